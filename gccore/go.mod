@@ -1,0 +1,7 @@
+module example.com/weft.git/gccore
+
+go 1.26.0
+
+require example.com/weft.git/taskapi v0.1.0
+
+replace example.com/weft.git/taskapi => ../taskapi

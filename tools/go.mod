@@ -1,0 +1,3 @@
+module example.com/weft.git/tools
+
+go 1.26.0
