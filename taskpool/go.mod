@@ -4,4 +4,9 @@ go 1.26.0
 
 require example.com/weft.git/taskapi v0.1.0
 
+require (
+	github.com/stretchr/testify v1.12.1
+	go.yaml.in/yaml/v3 v3.0.5 // indirect
+)
+
 replace example.com/weft.git/taskapi => ../taskapi

@@ -1,0 +1,63 @@
+package taskpool
+
+import "time"
+
+const (
+	// A batch costs tens of nanoseconds and a steal hundreds, so work shorter
+	// than minBatch is not worth dividing. MaxBatch bounds how long the others
+	// can be kept waiting at the end of a loop, or after a panic.
+	minBatch = 1500 * time.Nanosecond
+	maxBatch = 30 * time.Microsecond
+
+	maxProbe   = 512     // indices in a first batch, whose cost is unknown
+	maxGrowth  = 16      // from one batch to the next
+	maxUntimed = 1 << 14 // indices in a batch that is sized without the clock
+)
+
+var epoch = time.Now()
+
+func now() time.Duration { return time.Since(epoch) }
+
+// A pace sizes the batches that one goroutine cuts from its pieces.
+//
+// Reading the clock costs as much as a batch, so a job starts untimed: a small
+// probe, then a few large batches. That is all that a tiny job ever sees. A job
+// that lasts long enough to be stolen from is timed from then on, and its
+// batches shrink as its pieces do, so that all threads finish together.
+type pace struct {
+	threads int
+	timed   bool
+
+	job   *job
+	size  int           // of the last batch
+	start time.Duration // of the last batch, if that was timed
+}
+
+// next returns the size of the batch to cut from the front of p.
+func (c *pace) next(p piece) int {
+	left, most := p.Hi-p.Lo, p.Job.size/(2*c.threads)
+	if most <= 1 {
+		return 1
+	}
+	if c.job != p.Job {
+		c.job, c.size, c.start = p.Job, 0, 0
+	}
+	last := c.start
+	if c.timed || most > maxUntimed {
+		c.start = now()
+	}
+	switch {
+	case last != 0:
+		perNanosecond := float64(c.size) / float64(max(1, c.start-last))
+		size := min(max(float64(left/2), perNanosecond*float64(minBatch)), perNanosecond*float64(maxBatch))
+		c.size = int(min(size, float64(c.size)*maxGrowth, float64(most)))
+	case c.size == 0 || c.start != 0:
+		c.size = min(most/8, left/4, maxProbe)
+	default:
+		c.size = most
+	}
+	if c.size = max(c.size, 1); left-c.size <= c.size/4 {
+		c.size = left // leave no crumb
+	}
+	return c.size
+}

@@ -1,0 +1,127 @@
+package taskpool
+
+import (
+	"example.com/weft.git/taskapi"
+	"example.com/weft.git/taskpool/internal/deque"
+)
+
+// keepLaunches is how many launch records a guest keeps for its next group.
+const keepLaunches = 256
+
+var _ taskapi.TaskSystem = (*Pool)(nil)
+
+// A launchGroup is what a [taskapi.Handle] names. Each has a guest, and so a
+// queue, to itself: groups can be synced in any order, and Sync still finds its
+// own tasks at the bottom of a queue.
+type launchGroup struct {
+	scope  scope
+	guest  *Worker
+	opener *Worker // the worker of the batch that opened the group, or nil
+	mark   deque.Mark
+	arena  taskapi.Arena
+
+	records []*launch // the first used are live
+	used    int
+	tasks   int // in all launches
+	queued  int // pieces, if none has been stolen
+}
+
+type launch struct {
+	job
+	f    taskapi.Func
+	data []byte
+	grid taskapi.Grid
+}
+
+func (l *launch) run(w *Worker, lo, hi int) {
+	l.f(taskapi.Batch{
+		Data: l.data, Grid: l.grid, Begin: lo, End: hi,
+		ThreadIndex: w.index, ThreadCount: w.pool.Threads(), Context: w,
+	})
+}
+
+// Alloc implements [taskapi.TaskSystem].
+func (p *Pool) Alloc(h *taskapi.Handle, size, align int) []byte {
+	return p.open(h).arena.Alloc(size, align)
+}
+
+// Launch implements [taskapi.TaskSystem]. It only queues: idle workers start on
+// the tasks at once, and the caller joins them in Sync. The Context of each batch
+// is its [*Worker].
+func (p *Pool) Launch(h *taskapi.Handle, f taskapi.Func, data []byte, count0, count1, count2 int) {
+	grid := taskapi.Grid{count0, count1, count2}
+	size := grid.Len()
+	g := p.open(h)
+	if size == 0 {
+		return
+	}
+	if g.used == len(g.records) {
+		l := &launch{job: job{scope: &g.scope}}
+		l.body = l
+		g.records = append(g.records, l)
+	}
+	l := g.records[g.used]
+	l.size, l.f, l.data, l.grid = size, f, data, grid
+	g.used++
+	g.tasks += size
+	g.queued = g.guest.offer(piece{Job: &l.job, Hi: size}, g.queued)
+}
+
+// Sync implements [taskapi.TaskSystem].
+func (p *Pool) Sync(h taskapi.Handle) {
+	if h.Group == nil {
+		return
+	}
+	g := h.Group.(*launchGroup)
+	w := g.guest
+	defer w.join(&g.scope, g.end)
+	contested := w.queue.Len() < g.queued
+	if first, ok := w.queue.Pop(g.mark); ok {
+		w.work(first, g.mark, g.tasks, contested)
+	} else {
+		g.scope.add(g.tasks)
+	}
+}
+
+func (p *Pool) open(h *taskapi.Handle) *launchGroup {
+	if h.Group != nil {
+		return h.Group.(*launchGroup)
+	}
+	var w *Worker
+	opener, _ := h.Parent.(*Worker)
+	if opener == nil || opener.pool != p {
+		w, opener = p.lease(), nil
+	} else {
+		if w, opener.spare = opener.spare, nil; w == nil {
+			w = p.lease()
+		}
+		w.inherit(opener.index, opener.stolen, opener.depth.Load()+1)
+	}
+	g := &w.launches
+	g.guest, g.opener, g.mark = w, opener, w.queue.Mark()
+	g.scope.open(w.stolen)
+	h.Group = g
+	return g
+}
+
+// end recycles a finished group, and raises its panic.
+func (g *launchGroup) end() {
+	w, failure := g.guest, g.scope.takeFailure()
+	for _, l := range g.records[:g.used] {
+		l.f, l.data = nil, nil
+	}
+	if g.used > keepLaunches {
+		g.records, w.littered = nil, true
+	}
+	g.used, g.tasks, g.queued = 0, 0, 0
+	g.arena.Reset()
+	if g.opener != nil && g.opener.spare == nil {
+		w.tidy()
+		g.opener.spare = w
+	} else {
+		w.release()
+	}
+	if failure != nil {
+		panic(failure)
+	}
+}

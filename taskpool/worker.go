@@ -1,0 +1,137 @@
+package taskpool
+
+import (
+	"math/bits"
+	"sync/atomic"
+	"unsafe"
+
+	"example.com/weft.git/taskpool/internal/deque"
+	"example.com/weft.git/taskpool/internal/idle"
+	"example.com/weft.git/taskpool/internal/roster"
+)
+
+// cacheLine covers the pair of lines that many processors fetch together.
+const cacheLine = 128
+
+// A Runner says where a call runs: on a [*Pool], on the [*Worker] that a task
+// was given, or, if nil, on the default pool.
+type Runner interface {
+	// place returns the pool, and the calling task's worker if it is known.
+	place() (*Pool, *Worker)
+}
+
+// A Worker is a task's place in its pool. Passing it to a nested call makes that
+// call cheaper, and lets those who wait for the task help with it. It is valid
+// only on the task's goroutine, until the task returns. A nil *Worker stands
+// for the default pool.
+type Worker struct {
+	// Thieves read these.
+	queue deque.Deque[job]
+	depth atomic.Int32 // of nested launches; thieves prefer the shallow
+	_     [cacheLine - 28]byte
+
+	pool   *Pool
+	parker *idle.Parker
+	seat   *roster.Seat[Worker] // nil for the pool's own workers; the rest are guests
+
+	// The rest belongs to the goroutine that holds the Worker.
+	index    int       // the ThreadIndex: 0 for callers from outside
+	stolen   *scope    // that of the innermost stolen piece that is running here
+	victims  []*Worker // nearest first
+	patience patience
+	frames   []any // a *freeFrames for each type of body
+	launches launchGroup
+	slot     *lobbySlot // where a guest goes when released
+	spare    *Worker    // a guest kept for the next nested launch
+	littered bool       // the queue has held jobs that are not recycled
+	counts   counts
+	_        [cacheLine]byte
+}
+
+func newWorker(p *Pool) *Worker { return &Worker{pool: p, parker: idle.NewParker()} }
+
+func (p *Pool) place() (*Pool, *Worker) {
+	if p == nil {
+		return Default(), nil
+	}
+	return p, nil
+}
+
+func (w *Worker) place() (*Pool, *Worker) {
+	if w == nil {
+		return Default(), nil
+	}
+	return w.pool, w
+}
+
+func locate(on Runner) (*Pool, *Worker) {
+	if on == nil {
+		return Default(), nil
+	}
+	return on.place()
+}
+
+// A lobbySlot holds a free guest for the goroutines whose stacks hash to it, so
+// that callers on different cores write to different cache lines.
+type lobbySlot struct {
+	guest atomic.Pointer[Worker]
+	_     [cacheLine - 8]byte
+}
+
+func newLobby(workers int) []lobbySlot { return make([]lobbySlot, 16<<bits.Len(uint(workers))) }
+
+// goroutineHash tends to differ between goroutines, and to stay the same for one.
+func goroutineHash() uint {
+	var onStack byte
+	return uint(uint64(uintptr(unsafe.Pointer(&onStack))>>11) * 0x9e3779b97f4a7c15 >> 40)
+}
+
+// lease returns a guest: a Worker with an empty queue, for a goroutine that has
+// none or needs another.
+func (p *Pool) lease() *Worker {
+	slot := &p.lobby[goroutineHash()&uint(len(p.lobby)-1)]
+	w := slot.guest.Swap(nil)
+	if w == nil {
+		w = p.freeGuest()
+	}
+	w.slot = slot
+	w.inherit(0, nil, 0)
+	return w
+}
+
+func (p *Pool) freeGuest() *Worker {
+	if seat := p.guests.Lease(); seat != nil {
+		return seat.Value
+	}
+	w := newWorker(p)
+	w.victims = p.workers
+	w.seat = p.guests.Add(w)
+	return w
+}
+
+// inherit places a guest in the call that it is to work for.
+func (w *Worker) inherit(index int, stolen *scope, depth int32) {
+	w.index, w.stolen = index, stolen
+	if w.depth.Load() != depth {
+		w.depth.Store(depth)
+	}
+}
+
+// release gives back a guest, whose queue must be empty.
+func (w *Worker) release() {
+	w.tidy()
+	p := w.pool
+	if other := w.slot.guest.Swap(w); other != nil {
+		p.guests.Release(other.seat)
+	}
+}
+
+// tidy publishes the counts of a Worker whose queue is empty, and lets go of
+// finished jobs.
+func (w *Worker) tidy() {
+	w.counts.flush()
+	if w.littered {
+		w.littered = false
+		w.queue.Scrub()
+	}
+}
