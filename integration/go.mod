@@ -2,22 +2,19 @@ module example.com/weft.git/integration
 
 go 1.26.0
 
-require example.com/weft.git/gccore v0.1.0
-
 replace example.com/weft.git/gccore => ../gccore
-
-require example.com/weft.git/ispcbridge v0.1.0
 
 replace example.com/weft.git/ispcbridge => ../ispcbridge
 
-require example.com/weft.git/refproc v0.1.0
-
 replace example.com/weft.git/refproc => ../refproc
-
-require example.com/weft.git/taskapi v0.1.0
 
 replace example.com/weft.git/taskapi => ../taskapi
 
-require example.com/weft.git/taskpool v0.1.0
+require (
+	github.com/stretchr/testify v1.12.1
+	golang.org/x/sys v0.51.0
+)
+
+require go.yaml.in/yaml/v3 v3.0.5 // indirect
 
 replace example.com/weft.git/taskpool => ../taskpool

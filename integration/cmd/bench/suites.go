@@ -1,0 +1,18 @@
+package main
+
+import (
+	"example.com/weft.git/integration/internal/bench"
+)
+
+// suites returns every suite, in the order that they run.
+func suites() []bench.Suite {
+	return []bench.Suite{
+		// Parallel loops and forks.
+
+		// ISPC launches.
+
+		// Collection.
+
+		// Reference processing.
+	}
+}

@@ -1,0 +1,105 @@
+// Package bench times Weft beside its peers.
+//
+// Each peer runs in a process of its own, which the harness drives over pipes.
+// The process gets the case's name and parameters (NAME=VALUE) as arguments.
+// For each count that it then reads from a line of standard input, it times
+// that many operations and answers with a [sample] as one line of JSON. So
+// warm-up, calibration and statistics are written once, here, and each
+// language needs only the short loop in serve.go or the protocol folder.
+package bench
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"time"
+)
+
+// Weft is the name of the peer that every ratio is taken against.
+const Weft = "weft"
+
+// A Suite is a set of cases that is run and summarised together.
+type Suite struct {
+	Name  string
+	Cases []Case
+
+	// Rounds is how many processes each peer gets for a case. Peers take turns,
+	// which spreads the machine's drift over all of them. Zero means one.
+	Rounds int
+	// Budget is how long to keep sampling one peer on one case, over all rounds.
+	// Warm-up comes on top, and at least three samples are taken.
+	Budget time.Duration
+	// Cutoff is how long to wait for one sample before giving up on the peer.
+	Cutoff time.Duration
+}
+
+// A Case is one piece of work that several peers do.
+type Case struct {
+	Name   string
+	Peers  []Peer
+	Params Params // the sizes, stated once for peers in every language
+	Want   uint64 // the checksum that every sample must report
+
+	// Live is the peak live size in bytes of a case that needs a heap. Peers get
+	// a multiple of it as the parameter "heap".
+	Live int
+	// Single keeps to one operation a sample, for work that needs preparing each time.
+	Single bool
+	// Target is the ratio that Weft aims for against the best peer, if any.
+	Target float64
+}
+
+// A Peer is one way to do a case's work. It has either Go or Program.
+type Peer struct {
+	Name    string
+	Go      func(Params) Workload // called once, in the peer's own process
+	Program *Program
+	Env     []string // added to the process's environment, as NAME=VALUE
+
+	// Warmup is the least time to run before sampling. There is always one run.
+	Warmup time.Duration
+	// Aside marks a peer that is shown for interest and that targets ignore.
+	Aside bool
+}
+
+// A Workload is a case as a Go peer does it. Run and Check are required.
+type Workload struct {
+	Before func()             // prepares a sample; not timed
+	Run    func()             // does one operation
+	Check  func(n int) uint64 // gives the checksum after a sample of n operations; not timed
+
+	// Pauses returns every pause since the process began, oldest first.
+	Pauses func() []time.Duration
+	// Metrics returns further figures for the last sample, named with their unit.
+	Metrics func() map[string]float64
+}
+
+// Params are a case's named sizes.
+type Params map[string]int
+
+// Get returns a parameter, and panics if the case has none of that name.
+func (p Params) Get(name string) int {
+	v, ok := p[name]
+	if !ok {
+		panic(fmt.Sprintf("bench: the case has no parameter %q", name))
+	}
+	return v
+}
+
+func (p Params) args() []string {
+	var args []string
+	for _, name := range slices.Sorted(maps.Keys(p)) {
+		args = append(args, fmt.Sprintf("%s=%d", name, p[name]))
+	}
+	return args
+}
+
+// params returns the case's parameters, with a heap of factor times its live size.
+func (c Case) params(factor float64) Params {
+	p := Params{}
+	maps.Copy(p, c.Params)
+	if c.Live > 0 {
+		p["heap"] = int(factor * float64(c.Live))
+	}
+	return p
+}
