@@ -2,7 +2,16 @@ module example.com/weft.git/taskpool
 
 go 1.26.0
 
-require example.com/weft.git/taskapi v0.1.0
+require (
+	example.com/weft.git/taskapi v0.1.0
+	github.com/rs/zerolog v1.35.1
+	golang.org/x/sys v0.50.0
+)
+
+require (
+	github.com/mattn/go-colorable v0.1.14 // indirect
+	github.com/mattn/go-isatty v0.0.20 // indirect
+)
 
 require (
 	github.com/stretchr/testify v1.12.1

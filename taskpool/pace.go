@@ -33,10 +33,14 @@ type pace struct {
 	start time.Duration // of the last batch, if that was timed
 }
 
+// largestBatch bounds the batches of a job of n indices, whatever the clock says:
+// the indices that it has not seen may cost more.
+func largestBatch(n, threads int) int { return max(1, n/(2*threads)) }
+
 // next returns the size of the batch to cut from the front of p.
 func (c *pace) next(p piece) int {
-	left, most := p.Hi-p.Lo, p.Job.size/(2*c.threads)
-	if most <= 1 {
+	left, most := p.Hi-p.Lo, largestBatch(p.Job.size, c.threads)
+	if most == 1 {
 		return 1
 	}
 	if c.job != p.Job {

@@ -1,20 +1,39 @@
 package taskpool
 
 import (
+	"cmp"
+	"context"
 	"fmt"
 	"runtime"
+	"runtime/pprof"
+	"slices"
+	"strconv"
 	"sync"
 	"sync/atomic"
 
+	"github.com/rs/zerolog"
+
 	"example.com/weft.git/taskpool/internal/idle"
 	"example.com/weft.git/taskpool/internal/roster"
+	"example.com/weft.git/taskpool/internal/topology"
 )
 
-// Options configure a pool. The zero Options are those of [Default].
+// maxWorkers bounds the lists of victims, which take the square of it.
+const maxWorkers = 4096
+
+// Options configure a pool. The zero Options give a pool like [Default].
 type Options struct {
 	// Workers is the number of goroutines that the pool starts. Each caller
 	// works beside them, so zero means GOMAXPROCS-1, and at least one.
 	Workers int
+	// Affinity pins the workers to CPUs. By default they are not pinned.
+	Affinity Affinity
+	// Name identifies the pool in logs and profiles, where its workers carry the
+	// pprof labels "taskpool" and "worker".
+	Name string
+	// Logger receives an event when the pool starts, pins a worker and closes.
+	// The zero Logger is silent.
+	Logger zerolog.Logger
 }
 
 // A Pool runs tasks on a fixed set of workers and on the goroutines that wait
@@ -25,10 +44,15 @@ type Pool struct {
 	crew    *idle.Crew
 	hunger  *hunger
 	lobby   []lobbySlot
+	cpus    []topology.CPU // of each worker, or nil
+	name    string
+	log     zerolog.Logger
 	closed  atomic.Bool
 
 	guests  roster.Roster[Worker]
+	made    atomic.Uint32 // Workers, guests included
 	running sync.WaitGroup
+	closing sync.Once
 }
 
 // hunger counts the workers and waiters that are looking for work. It is an
@@ -39,7 +63,7 @@ type hunger struct {
 }
 
 var defaultPool = sync.OnceValue(func() *Pool {
-	p, _ := New(Options{}) // the zero Options are valid
+	p, _ := New(Options{Name: "default"}) // nothing here can fail
 	return p
 })
 
@@ -49,23 +73,80 @@ func Default() *Pool { return defaultPool() }
 
 // New starts a pool. Close it to stop its workers.
 func New(o Options) (*Pool, error) {
-	if o.Workers < 0 {
-		return nil, fmt.Errorf("taskpool: Workers is %d", o.Workers)
+	if o.Workers < 0 || o.Workers > maxWorkers {
+		return nil, fmt.Errorf("taskpool: Workers is %d; it must be from 1 to %d, or 0 for the default", o.Workers, maxWorkers)
 	}
-	if o.Workers == 0 {
-		o.Workers = max(1, runtime.GOMAXPROCS(0)-1)
+	n := cmp.Or(o.Workers, o.Affinity.listed, runtime.GOMAXPROCS(0)-1, 1)
+	cpus, err := o.Affinity.place(n)
+	if err != nil {
+		return nil, fmt.Errorf("taskpool: cannot pin workers: %w", err)
 	}
-	p := &Pool{workers: make([]*Worker, o.Workers), hunger: new(hunger), lobby: newLobby(o.Workers)}
-	p.crew = idle.NewCrew(o.Workers, func() bool { return p.closed.Load() || p.hasWork(nil) })
+
+	p := &Pool{workers: make([]*Worker, n), hunger: new(hunger), lobby: newLobby(n), cpus: cpus, name: cmp.Or(o.Name, "unnamed")}
+	p.log = o.Logger.With().Str("pool", p.name).Logger()
+	p.crew = idle.NewCrew(n, func() bool { return p.closed.Load() || p.hasWork(nil) })
 	for i := range p.workers {
 		p.workers[i] = newWorker(p)
 		p.workers[i].index = i + 1
 	}
-	for _, w := range p.workers {
-		w.victims = p.workers
-		p.running.Go(w.serve)
+	for i, w := range p.workers {
+		w.victims = p.victimsOf(i)
+		if err := p.start(w); err != nil {
+			p.stop()
+			return nil, err
+		}
 	}
+	p.log.Info().Int("workers", n).Bool("pinned", cpus != nil).Msg("pool started")
 	return p, nil
+}
+
+// victimsOf returns the other workers than the ith, nearest first. Workers that
+// are not pinned have no place, so each starts with the next.
+func (p *Pool) victimsOf(i int) []*Worker {
+	if p.cpus == nil {
+		return slices.Concat(p.workers[i+1:], p.workers[:i])
+	}
+	var victims []*Worker
+	for _, other := range topology.Neighbours(p.cpus, i) {
+		victims = append(victims, p.workers[other])
+	}
+	return victims
+}
+
+// start gives a worker a goroutine, and another if a task ends that one.
+func (p *Pool) start(w *Worker) error {
+	labels := pprof.Labels("taskpool", p.name, "worker", strconv.Itoa(w.index))
+	serve := func() {
+		defer func() {
+			if !p.closed.Load() { // a task called runtime.Goexit
+				p.restart(w)
+			}
+		}()
+		pprof.SetGoroutineLabels(pprof.WithLabels(context.Background(), labels))
+		w.serve()
+	}
+	if w.unpinned || p.cpus == nil {
+		w.unpinned = true
+		p.running.Go(serve)
+		return nil
+	}
+	cpu := p.cpus[w.index-1]
+	p.running.Add(1)
+	if err := topology.Go(cpu.ID, serve, p.running.Done); err != nil {
+		p.running.Done()
+		return fmt.Errorf("taskpool: cannot pin worker %d to CPU %d: %w", w.index, cpu.ID, err)
+	}
+	p.log.Debug().Int("worker", w.index).Int("cpu", cpu.ID).Int("core", cpu.Core).Int("node", cpu.Node).Msg("worker pinned")
+	return nil
+}
+
+// restart keeps the pool's capacity even if the worker's CPU has been taken away.
+func (p *Pool) restart(w *Worker) {
+	if err := p.start(w); err != nil {
+		p.log.Warn().Err(err).Msg("worker goes on unpinned")
+		w.unpinned = true
+		p.restart(w)
+	}
 }
 
 // Close stops the workers, and returns once they have finished the tasks that
@@ -73,6 +154,14 @@ func New(o Options) (*Pool, error) {
 // with their callers as their only workers. Close may be called more than once,
 // but not from one of the pool's own tasks.
 func (p *Pool) Close() {
+	p.closing.Do(func() {
+		p.stop()
+		s := p.Stats()
+		p.log.Info().Uint64("tasks", s.Tasks).Uint64("steals", s.Steals).Uint64("parks", s.Parks).Msg("pool closed")
+	})
+}
+
+func (p *Pool) stop() {
 	p.closed.Store(true)
 	p.crew.Wake(len(p.workers))
 	p.running.Wait()

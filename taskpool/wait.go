@@ -30,16 +30,9 @@ func (p *patience) learn(worked time.Duration) {
 
 // serve is the life of one of the pool's own workers.
 func (w *Worker) serve() {
-	closed := false
-	defer func() {
-		if !closed { // a task called runtime.Goexit
-			w.pool.running.Go(w.serve)
-		}
-	}()
 	for p, ok := w.search(); ok; p, ok = w.search() {
 		w.workStolen(p)
 	}
-	closed = true
 }
 
 // search spins and sleeps until it has stolen a piece or the pool is closed.
@@ -66,7 +59,7 @@ func (w *Worker) search() (piece, bool) {
 			}
 			start = now()
 			yielded = start
-		} else if t-yielded > yieldTime {
+		} else if t-yielded > yieldTime && w.unpinned { // a locked thread yields slowly
 			runtime.Gosched()
 			yielded = t
 		}

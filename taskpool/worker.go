@@ -31,6 +31,7 @@ type Worker struct {
 	_     [cacheLine - 28]byte
 
 	pool   *Pool
+	id     uint32
 	parker *idle.Parker
 	seat   *roster.Seat[Worker] // nil for the pool's own workers; the rest are guests
 
@@ -44,11 +45,14 @@ type Worker struct {
 	slot     *lobbySlot // where a guest goes when released
 	spare    *Worker    // a guest kept for the next nested launch
 	littered bool       // the queue has held jobs that are not recycled
+	unpinned bool       // a worker of the pool's own that is not locked to a thread
 	counts   counts
 	_        [cacheLine]byte
 }
 
-func newWorker(p *Pool) *Worker { return &Worker{pool: p, parker: idle.NewParker()} }
+func newWorker(p *Pool) *Worker {
+	return &Worker{pool: p, id: p.made.Add(1), parker: idle.NewParker()}
+}
 
 func (p *Pool) place() (*Pool, *Worker) {
 	if p == nil {

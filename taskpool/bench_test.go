@@ -1,0 +1,191 @@
+package taskpool_test
+
+import (
+	"context"
+	"fmt"
+	"testing"
+	"time"
+
+	"example.com/weft.git/taskapi"
+	"example.com/weft.git/taskpool"
+)
+
+// These time each call on tiny and huge inputs. The comparisons with other
+// libraries are in the integration module.
+
+func bySize(b *testing.B, prepare func(n int) func()) {
+	for _, n := range []int{1, 2, 64, 4096, 10_000, 100_000, 4_000_000} {
+		b.Run(fmt.Sprint(n), func(b *testing.B) {
+			b.ReportAllocs()
+			run := prepare(n)
+			for b.Loop() {
+				run()
+			}
+		})
+	}
+}
+
+//go:noinline
+func axpy(y, x []float32) {
+	for i, v := range x {
+		y[i] += 3 * v
+	}
+}
+
+func BenchmarkSerial(b *testing.B) {
+	bySize(b, func(n int) func() {
+		x, y := make([]float32, n), make([]float32, n)
+		return func() { axpy(y, x) }
+	})
+}
+
+func BenchmarkFor(b *testing.B) {
+	bySize(b, func(n int) func() {
+		x, y := make([]float32, n), make([]float32, n)
+		body := func(_ *taskpool.Worker, lo, hi int) { axpy(y[lo:hi], x[lo:hi]) }
+		return func() { taskpool.For(nil, n, body) }
+	})
+}
+
+func BenchmarkForNested(b *testing.B) {
+	bySize(b, func(n int) func() {
+		x, y := make([]float32, 16*n), make([]float32, 16*n)
+		return func() {
+			taskpool.Each(nil, make([]struct{}, n), func(w *taskpool.Worker, i int, _ *struct{}) {
+				x, y := x[16*i:], y[16*i:]
+				taskpool.For(w, 16, func(_ *taskpool.Worker, lo, hi int) { axpy(y[lo:hi], x[lo:hi]) })
+			})
+		}
+	})
+}
+
+func BenchmarkForAfterIdling(b *testing.B) {
+	var total time.Duration
+	for b.Loop() {
+		time.Sleep(2 * time.Millisecond)
+		start := time.Now()
+		taskpool.For(nil, 1000, func(_ *taskpool.Worker, lo, hi int) {
+			for began := time.Now(); time.Since(began) < time.Duration(hi-lo)*time.Microsecond; {
+				continue
+			}
+		})
+		total += time.Since(start)
+	}
+	b.ReportMetric(float64(total)/float64(b.N), "ns/op")
+}
+
+func BenchmarkFor3D(b *testing.B) {
+	bySize(b, func(n int) func() {
+		x, y := make([]float32, 4*n), make([]float32, 4*n)
+		return func() {
+			taskpool.For3D(nil, 2, 2, n, func(_ *taskpool.Worker, x0, x1, row, z int) {
+				at := 4*z + 2*row
+				axpy(y[at+x0:at+x1], x[at+x0:at+x1])
+			})
+		}
+	})
+}
+
+func BenchmarkForContext(b *testing.B) {
+	bySize(b, func(n int) func() {
+		return func() {
+			_ = taskpool.ForContext(b.Context(), nil, n, func(context.Context, *taskpool.Worker, int) error { return nil })
+		}
+	})
+}
+
+func BenchmarkEach(b *testing.B) {
+	bySize(b, func(n int) func() {
+		s := make([]int32, n)
+		return func() { taskpool.Each(nil, s, func(_ *taskpool.Worker, _ int, v *int32) { *v++ }) }
+	})
+}
+
+func BenchmarkMap(b *testing.B) {
+	bySize(b, func(n int) func() {
+		s := make([]int32, n)
+		return func() { taskpool.Map(nil, s, func(_ *taskpool.Worker, v int32) int32 { return v + 1 }) }
+	})
+}
+
+func BenchmarkReduce(b *testing.B) {
+	bySize(b, func(n int) func() {
+		s := make([]float64, n)
+		return func() { sum(nil, s) }
+	})
+}
+
+func BenchmarkScratch(b *testing.B) {
+	bySize(b, func(n int) func() {
+		var counts taskpool.Scratch[int]
+		s := make([]struct{}, n)
+		return func() { taskpool.Each(nil, s, func(w *taskpool.Worker, _ int, _ *struct{}) { *counts.Get(w)++ }) }
+	})
+}
+
+func BenchmarkGroup(b *testing.B) {
+	bySize(b, func(n int) func() {
+		return func() {
+			var g taskpool.Group
+			for range n {
+				g.Go(func(*taskpool.Worker) error { return nil })
+			}
+			_ = g.Wait()
+		}
+	})
+}
+
+func BenchmarkGroupRecursive(b *testing.B) {
+	bySize(b, func(n int) func() {
+		return func() {
+			var g taskpool.Group
+			spawnTree(&g, n, func() {})
+			_ = g.Wait()
+		}
+	})
+}
+
+func BenchmarkLaunch(b *testing.B) {
+	bySize(b, func(n int) func() {
+		p, lines := taskpool.Default(), make([][64]byte, min(n, 4096))
+		var h taskapi.Handle
+		touch := func(b taskapi.Batch) {
+			for i := b.Begin; i < min(b.End, len(lines)); i++ {
+				lines[i][0]++
+			}
+		}
+		return func() {
+			h = taskapi.Handle{}
+			p.Launch(&h, touch, p.Alloc(&h, 32, 16), n, 1, 1)
+			p.Sync(h)
+		}
+	})
+}
+
+func BenchmarkFork(b *testing.B) {
+	for _, n := range []int{2, 10, 20, 30} {
+		b.Run(fmt.Sprint(n), func(b *testing.B) {
+			b.ReportAllocs()
+			for b.Loop() {
+				fib(nil, n)
+			}
+		})
+	}
+}
+
+func BenchmarkJoin(b *testing.B) {
+	b.ReportAllocs()
+	for b.Loop() {
+		fibByJoin(nil, 25)
+	}
+}
+
+func BenchmarkNewAndClose(b *testing.B) {
+	for b.Loop() {
+		p, err := taskpool.New(taskpool.Options{})
+		if err != nil {
+			b.Fatal(err)
+		}
+		p.Close()
+	}
+}

@@ -1,0 +1,71 @@
+package taskpool
+
+// plenty is how many queued pieces are enough to feed thieves. A worker with
+// that many runs nested calls in place, at the price of a plain call.
+const plenty = 2
+
+func (w *Worker) hasPlenty() bool { return w != nil && w.queue.Len() >= plenty }
+
+// A frame is the scope, job and body of one loop or fork.
+type frame[B any] struct {
+	scope scope
+	job   job
+	body  B
+	next  *frame[B]
+}
+
+// freeFrames are the unused frames of one Worker for one type of body.
+type freeFrames[B any] struct{ first *frame[B] }
+
+func framesOf[B any](w *Worker) *freeFrames[B] {
+	for _, f := range w.frames {
+		if f, ok := f.(*freeFrames[B]); ok {
+			return f
+		}
+	}
+	f := new(freeFrames[B])
+	w.frames = append(w.frames, f)
+	return f
+}
+
+// pointerTo is a body that is a pointer to B.
+type pointerTo[B any] interface {
+	*B
+	body
+}
+
+// call runs b for the indices from lo up to hi, and returns what became of it.
+// Thieves get a copy in a recycled frame, so nothing is allocated.
+func call[B any, P pointerTo[B]](on Runner, lo, hi int, b B) (result B) {
+	if lo >= hi {
+		return b
+	}
+	pool, w := locate(on)
+	guest := w == nil
+	if guest {
+		w = pool.lease()
+	}
+	free := framesOf[B](w)
+	f := free.first
+	if f == nil {
+		f = new(frame[B])
+		f.job = job{scope: &f.scope, body: P(&f.body)}
+	}
+	free.first = f.next
+	f.body, f.job.size = b, hi-lo
+	f.scope.open(w.stolen)
+
+	defer w.join(&f.scope, func() {
+		failure := f.scope.takeFailure()
+		result, f.body = f.body, result // which is zero
+		f.next, free.first = free.first, f
+		if guest {
+			w.release()
+		}
+		if failure != nil {
+			panic(failure)
+		}
+	})
+	w.work(piece{Job: &f.job, Lo: lo, Hi: hi}, w.queue.Mark(), hi-lo, false)
+	return result
+}
