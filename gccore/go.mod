@@ -2,6 +2,15 @@ module example.com/weft.git/gccore
 
 go 1.26.0
 
-require example.com/weft.git/taskapi v0.1.0
+require (
+	example.com/weft.git/taskapi v0.1.0
+	github.com/rs/zerolog v1.35.1
+	golang.org/x/sys v0.50.0
+)
+
+require (
+	github.com/mattn/go-colorable v0.1.14 // indirect
+	github.com/mattn/go-isatty v0.0.20 // indirect
+)
 
 replace example.com/weft.git/taskapi => ../taskapi

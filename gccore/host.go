@@ -1,0 +1,146 @@
+package gccore
+
+import (
+	"fmt"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"unsafe"
+
+	"example.com/weft.git/gccore/internal/raw"
+	"example.com/weft.git/gccore/object"
+	"example.com/weft.git/gccore/trace"
+)
+
+// A HostSpec describes Go values of one type that heap objects stand for.
+type HostSpec[T any] struct {
+	Name string
+
+	// Scan, if set, names the Refs inside a value. They are traced only when the
+	// value's object is, so a cycle through the value is collected. After storing
+	// a Ref in a wrapped value, call [Mutator.Touch] on its object.
+	Scan ScanFunc[T]
+	// Pinning says that Scan cannot store new addresses, as for the keys of a map.
+	Pinning bool
+}
+
+// A Host wraps Go values in heap objects. The heap holds no Go pointers: an
+// object's payload is an index into the Host's table, which lets go of the value
+// when the object dies.
+type Host[T any] struct {
+	spec   HostSpec[T]
+	layout *Layout
+
+	mu      sync.Mutex
+	entries aged[hostEntry[T]]
+	// The entries up to their capacity. An entry changes only while the world is
+	// stopped, so Value needs no lock.
+	view atomic.Pointer[[]hostEntry[T]]
+}
+
+type hostEntry[T any] struct {
+	value   T
+	object  Ref
+	charged int
+}
+
+// hostTable is a Host of any type, as its heap sees it.
+type hostTable interface {
+	sweep(trace.Collection)
+	reset()
+}
+
+// DefineHost adds a layout whose objects stand for Go values.
+func DefineHost[T any](h *Heap, spec HostSpec[T]) (*Host[T], error) {
+	t := &Host[T]{spec: spec}
+	ls := LayoutSpec{Name: spec.Name, Bytes: raw.WordSize, Pinning: spec.Pinning}
+	if spec.Scan != nil {
+		ls.Scan = func(o Ref, visit func(Ref) Ref) {
+			if *position(o) != 0 {
+				spec.Scan(t.Value(o), visit)
+			}
+		}
+	}
+	var err error
+	if t.layout, err = h.Define(ls); err != nil {
+		return nil, err
+	}
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	h.hosts = append(h.hosts, t)
+	return t, nil
+}
+
+// position is one more than the index of o's entry, or zero before it has one.
+func position(o Ref) *int { return raw.At[int](raw.Addr(o).Slot(0)) }
+
+// ID returns what [object.Ref.Layout] gives for this Host's objects.
+func (t *Host[T]) ID() object.LayoutID { return t.layout.ID() }
+
+// Wrap returns a new object that stands for v, and charges bytes to the heap for
+// as long as it lives. It may collect, and keeps the Refs inside v valid.
+func (t *Host[T]) Wrap(m *Mutator, v T, bytes int) (Ref, error) {
+	if uint(bytes) > maxCount {
+		return Nil, fmt.Errorf("gccore: a value of %q cannot take %d bytes", t.spec.Name, bytes)
+	}
+	if t.spec.Scan != nil {
+		scan := func(visit func(Ref) Ref) { t.spec.Scan(v, visit) }
+		m.wrapping = append(m.wrapping, &Roots{Name: t.spec.Name, Scan: scan, Pinning: t.spec.Pinning})
+		defer func() { m.wrapping = slices.Delete(m.wrapping, len(m.wrapping)-1, len(m.wrapping)) }()
+	}
+	bytes += int(unsafe.Sizeof(hostEntry[T]{}))
+	if err := m.Charge(bytes); err != nil {
+		return Nil, err
+	}
+	o, err := m.Alloc(t.layout)
+	if err != nil {
+		m.heap.Uncharge(bytes)
+		return Nil, err
+	}
+
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	grows := len(t.entries.items) == cap(t.entries.items)
+	t.entries.items = append(t.entries.items, hostEntry[T]{v, o, bytes})
+	*position(o) = len(t.entries.items)
+	if grows {
+		t.publish()
+	}
+	return o, nil
+}
+
+// Value returns the Go value that o stands for. It panics if o is not one of
+// this Host's objects.
+func (t *Host[T]) Value(o Ref) T {
+	if raw.Addr(o).Header().Stale() || o.Layout() != t.ID() {
+		panic(fmt.Errorf("gccore: %#x is stale, or is not a %q", o, t.spec.Name))
+	}
+	return (*t.view.Load())[*position(o)-1].value
+}
+
+func (t *Host[T]) publish() {
+	view := t.entries.items[:cap(t.entries.items)]
+	t.view.Store(&view)
+}
+
+func (t *Host[T]) sweep(c trace.Collection) {
+	if len(t.entries.due(c.Nursery())) == 0 {
+		return
+	}
+	freed := 0
+	t.entries.sweep(c.Nursery(), func(e *hostEntry[T], index int) (reached bool) {
+		if e.object, reached = c.Locate(e.object); reached {
+			*position(e.object) = index + 1
+		} else {
+			freed += e.charged
+		}
+		return reached
+	})
+	t.publish()
+	t.layout.heap.Uncharge(freed)
+}
+
+func (t *Host[T]) reset() {
+	t.entries = aged[hostEntry[T]]{}
+	t.publish()
+}

@@ -1,0 +1,61 @@
+package block
+
+import (
+	"slices"
+	"sort"
+	"sync/atomic"
+
+	"example.com/weft.git/gccore/internal/raw"
+	"example.com/weft.git/gccore/internal/vmem"
+)
+
+// regions is a pool's address space. Writers hold the pool's lock and publish a
+// new sorted list, so that contains needs no lock.
+type regions struct {
+	sorted atomic.Pointer[[]vmem.Region]
+}
+
+func (r *regions) list() []vmem.Region {
+	if p := r.sorted.Load(); p != nil {
+		return *p
+	}
+	return nil
+}
+
+// find returns the index of the first region that ends above a.
+func find(list []vmem.Region, a raw.Addr) int {
+	return sort.Search(len(list), func(i int) bool { return a < list[i].Base+raw.Addr(list[i].Size) })
+}
+
+func (r *regions) contains(a raw.Addr) bool {
+	list := r.list()
+	i := find(list, a)
+	return i < len(list) && a >= list[i].Base
+}
+
+func (r *regions) reserve(size int) (raw.Addr, bool) {
+	region, err := vmem.Reserve(size, chunkSize)
+	if err != nil {
+		return 0, false
+	}
+	list := r.list()
+	list = slices.Insert(slices.Clip(list), find(list, region.Base), region)
+	r.sorted.Store(&list)
+	return region.Base, true
+}
+
+func (r *regions) release(base raw.Addr) {
+	old := r.list()
+	i := find(old, base)
+	list := slices.Concat(old[:i], old[i+1:])
+	r.sorted.Store(&list)
+	old[i].Release()
+}
+
+func (r *regions) releaseAll() {
+	list := r.list()
+	r.sorted.Store(nil)
+	for _, region := range list {
+		region.Release()
+	}
+}

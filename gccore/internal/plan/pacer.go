@@ -1,0 +1,98 @@
+package plan
+
+import (
+	"math"
+
+	"example.com/weft.git/gccore/internal/block"
+	"example.com/weft.git/gccore/internal/raw"
+)
+
+const (
+	// A heap with next to nothing in it collects this often, so that thousands fit
+	// in a process. Its slack then grows steeply, up to smallSlack.
+	minSlack   = 2 * block.Size
+	tinyHeap   = 16 << 10
+	smallSlack = 8 << 20
+	// Stopping several mutators costs far more than stopping one.
+	slackPerMutator = 2 << 20
+	// A limit says how much memory is there for the taking.
+	limitedSlackFactor = 4
+
+	// A nursery of this size stays in the last-level cache.
+	cachedNursery = 16 << 20
+)
+
+// A pacer sets the pool's allowance, and so the size of the heap. It goes by
+// bytes and never by the clock, so a program collects at the same points in
+// every run.
+type pacer struct {
+	pool         *block.Pool
+	limit        int
+	generational bool
+
+	occupied int // by objects, after the last collection
+	used     int // that, and the charges
+	ceiling  int // what used may grow to between full collections
+	margin   int // a nursery smaller than this is not worth collecting
+	granted  int // the last allowance
+	keep     int // committed bytes that the heap holds on to
+}
+
+func (p *pacer) start(collects bool) {
+	if collects {
+		p.collected(0, false, Outcome{})
+	} else {
+		p.allow(math.MaxInt / 2)
+	}
+}
+
+func (p *pacer) allow(bytes int) {
+	p.granted = bytes
+	p.pool.Allow(bytes)
+}
+
+func (p *pacer) spent() int { return p.granted - p.pool.Allowance() }
+
+// fullDue is also true if the limit cut the last nursery short.
+func (p *pacer) fullDue() bool {
+	return !p.generational || p.ceiling-p.used < p.margin || p.spent() < min(p.margin, p.granted)
+}
+
+// slack returns how much may be added to a heap before it is traced in full.
+func (p *pacer) slack(mutators int) int {
+	slack := max(p.used, minSlack, min(16*(p.used-tinyHeap), smallSlack))
+	if mutators > 1 {
+		slack = max(slack, mutators*slackPerMutator)
+	}
+	if p.limit > 0 {
+		slack *= limitedSlackFactor
+	}
+	return slack
+}
+
+func (p *pacer) collected(occupied int, nursery bool, o Outcome) {
+	usage := p.pool.Usage()
+	p.occupied, p.used = occupied, occupied+usage.Charged
+	if !nursery {
+		slack := p.slack(o.Mutators)
+		// The heap shrinks slowly, so that a swinging live size does not keep the
+		// system busy taking pages and giving them back.
+		if p.keep -= p.keep / 4; o.Shrink {
+			p.keep = 0
+		}
+		p.keep = max(p.keep, usage.Used+slack)
+		p.pool.Trim(p.keep)
+
+		p.ceiling = p.used + slack
+		if p.limit > 0 {
+			p.ceiling = min(p.ceiling, p.limit-usage.Reserve)
+		}
+		p.margin = min((p.ceiling-p.used)/4, cachedNursery/2)
+	}
+	allowance := p.ceiling - p.used
+	if p.generational {
+		// Roots are traced each time, so many of them need a larger nursery.
+		allowance = min(allowance, max(cachedNursery*max(1, o.Mutators/2), 8*o.Roots*raw.WordSize))
+	}
+	p.allow(max(allowance, block.Size))
+}

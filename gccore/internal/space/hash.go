@@ -1,0 +1,27 @@
+package space
+
+import (
+	"example.com/weft.git/gccore/internal/block"
+	"example.com/weft.git/gccore/internal/raw"
+)
+
+// Hash returns an object's identity hash. It comes from the address at which
+// the object was first hashed, and takes up a word only once the object moves.
+func Hash(o raw.Addr) uint64 {
+	switch h := o.Header(); {
+	case h&raw.HashStored != 0:
+		return (o + raw.Addr(h.SmallSize()-raw.WordSize)).Load()
+	case h&raw.Hashed == 0:
+		o.SetFlag(raw.Hashed)
+	}
+	return addressHash(o)
+}
+
+// addressHash adds the block's salt, because a nursery hands out the same few
+// addresses again and again. The mixing is SplitMix64's.
+func addressHash(o raw.Addr) uint64 {
+	x := uint64(o) + uint64(block.InfoOf(o).Salt)*0x9e3779b97f4a7c15
+	x = (x ^ x>>30) * 0xbf58476d1ce4e5b9
+	x = (x ^ x>>27) * 0x94d049bb133111eb
+	return x ^ x>>31
+}

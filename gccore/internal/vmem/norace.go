@@ -1,0 +1,6 @@
+//go:build !race
+
+package vmem
+
+// Lazy says whether untouched parts of a region are free.
+const Lazy = true

@@ -1,0 +1,127 @@
+package gccore
+
+import (
+	"errors"
+	"slices"
+
+	"example.com/weft.git/gccore/internal/space"
+)
+
+// A Mutator is one goroutine's access to a heap. It may pass from goroutine to
+// goroutine, but only one uses it at a time, and a goroutine touches objects only
+// while it has one.
+//
+// A collection waits until every other open mutator has stopped: by allocating,
+// at a [Mutator.Safepoint], or inside [Mutator.Blocking]. So a goroutine must
+// not use two mutators of one heap, except the second inside the first's
+// Blocking.
+//
+// The owner uses the fields while the mutator runs, and a collection while it
+// does not. The heap's lock orders the two.
+type Mutator struct {
+	_       [64]byte // keeps mutators out of each other's cache lines
+	buffers space.Buffers
+	locals  []Ref
+	heap    *Heap
+
+	journal   journal
+	wrapping  []*Roots // the children of Go values whose objects are being allocated
+	meter     meter
+	countdown int // allocations until Debug.Every collects
+
+	name   string
+	status status // written under the heap's lock
+}
+
+type status uint8
+
+const (
+	running status = iota
+	stopped
+	closed
+)
+
+var errBlocked = errors.New("gccore: a mutator was used inside its own Blocking")
+
+// NewMutator opens a mutator. The name appears in the log and in errors. It
+// waits for a collection in progress, like the end of [Mutator.Blocking].
+func (h *Heap) NewMutator(name string) (*Mutator, error) {
+	m := &Mutator{heap: h, name: name, countdown: h.options.Debug.Every}
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	h.enter(m)
+	if h.closed.Load() {
+		h.leave(m)
+		return nil, ErrClosed
+	}
+	if n := len(h.spare) - 1; n >= 0 {
+		m.buffers, h.spare = h.spare[n], h.spare[:n]
+	}
+	h.mutators = append(h.mutators, m)
+	return m, nil
+}
+
+// Heap returns the mutator's heap.
+func (m *Mutator) Heap() *Heap { return m.heap }
+
+// Close ends the mutator and its scopes. Closing twice does nothing.
+func (m *Mutator) Close() {
+	h := m.heap
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	switch m.status {
+	case closed:
+		return
+	case running:
+		h.leave(m)
+	}
+	m.status = closed
+	h.mutators = slices.DeleteFunc(h.mutators, func(other *Mutator) bool { return other == m })
+	h.spare = append(h.spare, m.buffers)
+	h.journal.absorb(&m.journal)
+	m.buffers, m.locals = space.Buffers{}, nil
+	m.meter.set(h.pool, 0)
+	h.account()
+	if h.closed.Load() && len(h.mutators) == 0 {
+		h.reset()
+	}
+}
+
+// Safepoint lets a collection that another mutator is waiting for go ahead. Call
+// it in loops that may run long without allocating. It may collect.
+func (m *Mutator) Safepoint() {
+	if m.heap.stopping.Load() {
+		m.yield()
+	}
+}
+
+// Blocking runs f with the mutator stopped, so that others can collect. Use it
+// to wait, to do I/O and to call C. Of the heap, f may touch only the payloads of
+// pinned and immortal objects, through slices taken beforehand. It may collect.
+func (m *Mutator) Blocking(f func()) {
+	h := m.heap
+	h.mu.Lock()
+	if m.status == running {
+		h.leave(m)
+		defer func() {
+			h.mu.Lock()
+			defer h.mu.Unlock()
+			if m.status == stopped {
+				h.enter(m)
+			}
+		}()
+	}
+	h.mu.Unlock()
+	f()
+}
+
+// usable returns why the mutator cannot allocate, root or collect.
+func (m *Mutator) usable() error {
+	switch {
+	case m.status == closed || m.heap.closed.Load():
+		return ErrClosed
+	case m.status == stopped:
+		return errBlocked
+	}
+	return nil
+}

@@ -1,0 +1,93 @@
+// Package object defines references to heap objects, and reads objects through
+// them.
+//
+// An object is a header, a row of slots that the collector traces, and a
+// payload of bytes that it does not. Every access is bounds-checked.
+package object
+
+import (
+	"fmt"
+	"unsafe"
+
+	"example.com/weft.git/gccore/internal/raw"
+)
+
+// A Ref names an object. It is a multiple of 8 below 2⁴⁸, so it fits in a NaN
+// and leaves three low bits for tags.
+//
+// A Ref in a Go variable is not a root: any call that may collect makes it
+// stale, unless the object is pinned or immortal.
+type Ref uint64
+
+// Nil names no object.
+const Nil Ref = 0
+
+// A LayoutID tells the layouts of one heap apart.
+type LayoutID uint16
+
+// Layout returns the ID of the layout that r was allocated with.
+func (r Ref) Layout() LayoutID { return LayoutID(raw.Addr(r).Header() >> 16) }
+
+// Len returns the number of slots.
+func (r Ref) Len() int { return raw.Addr(r).Slots() }
+
+// Size returns the bytes that the object takes, header included.
+func (r Ref) Size() int { return raw.Addr(r).Size() }
+
+// Get returns the plain reference in slot i.
+func (r Ref) Get(i int) Ref { return *(*Ref)(r.slot(i)) }
+
+// Word returns slot i as it is, for layouts with an [Encoding].
+func (r Ref) Word(i int) Word { return *(*Word)(r.slot(i)) }
+
+// Init writes slot i without the write barrier. That is right in two places: on
+// a new object before the next call that may collect, and in the object's own
+// Scan callback. Everywhere else, store through the mutator.
+func (r Ref) Init(i int, v Ref) { *(*Ref)(r.slot(i)) = v }
+
+// InitWord is [Ref.Init] for layouts with an [Encoding].
+func (r Ref) InitWord(i int, w Word) { *(*Word)(r.slot(i)) = w }
+
+func (r Ref) slot(i int) unsafe.Pointer {
+	if uint(i) >= uint(raw.Addr(r).Slots()) {
+		panic(indexError{i, raw.Addr(r).Header()})
+	}
+	return unsafe.Add(nil, int(r)+raw.WordSize+i*raw.WordSize)
+}
+
+// Bytes returns the payload. The slice points into the heap, so it goes stale
+// when r does.
+func (r Ref) Bytes() []byte {
+	a := raw.Addr(r)
+	if a.Header().Stale() {
+		panic(staleMessage)
+	}
+	return raw.Slice[byte](a.Slot(a.Slots()), a.PayloadSize())
+}
+
+// Number is the set of types that a payload can be viewed as.
+type Number interface {
+	~int | ~int8 | ~int16 | ~int32 | ~int64 | ~uint | ~uint8 | ~uint16 | ~uint32 | ~uint64 |
+		~float32 | ~float64 | ~complex64 | ~complex128
+}
+
+// Payload returns as many whole values as [Ref.Bytes] holds.
+func Payload[T Number](r Ref) []T {
+	b := r.Bytes()
+	return unsafe.Slice((*T)(unsafe.Pointer(unsafe.SliceData(b))), uintptr(len(b))/unsafe.Sizeof(T(0)))
+}
+
+const staleMessage = "gccore: stale Ref: its object was moved or freed; root or pin a Ref across any call that may collect"
+
+// indexError is formatted late, which keeps the accessors small enough to inline.
+type indexError struct {
+	index  int
+	header raw.Header
+}
+
+func (e indexError) Error() string {
+	if e.header.Stale() {
+		return staleMessage
+	}
+	return fmt.Sprintf("gccore: slot %d is out of range for an object of layout %d", e.index, e.header.Layout())
+}

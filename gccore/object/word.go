@@ -1,0 +1,30 @@
+package object
+
+import "example.com/weft.git/gccore/internal/raw"
+
+// A Word is the content of a slot: a reference, perhaps tagged, or an immediate
+// value of the runtime's own.
+type Word uint64
+
+// Ref strips the tag bits from a word that holds a reference.
+func (w Word) Ref() Ref { return Ref(w & raw.AddrBits) }
+
+// An Encoding says which words hold references: those with w&Mask == Tag and an
+// address other than [Nil]. Mask may cover the three lowest and the sixteen
+// highest bits. Moving an object keeps all nineteen as they were.
+//
+// The zero Encoding is for plain references. With odd words as integers, use
+// Encoding{Mask: 1}. With references boxed in a NaN, use one such as
+// Encoding{Mask: 0xffff << 48, Tag: 0xfffc << 48}.
+type Encoding struct{ Mask, Tag Word }
+
+// Box returns the word that holds r.
+func (e Encoding) Box(r Ref) Word { return Word(r) | e.Tag }
+
+// Unbox returns the reference in w, or [Nil] if w holds none.
+func (e Encoding) Unbox(w Word) Ref {
+	if w&e.Mask != e.Tag {
+		return Nil
+	}
+	return w.Ref()
+}

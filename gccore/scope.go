@@ -1,0 +1,40 @@
+package gccore
+
+// A Scope bounds the life of [Local] roots. The usual form is
+//
+//	defer m.Scope().Close()
+//	list := m.Root(first)
+//	...                 // calls that may collect
+//	use(list.Get())
+type Scope struct {
+	m    *Mutator
+	base int
+}
+
+// Scope opens a scope inside the current one.
+func (m *Mutator) Scope() Scope { return Scope{m, len(m.locals)} }
+
+// Close drops the roots made since the scope was opened.
+func (s Scope) Close() {
+	if s.base < len(s.m.locals) {
+		s.m.locals = s.m.locals[:s.base]
+	}
+}
+
+// A Local is a root that lasts until the scope it was made in closes.
+type Local struct {
+	m     *Mutator
+	index int
+}
+
+// Root makes a root that holds r, which may be Nil.
+func (m *Mutator) Root(r Ref) Local {
+	m.locals = append(m.locals, r)
+	return Local{m, len(m.locals) - 1}
+}
+
+// Get returns where the object now is.
+func (l Local) Get() Ref { return l.m.locals[l.index] }
+
+// Set makes the root hold another object.
+func (l Local) Set(r Ref) { l.m.locals[l.index] = r }

@@ -1,0 +1,99 @@
+package gccore
+
+import (
+	"time"
+
+	"github.com/rs/zerolog"
+
+	"example.com/weft.git/gccore/internal/plan"
+	"example.com/weft.git/gccore/trace"
+)
+
+// Stats sums up a heap since it was made or reset. Sizes are in bytes.
+type Stats struct {
+	Collections     int
+	FullCollections int // those that were not nursery collections
+	TotalPause      time.Duration
+	MaxPause        time.Duration
+
+	Allocated int // drawn by mutators, a buffer at a time, and charged
+	Committed int // memory held from the system
+	Charged   int // Go-side memory: handles, the remembered set and charges
+
+	Last CollectionStats
+}
+
+// CollectionStats describes one collection. Sizes are in bytes.
+type CollectionStats struct {
+	Number     int // counts from 1
+	Kind       Kind
+	Requested  bool // by the runtime, and not by allocation
+	LastResort bool
+	Pause      time.Duration // includes the wait for mutators to stop
+	Workers    int           // threads that traced
+
+	Allocated int // since the collection before
+	Survived  int // objects found alive; in a nursery collection, young ones only
+	Used      int // by all that remains, with fragmentation and charges
+	Committed int
+
+	References []trace.Tally // what the hook recorded
+}
+
+// A Kind says how much a collection did.
+type Kind uint8
+
+// The kinds of collection.
+const (
+	Nursery = Kind(plan.Nursery) // young objects only
+	Full    = Kind(plan.Full)
+	Defrag  = Kind(plan.Defrag) // full, and moving objects out of the emptiest blocks
+)
+
+func (k Kind) String() string { return [...]string{"nursery", "full", "defrag"}[k] }
+
+// Stats returns the heap's current figures.
+func (h *Heap) Stats() Stats {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	s, usage := h.stats, h.pool.Usage()
+	s.Allocated += h.plan.Allocated()
+	s.Committed, s.Charged = usage.Committed, usage.Charged
+	return s
+}
+
+// record completes c and adds it to the totals.
+func (p *pause) record(c CollectionStats) {
+	h, s := p.heap, &p.heap.stats
+	s.Collections++
+	if c.Kind != Nursery {
+		s.FullCollections++
+	}
+	c.Number, c.Used, c.Committed = s.Collections, h.plan.Used(), h.pool.Usage().Committed
+	c.Pause = time.Since(p.since)
+	p.since = p.since.Add(c.Pause)
+	p.collections = append(p.collections, c)
+
+	var whole time.Duration
+	for _, c := range p.collections {
+		whole += c.Pause
+	}
+	s.MaxPause = max(s.MaxPause, whole)
+	s.TotalPause += c.Pause
+	s.Allocated += c.Allocated
+	s.Last = c
+}
+
+func (c CollectionStats) log(logger *zerolog.Logger) {
+	e := logger.Debug()
+	if !e.Enabled() {
+		return
+	}
+	e.Int("number", c.Number).Stringer("kind", c.Kind).Bool("requested", c.Requested).Bool("last_resort", c.LastResort).
+		Dur("pause", c.Pause).Int("workers", c.Workers).
+		Int("allocated", c.Allocated).Int("survived", c.Survived).Int("used", c.Used).Int("committed", c.Committed)
+	for _, t := range c.References {
+		e.Dict(t.Kind, e.CreateDict().Int("seen", t.Seen).Int("cleared", t.Cleared).Dur("time", t.Time))
+	}
+	e.Msg("collection")
+}

@@ -1,0 +1,116 @@
+// Package trace is the contract between a collection and code that extends it,
+// such as reference processing. It names objects only: nothing here knows of
+// slots, plans or reference strengths.
+package trace
+
+import (
+	"time"
+
+	"example.com/weft.git/gccore/object"
+)
+
+// A TracingDelegate traces objects for one collection. Workers call it at the
+// same time, each with its own [Queue] and [Worker].
+type TracingDelegate interface {
+	// TraceObject keeps o alive, pushes it on q if this is its first visit, and
+	// returns where it now is. It returns Nil for Nil.
+	TraceObject(q *Queue, o object.Ref, w Worker) object.Ref
+
+	// MayMoveObjects reports whether TraceObject can return anything but its
+	// argument in this collection.
+	MayMoveObjects() bool
+
+	// PostScanObject is due once for each object taken from a queue, after its
+	// children have been traced. [Collection.Drain] sees to that.
+	PostScanObject(o object.Ref)
+}
+
+// A Worker identifies one of the threads of a collection.
+type Worker int
+
+// A Queue holds objects that one worker has reached and not yet scanned.
+type Queue []object.Ref
+
+// Push adds an object.
+func (q *Queue) Push(o object.Ref) { *q = append(*q, o) }
+
+// Pop removes the newest object from a queue that is not empty.
+func (q *Queue) Pop() object.Ref {
+	last := len(*q) - 1
+	o := (*q)[last]
+	*q = (*q)[:last]
+	return o
+}
+
+// A Hook adds weakness to a heap. The heap calls one method at a time, except
+// that Notify may overlap a later Notify.
+//
+// All but Notify run with the heap locked. They may read and write objects and
+// call the heap's Uncharge and Contains, but not allocate.
+type Hook interface {
+	// Prepare runs before anything is traced. It must not trace.
+	Prepare(Collection)
+
+	// Process runs once all that the roots reach has been traced. It may trace
+	// more. Before it returns, it must replace or drop every Ref it holds that
+	// the collection may have moved or left unreached.
+	Process(Collection)
+
+	// Notify runs after the pause, on the goroutine of the mutator that
+	// collected, with no lock held. One pause may hold several collections.
+	Notify()
+
+	// Reset runs when the heap drops all its objects and charges at once.
+	Reset()
+}
+
+// A Collection is a running collection, as its [Hook] sees it. Shards may call
+// Locate; the other methods are for the hook's own goroutine.
+type Collection interface {
+	// Delegate returns the collection's delegate.
+	Delegate() TracingDelegate
+
+	// Local returns the queue and worker for tracing outside a shard.
+	Local() (*Queue, Worker)
+
+	// Locate reports whether o has been reached so far, and where it now is. An
+	// object not yet reached is still readable at o. Of a moved object's old
+	// address, nothing may be read. The argument must not be Nil.
+	Locate(o object.Ref) (now object.Ref, reached bool)
+
+	// Drain scans queued objects until all that they reach has been traced.
+	Drain()
+
+	// Parallel calls shard once for each index below n, on as many workers as
+	// turn up, and then drains. What one shard queues may be scanned while
+	// other shards still run.
+	Parallel(n int, shard func(index int, q *Queue, w Worker))
+
+	// WatchVisits reports each later first visit, by the object's address from
+	// before the collection, until it is called with nil. Drain makes the calls,
+	// on the hook's goroutine, and also drains what they trace through Local.
+	WatchVisits(visited func(old object.Ref))
+
+	// Nursery reports whether only young objects can move or die. All others
+	// count as reached. Whatever survives a collection is old afterwards.
+	Nursery() bool
+
+	// LastResort reports whether the heap will fail an allocation unless this
+	// collection makes room.
+	LastResort() bool
+
+	// Usage returns the bytes in use after the previous collection, and the
+	// heap's limit, which is zero if it has none.
+	Usage() (used, limit int)
+
+	// Record adds to the collection's statistics and log event.
+	Record(Tally)
+}
+
+// A Tally counts a hook's work on one kind of reference in one collection.
+type Tally struct {
+	Kind    string
+	Seen    int // entries looked at
+	Cleared int // entries cleared or fired
+	Time    time.Duration
+}
