@@ -8,4 +8,11 @@ replace example.com/weft.git/taskapi => ../taskapi
 
 require example.com/weft.git/taskpool v0.1.0
 
+require (
+	github.com/mattn/go-colorable v0.1.14 // indirect
+	github.com/mattn/go-isatty v0.0.20 // indirect
+	github.com/rs/zerolog v1.35.1 // indirect
+	golang.org/x/sys v0.50.0 // indirect
+)
+
 replace example.com/weft.git/taskpool => ../taskpool

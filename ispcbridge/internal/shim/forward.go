@@ -1,0 +1,138 @@
+package shim
+
+// #include "shim.h"
+import "C"
+
+import (
+	"fmt"
+	"runtime"
+	"runtime/cgo"
+	"sync"
+	"sync/atomic"
+	"unsafe"
+
+	"example.com/weft.git/taskapi"
+)
+
+// A group is the Go side of a weft_group.
+type group struct {
+	handle taskapi.Handle
+	pins   runtime.Pinner // the group itself, and what Alloc returned
+
+	// The first failure among its batches. It goes round the system, so a panic
+	// from Launch never means that the group is over.
+	failure atomic.Pointer[taskapi.PanicError]
+}
+
+var groups = sync.Pool{New: func() any { return new(group) }}
+
+// A context is a batch's Context as C carries it.
+type context = [2]C.uintptr_t
+
+func shadow(f *C.weft_frame, c *C.weft_group) *group {
+	if c.shadow == nil {
+		g := groups.Get().(*group)
+		g.handle.Parent = *(*any)(unsafe.Pointer(&f.context))
+		g.pins.Pin(g)
+		c.shadow = unsafe.Pointer(g)
+	}
+	return (*group)(c.shadow)
+}
+
+// guard calls the system from a callback, and records its panic in the frame.
+func guard(f *C.weft_frame, call func(taskapi.TaskSystem)) {
+	returned := false
+	defer func() {
+		if returned {
+			return
+		}
+		if value := recover(); value != nil {
+			fail(f, taskapi.NewPanicError(value))
+			return
+		}
+		// Nothing stops runtime.Goexit, which is about to drop the C frames.
+		C.weft_leave(f)
+		if f.failure != 0 {
+			cgo.Handle(f.failure).Delete()
+		}
+	}()
+	call(systemOf(f.system).tasks)
+	returned = true
+}
+
+func fail(f *C.weft_frame, p *taskapi.PanicError) {
+	if f.failure == 0 {
+		f.failure = C.uintptr_t(cgo.NewHandle(p))
+	}
+}
+
+//export weftAlloc
+func weftAlloc(f *C.weft_frame, c *C.weft_group, size C.size_t, align C.int32_t) {
+	guard(f, func(s taskapi.TaskSystem) {
+		g := shadow(f, c)
+		memory := s.Alloc(&g.handle, int(size), int(align))
+		block := unsafe.Pointer(unsafe.SliceData(memory))
+		if len(memory) < int(size) || uintptr(block)%uintptr(align) != 0 {
+			panic(fmt.Errorf("ispcbridge: %T.Alloc returned %d bytes at %p, not %d aligned to %d", s, len(memory), block, size, align))
+		}
+		g.pins.Pin(block)
+		c.block = (*C.char)(block)
+	})
+}
+
+//export weftLaunch
+func weftLaunch(f *C.weft_frame, c *C.weft_group, l *C.weft_launch) {
+	guard(f, func(s taskapi.TaskSystem) {
+		grid := taskapi.Grid{int(l.grid[0]), int(l.grid[1]), int(l.grid[2])}
+		if count := grid.Len(); l.first > 0 {
+			grid = taskapi.Grid{count - int(l.first), 1, 1}
+		}
+		g := shadow(f, c)
+		l.shadow = c.shadow
+		size := uintptr(unsafe.Pointer(l)) + C.sizeof_weft_launch - uintptr(unsafe.Pointer(c.block))
+		s.Launch(&g.handle, runBatch, unsafe.Slice((*byte)(unsafe.Pointer(c.block)), size), grid[0], grid[1], grid[2])
+	})
+}
+
+//export weftSync
+func weftSync(f *C.weft_frame, c *C.weft_group) {
+	guard(f, func(s taskapi.TaskSystem) {
+		g := (*group)(c.shadow)
+		defer g.end(f)
+		s.Sync(g.handle)
+	})
+}
+
+func (g *group) end(f *C.weft_frame) {
+	if g.failure.Load() != nil {
+		fail(f, g.failure.Swap(nil))
+	}
+	g.handle = taskapi.Handle{}
+	g.pins.Unpin()
+	groups.Put(g)
+}
+
+// runBatch is the taskapi.Func of every launch.
+func runBatch(b taskapi.Batch) {
+	l := (*C.weft_launch)(unsafe.Pointer(&b.Data[len(b.Data)-C.sizeof_weft_launch]))
+	if atomic.LoadInt32((*int32)(&l.failed)) != 0 {
+		return
+	}
+	if b.Begin < 0 || b.Begin >= b.End || b.End > int(l.count-l.first) || b.ThreadIndex < 0 || b.ThreadIndex >= b.ThreadCount {
+		failLaunch(l, taskapi.NewPanicError(fmt.Errorf("ispcbridge: %T made a batch of tasks [%d, %d) of %d with ThreadIndex %d and ThreadCount %d",
+			systemOf(l.system).tasks, b.Begin, b.End, l.count, b.ThreadIndex, b.ThreadCount)))
+		return
+	}
+	words := *(*context)(unsafe.Pointer(&b.Context))
+	status := C.weft_run_batch(C.uintptr_t(uintptr(unsafe.Pointer(l))), C.int32_t(b.Begin), C.int32_t(b.End),
+		C.int32_t(b.ThreadIndex), C.int32_t(b.ThreadCount), words[0], words[1])
+	runtime.KeepAlive(b.Context)
+	if status != 0 {
+		failLaunch(l, TakeFailure(uintptr(status)))
+	}
+}
+
+func failLaunch(l *C.weft_launch, p *taskapi.PanicError) {
+	atomic.StoreInt32((*int32)(&l.failed), 1)
+	(*group)(l.shadow).failure.CompareAndSwap(nil, p)
+}

@@ -1,0 +1,74 @@
+// The records that the C and Go halves of the shim share.
+#ifndef WEFT_SHIM_H
+#define WEFT_SHIM_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include "arena.h"
+#include "lease.h"
+
+// The front of a Go pinnedSystem.
+typedef struct {
+    const int32_t *idle; // a pool's idle word, or null to forward every call
+    int32_t threads;     // set only beside idle
+} weft_system;
+
+typedef void weft_task(void *params, int32_t thread, int32_t threads, int32_t index, int32_t count,
+                       int32_t x, int32_t y, int32_t z, int32_t count0, int32_t count1, int32_t count2);
+
+// One launch. It ends the block that ISPCAlloc made for the task's parameters,
+// which is how a batch finds it. Batches only read it, but for failed.
+typedef struct {
+    weft_task *task;
+    void *params;
+    const weft_system *system;
+    void *shadow;    // the group's
+    int32_t grid[3];
+    int32_t count;   // the grid's product, or -1 if that overflows
+    int32_t first;   // the tasks before this one have run in place
+    int32_t breadth; // for its batches' frames
+    int32_t width;   // likewise
+    int32_t failed;  // atomic; once set, no batch starts
+} weft_launch;
+
+// What an ISPC handle points to. It belongs to the thread that opened it.
+typedef struct weft_group {
+    struct weft_group *outer;
+    weft_arena mark;      // the frame's arena before this group
+    void *shadow;         // the pinned Go group, once the system has heard of it
+    char *block;          // from the last ISPCAlloc
+    weft_launch *pending; // at the end of block, until ISPCLaunch uses it
+} weft_group;
+
+// One entry from Go into ISPC code: a kernel call, or a batch of tasks.
+typedef struct weft_frame {
+    const weft_system *system;
+    uintptr_t context[2]; // the batch's Context, which its Go caller keeps alive
+    uintptr_t failure;    // a cgo.Handle for the first panic
+    weft_group *groups;   // the open ones, newest first
+    weft_arena arena;
+    int32_t breadth; // about how many tasks the enclosing launches have made
+    int32_t width;   // of the gang, once ISPCInstrument has seen it
+
+    struct weft_frame *outer;
+    int32_t outer_index; // the lease that the thread held on entry
+    uintptr_t adopted;   // a cgo.Handle for the system, if weft_run was bypassed
+    void *exit;          // where to jump on failure
+} weft_frame;
+
+typedef struct {
+    weft_frame *frame;         // the innermost
+    const weft_system *chosen; // by With
+    int32_t index;             // the thread index that it has leased, or WEFT_NO_INDEX
+} weft_thread;
+
+extern _Thread_local weft_thread weft_self;
+
+uintptr_t weft_run(uintptr_t system, void (*body)(void *), void *args);
+uintptr_t weft_run_batch(uintptr_t launch, int32_t begin, int32_t end, int32_t thread, int32_t threads,
+                         uintptr_t context0, uintptr_t context1);
+void weft_leave(weft_frame *f);
+
+#endif

@@ -1,0 +1,8 @@
+package shim
+
+// A Site holds counts for one place in instrumented code.
+type Site struct {
+	File, Note            string
+	Line, Width           int
+	Calls, Active, AllOff uint64
+}

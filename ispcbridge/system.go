@@ -1,0 +1,39 @@
+package ispcbridge
+
+import (
+	"example.com/weft.git/ispcbridge/internal/shim"
+	"example.com/weft.git/taskapi"
+	"example.com/weft.git/taskpool"
+)
+
+// Install makes s the task system of the process, and returns the previous one.
+// Nil stands for the default, Shortcut(taskpool.Default()). Calls in progress
+// finish on the system that they began with.
+//
+// Unless it comes from [Shortcut], s receives every Alloc, Launch and Sync.
+func Install(s taskapi.TaskSystem) (previous taskapi.TaskSystem) { return shim.Install(s) }
+
+// With calls f, and runs the kernels that this goroutine calls meanwhile on s,
+// nested launches included. Other goroutines are not affected, even if f starts
+// them. Nil stands for the default, as in [Install].
+//
+// The goroutine is locked to its thread while f runs, so f must not advance an
+// [iter.Pull] iterator that was made outside it.
+func With(s taskapi.TaskSystem, f func()) { shim.With(s, f) }
+
+// Shortcut returns p in the form that is fastest for [Install] and [With]. The
+// pool then hears only of launches that another thread might take: parameters
+// are allocated in C, and while every worker is busy, nested launches run in
+// place. Nil stands for [taskpool.Default].
+func Shortcut(p *taskpool.Pool) taskapi.TaskSystem {
+	if p == nil {
+		p = taskpool.Default()
+	}
+	return shim.Shortcut{Pool: p}
+}
+
+// ThreadCount returns the threadCount that tasks would see if this goroutine
+// called a kernel now. Scratch memory that is indexed by threadIndex needs that
+// many entries. To find it out, the first call launches one empty task on a
+// system that does not come from [Shortcut].
+func ThreadCount() int { return shim.Installed().ThreadCount() }
