@@ -12,6 +12,7 @@ replace example.com/weft.git/taskapi => ../taskapi
 
 require (
 	example.com/weft.git/taskpool v0.1.0
+	github.com/dustin/go-humanize v1.1.0
 	github.com/panjf2000/ants/v2 v2.12.1
 	github.com/sourcegraph/conc v0.3.0
 	github.com/stretchr/testify v1.12.1
