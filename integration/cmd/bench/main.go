@@ -45,11 +45,14 @@ func run() error {
 	asJSON := flag.Bool("json", false, "print one JSON object for each case and peer")
 	build := flag.Bool("build", false, "only build the peers, and print the Debian packages that are missing")
 	table := flag.Bool("table", false, "print the table for the -json output in the files named")
+	chart := flag.Bool("chart", false, "print an SVG chart of the ratios in the -json output in the files named")
 	flag.Parse()
 
 	switch {
 	case *table:
 		return render(bench.WriteTable, flag.Args())
+	case *chart:
+		return render(bench.WriteChart, flag.Args())
 	case flag.NArg() > 0:
 		return fmt.Errorf("unexpected argument %q; see -help", flag.Arg(0))
 	case !(runner.HeapFactor >= 1 && runner.HeapFactor <= 100):

@@ -2,7 +2,9 @@ package main
 
 import (
 	"example.com/weft.git/integration/internal/bench"
+	"example.com/weft.git/integration/internal/bench/gcsuite"
 	"example.com/weft.git/integration/internal/bench/poolsuite"
+	"example.com/weft.git/integration/internal/bench/refssuite"
 )
 
 // suites returns every suite, in the order that they run.
@@ -14,7 +16,9 @@ func suites() []bench.Suite {
 		// ISPC launches.
 
 		// Collection.
+		gcsuite.Suite(),
 
 		// Reference processing.
+		refssuite.Suite(),
 	}
 }

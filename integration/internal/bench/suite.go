@@ -74,6 +74,15 @@ type Workload struct {
 	Metrics func() map[string]float64
 }
 
+// Checked makes a workload of an operation that returns its own checksum.
+func Checked(operation func() int) Workload {
+	var sum int
+	return Workload{
+		Run:   func() { sum = operation() },
+		Check: func(int) uint64 { return uint64(sum) },
+	}
+}
+
 // Params are a case's named sizes.
 type Params map[string]int
 

@@ -5,6 +5,7 @@ import java.lang.management.ManagementFactory;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.concurrent.Callable;
 import java.util.regex.Pattern;
 
 /** A peer's side of the benchmark protocol, for Java. */
@@ -18,6 +19,21 @@ final class Bench {
 
         /** Gives the checksum after a sample; not timed. */
         long check() throws Exception;
+    }
+
+    /** Makes a workload of an operation that returns its own checksum. */
+    static Workload checked(Callable<Long> operation) {
+        return new Workload() {
+            private long sum;
+
+            public void run() throws Exception {
+                sum = operation.call();
+            }
+
+            public long check() {
+                return sum;
+            }
+        };
     }
 
     private static final Pattern PAUSE = Pattern.compile("Pause .* ([0-9.]+)ms");

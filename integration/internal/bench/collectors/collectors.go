@@ -1,0 +1,75 @@
+// Package collectors sets up the garbage collectors that Weft is compared with,
+// each confined to the bytes of heap that the case allows.
+package collectors
+
+import (
+	"embed"
+	"fmt"
+	"io/fs"
+	"runtime/debug"
+	"slices"
+	"time"
+
+	"example.com/weft.git/integration/internal/bench"
+)
+
+//go:embed shared
+var shared embed.FS
+
+// Go returns the peer that does a case on Go's own collector, which runs only
+// when the heap is full. Go's limit is soft, so watch the peer's RSS. Its pauses
+// are a cycle's stops added up, and leave out the marking that it makes
+// allocating goroutines do.
+func Go(workload func(bench.Params) bench.Workload) bench.Peer {
+	return bench.Peer{Name: "go", Go: func(p bench.Params) bench.Workload {
+		debug.SetGCPercent(-1)
+		debug.SetMemoryLimit(int64(p.Get("heap")))
+		w := workload(p)
+		var pauses []time.Duration
+		var cycles int64
+		w.Pauses = func() []time.Duration {
+			var stats debug.GCStats
+			debug.ReadGCStats(&stats)
+			fresh := stats.Pause[:min(int(stats.NumGC-cycles), len(stats.Pause))]
+			slices.Reverse(fresh)
+			pauses, cycles = append(pauses, fresh...), stats.NumGC
+			return pauses
+		}
+		return w
+	}}
+}
+
+// Bdwgc returns the peer that runs the C file bdwgc.c among the sources.
+func Bdwgc(sources fs.FS) bench.Peer {
+	return bench.Peer{
+		Name: "bdwgc",
+		Env:  []string{"GC_UNMAP_THRESHOLD=0"}, // keep free memory rather than fault it in again
+		Program: &bench.Program{
+			Sources: []fs.FS{sources, bench.Dir(shared, "shared")},
+			Needs:   []bench.Need{bench.NeedC, bench.NeedHeader("libgc-dev", "gc.h")},
+			Build:   []string{"gcc", "-O3", "-pthread", "-o", "peer", "bdwgc.c", "-lgc"},
+		},
+	}
+}
+
+// JVM returns the peer that runs Jvm.java among the sources, on HotSpot's
+// Parallel collector with an old generation of newRatio times the young one.
+func JVM(sources fs.FS, newRatio int) bench.Peer {
+	return bench.Peer{
+		Name:   "jvm",
+		Warmup: 2 * time.Second, // for the JIT, and for the generations to find their sizes
+		Program: &bench.Program{
+			Sources: []fs.FS{sources, bench.Dir(shared, "shared")},
+			Needs:   []bench.Need{bench.NeedJava},
+			Build:   []string{"javac", "Jvm.java"},
+			Command: func(dir string, p bench.Params) []string {
+				kib := p.Get("heap") >> 10
+				return []string{
+					"java", "-XX:+UseParallelGC", "-XX:+UseTransparentHugePages",
+					fmt.Sprintf("-Xms%dk", kib), fmt.Sprintf("-Xmx%dk", kib), fmt.Sprintf("-XX:NewRatio=%d", newRatio),
+					"-XX:+DisplayVMOutputToStderr", "-Xlog:disable", "-cp", dir, "Jvm",
+				}
+			},
+		},
+	}
+}
