@@ -29,6 +29,7 @@ var actions = []struct {
 	{"immortal", 2, (*machine).newImmortal},
 	{"garbage", 10, (*machine).makeGarbage},
 	{"store", 200, (*machine).store},
+	{"attach", 60, (*machine).attach},
 	{"load", 60, (*machine).load},
 	{"copy", 20, (*machine).copySlots},
 	{"drop", 15, func(x *machine, o op) { x.register(o.a).load(nil, gccore.Nil) }},
@@ -124,6 +125,14 @@ func (x *machine) store(o op) {
 	if r, ok := x.holder(o.a); ok {
 		child := x.register(o.b)
 		x.link(r.node, r.get(), o.c%len(r.node.edges), child.node, child.get())
+	}
+}
+
+// attach makes an object that only an edge keeps alive, which tests the barrier.
+func (x *machine) attach(o op) {
+	if r, ok := x.holder(o.a); ok {
+		n, ref := x.allocate(x.choose(o.b), 2, 0, x.m.AllocSized)
+		x.link(r.node, r.get(), o.c%len(r.node.edges), n, ref)
 	}
 }
 
