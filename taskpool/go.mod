@@ -5,6 +5,7 @@ go 1.26.0
 require (
 	example.com/weft.git/taskapi v0.1.0
 	github.com/rs/zerolog v1.35.1
+	go.uber.org/goleak v1.3.0
 	golang.org/x/sys v0.50.0
 )
 

@@ -6,6 +6,10 @@ import (
 	"example.com/weft.git/taskapi"
 )
 
+// A PanicError is what a call panics with when one of its tasks has panicked or
+// called runtime.Goexit. It holds the value and the task's stack.
+type PanicError = taskapi.PanicError
+
 // maxAncestors bounds a walk up the scopes, which can meet a cycle if they are
 // being reused. Work that is further down is left to nearer waiters.
 const maxAncestors = 32
@@ -20,8 +24,8 @@ type scope struct {
 	// parent is the scope of the innermost stolen piece that this one was opened
 	// under. The scopes in between have no waiter yet, so they need no link.
 	parent  atomic.Pointer[scope]
-	waiter  atomic.Pointer[Worker]             // set while it is parked
-	failure atomic.Pointer[taskapi.PanicError] // the first; once set, no batch starts
+	waiter  atomic.Pointer[Worker]     // set while it is parked
+	failure atomic.Pointer[PanicError] // the first; once set, no batch starts
 }
 
 func (s *scope) open(parent *scope) {
@@ -62,7 +66,7 @@ func (s *scope) fail(recovered any) {
 }
 
 // takeFailure returns the failure of a finished scope, if any, and clears it.
-func (s *scope) takeFailure() *taskapi.PanicError {
+func (s *scope) takeFailure() *PanicError {
 	if s.failure.Load() == nil {
 		return nil
 	}

@@ -10,7 +10,7 @@ type Stats struct {
 	Tasks uint64
 	// Steals counts the times that work moved to another goroutine's queue.
 	Steals uint64
-	// Parks counts the times that a worker or a waiter went to sleep.
+	// Parks counts the times that a worker or a waiter stopped spinning to sleep.
 	Parks uint64
 }
 

@@ -2,21 +2,17 @@ package taskpool_test
 
 import (
 	"fmt"
+	"math/rand/v2"
+	"runtime"
+	"sync/atomic"
 	"testing"
 
-	"github.com/stretchr/testify/require"
+	"github.com/stretchr/testify/assert"
 
+	"example.com/weft.git/taskapi"
 	"example.com/weft.git/taskapi/tasktest"
 	"example.com/weft.git/taskpool"
 )
-
-func newPool(t testing.TB, workers int) *taskpool.Pool {
-	t.Helper()
-	p, err := taskpool.New(taskpool.Options{Workers: workers})
-	require.NoError(t, err)
-	t.Cleanup(p.Close)
-	return p
-}
 
 func TestPoolIsATaskSystem(t *testing.T) {
 	for _, workers := range []int{1, 2, 32} {
@@ -28,4 +24,80 @@ func TestPoolIsATaskSystem(t *testing.T) {
 		p.Close()
 		tasktest.Run(t, p)
 	})
+}
+
+func launch(p *taskpool.Pool, h *taskapi.Handle, n int, task func(i int)) {
+	p.Launch(h, func(b taskapi.Batch) {
+		for i := b.Begin; i < b.End; i++ {
+			task(i)
+		}
+	}, nil, n, 1, 1)
+}
+
+func TestLaunchAllocatesNothing(t *testing.T) {
+	p := newPool(t, 1)
+	p.Close() // how deep a thief's launches go would vary
+	var outer, inner taskapi.Handle
+	nest := func(b taskapi.Batch) {
+		inner = b.Nested()
+		p.Launch(&inner, func(taskapi.Batch) {}, p.Alloc(&inner, 64, 32), 100, 1, 1)
+		p.Sync(inner)
+	}
+	assert.Zero(t, testing.AllocsPerRun(100, func() {
+		outer = taskapi.Handle{}
+		p.Launch(&outer, nest, p.Alloc(&outer, 64, 32), 8, 1, 1)
+		p.Launch(&outer, nest, nil, 1, 1, 1)
+		p.Sync(outer)
+	}))
+}
+
+func TestALaunchThatNobodyStealsFromTakesFewBatches(t *testing.T) {
+	p := newPool(t, 1)
+	p.Close()
+	for _, n := range []int{64, 4096} {
+		var h taskapi.Handle
+		batches := 0
+		p.Launch(&h, func(taskapi.Batch) { batches++ }, nil, n, 1, 1)
+		p.Sync(h)
+		assert.LessOrEqual(t, batches, 6)
+	}
+}
+
+func TestTheLargestLaunchCoversItsGrid(t *testing.T) {
+	p := newPool(t, 2)
+	var h taskapi.Handle
+	var tasks atomic.Int64
+	p.Launch(&h, func(b taskapi.Batch) { tasks.Add(int64(b.End - b.Begin)) }, nil, taskapi.MaxTasks, 1, 1)
+	p.Sync(h)
+	assert.EqualValues(t, taskapi.MaxTasks, tasks.Load())
+}
+
+func TestGroupsSyncInAnyOrderOnOneThread(t *testing.T) {
+	p := newPool(t, 1)
+	defer occupy(p)()
+	handles, ran := make([]taskapi.Handle, 300), make([]int, 300)
+	for range 3 {
+		for g := range handles {
+			launch(p, &handles[g], 2, func(int) { ran[g]++ })
+		}
+	}
+	for _, g := range rand.New(rand.NewPCG(1, 2)).Perm(len(handles)) {
+		assert.Zero(t, ran[g], "another group's waiter ran these tasks")
+		p.Sync(handles[g])
+		assert.Equal(t, 6, ran[g])
+	}
+}
+
+func TestIdleWordSaysWhetherAnyoneWantsWork(t *testing.T) {
+	p := newPool(t, 3)
+	word := p.IdleWord()
+	var pinner runtime.Pinner
+	pinner.Pin(word)
+	defer pinner.Unpin()
+
+	until(func() bool { return word.Load() == 3 })
+	release := occupy(p)
+	assert.Zero(t, word.Load())
+	release()
+	until(func() bool { return word.Load() == 3 })
 }

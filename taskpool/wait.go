@@ -54,9 +54,8 @@ func (w *Worker) search() (piece, bool) {
 			return p, true
 		}
 		if t-start > spinTime {
-			if pool.crew.Sleep(w.index - 1) {
-				w.counts.parks.Add(1)
-			}
+			w.counts.parks.Add(1)
+			pool.crew.Sleep(w.index - 1)
 			start = now()
 			yielded = start
 		} else if t-yielded > yieldTime && w.unpinned { // a locked thread yields slowly
@@ -118,8 +117,7 @@ func (w *Worker) await(s *scope) (piece, bool) {
 
 func (w *Worker) park(s *scope) {
 	s.waiter.Store(w)
-	if w.parker.Park(func() bool { return s.done() || w.pool.hasWork(s) }) {
-		w.counts.parks.Add(1)
-	}
+	w.counts.parks.Add(1)
+	w.parker.Park(func() bool { return s.done() || w.pool.hasWork(s) })
 	s.waiter.Store(nil)
 }

@@ -88,9 +88,9 @@ func (c *Crew) Found() bool {
 	return c.asleep.Load() > 0 && c.hasWork() && c.Wake(2)
 }
 
-// Sleep parks a searching worker unless there is work, and reports whether it
-// blocked. Either way the worker is searching afterwards.
-func (c *Crew) Sleep(worker int) bool {
+// Sleep parks a searching worker unless there is work. Either way the worker is
+// searching afterwards.
+func (c *Crew) Sleep(worker int) {
 	blocked := c.parkers[worker].Park(func() bool {
 		c.asleep.Add(1)
 		c.searching.Add(-1)
@@ -99,7 +99,6 @@ func (c *Crew) Sleep(worker int) bool {
 	if !blocked {
 		c.rise()
 	}
-	return blocked
 }
 
 // Wake moves up to n workers from asleep to searching, and reports whether it

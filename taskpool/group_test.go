@@ -1,0 +1,74 @@
+package taskpool_test
+
+import (
+	"sync"
+	"sync/atomic"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"example.com/weft.git/taskpool"
+)
+
+func TestTasksAndOtherGoroutinesAddToAGroup(t *testing.T) {
+	onPools(t, func(t *testing.T, p *taskpool.Pool) {
+		g, _ := taskpool.NewGroup(t.Context(), p)
+		var ran atomic.Int64
+		var adders sync.WaitGroup
+		for range 50 {
+			adders.Go(func() { spawnTree(g, 1000, func() { ran.Add(1) }) })
+		}
+		adders.Wait()
+		require.NoError(t, g.Wait())
+		assert.EqualValues(t, 50_000, ran.Load())
+	})
+}
+
+func TestGoNeverRunsItsTaskInPlace(t *testing.T) {
+	p := newPool(t, 1)
+	defer occupy(p)()
+	g, _ := taskpool.NewGroup(t.Context(), p)
+	ran := 0
+	for range 2000 {
+		spawnTree(g, 1, func() { ran++ })
+	}
+	assert.Zero(t, ran)
+	require.NoError(t, g.Wait())
+	assert.Equal(t, 2000, ran)
+}
+
+func TestGroupsWaitInAnyOrderOnOneThread(t *testing.T) {
+	p := newPool(t, 1)
+	defer occupy(p)()
+	each(p, 1, func(w *worker, _ int) {
+		var groups [3]*taskpool.Group
+		var ran [3]int
+		for i := range groups {
+			groups[i], _ = taskpool.NewGroup(t.Context(), w)
+			spawnTree(groups[i], 100, func() { ran[i]++ })
+		}
+		for _, i := range []int{0, 2, 1} {
+			assert.Zero(t, ran[i])
+			assert.NoError(t, groups[i].Wait())
+			assert.Equal(t, 100, ran[i])
+		}
+	})
+}
+
+func TestAZeroGroupCanBeUsedAgainAndWaitedForByMany(t *testing.T) {
+	var g taskpool.Group
+	require.NoError(t, g.Wait())
+	var ran atomic.Int64
+	for round := range 20 {
+		spawnTree(&g, 100, func() { ran.Add(1) })
+		var waiters sync.WaitGroup
+		for range 3 {
+			waiters.Go(func() {
+				assert.NoError(t, g.Wait())
+				assert.EqualValues(t, 100*(round+1), ran.Load())
+			})
+		}
+		waiters.Wait()
+	}
+}

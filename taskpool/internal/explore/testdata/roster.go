@@ -1,0 +1,64 @@
+package roster
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"example.com/weft.git/taskpool/internal/explore"
+)
+
+func striking() ([]func(), func() error) {
+	var r Roster[explore.Bool]
+	seat := r.Add(new(explore.Bool))
+	seat.List()
+	push := func() {
+		seat.Value.Store(true)
+		seat.List()
+	}
+	strike := func() { seat.Strike((*explore.Bool).Load) }
+	return []func(){push, strike, strike}, func() error {
+		if len(slices.Collect(r.Listed)) != 1 {
+			return errors.New("a seat with work is not listed")
+		}
+		return nil
+	}
+}
+
+// leasing has one thread lease while another puts the same seat back on top.
+func leasing() ([]func(), func() error) {
+	var r Roster[int]
+	for range 3 {
+		r.Release(r.Add(new(int)))
+	}
+	var held []uint32
+	keep := func() { held = append(held, r.Lease().number) }
+	churn := func() {
+		first := r.Lease()
+		keep()
+		r.Release(first)
+	}
+	return []func(){keep, churn}, func() error {
+		keep()
+		if slices.Sort(held); !slices.Equal(held, []uint32{0, 1, 2}) || r.Lease() != nil {
+			return fmt.Errorf("three seats were lent as %v", held)
+		}
+		return nil
+	}
+}
+
+func adding() ([]func(), func() error) {
+	var r Roster[int]
+	for range blockSeats - 1 {
+		r.Add(new(int))
+	}
+	add := func() { r.Add(new(int)).List() }
+	return []func(){add, add, add}, func() error {
+		if n := len(slices.Collect(r.Listed)); n != 3 {
+			return fmt.Errorf("%d of three new seats are listed", n)
+		}
+		return nil
+	}
+}
+
+var Scenarios = map[string]explore.Scenario{"striking": striking, "leasing": leasing, "adding": adding}
