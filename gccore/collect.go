@@ -83,6 +83,7 @@ func (h *Heap) retireMutators() {
 	h.spare = nil
 	for _, m := range h.mutators {
 		m.buffers, m.locals = space.Buffers{}, shrunk(m.locals)
+		m.tags = shrunk(m.tags[:min(len(m.tags), len(m.locals))])
 		h.journal.absorb(&m.journal)
 		m.account()
 	}

@@ -22,6 +22,7 @@ type Mutator struct {
 	_       [64]byte // keeps mutators out of each other's cache lines
 	buffers space.Buffers
 	locals  []Ref
+	tags    []Word // tags[i] is what a WordLocal holds beside the address in locals[i]
 	heap    *Heap
 
 	journal   journal
@@ -79,7 +80,7 @@ func (m *Mutator) Close() {
 	h.mutators = slices.DeleteFunc(h.mutators, func(other *Mutator) bool { return other == m })
 	h.spare = append(h.spare, m.buffers)
 	h.journal.absorb(&m.journal)
-	m.buffers, m.locals = space.Buffers{}, nil
+	m.buffers, m.locals, m.tags = space.Buffers{}, nil, nil
 	m.meter.set(h.pool, 0)
 	h.account()
 	if h.closed.Load() && len(h.mutators) == 0 {
