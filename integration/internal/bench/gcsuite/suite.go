@@ -23,17 +23,18 @@ var (
 // Suite returns the gc suite.
 func Suite() bench.Suite {
 	return bench.Suite{Name: "gc", Budget: 2 * time.Second, Cutoff: 40 * time.Second, Cases: []bench.Case{
-		with(binaryTreesCase, collectors.Go(goBinaryTrees), bdwgc, jvm),
-		with(gcbenchCase, collectors.Go(goGCBench), bdwgc, jvm),
-		with(splayCase, collectors.Go(goSplay), bdwgc, jvm),
-		with(lruCase, collectors.Go(goLRU), bdwgc, jvm),
-		with(fullTraceCase, collectors.Go(goFullTrace), bdwgc, jvm),
-		with(twoMutatorsCase, collectors.Go(goTwoMutators), bdwgc, jvm),
+		with(binaryTreesCase, weftBinaryTrees, goBinaryTrees, withObjects.peer("weft-objects", weftBinaryTrees)),
+		with(gcbenchCase, weftGCBench, goGCBench),
+		with(splayCase, weftSplay, goSplay),
+		with(lruCase, weftLRU, goLRU),
+		with(fullTraceCase, weftFullTrace, goFullTrace, withOneWorker.peer("weft-1-worker", weftFullTrace)),
+		with(twoMutatorsCase, weftTwoMutators, goTwoMutators),
 	}}
 }
 
-func with(c bench.Case, peers ...bench.Peer) bench.Case {
-	c.Peers, c.Single = peers, true
+func with(c bench.Case, weft weftCase, native func(bench.Params) bench.Workload, variants ...bench.Peer) bench.Case {
+	c.Peers = append([]bench.Peer{plain.peer(bench.Weft, weft), collectors.Go(native), bdwgc, jvm}, variants...)
+	c.Single = true
 	return c
 }
 

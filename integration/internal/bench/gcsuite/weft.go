@@ -1,0 +1,59 @@
+package gcsuite
+
+import (
+	"sync"
+	"time"
+
+	"example.com/weft.git/gccore"
+	"example.com/weft.git/integration/internal/bench"
+	"example.com/weft.git/taskapi"
+)
+
+// A variant is one way to set up Weft's heap. The zero variant is the default.
+type variant struct {
+	options gccore.Options
+	objects bool // scan tree nodes by callback
+}
+
+var (
+	plain         variant
+	withObjects   = variant{objects: true}
+	withOneWorker = variant{options: gccore.Options{Tasks: taskapi.Serial{}}}
+)
+
+// A weftCase prepares a case on a heap. It ends the process on any error.
+type weftCase func(h *weftHeap, p bench.Params) bench.Workload
+
+type weftHeap struct {
+	*gccore.Heap
+	variant
+}
+
+func (v variant) peer(name string, c weftCase) bench.Peer {
+	return bench.Peer{Name: name, Go: func(p bench.Params) bench.Workload {
+		var mu sync.Mutex
+		var pauses []time.Duration
+		v.options.Limit = p.Get("heap")
+		v.options.OnCollect = func(s gccore.CollectionStats) {
+			mu.Lock()
+			defer mu.Unlock()
+			pauses = append(pauses, s.Pause)
+		}
+		w := c(&weftHeap{must(gccore.New(v.options)), v}, p)
+		w.Pauses = func() []time.Duration { return pauses }
+		return w
+	}}
+}
+
+func (h *weftHeap) define(name string, slots, bytes int) *gccore.Layout {
+	return must(h.Define(gccore.LayoutSpec{Name: name, Slots: slots, Bytes: bytes}))
+}
+
+func (h *weftHeap) mutator() *gccore.Mutator { return must(h.NewMutator("bench")) }
+
+func must[T any](v T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return v
+}
