@@ -11,6 +11,8 @@ replace example.com/weft.git/refproc => ../refproc
 replace example.com/weft.git/taskapi => ../taskapi
 
 require (
+	example.com/weft.git/gccore v0.0.0-00010101000000-000000000000
+	example.com/weft.git/taskapi v0.1.0
 	example.com/weft.git/taskpool v0.1.0
 	github.com/dustin/go-humanize v1.1.0
 	github.com/panjf2000/ants/v2 v2.12.1
@@ -21,7 +23,6 @@ require (
 )
 
 require (
-	example.com/weft.git/taskapi v0.1.0 // indirect
 	github.com/mattn/go-colorable v0.1.14 // indirect
 	github.com/mattn/go-isatty v0.0.20 // indirect
 	github.com/rs/zerolog v1.35.1 // indirect
