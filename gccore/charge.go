@@ -19,6 +19,10 @@ func (m *Mutator) Charge(bytes int) error {
 	return err
 }
 
+// Overdraw is [Mutator.Charge] for a little memory that is needed where no
+// collection can start. The next allocation collects or fails if it has to.
+func (h *Heap) Overdraw(bytes int) { h.pool.Charge(max(bytes, 0)) }
+
 // Uncharge gives back bytes that were charged. It takes no part in stopping the
 // world, so a hook may call it.
 func (h *Heap) Uncharge(bytes int) { h.pool.Charge(-max(bytes, 0)) }

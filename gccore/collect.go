@@ -16,6 +16,7 @@ import (
 type pause struct {
 	heap        *Heap
 	since       time.Time // the start of the time not yet put down to a collection
+	wanted      int       // bytes of the allocation that is waiting
 	collections []CollectionStats
 	hook        trace.Hook
 }
@@ -34,7 +35,7 @@ func (p *pause) collect(r request) (survivors []Ref) {
 	h, t := p.heap, p.heap.tracer
 	cycle := tracer.Cycle{
 		Spaces: &h.plan.Spaces, Layouts: *h.layouts.Load(),
-		LastResort: r.lastResort, Used: h.plan.Used(), Limit: h.options.Limit, List: r.list,
+		LastResort: r.lastResort, Used: h.plan.Needed() + p.wanted, Limit: h.options.Limit, List: r.list,
 	}
 	if rtrace.IsEnabled() {
 		var task *rtrace.Task

@@ -31,6 +31,7 @@ type Mutator struct {
 	countdown int // allocations until Debug.Every collects
 
 	name   string
+	index  int
 	status status // written under the heap's lock
 }
 
@@ -58,12 +59,21 @@ func (h *Heap) NewMutator(name string) (*Mutator, error) {
 	if n := len(h.spare) - 1; n >= 0 {
 		m.buffers, h.spare = h.spare[n], h.spare[:n]
 	}
-	h.mutators = append(h.mutators, m)
+	// The list is in order of index, so the first gap is the lowest free one.
+	for m.index < len(h.mutators) && h.mutators[m.index].index == m.index {
+		m.index++
+	}
+	h.mutators = slices.Insert(h.mutators, m.index, m)
 	return m, nil
 }
 
 // Heap returns the mutator's heap.
 func (m *Mutator) Heap() *Heap { return m.heap }
+
+// Index returns the lowest number that no other open mutator had when this one
+// was opened. It lets an extension keep state for each mutator in a slice, and
+// use it without a lock.
+func (m *Mutator) Index() int { return m.index }
 
 // Close ends the mutator and its scopes. Closing twice does nothing.
 func (m *Mutator) Close() {
@@ -115,6 +125,11 @@ func (m *Mutator) Blocking(f func()) {
 	h.mu.Unlock()
 	f()
 }
+
+// Exclusive runs f while all other mutators are stopped. It may use objects and
+// the write barrier, and call nothing else that a [trace.Hook] may not. If it
+// panics, the heap closes. Exclusive may collect.
+func (m *Mutator) Exclusive(f func()) error { return m.lead(func(*pause) { f() }) }
 
 // usable returns why the mutator cannot allocate, root or collect.
 func (m *Mutator) usable() error {

@@ -2,6 +2,7 @@ package gccore
 
 import (
 	"fmt"
+	"math"
 
 	"example.com/weft.git/gccore/internal/plan"
 )
@@ -53,7 +54,7 @@ func (m *Mutator) obtain(size int, try func() bool) (pause, error) {
 		}
 		// Trying again inside the pause keeps others from taking the room.
 		var ok bool
-		p, led := m.pause(func(p *pause) { ok = h.plan.Collects() && p.reclaim(try) })
+		p, led := m.pause(func(p *pause) { ok = h.plan.Collects() && p.reclaim(size, try) })
 		switch {
 		case ok:
 			return p, nil
@@ -67,13 +68,27 @@ func (m *Mutator) obtain(size int, try func() bool) (pause, error) {
 
 // reclaim collects ever harder until try succeeds: as the plan sees fit, in full,
 // defragmenting, and then all that again as the last resort.
-func (p *pause) reclaim(try func() bool) bool {
+func (p *pause) reclaim(size int, try func() bool) bool {
+	p.wanted = size
 	if p.heap.plan.Due() == plan.Nursery {
 		if p.collect(request{depth: plan.Nursery}); try() {
 			return true
 		}
 	}
-	return p.reclaimFully(try, false) || p.reclaimFully(try, true)
+	return p.reclaimFully(try, false) || p.squeeze(try) || p.reclaimFully(try, true)
+}
+
+// squeeze lets a hook give up part of what it keeps, now that it can see how full
+// the heap is, so that the last resort need not take all.
+func (p *pause) squeeze(try func() bool) bool {
+	const rounds = 4
+	h := p.heap
+	for round, before := 0, math.MaxInt; h.hook != nil && round < rounds && h.plan.Used() < before; round++ {
+		if before = h.plan.Used(); p.reclaimFully(try, false) {
+			return true
+		}
+	}
+	return false
 }
 
 func (p *pause) reclaimFully(try func() bool, lastResort bool) bool {

@@ -34,6 +34,9 @@ func (r Ref) Len() int { return raw.Addr(r).Slots() }
 // Size returns the bytes that the object takes, header included.
 func (r Ref) Size() int { return raw.Addr(r).Size() }
 
+// Young reports whether the object has yet to survive a collection.
+func (r Ref) Young() bool { return raw.Addr(r).Header()&raw.StateBits == raw.Young }
+
 // Get returns the plain reference in slot i.
 func (r Ref) Get(i int) Ref { return *(*Ref)(r.slot(i)) }
 

@@ -46,7 +46,7 @@ func (q *Queue) Pop() object.Ref {
 // that Notify may overlap a later Notify.
 //
 // All but Notify run with the heap locked. They may read and write objects and
-// call the heap's Uncharge and Contains, but not allocate.
+// call the heap's Overdraw, Uncharge and Contains, but not allocate.
 type Hook interface {
 	// Prepare runs before anything is traced. It must not trace.
 	Prepare(Collection)
@@ -75,7 +75,8 @@ type Collection interface {
 
 	// Locate reports whether o has been reached so far, and where it now is. An
 	// object not yet reached is still readable at o. Of a moved object's old
-	// address, nothing may be read. The argument must not be Nil.
+	// address, nothing may be read, and its new one counts as reached. The argument
+	// must not be Nil.
 	Locate(o object.Ref) (now object.Ref, reached bool)
 
 	// Drain scans queued objects until all that they reach has been traced.
@@ -99,8 +100,11 @@ type Collection interface {
 	// collection makes room.
 	LastResort() bool
 
-	// Usage returns the bytes in use after the previous collection, and the
-	// heap's limit, which is zero if it has none.
+	// Usage returns the heap's limit, which is zero if it has none, and how much
+	// of it is spoken for: what the previous full collection left, the room that
+	// copying needs, and the allocation that is waiting. While that allocation
+	// does not fit and the hook lets go of something, the heap collects again a
+	// few times before its last resort.
 	Usage() (used, limit int)
 
 	// Record adds to the collection's statistics and log event.

@@ -32,6 +32,7 @@ type pacer struct {
 
 	occupied int // by objects, after the last collection
 	used     int // that, and the charges
+	needed   int // used and the reserve, after the last full collection
 	ceiling  int // what used may grow to between full collections
 	margin   int // a nursery smaller than this is not worth collecting
 	granted  int // the last allowance
@@ -74,6 +75,7 @@ func (p *pacer) collected(occupied int, nursery bool, o Outcome) {
 	usage := p.pool.Usage()
 	p.occupied, p.used = occupied, occupied+usage.Charged
 	if !nursery {
+		p.needed = p.used + usage.Reserve
 		slack := p.slack(o.Mutators)
 		// The heap shrinks slowly, so that a swinging live size does not keep the
 		// system busy taking pages and giving them back.

@@ -166,6 +166,9 @@ func (p *Plan) Sweep(t *space.Trace, o Outcome) {
 // Used returns the bytes of objects and charges after the last collection.
 func (p *Plan) Used() int { return p.pacer.used }
 
+// Needed returns Used as of the last full collection, with the reserve for copying.
+func (p *Plan) Needed() int { return p.pacer.needed }
+
 // Occupied returns the part of Used that is objects.
 func (p *Plan) Occupied() int { return p.pacer.occupied }
 
