@@ -7,14 +7,6 @@ package shim
 #include <stdio.h>
 #include "shim.h"
 
-static const weft_system *chosen(void) { return weft_self.chosen; }
-
-static const weft_system *choose(uintptr_t system) {
-    const weft_system *previous = weft_self.chosen;
-    weft_self.chosen = (const weft_system *)system;
-    return previous;
-}
-
 // A failed assert prints its message to stdout and aborts without flushing.
 static void flush_each_line(void) {
 #ifdef _WIN32
@@ -40,10 +32,10 @@ var _ [unsafe.Offsetof(pinnedSystem{}.threads)]byte = [unsafe.Offsetof(C.weft_sy
 
 func systemOf(s *C.weft_system) *pinnedSystem { return (*pinnedSystem)(unsafe.Pointer(s)) }
 
-func chosen() *pinnedSystem { return systemOf(C.chosen()) }
+func chosen() *pinnedSystem { return systemOf(C.weft_chosen()) }
 
 func choose(p *pinnedSystem) (previous *pinnedSystem) {
-	return systemOf(C.choose(C.uintptr_t(uintptr(unsafe.Pointer(p)))))
+	return systemOf(C.weft_choose(C.uintptr_t(uintptr(unsafe.Pointer(p)))))
 }
 
 // TakeFailure returns the panic behind a status from weft_run that is not zero.

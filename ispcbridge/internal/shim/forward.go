@@ -29,12 +29,16 @@ var groups = sync.Pool{New: func() any { return new(group) }}
 // A context is a batch's Context as C carries it.
 type context = [2]C.uintptr_t
 
+func newGroup(parent any) *group {
+	g := groups.Get().(*group)
+	g.handle.Parent = parent
+	g.pins.Pin(g)
+	return g
+}
+
 func shadow(f *C.weft_frame, c *C.weft_group) *group {
 	if c.shadow == nil {
-		g := groups.Get().(*group)
-		g.handle.Parent = *(*any)(unsafe.Pointer(&f.context))
-		g.pins.Pin(g)
-		c.shadow = unsafe.Pointer(g)
+		c.shadow = unsafe.Pointer(newGroup(*(*any)(unsafe.Pointer(&f.context))))
 	}
 	return (*group)(c.shadow)
 }
@@ -76,22 +80,28 @@ func weftAlloc(f *C.weft_frame, c *C.weft_group, size C.size_t, align C.int32_t)
 			panic(fmt.Errorf("ispcbridge: %T.Alloc returned %d bytes at %p, not %d aligned to %d", s, len(memory), block, size, align))
 		}
 		g.pins.Pin(block)
-		c.block = (*C.char)(block)
+		f.block = (*C.char)(block)
 	})
 }
 
 //export weftLaunch
 func weftLaunch(f *C.weft_frame, c *C.weft_group, l *C.weft_launch) {
-	guard(f, func(s taskapi.TaskSystem) {
-		grid := taskapi.Grid{int(l.grid[0]), int(l.grid[1]), int(l.grid[2])}
-		if count := grid.Len(); l.first > 0 {
-			grid = taskapi.Grid{count - int(l.first), 1, 1}
-		}
-		g := shadow(f, c)
-		l.shadow = c.shadow
-		size := uintptr(unsafe.Pointer(l)) + C.sizeof_weft_launch - uintptr(unsafe.Pointer(c.block))
-		s.Launch(&g.handle, runBatch, unsafe.Slice((*byte)(unsafe.Pointer(c.block)), size), grid[0], grid[1], grid[2])
-	})
+	guard(f, func(s taskapi.TaskSystem) { shadow(f, c).launch(s, l, unsafe.Pointer(f.block)) })
+}
+
+// launch gives the system the tasks of l that the launcher has not taken. Block
+// is the memory that l ends, or nil if that did not come from the system.
+func (g *group) launch(s taskapi.TaskSystem, l *C.weft_launch, block unsafe.Pointer) {
+	grid := taskapi.Grid{int(l.grid[0]), int(l.grid[1]), int(l.grid[2])}
+	if count := grid.Len(); l.first > 0 {
+		grid = taskapi.Grid{count - int(l.first), 1, 1}
+	}
+	if block == nil {
+		block = unsafe.Pointer(l)
+	}
+	data := unsafe.Slice((*byte)(block), uintptr(unsafe.Pointer(l))+C.sizeof_weft_launch-uintptr(block))
+	l.shadow = unsafe.Pointer(g)
+	s.Launch(&g.handle, runBatch, data, grid[0], grid[1], grid[2])
 }
 
 //export weftSync

@@ -1,6 +1,6 @@
 #include "lanes.h"
 
-#include "shim.h"
+#include "frame.h"
 
 weft_site *weft_sites[WEFT_SITE_BUCKETS];
 

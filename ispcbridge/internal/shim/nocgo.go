@@ -6,6 +6,12 @@ import "example.com/weft.git/taskapi"
 
 // Without cgo no kernel can run, but programs that have a fallback still build.
 
+type shortcut struct{}
+
+func (*pinnedSystem) setUpBoards() {}
+
+func (*pinnedSystem) recallLookouts() {}
+
 func chosen() *pinnedSystem { return nil }
 
 func choose(*pinnedSystem) *pinnedSystem { return nil }

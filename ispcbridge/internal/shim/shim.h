@@ -7,13 +7,6 @@
 #include <stdint.h>
 
 #include "arena.h"
-#include "lease.h"
-
-// The front of a Go pinnedSystem.
-typedef struct {
-    const int32_t *idle; // a pool's idle word, or null to forward every call
-    int32_t threads;     // set only beside idle
-} weft_system;
 
 typedef void weft_task(void *params, int32_t thread, int32_t threads, int32_t index, int32_t count,
                        int32_t x, int32_t y, int32_t z, int32_t count0, int32_t count1, int32_t count2);
@@ -23,23 +16,39 @@ typedef void weft_task(void *params, int32_t thread, int32_t threads, int32_t in
 typedef struct {
     weft_task *task;
     void *params;
-    const weft_system *system;
-    void *shadow;    // the group's
+    const struct weft_system *system;
+    void *shadow; // the group's
     int32_t grid[3];
     int32_t count;   // the grid's product, or -1 if that overflows
-    int32_t first;   // the tasks before this one have run in place
-    int32_t breadth; // for its batches' frames
+    int32_t first;   // the tasks before this one are the launcher's, not the system's
+    int32_t breadth; // for its tasks' frames
     int32_t width;   // likewise
     int32_t failed;  // atomic; once set, no batch starts
 } weft_launch;
+
+// Where a launch waits for its launcher or a lookout. The protocol is in board.go.
+typedef struct {
+    uint64_t notice;     // atomic: a serial number, and in the low half the tasks left
+    uintptr_t launch;    // handed over by notice; Go must not take it for a pointer
+    int32_t owned;       // atomic; hands the board from one launcher to the next
+    int32_t watched;     // atomic; set while a lookout has yet to look
+    char padding[104];
+} weft_board;
+
+// The front of a Go pinnedSystem. It is all zero unless the system is a Shortcut.
+typedef struct weft_system {
+    const int32_t *idle; // the pool's idle word
+    weft_board *boards;  // one for each thread
+    int32_t threads;
+} weft_system;
 
 // What an ISPC handle points to. It belongs to the thread that opened it.
 typedef struct weft_group {
     struct weft_group *outer;
     weft_arena mark;      // the frame's arena before this group
     void *shadow;         // the pinned Go group, once the system has heard of it
-    char *block;          // from the last ISPCAlloc
-    weft_launch *pending; // at the end of block, until ISPCLaunch uses it
+    weft_board *board;    // instead of shadow, while its only launch is posted there
+    weft_launch *pending; // from the last ISPCAlloc, until ISPCLaunch uses it
 } weft_group;
 
 // One entry from Go into ISPC code: a kernel call, or a batch of tasks.
@@ -49,6 +58,7 @@ typedef struct weft_frame {
     uintptr_t failure;    // a cgo.Handle for the first panic
     weft_group *groups;   // the open ones, newest first
     weft_arena arena;
+    char *block;     // the system's last answer to Alloc
     int32_t breadth; // about how many tasks the enclosing launches have made
     int32_t width;   // of the gang, once ISPCInstrument has seen it
 
@@ -58,17 +68,13 @@ typedef struct weft_frame {
     void *exit;          // where to jump on failure
 } weft_frame;
 
-typedef struct {
-    weft_frame *frame;         // the innermost
-    const weft_system *chosen; // by With
-    int32_t index;             // the thread index that it has leased, or WEFT_NO_INDEX
-} weft_thread;
-
-extern _Thread_local weft_thread weft_self;
-
 uintptr_t weft_run(uintptr_t system, void (*body)(void *), void *args);
 uintptr_t weft_run_batch(uintptr_t launch, int32_t begin, int32_t end, int32_t thread, int32_t threads,
                          uintptr_t context0, uintptr_t context1);
 void weft_leave(weft_frame *f);
+
+// The system that With has chosen for this thread, if any.
+const weft_system *weft_chosen(void);
+const weft_system *weft_choose(uintptr_t system);
 
 #endif

@@ -21,16 +21,18 @@ type System struct{ pinned *pinnedSystem }
 
 type pinnedSystem struct {
 	// C reads these as a weft_system.
-	idle    *atomic.Int32
-	threads int32
+	idle       *atomic.Int32
+	firstBoard unsafe.Pointer
+	threads    int32
 
+	shortcut
 	tasks       taskapi.TaskSystem
 	given       taskapi.TaskSystem // nil for the default
 	threadCount func() int
 	pins        runtime.Pinner
 }
 
-// newSystem returns s, or the default if s is nil, pinned until the caller unpins it.
+// newSystem returns s, or the default if s is nil, which the caller must release.
 func newSystem(s taskapi.TaskSystem) *pinnedSystem {
 	p := &pinnedSystem{tasks: s, given: s}
 	if s == nil {
@@ -40,6 +42,7 @@ func newSystem(s taskapi.TaskSystem) *pinnedSystem {
 		p.tasks, p.threadCount = pool.Pool, pool.Threads
 		p.idle, p.threads = pool.IdleWord(), int32(pool.Threads())
 		p.pins.Pin(p.idle)
+		p.setUpBoards()
 	} else {
 		p.threadCount = sync.OnceValue(func() int { return taskapi.ThreadCount(s) })
 	}
@@ -47,10 +50,15 @@ func newSystem(s taskapi.TaskSystem) *pinnedSystem {
 	return p
 }
 
+func (p *pinnedSystem) release() {
+	p.recallLookouts()
+	p.pins.Unpin()
+}
+
 // share returns a System that stays pinned until the last call on it is over.
 func share(s taskapi.TaskSystem) *System {
 	shared := &System{newSystem(s)}
-	runtime.AddCleanup(shared, (*runtime.Pinner).Unpin, &shared.pinned.pins)
+	runtime.AddCleanup(shared, (*pinnedSystem).release, shared.pinned)
 	return shared
 }
 
@@ -89,7 +97,7 @@ var choices atomic.Int32
 // With makes s the system of this goroutine while f runs.
 func With(s taskapi.TaskSystem, f func()) {
 	p := newSystem(s)
-	defer p.pins.Unpin()
+	defer p.release()
 	runtime.LockOSThread() // the choice is kept in a C thread-local
 	defer runtime.UnlockOSThread()
 	choices.Add(1)
