@@ -1,0 +1,115 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"go/build"
+	"go/token"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"golang.org/x/mod/modfile"
+
+	"example.com/weft.git/tools/cmd/ispcgen/internal/output"
+)
+
+// A goPackage is the package that bindings are for.
+type goPackage struct {
+	dir, moduleDir   string // absolute
+	name, importPath string
+}
+
+func findPackage(dir string) (goPackage, error) {
+	var p goPackage
+	var err error
+	if p.dir, err = filepath.Abs(dir); err != nil {
+		return p, err
+	}
+	if err := p.findModule(); err != nil {
+		return p, err
+	}
+
+	ctx := build.Default
+	ctx.CgoEnabled, ctx.BuildTags = true, []string{"generate"}
+	ctx.ReadDir = p.usersFiles
+	found, err := ctx.ImportDir(p.dir, 0)
+	if p.name = found.Name; p.name == "" {
+		p.name = path.Base(p.importPath)
+	}
+	if _, mixed := errors.AsType[*build.MultiplePackageError](err); mixed {
+		return p, err
+	}
+	if !token.IsIdentifier(p.name) {
+		return p, fmt.Errorf("cannot tell the name of the package in %s; add a Go file with a package clause", p.dir)
+	}
+	return p, p.oneDirective()
+}
+
+func (p *goPackage) findModule() error {
+	below := ""
+	for p.moduleDir = p.dir; ; p.moduleDir = filepath.Dir(p.moduleDir) {
+		data, err := os.ReadFile(filepath.Join(p.moduleDir, "go.mod"))
+		if !errors.Is(err, fs.ErrNotExist) {
+			p.importPath = path.Join(modfile.ModulePath(data), below)
+			return err
+		}
+		if p.moduleDir == filepath.Dir(p.moduleDir) {
+			return fmt.Errorf("%s is in no Go module; run go mod init", p.dir)
+		}
+		below = path.Join(filepath.Base(p.moduleDir), below)
+	}
+}
+
+// usersFiles lists dir without generated files, which may have an older name
+// for the package.
+func (p *goPackage) usersFiles(dir string) ([]fs.FileInfo, error) {
+	entries, err := os.ReadDir(dir)
+	var files []fs.FileInfo
+	for _, e := range entries {
+		if info, err := e.Info(); err == nil && filepath.Ext(e.Name()) == ".go" && !output.Dir(dir).Generated(e.Name()) {
+			files = append(files, info)
+		}
+	}
+	return files, err
+}
+
+// relative makes a path inside the module relative to the package, so that the
+// output does not depend on where the module lies.
+func (p *goPackage) relative(name string) string {
+	if inModule, err := filepath.Rel(p.moduleDir, name); err == nil && filepath.IsLocal(inModule) {
+		name, _ = filepath.Rel(p.dir, name)
+	}
+	return filepath.ToSlash(filepath.Clean(name))
+}
+
+var (
+	generateLine = regexp.MustCompile(`(?m)^//go:generate\s.*\bispcgen\b.*`)
+	sourceName   = regexp.MustCompile(`\S+\.ispc\b`)
+)
+
+// oneDirective refuses go:generate lines that would overwrite each other's
+// output. Lines for several platforms name the same files.
+func (p *goPackage) oneDirective() error {
+	files, err := p.usersFiles(p.dir)
+	var first []string
+	for _, file := range files {
+		data, err := os.ReadFile(filepath.Join(p.dir, file.Name()))
+		if err != nil {
+			return err
+		}
+		for _, at := range generateLine.FindAllIndex(data, -1) {
+			sources := sourceName.FindAllString(string(data[at[0]:at[1]]), -1)
+			if first != nil && !slices.Equal(first, sources) {
+				line := 1 + strings.Count(string(data[:at[0]]), "\n")
+				return fmt.Errorf("%s:%d: a package has one set of bindings; list all its ISPC files on one go:generate line", file.Name(), line)
+			}
+			first = sources
+		}
+	}
+	return err
+}

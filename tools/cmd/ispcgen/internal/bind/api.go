@@ -1,0 +1,109 @@
+// Package bind decides the Go form of each exported function and type, or
+// refuses it with the reason and the way out.
+//
+// It has three witnesses. The header gives the types, the source gives comments
+// and array sizes, and the compiler, when probed, gives layouts and constants.
+package bind
+
+import (
+	"example.com/weft.git/tools/cmd/ispcgen/internal/header"
+	"example.com/weft.git/tools/cmd/ispcgen/internal/length"
+)
+
+// An API is what a generated package declares.
+type API struct {
+	Funcs []*Func
+	Types []*Type             // structs, opaque types and enums, by name
+	Loose []header.Enumerator // values of enums that have no tag
+	Notes []string            // advice for the user
+	// CallsC says that the sources declare C functions, which could call Go.
+	CallsC bool
+}
+
+// A Func is an exported function.
+type Func struct {
+	Name   string // in Go
+	Symbol string // in ISPC
+	Doc    []string
+	Params []Param
+	Result *Type // nil for void
+}
+
+// A Form is a way of passing a parameter.
+type Form int
+
+// The forms of a parameter of type T.
+const (
+	Value   Form = iota // T
+	Single              // *T, to exactly one value
+	Unsized             // *T, to the first of an unknown number
+	Slice               // []T
+)
+
+// ThreadCount is the name by which a length refers to the number of threads.
+const ThreadCount = "threadCount"
+
+// A Param is a parameter.
+type Param struct {
+	Name     string
+	Form     Form
+	Type     *Type
+	Writable bool
+	// Len is the length of a Slice. Its names are those of other parameters in
+	// Go, or ThreadCount.
+	Len *length.Expr
+}
+
+// A Kind is a class of types.
+type Kind int
+
+// The kinds of type.
+const (
+	Number Kind = iota
+	Bool
+	Enum
+	Struct
+	Opaque
+	Void
+	Pointer
+	Array
+)
+
+// A Type is a Go type with the same layout as an ISPC type.
+type Type struct {
+	Kind Kind
+	Go   string // how Go spells it
+	C    string // how C spells a Number, Bool or Enum
+	ISPC string // how ISPC spells a named type
+	Doc  []string
+
+	Size           int64
+	Align, GoAlign int64 // what ISPC assumes, and what Go guarantees
+
+	Elem   *Type               // of a Pointer or Array
+	Fields []Field             // of a Struct
+	Values []header.Enumerator // of an Enum, with their Go names
+
+	// What a value holds, not counting what it points to. A pointer to an
+	// Opaque type counts as none: it never points to Go memory.
+	HasBool, HasPointer bool
+
+	constElem bool // a Pointer through which the kernel cannot write
+}
+
+// OverAligned says whether Go may place a value where ISPC would fault on it.
+func (t *Type) OverAligned() bool { return t.Align > t.GoAlign }
+
+// PointerTo returns how Go spells a pointer to t.
+func (t *Type) PointerTo() string {
+	if t.Kind == Void {
+		return "unsafe.Pointer"
+	}
+	return "*" + t.Go
+}
+
+// A Field is a member of a struct. Padding has the name "_".
+type Field struct {
+	Name string
+	Type *Type
+}

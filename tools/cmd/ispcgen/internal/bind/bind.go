@@ -1,0 +1,191 @@
+package bind
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"go/types"
+	"maps"
+	"os"
+	"path/filepath"
+	"reflect"
+	"slices"
+
+	"example.com/weft.git/tools/cmd/ispcgen/internal/compiler"
+	"example.com/weft.git/tools/cmd/ispcgen/internal/header"
+	"example.com/weft.git/tools/cmd/ispcgen/internal/source"
+)
+
+// A Prober asks the compiler about a source file. See [compiler.Compiler.Probe].
+type Prober interface {
+	Probe(ctx context.Context, file, declarations string, expressions []string) ([]compiler.Answers, error)
+}
+
+// A File is the bindings of one source file, before they join the others.
+type File struct {
+	unit     *compiler.Unit
+	header   *header.Header // of the first target
+	sources  []sourceFile
+	answers  []compiler.Answers // for each target
+	exports  []*export
+	named    map[string]*namedType // by the name in the header
+	pending  []*namedType          // reached through pointers, and not yet laid out
+	loose    bool                  // whether an enum with no tag is in use
+	notes    []string
+	promised map[string]source.Pos // exports that it declares and does not define
+}
+
+type sourceFile struct {
+	name string
+	info os.FileInfo
+	*source.File
+}
+
+// Read binds the exports of a unit that was compiled in dir.
+func Read(ctx context.Context, p Prober, dir string, u *compiler.Unit) (*File, error) {
+	f := &File{unit: u, header: u.Variants[0].Header, named: map[string]*namedType{}, promised: map[string]source.Pos{}}
+	if err := f.readSources(dir); err != nil {
+		return nil, err
+	}
+	declarations, questions := f.layoutQuestions()
+	var err error
+	if f.answers, err = p.Probe(ctx, u.Source, declarations, questions); err != nil {
+		return nil, fmt.Errorf("%s: asking the compiler for layouts: %w", u.Source, err)
+	}
+	if err := f.findExports(); err != nil {
+		return nil, err
+	}
+	if err := f.evaluateConstants(ctx, p); err != nil {
+		return nil, err
+	}
+	var errs []error
+	for _, e := range f.exports {
+		errs = append(errs, f.bind(e))
+	}
+	return f, errors.Join(errs...)
+}
+
+func (f *File) readSources(dir string) error {
+	for _, name := range f.unit.Files {
+		path := name
+		if !filepath.IsAbs(path) {
+			path = filepath.Join(dir, name)
+		}
+		info, err := os.Stat(path)
+		if errors.Is(err, os.ErrNotExist) {
+			continue // built into the compiler, or only named by #line
+		}
+		data, err := os.ReadFile(path)
+		if err != nil {
+			return err
+		}
+		parsed, err := source.Parse(name, data)
+		if err != nil {
+			return err
+		}
+		f.sources = append(f.sources, sourceFile{name, info, parsed})
+	}
+	return nil
+}
+
+var errTargets = errors.New("differs between targets")
+
+// value returns the compiler's answer, which must be the same for all targets.
+func (f *File) value(expression string) (int64, error) {
+	first, ok := f.answers[0].Values[expression]
+	if !ok {
+		return 0, errors.New("is not a constant")
+	}
+	for _, a := range f.answers[1:] {
+		if v, ok := a.Values[expression]; !ok || v != first {
+			return 0, errTargets
+		}
+	}
+	return first, nil
+}
+
+// everywhere says whether the headers of all targets hold the same declaration.
+func everywhere[T any](f *File, want T, list func(*header.Header) []T) bool {
+	return !slices.ContainsFunc(f.unit.Variants, func(v compiler.Variant) bool {
+		return !slices.ContainsFunc(list(v.Header), func(got T) bool { return reflect.DeepEqual(got, want) })
+	})
+}
+
+// Merge joins the bindings of a package's files.
+func Merge(files []*File) (*API, error) {
+	m := merger{owners: map[string]string{}, types: map[string]*namedType{}}
+	for _, f := range files {
+		m.addTypes(f)
+	}
+	for _, name := range slices.Sorted(maps.Keys(m.types)) {
+		m.Types = append(m.Types, m.types[name].Type)
+	}
+	for _, f := range files {
+		for _, e := range f.exports {
+			m.claim(e.Name, "function "+e.Symbol, e.pos, "rename one, or write //ispcgen:name NewName above the function")
+			m.Funcs = append(m.Funcs, e.Func)
+		}
+		for _, name := range slices.Sorted(maps.Keys(f.promised)) {
+			if !slices.ContainsFunc(files, func(f *File) bool { return f.unit.Entry.Defines(name) }) {
+				m.errs = append(m.errs, f.promised[name].Errorf("%s is declared but never defined; list the file that defines it, or write //ispcgen:skip above it", name))
+			}
+		}
+		m.Notes = append(m.Notes, f.notes...)
+		m.CallsC = m.CallsC || slices.ContainsFunc(f.sources, func(s sourceFile) bool { return s.ExternC })
+	}
+	if len(m.Funcs) == 0 && len(m.errs) == 0 {
+		return nil, fmt.Errorf("%s: there is nothing to bind; write export before each function that Go should call", files[0].unit.Source)
+	}
+	return &m.API, errors.Join(m.errs...)
+}
+
+type merger struct {
+	API
+	owners map[string]string // what has each Go name
+	types  map[string]*namedType
+	errs   []error
+}
+
+func (m *merger) addTypes(f *File) {
+	for _, key := range slices.Sorted(maps.Keys(f.named)) {
+		t := f.named[key]
+		m.claim(t.Go, "type "+t.ISPC, t.pos, "rename one")
+		switch old := m.types[t.Go]; {
+		case old == nil || old.Kind == Opaque:
+			m.types[t.Go] = t
+		case t.Kind != Opaque && old.ISPC == t.ISPC && !sameDefinition(old.Type, t.Type):
+			m.errs = append(m.errs, t.pos.Errorf("%s is not the %[1]s that %v uses; rename one, or share one definition", t.ISPC, old.pos))
+		}
+		for _, v := range t.Values {
+			m.claim(v.Name, fmt.Sprintf("value %d of %s", v.Value, t.ISPC), t.pos, "rename one")
+		}
+	}
+	for _, e := range f.header.Enums {
+		if e.Name != "" || !f.loose {
+			continue
+		}
+		for _, v := range goValues(e.Values) {
+			m.claim(v.Name, fmt.Sprint("enum value ", v.Value), source.Pos{File: f.unit.Source, Line: 1}, "rename one")
+			if !slices.Contains(m.Loose, v) {
+				m.Loose = append(m.Loose, v)
+			}
+		}
+	}
+}
+
+// claim gives a name of the package to its owner.
+func (m *merger) claim(name, owner string, pos source.Pos, wayOut string) {
+	other := cmp.Or(m.owners[name], owner)
+	if reserved(name) || types.Universe.Lookup(name) != nil || name == "init" || name == "main" {
+		other = "something that generated code needs"
+	}
+	if m.owners[name] = other; other != owner {
+		m.errs = append(m.errs, pos.Errorf("%s would be %s in Go, like %s; %s", owner, name, other, wayOut))
+	}
+}
+
+func sameDefinition(a, b *Type) bool {
+	return a.Size == b.Size && a.Align == b.Align && slices.Equal(a.Values, b.Values) &&
+		slices.EqualFunc(a.Fields, b.Fields, func(x, y Field) bool { return x.Name == y.Name && x.Type.Go == y.Type.Go })
+}

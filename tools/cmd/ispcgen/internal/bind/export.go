@@ -1,0 +1,226 @@
+package bind
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"go/token"
+	"os"
+	"regexp"
+	"slices"
+	"strings"
+
+	"example.com/weft.git/tools/cmd/ispcgen/internal/header"
+	"example.com/weft.git/tools/cmd/ispcgen/internal/length"
+	"example.com/weft.git/tools/cmd/ispcgen/internal/lex"
+	"example.com/weft.git/tools/cmd/ispcgen/internal/source"
+)
+
+// An export is a function of the header together with what its source says.
+type export struct {
+	*Func
+	decl   header.Func
+	pos    source.Pos
+	params []written
+}
+
+// written is what the source says of a parameter.
+type written struct {
+	name   string
+	size   lex.Tokens   // from its brackets
+	length *length.Expr // from a directive
+	pos    source.Pos   // of that directive
+}
+
+// findExports pairs each function that needs a binding with its source.
+func (f *File) findExports() error {
+	var errs []error
+	seen := map[string]bool{}
+	for _, v := range f.unit.Variants {
+		for _, decl := range v.Header.Funcs {
+			if !seen[decl.Name] {
+				seen[decl.Name] = true
+				errs = append(errs, f.findExport(decl))
+			}
+		}
+	}
+	slices.SortStableFunc(f.exports, func(a, b *export) int {
+		return cmp.Or(strings.Compare(a.pos.File, b.pos.File), a.pos.Line-b.pos.Line)
+	})
+	return errors.Join(errs...)
+}
+
+func (f *File) findExport(decl header.Func) error {
+	definitions, prototypes := f.definitions(decl.Name), f.prototypes(decl.Name)
+	all := slices.Concat(definitions, prototypes)
+	if slices.ContainsFunc(all, skipped) {
+		return nil
+	}
+	pos := source.Pos{File: f.unit.Source, Line: 1}
+	if len(all) > 0 {
+		pos = all[0].Pos
+	}
+	switch {
+	case len(definitions) == 0 && f.unit.Entry.Defines(decl.Name):
+		return pos.Errorf("the compiler does not say where %s is defined, so its directives cannot be found", decl.Name)
+	case len(definitions) == 0:
+		f.promised[decl.Name] = pos
+		return nil
+	case len(definitions) < len(f.answers) || !everywhere(f, decl, func(h *header.Header) []header.Func { return h.Funcs }),
+		slices.ContainsFunc(definitions, func(d source.Export) bool { return contract(d) != contract(definitions[0]) }):
+		return pos.Errorf("%s %w; give it the same parameters and directives for all, with no varying data and nothing sized by programCount", decl.Name, errTargets)
+	}
+
+	def := definitions[0]
+	e := &export{Func: &Func{Name: exported(decl.Name), Symbol: decl.Name, Doc: def.Doc}, decl: decl, pos: pos}
+	// The header names parameters as the first declaration does.
+	renamed := len(prototypes) > 0 && len(def.Params) == len(decl.Params)
+	for i, p := range decl.Params {
+		w := written{name: p.Name}
+		if renamed {
+			w.name = def.Params[i].Name
+		}
+		if len(def.Params) == len(decl.Params) && def.Params[i].Name == w.name {
+			w.size = def.Params[i].Size
+		}
+		e.params = append(e.params, w)
+	}
+	directives := def.Directives
+	for _, p := range prototypes {
+		if len(e.Doc) == 0 {
+			e.Doc = p.Doc
+		}
+		if len(directives) > 0 || len(p.Directives) == 0 {
+			continue
+		}
+		if !slices.EqualFunc(p.Params, e.params, func(a source.Param, b written) bool { return a.Name == b.name }) {
+			return p.Pos.Errorf("%s names its parameters otherwise at %v; put the directives there", decl.Name, pos)
+		}
+		directives = p.Directives
+	}
+	for _, d := range directives {
+		if err := e.apply(d); err != nil {
+			return d.Pos.Errorf("ispcgen:%s: %w", d.Verb, err)
+		}
+	}
+	f.exports = append(f.exports, e)
+	return nil
+}
+
+// definitions returns the text that defines a function, for each target that
+// has it.
+func (f *File) definitions(name string) []source.Export {
+	var found []source.Export
+	for _, a := range f.answers {
+		pos, ok := a.Exports[name]
+		if !ok {
+			continue
+		}
+		found = append(found, f.definition(name, pos))
+	}
+	return found
+}
+
+// definition returns the text of a function whose first statement is at pos. If
+// a macro makes the function, only the comment above it is known.
+func (f *File) definition(name string, pos source.Pos) source.Export {
+	info, _ := os.Stat(pos.File) // with no such file, none is the same
+	var around, namesakes []source.Export
+	for _, s := range f.sources {
+		here := os.SameFile(s.info, info)
+		for _, e := range s.Exports {
+			covers := here && e.First <= pos.Line && pos.Line <= e.Last
+			switch {
+			case e.Prototype:
+			case e.Name == name && covers:
+				return e
+			case e.Name == name:
+				namesakes = append(namesakes, e)
+			case covers && !f.unit.Entry.Defines(e.Name): // a macro makes its name
+				around = append(around, source.Export{Pos: e.Pos, Comment: e.Comment})
+			}
+		}
+		if !here {
+			continue
+		}
+		pos.File = s.name
+		if comment, ok := s.Macros[pos.Line]; ok {
+			around = append(around, source.Export{Pos: pos, Comment: comment})
+		}
+	}
+	switch {
+	case len(around) > 0:
+		return around[0]
+	case len(namesakes) == 1: // its body comes from another file
+		return namesakes[0]
+	}
+	return source.Export{Pos: pos}
+}
+
+func (f *File) prototypes(name string) []source.Export {
+	var found []source.Export
+	for _, s := range f.sources {
+		for _, e := range s.Exports {
+			if e.Prototype && e.Name == name {
+				found = append(found, e)
+			}
+		}
+	}
+	return found
+}
+
+func skipped(e source.Export) bool {
+	return slices.ContainsFunc(e.Directives, func(d source.Directive) bool { return d.Verb == "skip" })
+}
+
+// contract returns all in a declaration's text that affects its binding.
+func contract(e source.Export) string {
+	var b strings.Builder
+	for _, p := range e.Params {
+		fmt.Fprintf(&b, "%s[%v] ", p.Name, p.Size)
+	}
+	for _, d := range e.Directives {
+		fmt.Fprintln(&b, d.Verb, d.Args)
+	}
+	return b.String()
+}
+
+var lenArgs = regexp.MustCompile(`^(\w+(?:\s*,\s*\w+)*)\s+([^\s,].*)$`)
+
+func (e *export) apply(d source.Directive) error {
+	if d.Verb == "name" {
+		if e.Name = d.Args; !token.IsIdentifier(e.Name) {
+			return fmt.Errorf("%q is not a Go identifier", e.Name)
+		}
+		return nil
+	}
+	m := lenArgs.FindStringSubmatch(d.Args)
+	if m == nil {
+		return errors.New("write the parameters and then their length, as in //ispcgen:len dst,src w*h")
+	}
+	for name := range strings.SplitSeq(m[1], ",") {
+		name = strings.TrimSpace(name)
+		i := e.param(name)
+		if i < 0 {
+			return fmt.Errorf("%s has no parameter %s", e.Symbol, name)
+		}
+		p := &e.params[i]
+		if e.decl.Params[i].Type.Kind != header.Pointer {
+			return fmt.Errorf("%s is not an array or a pointer to data", name)
+		}
+		if p.length != nil {
+			return fmt.Errorf("%s already has a length, from line %d", name, p.pos.Line)
+		}
+		var err error
+		if p.length, err = length.Parse(lex.Scan(m[2])); err != nil {
+			return err
+		}
+		p.size, p.pos = nil, d.Pos
+	}
+	return nil
+}
+
+// param returns the index of a parameter, or -1.
+func (e *export) param(name string) int {
+	return slices.IndexFunc(e.params, func(w written) bool { return w.name == name })
+}

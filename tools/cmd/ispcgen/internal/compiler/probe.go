@@ -1,0 +1,111 @@
+package compiler
+
+import (
+	"context"
+	"fmt"
+	"net/url"
+	"path/filepath"
+	"regexp"
+	"strconv"
+	"strings"
+
+	"example.com/weft.git/tools/cmd/ispcgen/internal/source"
+)
+
+// Answers are what the compiler says about a source file for one target.
+type Answers struct {
+	// Values holds each expression that came out as a constant.
+	Values map[string]int64
+	// Exports holds where the body of each exported function starts. Files
+	// have absolute names.
+	Exports map[string]source.Pos
+}
+
+// Probe has the compiler evaluate integer expressions, as if they and the
+// declarations stood at the end of a source file. The answers are in the order
+// of the file's [Unit.Variants].
+//
+// They are read from optimised LLVM IR and its debug information. Nothing is
+// run, so a probe works for any target on any machine.
+func (c *Compiler) Probe(ctx context.Context, file, declarations string, expressions []string) ([]Answers, error) {
+	if !filepath.IsAbs(file) {
+		file = filepath.Join(c.dir, file)
+	}
+	var text strings.Builder
+	opening, closing := `"`, `"`
+	if strings.Contains(file, `"`) {
+		opening, closing = "<", ">"
+	}
+	fmt.Fprintf(&text, "#include %s%s%s\n#line 1 \"ispcgen\"\n%s\n", opening, filepath.ToSlash(file), closing, declarations)
+	for i, e := range expressions {
+		fmt.Fprintf(&text, "export uniform int64 ispcgen_probe%d_() { return (uniform int64)(%s); }\n", i, e)
+	}
+	path, remove, err := scratch(text.String())
+	if err != nil {
+		return nil, err
+	}
+	defer remove()
+	stem := filepath.Join(filepath.Dir(path), "out")
+	if _, err := c.run(ctx, path, c.Flags(), "-O1", "-g", "--woff", "--emit-llvm-text", "-o", stem+".ll"); err != nil {
+		return nil, err
+	}
+	isas, err := suffixes(filepath.Dir(path), ".ll")
+	all := make([]Answers, len(isas))
+	for i, isa := range isas {
+		parse := func(ir []byte) (Answers, error) { return readIR(string(ir), isa, expressions), nil }
+		if all[i], err = read(variantFile(stem, isa, ".ll"), parse); err != nil {
+			break
+		}
+	}
+	return all, err
+}
+
+var (
+	irProbe    = regexp.MustCompile(`^define .*@ispcgen_probe(\d+)_`)
+	irReturn   = regexp.MustCompile(`^\s+ret i64 (-?\d+)\b`)
+	irFile     = regexp.MustCompile(`^(!\d+) = !DIFile\(filename: "([^"]*)", directory: "([^"]*)"`)
+	irFunction = regexp.MustCompile(`!DISubprogram\(name: "(\w+)",(?: linkageName: "(\w+)",)? scope: !\d+, file: (!\d+), line: (\d+)`)
+)
+
+func readIR(ir, isa string, expressions []string) Answers {
+	a := Answers{map[string]int64{}, map[string]source.Pos{}}
+	files := map[string]string{}
+	probe := len(expressions) // the one whose function is being read
+	for line := range strings.Lines(ir) {
+		switch {
+		case strings.HasPrefix(line, "define "):
+			probe = len(expressions)
+			if m := irProbe.FindStringSubmatch(line); m != nil {
+				probe, _ = strconv.Atoi(m[1])
+			}
+		case strings.Contains(line, "!DIFile("):
+			if m := irFile.FindStringSubmatch(line); m != nil {
+				if files[m[1]] = irString(m[2]); !filepath.IsAbs(files[m[1]]) {
+					files[m[1]] = filepath.Join(irString(m[3]), files[m[1]])
+				}
+			}
+		case strings.Contains(line, "!DISubprogram("):
+			// Only an export is linked under its plain name.
+			if m := irFunction.FindStringSubmatch(line); m != nil && (m[2] == "" || m[2] == m[1] || m[2] == m[1]+"_"+isa) {
+				n, _ := strconv.Atoi(m[4])
+				a.Exports[m[1]] = source.Pos{File: m[3], Line: n}
+			}
+		case probe < len(expressions):
+			if m := irReturn.FindStringSubmatch(line); m != nil {
+				a.Values[expressions[probe]], _ = strconv.ParseInt(m[1], 10, 64)
+			}
+		}
+	}
+	for name, pos := range a.Exports {
+		a.Exports[name] = source.Pos{File: files[pos.File], Line: pos.Line}
+	}
+	return a
+}
+
+// LLVM escapes a byte as \XX, which is a URL's %XX but for the marker.
+var irEscapes = strings.NewReplacer("%", "%25", `\\`, "%5C", `\`, "%")
+
+func irString(s string) string {
+	plain, _ := url.PathUnescape(irEscapes.Replace(s))
+	return plain
+}

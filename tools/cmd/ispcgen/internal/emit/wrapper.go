@@ -1,0 +1,248 @@
+package emit
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"example.com/weft.git/tools/cmd/ispcgen/internal/bind"
+	"example.com/weft.git/tools/cmd/ispcgen/internal/length"
+)
+
+func (w *writer) qualified(f *bind.Func) string { return w.Name + "." + f.Name }
+
+// signature writes a function up to its opening brace.
+func (w *writer) signature(f *bind.Func) {
+	w.doc(f.Doc, fmt.Sprintf("%s calls the ISPC function %s.", f.Name, f.Symbol))
+	params := make([]string, len(f.Params))
+	for i, p := range f.Params {
+		if params[i] = p.Name; i+1 == len(f.Params) || goParam(p) != goParam(f.Params[i+1]) {
+			params[i] += " " + goParam(p)
+		}
+	}
+	result := ""
+	if f.Result != nil {
+		result = f.Result.Go
+	}
+	w.linef("func %s(%s) %s {", f.Name, strings.Join(params, ", "), result)
+}
+
+func goParam(p bind.Param) string {
+	switch p.Form {
+	case bind.Value:
+		return p.Type.Go
+	case bind.Slice:
+		return "[]" + p.Type.Go
+	}
+	return p.Type.PointerTo()
+}
+
+// wrapper writes the function that checks its arguments and calls a kernel.
+func (w *writer) wrapper(f *bind.Func) {
+	w.signature(f)
+	buffers := slices.DeleteFunc(slices.Clone(f.Params), func(p bind.Param) bool { return p.Form == bind.Value })
+	if len(buffers) > 0 || !w.runsEverywhere() {
+		w.linef("const fn = %q", w.qualified(f))
+	}
+	if !w.runsEverywhere() {
+		w.linef("if !ispcTarget.Available() {\npanic(binding.Unavailable(fn))\n}")
+	}
+	if !w.Direct || slices.ContainsFunc(buffers, countsThreads) {
+		w.linef("call := binding.Begin()")
+	}
+	w.checks(buffers)
+	w.pins(buffers)
+	for _, p := range buffers {
+		if p.Writable && p.Type.HasBool {
+			// Deferred, because a kernel that ends in a panic has written too.
+			w.linef("defer func() {")
+			w.bools(p)
+			w.linef("}()")
+		}
+	}
+	w.call(f)
+	w.linef("}")
+}
+
+func countsThreads(p bind.Param) bool {
+	return slices.ContainsFunc(p.Len.Leaves(), func(e *length.Expr) bool { return e.Name == bind.ThreadCount })
+}
+
+func (w *writer) checks(buffers []bind.Param) {
+	for _, p := range buffers {
+		if p.Form == bind.Slice {
+			w.linef("%s = binding.Slice(fn, %[1]q, %[1]s, %s)", p.Name, goLength(p.Len))
+		} else {
+			w.linef("%s", view(p))
+		}
+		if align := w.alignment(p.Type); align > 0 {
+			w.linef("binding.Aligned(fn, %q, %s, %d)", p.Name, view(p), align)
+		}
+		if w.Options.Addressing == 32 && (p.Form == bind.Slice || p.Type.Size > math.MaxInt32) {
+			w.linef("binding.Addressable32(fn, %q, %s)", p.Name, view(p))
+		}
+	}
+	// ISPC assumes that no two pointer parameters reach the same memory.
+	for i, a := range buffers {
+		for _, b := range buffers[i+1:] {
+			if a.Writable || b.Writable {
+				w.linef("binding.Disjoint(fn, %q, %s, %q, %s)", a.Name, view(a), b.Name, view(b))
+			}
+		}
+	}
+}
+
+// alignment returns what a buffer of t must be checked for, or 0.
+func (p *Package) alignment(t *bind.Type) int64 {
+	if align := max(t.Align, int64(p.Options.BufferAlign())); align > t.GoAlign && t.Kind != bind.Opaque {
+		return align
+	}
+	return 0
+}
+
+// view returns a slice of all the memory that a parameter is known to cover.
+func view(p bind.Param) string {
+	if p.Form == bind.Slice {
+		return p.Name
+	}
+	return one(p.Name, p.Name, p.Type)
+}
+
+func one(name, pointer string, elem *bind.Type) string {
+	switch elem.Kind {
+	case bind.Void:
+		pointer = "(*byte)(" + pointer + ")"
+	case bind.Opaque:
+		pointer = "(*byte)(unsafe.Pointer(" + pointer + "))"
+	}
+	return fmt.Sprintf("binding.One(fn, %q, %s)", name, pointer)
+}
+
+func goLength(e *length.Expr) string {
+	switch {
+	case e.Y != nil:
+		return fmt.Sprintf("%s.%s(%s)", goLength(e.X), e.Op, goLength(e.Y))
+	case e.X != nil:
+		return fmt.Sprintf("%s.%s()", goLength(e.X), e.Op)
+	case e.Name == bind.ThreadCount:
+		return "binding.Int(call.ThreadCount())"
+	case e.Name != "":
+		return "binding.Int(" + e.Name + ")"
+	}
+	return fmt.Sprintf("binding.Int(%d)", e.Value)
+}
+
+// pins pins what the arguments point to, as cgo's rules ask.
+func (w *writer) pins(buffers []bind.Param) {
+	if !slices.ContainsFunc(buffers, func(p bind.Param) bool { return p.Type.HasPointer }) {
+		return
+	}
+	w.linef("var pins runtime.Pinner\ndefer pins.Unpin()")
+	for _, p := range buffers {
+		w.each(p, func(t *bind.Type) bool { return t.HasPointer }, func(pointer string, t *bind.Type) bool {
+			if t.Kind != bind.Pointer {
+				return false
+			}
+			w.linef("pins.Pin(%s)", pointer)
+			if align := w.alignment(t.Elem); align > 0 {
+				w.linef("if %s != nil {\nbinding.Aligned(fn, %q, %s, %d)\n}", pointer, p.Name, one(p.Name, pointer, t.Elem), align)
+			}
+			return true
+		})
+	}
+}
+
+// bools makes the bools that a kernel has written valid for Go.
+func (w *writer) bools(p bind.Param) {
+	if p.Form == bind.Slice && p.Type.Kind == bind.Bool {
+		w.linef("binding.Bools(%s)", p.Name)
+		return
+	}
+	w.each(p, func(t *bind.Type) bool { return t.HasBool }, func(value string, t *bind.Type) bool {
+		switch {
+		case t.Kind == bind.Bool:
+			w.linef("binding.Bool(%s)", strings.TrimPrefix("&"+value, "&*"))
+		case t.Kind == bind.Array && t.Elem.Kind == bind.Bool:
+			w.linef("binding.Bools(%s[:])", value)
+		default:
+			return false
+		}
+		return true
+	})
+}
+
+// each writes loops that reach every part of a parameter that holds something
+// wanted. It goes down into a part unless visit has dealt with it.
+func (w *writer) each(p bind.Param, wanted func(*bind.Type) bool, visit func(value string, t *bind.Type) bool) {
+	var walk func(value string, t *bind.Type, depth int)
+	elements := func(value string, elem *bind.Type, depth int) {
+		w.linef("for at%d := range %s {", depth, value)
+		walk(fmt.Sprintf("%s[at%d]", value, depth), elem, depth+1)
+		w.linef("}")
+	}
+	walk = func(value string, t *bind.Type, depth int) {
+		if !wanted(t) || visit(value, t) {
+			return
+		}
+		if t.Kind == bind.Array {
+			elements(value, t.Elem, depth)
+		}
+		for _, field := range t.Fields {
+			walk(value+"."+field.Name, field.Type, depth)
+		}
+	}
+	switch {
+	case !wanted(p.Type):
+	case p.Form == bind.Slice:
+		elements(p.Name, p.Type, 0)
+	case p.Type.Kind == bind.Struct || p.Type.Kind == bind.Array:
+		walk(p.Name, p.Type, 0)
+	default:
+		walk("*"+p.Name, p.Type, 0)
+	}
+}
+
+func (w *writer) call(f *bind.Func) {
+	var args []string
+	if !w.Direct {
+		args = append(args, "C.uintptr_t(call.System())")
+	}
+	for _, p := range f.Params {
+		switch {
+		case p.Form == bind.Value:
+			args = append(args, fmt.Sprintf("C.%s(%s)", p.Type.C, p.Name))
+		case p.Form == bind.Slice:
+			args = append(args, "(*C.char)(binding.Data("+p.Name+"))")
+		case p.Type.Kind == bind.Void:
+			args = append(args, "(*C.char)("+p.Name+")")
+		default:
+			args = append(args, "(*C.char)(unsafe.Pointer("+p.Name+"))")
+		}
+	}
+	list := strings.Join(args, ", ")
+	if len(list) > 80 {
+		list = "\n" + strings.Join(args, ",\n") + ",\n"
+	}
+
+	switch {
+	case w.Direct && f.Result == nil:
+		w.linef("C.%s(%s)", w.symbol(f), list)
+	case w.Direct:
+		w.linef("ret := C.%s(%s)\nreturn %s", w.symbol(f), list, goResult("ret", f.Result))
+	case f.Result == nil:
+		w.linef("ret := C.call_%s(%s)\ncall.End(uintptr(ret))", f.Symbol, list)
+	default:
+		w.linef("ret := C.call_%s(%s)\ncall.End(uintptr(ret.status))\nreturn %s", f.Symbol, list, goResult("ret.result", f.Result))
+	}
+}
+
+func goResult(value string, t *bind.Type) string {
+	switch {
+	case t.Kind == bind.Bool:
+		return value + "&1 != 0"
+	case t.Kind == bind.Pointer && t.Elem.Kind != bind.Void:
+		return fmt.Sprintf("(%s)(unsafe.Pointer(%s))", t.Go, value)
+	}
+	return fmt.Sprintf("%s(%s)", t.Go, value)
+}

@@ -1,0 +1,210 @@
+// Package source reads from ISPC files what the compiler's header leaves out:
+// comments, directives, array sizes and the names of typedefs.
+//
+// It does not preprocess. It finds every declaration in the text, and the
+// compiler says on which line the one in force stands.
+package source
+
+import (
+	"fmt"
+	"strings"
+
+	"example.com/weft.git/tools/cmd/ispcgen/internal/lex"
+)
+
+// A Pos is a line of a file.
+type Pos struct {
+	File string
+	Line int
+}
+
+func (p Pos) String() string { return fmt.Sprintf("%s:%d", p.File, p.Line) }
+
+// Errorf returns an error that starts with the position.
+func (p Pos) Errorf(format string, args ...any) error {
+	return fmt.Errorf("%v: %w", p, fmt.Errorf(format, args...))
+}
+
+// A File is what one source or include file declares.
+type File struct {
+	Exports []Export
+	Types   []Type
+	// Macros holds the comments above what look like uses of macros, by line.
+	Macros map[int]Comment
+	// Defines holds the identifiers in the bodies of each macro, and Undefined
+	// the names of those that an #undef removes.
+	Defines   map[string][]string
+	Undefined []string
+	// ExternC says that the file declares a C function.
+	ExternC bool
+}
+
+// An Export is a declaration of an exported function.
+type Export struct {
+	Name      string
+	Pos       Pos // of the name
+	First     int // the line on which the declaration starts
+	Last      int // the line on which its body ends
+	Params    []Param
+	Prototype bool
+	Comment
+}
+
+// A Param is a parameter as it was written.
+type Param struct {
+	Name string     // the last identifier, which is its type if it has no name
+	Size lex.Tokens // what its first brackets hold
+}
+
+// A Type is the definition of a struct or an enum.
+type Type struct {
+	Name   string   // its tag, or else its typedef name
+	Fields []string // of a struct that has no tag
+	Doc    []string
+}
+
+// Parse reads the file called name. It fails if a directive is malformed or
+// belongs to no exported function.
+func Parse(name string, data []byte) (*File, error) {
+	p := parser{
+		File:     File{Macros: map[int]Comment{}, Defines: map[string][]string{}},
+		name:     name,
+		comments: map[int]Comment{},
+		unused:   map[int]bool{},
+	}
+	code, err := p.separate(lex.Scan(lex.Normalize(data)))
+	if err != nil {
+		return nil, err
+	}
+	p.declarations(code)
+	return &p.File, p.stray()
+}
+
+type parser struct {
+	File
+	name     string
+	comments map[int]Comment // by the line just below each
+	unused   map[int]bool    // keys of comments whose directives nothing has taken
+}
+
+func (p *parser) preprocessor(line string) {
+	ts := lex.Tokens(lex.Scan(strings.ReplaceAll(line, "#", " ")))
+	verb, name := ts.Next().Text, ts.Next().Text
+	switch verb {
+	case "undef":
+		p.Undefined = append(p.Undefined, name)
+	case "define":
+		for _, t := range ts {
+			if t.Kind == lex.Ident {
+				p.Defines[name] = append(p.Defines[name], t.Text)
+			}
+		}
+	}
+}
+
+// declarations looks at every token, whatever its depth: braces need not
+// balance in text that has not been preprocessed.
+func (p *parser) declarations(code lex.Tokens) {
+	var last lex.Token
+	first := 0 // the line on which the current declaration starts
+	for len(code) > 0 {
+		t := code.Next()
+		if _, commented := p.comments[t.Line]; strings.Contains(";{}", last.Text) || commented && last.Text == ")" {
+			first = t.Line
+		}
+		switch next := code.At(0).Text; {
+		case t.Text == "export" && next != "{":
+			p.export(&code, first, t.Line)
+		case t.Text == "struct" || t.Text == "enum":
+			p.definition(&code, t, last.Text == "typedef")
+		case t.Text == "extern" && strings.HasPrefix(next, `"`):
+			p.ExternC = true
+		case t.Kind == lex.Ident && next == "(" && last.EndLine < t.Line && t.Text != "__attribute__":
+			p.Macros[t.Line] = p.take(t.Line)
+		}
+		last = t
+	}
+}
+
+// export consumes a declaration from after its keyword, which is on the given
+// line, to the end of its parameters.
+func (p *parser) export(code *lex.Tokens, first, line int) {
+	var name lex.Token
+	for code.At(0).Text != "(" || name.Text == "__attribute__" || name.Text == "__declspec" {
+		switch code.At(0).Text {
+		case "", ";", "{":
+			return
+		case "(":
+			code.Group()
+		}
+		name = code.Next()
+	}
+	if _, ok := p.comments[line]; ok {
+		first = line
+	}
+	e := Export{Name: name.Text, Pos: Pos{p.name, name.Line}, First: first, Last: name.Line, Comment: p.take(first)}
+	for params := code.Group(); len(params) > 0; {
+		param := params.Cut(",")
+		e.Params = append(e.Params, parameter(param.Cut("=")))
+	}
+	e.Prototype = code.At(0).Text == ";"
+	// An #if can leave the braces unbalanced, so stop at the next export.
+	for i, depth := 0, 0; !e.Prototype && i < len(*code) && code.At(i).Text != "export"; i++ {
+		e.Last = code.At(i).Line
+		if text := code.At(i).Text; text == "{" {
+			depth++
+		} else if text == "}" {
+			if depth--; depth == 0 {
+				break
+			}
+		}
+	}
+	p.Exports = append(p.Exports, e)
+}
+
+func parameter(ts lex.Tokens) Param {
+	var param Param
+	for len(ts) > 0 {
+		switch t := ts.At(0); {
+		case t.Text == "[":
+			param.Size = ts.Group()
+			for ts.At(0).Text == "[" {
+				ts.Group()
+			}
+			if len(ts) > 0 { // such as the other branch of an #if
+				param.Size = nil
+			}
+			return param
+		case t.Text == "(": // in (*a)[4] the size is not the parameter's own
+			if inner := ts.Group(); inner.At(0).Text == "*" {
+				return Param{Name: inner[len(inner)-1].Text}
+			}
+		case ts.Next().Kind == lex.Ident:
+			param.Name = t.Text
+		}
+	}
+	return param
+}
+
+// definition reads what follows the keyword struct or enum, if that is a
+// definition.
+func (p *parser) definition(code *lex.Tokens, keyword lex.Token, typedef bool) {
+	t := Type{Doc: p.comments[keyword.Line].Doc}
+	switch {
+	case code.At(0).Kind == lex.Ident && code.At(1).Text == "{":
+		t.Name = code.At(0).Text
+	case typedef && keyword.Text == "struct" && code.At(0).Text == "{":
+		for body := code.Group(); len(body) > 0; {
+			for decl := body.Cut(";"); len(decl) > 0; {
+				t.Fields = append(t.Fields, parameter(decl.Cut(",")).Name)
+			}
+		}
+		if code.At(0).Kind != lex.Ident {
+			return
+		}
+		t.Name = code.At(0).Text
+	default:
+		return
+	}
+	p.Types = append(p.Types, t)
+}
