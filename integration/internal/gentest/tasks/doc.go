@@ -1,0 +1,4 @@
+// Package tasks has kernels that launch. It shares names with package plain.
+package tasks
+
+//go:generate go tool ispcgen tasks.ispc -- --wno-perf
