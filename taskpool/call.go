@@ -52,10 +52,13 @@ func call[B any, P pointerTo[B]](on Runner, lo, hi int, b B) (result B) {
 		f.job = job{scope: &f.scope, body: P(&f.body)}
 	}
 	free.first = f.next
-	f.body, f.job.size = b, hi-lo
+	f.body = b
+	trial := w.plan(&f.job, hi-lo)
+	shared := true
 	f.scope.open(w.stolen)
 
 	defer w.join(&f.scope, func() {
+		trial.end(shared)
 		failure := f.scope.takeFailure()
 		result, f.body = f.body, result // which is zero
 		f.next, free.first = free.first, f
@@ -66,6 +69,6 @@ func call[B any, P pointerTo[B]](on Runner, lo, hi int, b B) (result B) {
 			panic(failure)
 		}
 	})
-	w.work(piece{Job: &f.job, Lo: lo, Hi: hi}, w.queue.Mark(), hi-lo, false)
+	shared = w.work(piece{Job: &f.job, Lo: lo, Hi: hi}, w.queue.Mark(), hi-lo, false)
 	return result
 }

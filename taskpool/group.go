@@ -49,8 +49,7 @@ func (g *Group) Wait() error {
 }
 
 func (g *Group) drain() {
-	pool, _ := g.pool.place()
-	w := pool.lease()
+	w := g.pool.home().lease()
 	w.inherit(g.index, nil, 0)
 	defer w.join(&g.scope, func() {
 		w.release()

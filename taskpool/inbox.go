@@ -56,8 +56,7 @@ func (in *inbox) add(g *Group, task func(*Worker) error) {
 	}
 	w := in.guest.Load()
 	if w == nil {
-		pool, _ := g.pool.place()
-		w = pool.lease()
+		w = g.pool.home().lease()
 		in.guest.Store(w)
 	}
 	s := &segment{outcome: &g.outcome, tasks: make([]func(*Worker) error, size)}
@@ -116,7 +115,7 @@ func (s *segment) append(task func(*Worker) error) bool {
 func (s *segment) offer(w *Worker) {
 	s.scope.add(1)
 	w.littered = true
-	w.offer(piece{Job: &s.job, Hi: 1}, 0)
+	w.offer(piece{Job: &s.job, Hi: 1}, 0, 1)
 }
 
 // run starts tasks one at a time, with the segment queued again meanwhile, so

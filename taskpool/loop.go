@@ -7,12 +7,15 @@ import (
 	"math/bits"
 )
 
+// maxInPlace is the largest batch that a nested loop runs without a pace.
+const maxInPlace = 512
+
 // For calls body in parallel with ranges, each from lo up to but not including
 // hi, that cover 0 to n once. It sizes the ranges as it runs.
 func For(on Runner, n int, body func(w *Worker, lo, hi int)) {
 	lo := 0
 	if w, _ := on.(*Worker); w != nil {
-		for step := largestBatch(n, w.pool.Threads()); step <= maxProbe && lo < n && w.hasPlenty(); lo += step {
+		for step := largestBatch(n, w.pool.Threads()); step <= maxInPlace && lo < n && w.hasPlenty(); lo += step {
 			body(w, lo, min(lo+step, n))
 		}
 	}

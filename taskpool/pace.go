@@ -9,14 +9,10 @@ const (
 	minBatch = 1500 * time.Nanosecond
 	maxBatch = 30 * time.Microsecond
 
-	maxProbe   = 512     // indices in a first batch, whose cost is unknown
+	maxProbe   = 64      // indices in a first batch, whose cost is unknown
 	maxGrowth  = 16      // from one batch to the next
 	maxUntimed = 1 << 14 // indices in a batch that is sized without the clock
 )
-
-var epoch = time.Now()
-
-func now() time.Duration { return time.Since(epoch) }
 
 // A pace sizes the batches that one goroutine cuts from its pieces.
 //
@@ -25,8 +21,8 @@ func now() time.Duration { return time.Since(epoch) }
 // that lasts long enough to be stolen from is timed from then on, and its
 // batches shrink as its pieces do, so that all threads finish together.
 type pace struct {
-	threads int
-	timed   bool
+	threads   int
+	contested bool // someone has stolen from the job
 
 	job   *job
 	size  int           // of the last batch
@@ -39,28 +35,34 @@ func largestBatch(n, threads int) int { return max(1, n/(2*threads)) }
 
 // next returns the size of the batch to cut from the front of p.
 func (c *pace) next(p piece) int {
-	left, most := p.Hi-p.Lo, largestBatch(p.Job.size, c.threads)
-	if most == 1 {
-		return 1
+	left := p.Hi - p.Lo
+	if p.Job.batch != 0 {
+		return min(left, p.Job.batch)
 	}
+	most := largestBatch(p.Job.size, c.threads)
 	if c.job != p.Job {
 		c.job, c.size, c.start = p.Job, 0, 0
 	}
 	last := c.start
-	if c.timed || most > maxUntimed {
+	if c.contested || most > maxUntimed {
 		c.start = now()
 	}
+	size := min(c.size, most/maxGrowth+1) * maxGrowth
 	switch {
+	case c.size == 0:
+		size = min(most/256, maxProbe)
 	case last != 0:
 		perNanosecond := float64(c.size) / float64(max(1, c.start-last))
-		size := min(max(float64(left/2), perNanosecond*float64(minBatch)), perNanosecond*float64(maxBatch))
-		c.size = int(min(size, float64(c.size)*maxGrowth, float64(most)))
-	case c.size == 0 || c.start != 0:
-		c.size = min(most/8, left/4, maxProbe)
-	default:
-		c.size = most
+		timely := perNanosecond * float64(maxBatch)
+		if c.contested {
+			timely = min(timely, max(float64(left/2), perNanosecond*float64(minBatch)))
+			most /= 4
+		}
+		size = int(min(float64(size), timely))
+	case c.start != 0: // the first timed batch
+		size = min(c.size, most/16)
 	}
-	if c.size = max(c.size, 1); left-c.size <= c.size/4 {
+	if c.size = max(min(size, most), 1); left-c.size <= c.size/4 {
 		c.size = left // leave no crumb
 	}
 	return c.size

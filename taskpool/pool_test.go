@@ -8,6 +8,8 @@ import (
 	"sync"
 	"sync/atomic"
 	"testing"
+	"testing/synctest"
+	"time"
 	"weak"
 
 	"github.com/rs/zerolog"
@@ -183,4 +185,12 @@ func TestWorkersHaveProfileLabels(t *testing.T) {
 	require.NoError(t, pprof.Lookup("goroutine").WriteTo(&profile, 1))
 	assert.Contains(t, profile.String(), `{"taskpool":"render", "worker":"1"}`)
 	assert.Contains(t, profile.String(), `{"taskpool":"render", "worker":"2"}`)
+}
+
+func TestAPoolWorksWhereTheClockStandsStill(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		start := time.Now()
+		each(newPool(t, 3), 4, func(*worker, int) { time.Sleep(time.Hour) })
+		assert.Equal(t, time.Hour, time.Since(start))
+	})
 }

@@ -120,7 +120,7 @@ func TestNoWakeUpIsLost(t *testing.T) {
 			launch(p, &h, 1, func(int) { ran <- struct{}{} })
 			<-ran
 			p.Sync(h)
-			burn(i * 97 % 100_000)
+			burn(i * 997 % 300_000)
 		}
 	}
 }

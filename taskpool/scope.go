@@ -46,11 +46,10 @@ func (s *scope) within(outer *scope) bool {
 
 func (s *scope) done() bool { return s.left.Load() == 0 }
 
-// add changes the count of unfinished indices.
-func (s *scope) add(n int) {
-	if n != 0 && s.left.Add(int64(n)) == 0 {
-		s.wakeWaiter()
-	}
+// add changes the count of unfinished indices, and reports whether that woke the
+// waiter.
+func (s *scope) add(n int) bool {
+	return n != 0 && s.left.Add(int64(n)) == 0 && s.wakeWaiter()
 }
 
 func (s *scope) wakeWaiter() bool {

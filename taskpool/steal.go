@@ -31,6 +31,8 @@ func (p *Pool) find(victims []*Worker, within *scope) (from *Worker, found piece
 			if candidates++; candidates == maxCandidates || from.depth.Load() == 0 {
 				break
 			}
+		} else if within != nil && within.done() {
+			break // the list may be long, and the waiter needs no work now
 		} else if !v.hasWork() {
 			// A few empty guests stay listed: they are the ones in steady use.
 			if empty++; empty > 2*p.Threads() && seat.Strike((*Worker).hasWork) {
@@ -67,7 +69,5 @@ func (w *Worker) steal(within *scope) (piece, bool) {
 // workStolen runs a piece that came from another queue.
 func (w *Worker) workStolen(p piece) {
 	w.counts.steals.Add(1)
-	start := now()
 	w.work(p, w.queue.Mark(), 0, true)
-	w.patience.learn(now() - start)
 }

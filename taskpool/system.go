@@ -22,8 +22,10 @@ type launchGroup struct {
 
 	records []*launch // the first used are live
 	used    int
-	tasks   int // in all launches
-	queued  int // pieces, if none has been stolen
+	tasks   int   // in all launches
+	queued  int   // pieces, if none has been stolen
+	trial   trial // of the last launch
+	shared  bool
 }
 
 type launch struct {
@@ -61,10 +63,11 @@ func (p *Pool) Launch(h *taskapi.Handle, f taskapi.Func, data []byte, count0, co
 		g.records = append(g.records, l)
 	}
 	l := g.records[g.used]
-	l.size, l.f, l.data, l.grid = size, f, data, grid
+	l.f, l.data, l.grid = f, data, grid
+	g.trial = g.guest.plan(&l.job, size)
 	g.used++
 	g.tasks += size
-	g.queued = g.guest.offer(piece{Job: &l.job, Hi: size}, g.queued)
+	g.queued = g.guest.offer(piece{Job: &l.job, Hi: size}, g.queued, 1)
 }
 
 // Sync implements [taskapi.TaskSystem].
@@ -77,8 +80,9 @@ func (p *Pool) Sync(h taskapi.Handle) {
 	defer w.join(&g.scope, g.end)
 	contested := w.queue.Len() < g.queued
 	if first, ok := w.queue.Pop(g.mark); ok {
-		w.work(first, g.mark, g.tasks, contested)
+		g.shared = w.work(first, g.mark, g.tasks, contested)
 	} else {
+		g.shared = true
 		g.scope.add(g.tasks)
 	}
 }
@@ -113,7 +117,8 @@ func (g *launchGroup) end() {
 	if g.used > keepLaunches {
 		g.records, w.littered = nil, true
 	}
-	g.used, g.tasks, g.queued = 0, 0, 0
+	g.trial.end(g.shared)
+	g.used, g.tasks, g.queued, g.trial = 0, 0, 0, trial{}
 	g.arena.Reset()
 	if g.opener != nil && g.opener.spare == nil {
 		w.tidy()

@@ -1,37 +1,13 @@
 package taskpool
 
-import (
-	"runtime"
-	"time"
-)
-
-const (
-	spinTime  = 50 * time.Microsecond // before parking; about what a wake-up costs
-	yieldTime = 12 * time.Microsecond // between a spinning worker's offers of its processor
-
-	worthStealing = 700 * time.Nanosecond
-	minPatience   = 100 * time.Nanosecond
-	maxPatience   = 8 * time.Microsecond
-)
-
-// patience is how long a thief waits between looks at the queues. Each look
-// takes a cache line from a queue's owner, and stealing a tiny piece delays the
-// owner more than running it would. So patience grows with each steal that was
-// not worth it, and ends with the first that was.
-type patience time.Duration
-
-func (p *patience) learn(worked time.Duration) {
-	if worked >= worthStealing {
-		*p = 0
-	} else {
-		*p = min(2**p+patience(minPatience), patience(maxPatience))
-	}
-}
+import "runtime"
 
 // serve is the life of one of the pool's own workers.
 func (w *Worker) serve() {
 	for p, ok := w.search(); ok; p, ok = w.search() {
+		start := now()
 		w.workStolen(p)
+		w.patience.learn(now() - start)
 	}
 }
 
@@ -42,25 +18,24 @@ func (w *Worker) search() (piece, bool) {
 	pool.hunger.Add(1)
 	defer pool.hunger.Add(-1)
 	pool.crew.Search()
-	start := now()
-	looked, yielded := start, start
-	for t := start; !pool.closed.Load(); t = now() {
-		if t-looked < time.Duration(w.patience) {
+	for spin, yield := newSpin(), yieldTime; !pool.closed.Load(); {
+		if spin.turn(); spin.elapsed < spin.looked+w.patience.Duration {
 			continue
 		}
-		looked = t
+		spin.looked = spin.elapsed
 		if p, ok := w.steal(nil); ok {
-			pool.crew.Found()
+			if pool.crew.Found() {
+				hurry()
+			}
 			return p, true
 		}
-		if t-start > spinTime {
+		if spin.elapsed > spinTime {
 			w.counts.parks.Add(1)
 			pool.crew.Sleep(w.index - 1)
-			start = now()
-			yielded = start
-		} else if t-yielded > yieldTime && w.unpinned { // a locked thread yields slowly
+			spin, yield = newSpin(), yieldTime
+		} else if spin.elapsed > yield && w.unpinned { // a locked thread yields slowly
 			runtime.Gosched()
-			yielded = t
+			yield += yieldTime
 		}
 	}
 	return piece{}, false
@@ -93,23 +68,18 @@ func (w *Worker) await(s *scope) (piece, bool) {
 			w.pool.hunger.Add(-1)
 		}
 	}()
-	start := now()
-	looked := start
-	for t := start; !s.done(); t = now() {
-		if t-looked < time.Duration(w.patience) {
-			continue
-		}
-		looked = t
+	for spin := newSpin(); !s.done(); {
+		spin.turn()
 		if p, ok := w.steal(s); ok {
 			return p, true
 		}
-		if !hungry && t-start > worthStealing { // most waits end before this
+		if !hungry && spin.elapsed > worthStealing { // most waits end before this
 			hungry = true
 			w.pool.hunger.Add(1)
 		}
-		if t-start > spinTime {
+		if spin.elapsed > spinTime {
 			w.park(s)
-			start = now()
+			spin = newSpin()
 		}
 	}
 	return piece{}, false

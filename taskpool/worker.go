@@ -13,11 +13,13 @@ import (
 // cacheLine covers the pair of lines that many processors fetch together.
 const cacheLine = 128
 
+// goldenRatio is the multiplier of a Fibonacci hash.
+const goldenRatio = 0x9e3779b97f4a7c15
+
 // A Runner says where a call runs: on a [*Pool], on the [*Worker] that a task
 // was given, or, if nil, on the default pool.
 type Runner interface {
-	// place returns the pool, and the calling task's worker if it is known.
-	place() (*Pool, *Worker)
+	home() *Pool
 }
 
 // A Worker is a task's place in its pool. Passing it to a nested call makes that
@@ -40,6 +42,7 @@ type Worker struct {
 	stolen   *scope    // that of the innermost stolen piece that is running here
 	victims  []*Worker // nearest first
 	patience patience
+	habits   habits
 	frames   []any // a *freeFrames for each type of body
 	launches launchGroup
 	slot     *lobbySlot // where a guest goes when released
@@ -54,25 +57,27 @@ func newWorker(p *Pool) *Worker {
 	return &Worker{pool: p, id: p.made.Add(1), parker: idle.NewParker()}
 }
 
-func (p *Pool) place() (*Pool, *Worker) {
+func (p *Pool) home() *Pool {
 	if p == nil {
-		return Default(), nil
+		return Default()
 	}
-	return p, nil
+	return p
 }
 
-func (w *Worker) place() (*Pool, *Worker) {
+func (w *Worker) home() *Pool {
 	if w == nil {
-		return Default(), nil
+		return Default()
 	}
-	return w.pool, w
+	return w.pool
 }
 
+// locate returns a runner's pool, and the calling task's worker if it is known.
 func locate(on Runner) (*Pool, *Worker) {
 	if on == nil {
 		return Default(), nil
 	}
-	return on.place()
+	w, _ := on.(*Worker)
+	return on.home(), w
 }
 
 // A lobbySlot holds a free guest for the goroutines whose stacks hash to it, so
@@ -87,7 +92,7 @@ func newLobby(workers int) []lobbySlot { return make([]lobbySlot, 16<<bits.Len(u
 // goroutineHash tends to differ between goroutines, and to stay the same for one.
 func goroutineHash() uint {
 	var onStack byte
-	return uint(uint64(uintptr(unsafe.Pointer(&onStack))>>11) * 0x9e3779b97f4a7c15 >> 40)
+	return uint(uint64(uintptr(unsafe.Pointer(&onStack))>>11) * goldenRatio >> 40)
 }
 
 // lease returns a guest: a Worker with an empty queue, for a goroutine that has

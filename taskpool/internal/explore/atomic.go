@@ -109,13 +109,18 @@ func (c *integer[T]) And(mask T) T { return c.update(nil, func(v T) T { return v
 // Or is as in sync/atomic.
 func (c *integer[T]) Or(mask T) T { return c.update(nil, func(v T) T { return v | mask }) }
 
-// These stand in for the types of sync/atomic.
 type (
-	Bool           = cell[bool]
-	Int32          = integer[int32]
-	Int64          = integer[int64]
-	Uint32         = integer[uint32]
-	Uint64         = integer[uint64]
+	// Bool stands in for atomic.Bool.
+	Bool = cell[bool]
+	// Int32 stands in for atomic.Int32.
+	Int32 = integer[int32]
+	// Int64 stands in for atomic.Int64.
+	Int64 = integer[int64]
+	// Uint32 stands in for atomic.Uint32.
+	Uint32 = integer[uint32]
+	// Uint64 stands in for atomic.Uint64.
+	Uint64 = integer[uint64]
+	// Pointer stands in for atomic.Pointer.
 	Pointer[T any] = cell[*T]
 )
 

@@ -1,0 +1,54 @@
+package taskpool
+
+import (
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+)
+
+// Batch sizes follow the clock, so these tests set it, or the habit, by hand.
+
+func TestAHabitFormsAndBreaks(t *testing.T) {
+	w := &Worker{pool: &Pool{workers: make([]*Worker, 2)}}
+	run := func(times int, took time.Duration) (batch int) {
+		var j job
+		for range times {
+			trial := w.plan(&j, 100)
+			trial.start -= took
+			trial.end(true)
+		}
+		return j.batch
+	}
+	const brief, long = -time.Hour, time.Hour
+	assert.Zero(t, run(100, long))
+	assert.Zero(t, run(habitAfter, brief))
+	assert.Equal(t, 34, run(1, brief))
+	assert.Equal(t, 34, run(1, long), "the one wrong guess")
+	assert.Zero(t, run(distrust+habitAfter, brief))
+	assert.Equal(t, 34, run(1, brief))
+}
+
+func TestAJobTakenForBriefStillUsesEveryThread(t *testing.T) {
+	for _, threads := range []int{2, 3, 7, 12} {
+		p, err := New(Options{Workers: threads - 1})
+		require.NoError(t, err)
+		size, batches := 100*threads-1, make(chan int)
+		finish := make(chan struct{})
+		go For(p, 1, func(w *Worker, _, _ int) {
+			*w.habits.of(size) = habit{size, habitAfter}
+			For(w, size, func(_ *Worker, lo, hi int) {
+				batches <- hi - lo
+				<-finish
+			})
+		})
+		covered := 0
+		for range threads {
+			covered += <-batches
+		}
+		assert.Equal(t, size, covered)
+		close(finish)
+		p.Close()
+	}
+}
