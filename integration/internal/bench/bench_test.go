@@ -109,7 +109,7 @@ func TestPeersGetParametersAndReportOnlyTimedPauses(t *testing.T) {
 	for _, r := range results {
 		if r.Skipped == "" {
 			assert.Equal(t, bench.Pauses{Median: 2, P99: 2, Max: 2}, r.Pauses, r.Peer)
-			assert.Greater(t, r.PeakRSS, int64(100<<10), r.Peer)
+			assert.Greater(t, r.PeakRSS, 100<<10, r.Peer)
 			assert.Zero(t, r.Ratio, "Weft did not run")
 		}
 	}

@@ -10,9 +10,7 @@ import (
 	"io"
 	"os"
 	"os/exec"
-	"runtime"
 	"strings"
-	"syscall"
 	"time"
 )
 
@@ -65,17 +63,13 @@ func (p *process) sample(n int) (sample, error) {
 }
 
 // stop ends the process, if it still runs, and returns its peak RSS in bytes.
-func (p *process) stop() int64 {
+func (p *process) stop() int {
 	if p.cmd.ProcessState == nil {
 		defer p.killAtCutoff().Stop()
 		p.requests.Close()
 		_ = p.cmd.Wait() // samples decide whether the peer worked
 	}
-	rss := p.cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss
-	if runtime.GOOS == "darwin" {
-		return rss
-	}
-	return rss << 10
+	return peakRSS(p.cmd.ProcessState)
 }
 
 func (p *process) killAtCutoff() *time.Timer {

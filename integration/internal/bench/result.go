@@ -26,7 +26,7 @@ type Result struct {
 	Spread  float64 `json:"spread,omitzero"`  // interquartile range over the median
 	Samples int     `json:"samples,omitzero"`
 	CPU     float64 `json:"cpu_seconds,omitzero"` // median, for one operation, on all threads
-	PeakRSS int64   `json:"peak_rss_bytes,omitzero"`
+	PeakRSS int     `json:"peak_rss_bytes,omitzero"`
 
 	HeapFactor float64            `json:"heap_factor,omitzero"`
 	HeapBytes  int                `json:"heap_bytes,omitzero"`
@@ -45,7 +45,7 @@ type Pauses struct {
 type trial struct {
 	wall, cpu, pauses []float64
 	metrics           map[string][]float64
-	peakRSS           int64
+	peakRSS           int
 	err               error
 }
 

@@ -10,8 +10,6 @@ import (
 	"strconv"
 	"strings"
 	"time"
-
-	"golang.org/x/sys/unix"
 )
 
 // The harness starts its own executable with these variables to run a Go peer.
@@ -112,13 +110,4 @@ func (w Workload) sample(n int) sample {
 		s.Metrics = w.Metrics()
 	}
 	return s
-}
-
-// cpuTime returns the processor time that all threads of this process have used.
-func cpuTime() time.Duration {
-	var t unix.Timespec
-	if err := unix.ClockGettime(unix.CLOCK_PROCESS_CPUTIME_ID, &t); err != nil {
-		panic(err)
-	}
-	return time.Duration(t.Nano())
 }
