@@ -1,0 +1,148 @@
+package release
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"net/url"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"golang.org/x/mod/module"
+)
+
+// Options adjust [Repo.Check] and [Repo.Tag].
+type Options struct {
+	Zips      string // a folder to keep the module zips in, laid out for GOPROXY
+	SkipTests bool   // compile the candidates' tests, but do not run them
+	DryRun    bool   // Tag shows what it would do
+}
+
+// Check tries the release that specs ask for, as a consumer would meet it, and
+// changes nothing. A spec is MODULE or MODULE@VERSION, where "all" stands for
+// every module that has changed. It includes uncommitted changes.
+func (r *Repo) Check(ctx context.Context, specs []string, opts Options) error {
+	p, err := r.plan(ctx, specs)
+	if err != nil {
+		return err
+	}
+	if p.candidates == nil {
+		r.printf("nothing has changed since the last releases")
+	}
+	return r.check(ctx, p, opts)
+}
+
+func (r *Repo) check(ctx context.Context, p *plan, opts Options) error {
+	proxy, err := filepath.Abs(cmp.Or(opts.Zips, filepath.Join(r.scratch, "proxy")))
+	if err != nil {
+		return err
+	}
+	available, err := r.writeProxy(ctx, p, proxy)
+	if err != nil {
+		return err
+	}
+	for _, c := range p.candidates {
+		goMod, err := r.goModAt(ctx, c.mod, p.tree)
+		if err != nil {
+			return err
+		}
+		for _, req := range goMod.Require {
+			if s := r.sibling(req.Mod.Path); s != nil && !available[req.Mod] {
+				return fmt.Errorf("%s requires %s, which is not released; add %s to this release", c, req.Mod, s.dir)
+			}
+		}
+	}
+	env, err := r.consumerEnv(ctx, proxy)
+	if err != nil {
+		return err
+	}
+	for _, c := range p.candidates {
+		r.printf("checking %s", c)
+		if err := r.consume(ctx, c, env, opts); err != nil {
+			return fmt.Errorf("%s fails for a consumer: %w%s", c, err, r.siblingHint(c, p))
+		}
+		r.printf("ok       %s", c)
+	}
+	return nil
+}
+
+// consumerEnv returns the settings under which the go command finds this
+// repository's modules in proxy. Its module cache is new, because a used one
+// would serve whatever it once saw under a candidate's version. The used one
+// stands behind the proxy, to spare downloading everything else.
+func (r *Repo) consumerEnv(ctx context.Context, proxy string) ([]string, error) {
+	out, err := command{dir: r.scratch}.output(ctx, "go", "env", "GOMODCACHE", "GOPROXY", "GONOSUMDB")
+	if err != nil {
+		return nil, err
+	}
+	usual := strings.Split(string(out), "\n")
+	return []string{
+		"GOWORK=off",
+		"GOFLAGS=-modcacherw",
+		"GOMODCACHE=" + filepath.Join(r.scratch, "modcache"),
+		"GOPROXY=" + fileURL(proxy) + "," + fileURL(filepath.Join(usual[0], "cache", "download")) + "," + usual[1],
+		"GONOPROXY=none",
+		"GONOSUMDB=" + r.base + "," + usual[2],
+	}, nil
+}
+
+// consume builds and tests a candidate from a new module that requires it alone.
+func (r *Repo) consume(ctx context.Context, c candidate, env []string, opts Options) error {
+	dir, err := os.MkdirTemp(r.scratch, "consumer-")
+	if err != nil {
+		return err
+	}
+	// The candidate's checksums spare a visit to the checksum database.
+	if sums, err := os.ReadFile(r.file(c.dir + "/go.sum")); err == nil {
+		if err := os.WriteFile(filepath.Join(dir, "go.sum"), sums, 0o666); err != nil {
+			return err
+		}
+	}
+	consumer := command{dir: dir, env: env}
+	self := module.Version{Path: c.path, Version: c.version}
+	for _, args := range [][]string{{"mod", "init", "consumer"}, {"mod", "edit", "-require", self.String()}} {
+		if _, err := consumer.run(ctx, "go", args...); err != nil {
+			return err
+		}
+	}
+	packages := c.path + "/..."
+	used, err := consumer.run(ctx, "go", "list", "-mod=mod", "-deps", "-test", "-f", "{{with .Module}}{{.Path}}{{end}}", packages)
+	if err != nil {
+		return err
+	}
+	for _, path := range lines(used) {
+		if path != c.path && r.sibling(path) != nil && !c.requires(path) {
+			return fmt.Errorf("it imports %s, which its go.mod does not require", path)
+		}
+	}
+	args := []string{"test", packages}
+	if opts.SkipTests {
+		args = append(args, "-run=^$")
+	}
+	_, err = consumer.run(ctx, "go", args...)
+	return err
+}
+
+// siblingHint names the siblings that a consumer gets at an earlier release
+// than the code in the working tree.
+func (r *Repo) siblingHint(c candidate, p *plan) string {
+	released := map[string]bool{}
+	for _, other := range p.candidates {
+		released[other.path] = true
+	}
+	var hint strings.Builder
+	for _, req := range c.goMod.Require {
+		if s := r.sibling(req.Mod.Path); s != nil && !released[s.path] {
+			fmt.Fprintf(&hint, "\nA consumer gets %s. If that is stale, require a later version or add %s to this release.",
+				s.tag(req.Mod.Version), s.dir)
+		}
+	}
+	return hint.String()
+}
+
+// fileURL returns the URL of an absolute path, fit for a list in GOPROXY.
+func fileURL(path string) string {
+	u := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(path), "/")}
+	return strings.ReplaceAll(u.String(), ",", "%2C")
+}
