@@ -72,7 +72,9 @@ func (l layout) holder() string {
 }
 func (l layout) align() string { return fmt.Sprintf("sizeof(uniform %s) - %s", l.holder(), l.size()) }
 
-func (l layout) field(name string) string  { return fmt.Sprintf("((uniform %s * uniform)0)->%s", l, name) }
+func (l layout) field(name string) string {
+	return fmt.Sprintf("((uniform %s * uniform)0)->%s", l, name)
+}
 func (l layout) offset(name string) string { return "&" + l.field(name) }
 func (l layout) extent(name string) string { return fmt.Sprintf("sizeof(%s)", l.field(name)) }
 

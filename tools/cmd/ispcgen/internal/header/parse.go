@@ -171,7 +171,7 @@ func (p *parser) variable(decl lex.Tokens) Var {
 	unsupported := func(what string) Var {
 		v := Var{Type: &Type{Name: what}}
 		for i, t := range decl {
-			if t.Kind == lex.Ident && v.Name == "" && strings.Contains("[)", decl.At(i+1).Text) {
+			if t.Kind == lex.Ident && v.Name == "" && decl.At(i+1).Is("[", ")", "") {
 				v.Name = t.Text
 			}
 		}

@@ -2,7 +2,10 @@
 // It accepts any text: finding mistakes is the compiler's job.
 package lex
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 // A Kind is a class of tokens.
 type Kind int
@@ -24,6 +27,9 @@ type Token struct {
 	Text          string
 	Line, EndLine int
 }
+
+// Is says whether the token has one of the texts.
+func (t Token) Is(texts ...string) bool { return slices.Contains(texts, t.Text) }
 
 var newlines = strings.NewReplacer("\r\n", "\n", "\r", "\n")
 

@@ -109,7 +109,7 @@ func (p *parser) declarations(code lex.Tokens) {
 	first := 0 // the line on which the current declaration starts
 	for len(code) > 0 {
 		t := code.Next()
-		if _, commented := p.comments[t.Line]; strings.Contains(";{}", last.Text) || commented && last.Text == ")" {
+		if _, commented := p.comments[t.Line]; last.Is("", ";", "{", "}") || commented && last.Text == ")" {
 			first = t.Line
 		}
 		switch next := code.At(0).Text; {
