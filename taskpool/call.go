@@ -1,10 +1,15 @@
 package taskpool
 
-// plenty is how many queued pieces are enough to feed thieves. A worker with
-// that many runs nested calls in place, at the price of a plain call.
-const plenty = 2
+import "math/bits"
 
-func (w *Worker) hasPlenty() bool { return w != nil && w.queue.Len() >= plenty }
+// hasPlenty reports whether w has queued enough to feed thieves. Then it runs
+// nested calls in place, at the price of a plain call.
+func (w *Worker) hasPlenty() bool { return w != nil && w.queue.Len() >= w.plenty }
+
+// plentyFor returns how many queued pieces are enough. Two keep a busy pool fed.
+// While many are idle it takes more, or a recursion with as many long leaves
+// would keep some of them to itself.
+func plentyFor(idle int32) int { return 1 + bits.Len32(uint32(idle)|1) }
 
 // A frame is the scope, job and body of one loop or fork.
 type frame[B any] struct {
@@ -45,6 +50,7 @@ func call[B any, P pointerTo[B]](on Runner, lo, hi int, b B) (result B) {
 	if guest {
 		w = pool.lease()
 	}
+	w.plenty = plentyFor(pool.hunger.Load())
 	free := framesOf[B](w)
 	f := free.first
 	if f == nil {

@@ -3,6 +3,7 @@ package taskpool_test
 import (
 	"context"
 	"errors"
+	"math"
 	"runtime"
 	"sync/atomic"
 	"testing"
@@ -198,4 +199,10 @@ func TestSuccessReturnsNilAndEndsTheContext(t *testing.T) {
 		}))
 		assert.ErrorIs(t, given.Err(), context.Canceled)
 	})
+}
+
+func TestAnErrorEndsAnEndlessLoop(t *testing.T) {
+	assert.Same(t, errPlanted, taskpool.ForContext(t.Context(), nil, math.MaxInt, func(context.Context, *worker, int) error {
+		return errPlanted
+	}))
 }

@@ -27,6 +27,11 @@ func (b *fork[A, R]) run(w *Worker, lo, hi int) {
 	}
 }
 
+// Run calls f as a task, which gives a recursion its first [Worker].
+func Run(on Runner, f func(*Worker)) {
+	call(on, 0, 1, fork[func(*Worker), struct{}]{f: invoke, args: [2]func(*Worker){f}})
+}
+
 // Join calls a and b, which may run in parallel, and returns when both have.
 // Closures that capture variables are allocated; [Fork] avoids that.
 func Join(on Runner, a, b func(*Worker)) { Fork(on, invoke, a, b) }

@@ -41,7 +41,7 @@ func TestGoNeverRunsItsTaskInPlace(t *testing.T) {
 func TestGroupsWaitInAnyOrderOnOneThread(t *testing.T) {
 	p := newPool(t, 1)
 	defer occupy(p)()
-	each(p, 1, func(w *worker, _ int) {
+	taskpool.Run(p, func(w *worker) {
 		var groups [3]*taskpool.Group
 		var ran [3]int
 		for i := range groups {

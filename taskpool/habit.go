@@ -6,7 +6,8 @@ const (
 	briefJob   = 8 * time.Microsecond // too short to gain from balancing
 	longJob    = 200 * time.Microsecond
 	habitAfter = 32   // brief jobs in a row
-	distrust   = 1024 // more of them, after a job that was taken for brief and was long
+	recheck    = 4    // of them again, after a job that was taken for brief and was not quite
+	distrust   = 1024 // more of them, after one that was long
 )
 
 // A habit remembers that one Worker's jobs of some size have been brief. Such a
@@ -56,9 +57,11 @@ func (t trial) end(shared bool) {
 	switch took := now() - t.start; {
 	case took <= briefJob:
 		h.streak = min(h.streak+1, habitAfter)
-	case took >= longJob && h.streak >= habitAfter:
-		h.streak = -distrust
-	default:
+	case h.streak < habitAfter:
 		h.streak = min(h.streak, 0)
+	case took < longJob: // perhaps only an interrupt
+		h.streak -= recheck
+	default:
+		h.streak = -distrust
 	}
 }

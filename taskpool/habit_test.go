@@ -36,7 +36,7 @@ func TestAJobTakenForBriefStillUsesEveryThread(t *testing.T) {
 		require.NoError(t, err)
 		size, batches := 100*threads-1, make(chan int)
 		finish := make(chan struct{})
-		go For(p, 1, func(w *Worker, _, _ int) {
+		go Run(p, func(w *Worker) {
 			*w.habits.of(size) = habit{size, habitAfter}
 			For(w, size, func(_ *Worker, lo, hi int) {
 				batches <- hi - lo

@@ -166,4 +166,5 @@ func TestScratchIsNeverShared(t *testing.T) {
 		total += *n
 	}
 	assert.Equal(t, 16_000, total)
+	assert.PanicsWithValue(t, "taskpool: Scratch.Get needs a task's Worker, not nil; start the work with Run", func() { counts.Get(nil) })
 }

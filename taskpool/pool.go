@@ -37,7 +37,8 @@ type Options struct {
 }
 
 // A Pool runs tasks on a fixed set of workers and on the goroutines that wait
-// for those tasks. Any number of goroutines may use one at once.
+// for those tasks. Any number of goroutines may use one at once. Get one
+// from [Default] or [New].
 type Pool struct {
 	// These are fixed once New returns, but for closed.
 	workers []*Worker
@@ -64,11 +65,12 @@ type hunger struct {
 
 var defaultPool = sync.OnceValue(func() *Pool {
 	p, _ := New(Options{Name: "default"}) // nothing here can fail
+	p.closing.Do(func() {})               // it is shared, so no one user may close it
 	return p
 })
 
 // Default returns the pool that a nil [Runner] stands for. It starts on first
-// use, and lasts as long as the process.
+// use, and lasts as long as the process: its Close does nothing.
 func Default() *Pool { return defaultPool() }
 
 // New starts a pool. Close it to stop its workers.

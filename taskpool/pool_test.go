@@ -194,3 +194,8 @@ func TestAPoolWorksWhereTheClockStandsStill(t *testing.T) {
 		assert.Equal(t, time.Hour, time.Since(start))
 	})
 }
+
+func TestTheDefaultPoolCannotBeClosed(*testing.T) {
+	taskpool.Default().Close()
+	occupy(taskpool.Default())() // needs every worker
+}

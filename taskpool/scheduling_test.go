@@ -63,7 +63,7 @@ func TestFewLongTasksAllRunAtOnce(t *testing.T) {
 	const n = 60
 	p := newPool(t, 64)
 	for name, run := range map[string]form{
-		"Each": each, "ForContext": forms["ForContext"], "Group": forms["Group"],
+		"Each": each, "Join": forms["Join"], "ForContext": forms["ForContext"], "Group": forms["Group"],
 		"one launch": func(_ taskpool.Runner, n int, task func(*worker, int)) {
 			var h taskapi.Handle
 			launch(p, &h, n, func(i int) { task(nil, i) })
@@ -82,6 +82,7 @@ func TestFewLongTasksAllRunAtOnce(t *testing.T) {
 				for range 100 { // tiny tasks first, to mislead
 					run(p, n, func(*worker, int) {})
 				}
+				until(func() bool { return p.IdleWord().Load() == 64 })
 				meet := barrier(n)
 				run(p, n, func(*worker, int) { meet() })
 			}

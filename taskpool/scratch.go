@@ -22,8 +22,11 @@ type scratchEntry[T any] struct {
 
 // Get returns the value of the task's worker, which starts as zero. No other
 // goroutine uses it while the task runs, but the tasks of a nested call that is
-// given w may.
+// given w may. Get panics if w is nil; [Run] provides a worker.
 func (s *Scratch[T]) Get(w *Worker) *T {
+	if w == nil {
+		panic("taskpool: Scratch.Get needs a task's Worker, not nil; start the work with Run")
+	}
 	bucket := &s.buckets[w.id%uint32(len(s.buckets))]
 	for e := bucket.Load(); e != nil; e = e.next {
 		if e.owner == w {

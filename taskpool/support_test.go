@@ -65,7 +65,7 @@ var forms = map[string]form{
 				taskpool.Join(w, func(w *worker) { halve(w, lo, mid) }, func(w *worker) { halve(w, mid, hi) })
 			}
 		}
-		each(on, 1, func(w *worker, _ int) { halve(w, 0, n) })
+		taskpool.Run(on, func(w *worker) { halve(w, 0, n) })
 	},
 }
 

@@ -15,7 +15,7 @@ var _ taskapi.TaskSystem = (*Pool)(nil)
 // own tasks at the bottom of a queue.
 type launchGroup struct {
 	scope  scope
-	guest  *Worker
+	guest  *Worker // nil while the group is not open
 	opener *Worker // the worker of the batch that opened the group, or nil
 	mark   deque.Mark
 	arena  taskapi.Arena
@@ -75,7 +75,7 @@ func (p *Pool) Sync(h taskapi.Handle) {
 	if h.Group == nil {
 		return
 	}
-	g := h.Group.(*launchGroup)
+	g := groupOf(h)
 	w := g.guest
 	defer w.join(&g.scope, g.end)
 	contested := w.queue.Len() < g.queued
@@ -87,9 +87,17 @@ func (p *Pool) Sync(h taskapi.Handle) {
 	}
 }
 
+func groupOf(h taskapi.Handle) *launchGroup {
+	g, _ := h.Group.(*launchGroup)
+	if g == nil || g.guest == nil {
+		panic("taskpool: the handle is another system's, or has been synced; start with an empty one")
+	}
+	return g
+}
+
 func (p *Pool) open(h *taskapi.Handle) *launchGroup {
 	if h.Group != nil {
-		return h.Group.(*launchGroup)
+		return groupOf(*h)
 	}
 	var w *Worker
 	opener, _ := h.Parent.(*Worker)
@@ -120,6 +128,7 @@ func (g *launchGroup) end() {
 	g.trial.end(g.shared)
 	g.used, g.tasks, g.queued, g.trial = 0, 0, 0, trial{}
 	g.arena.Reset()
+	g.guest = nil
 	if g.opener != nil && g.opener.spare == nil {
 		w.tidy()
 		g.opener.spare = w

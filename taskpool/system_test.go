@@ -101,3 +101,16 @@ func TestIdleWordSaysWhetherAnyoneWantsWork(t *testing.T) {
 	release()
 	until(func() bool { return word.Load() == 3 })
 }
+
+func TestAStaleOrForeignHandleIsRefused(t *testing.T) {
+	const message = "taskpool: the handle is another system's, or has been synced; start with an empty one"
+	p := newPool(t, 1)
+	var stale, foreign taskapi.Handle
+	p.Alloc(&stale, 8, 8)
+	p.Sync(stale)
+	taskapi.Serial{}.Alloc(&foreign, 8, 8)
+	for _, h := range []taskapi.Handle{stale, foreign} {
+		assert.PanicsWithValue(t, message, func() { p.Sync(h) })
+		assert.PanicsWithValue(t, message, func() { launch(p, &h, 1, func(int) {}) })
+	}
+}

@@ -38,6 +38,7 @@ type Worker struct {
 	seat   *roster.Seat[Worker] // nil for the pool's own workers; the rest are guests
 
 	// The rest belongs to the goroutine that holds the Worker.
+	plenty   int       // see hasPlenty
 	index    int       // the ThreadIndex: 0 for callers from outside
 	stolen   *scope    // that of the innermost stolen piece that is running here
 	victims  []*Worker // nearest first
@@ -54,7 +55,7 @@ type Worker struct {
 }
 
 func newWorker(p *Pool) *Worker {
-	return &Worker{pool: p, id: p.made.Add(1), parker: idle.NewParker()}
+	return &Worker{pool: p, id: p.made.Add(1), parker: idle.NewParker(), plenty: plentyFor(0)}
 }
 
 func (p *Pool) home() *Pool {
