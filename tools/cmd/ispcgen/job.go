@@ -76,6 +76,13 @@ func (j *job) update(ctx context.Context) error {
 // other bytes for the same sources, so without the one that made the files it
 // goes by their record alone.
 func (j *job) verify(ctx context.Context) error {
+	platforms, err := j.out.Platforms()
+	if err != nil {
+		return err
+	}
+	if j.thisMachine && len(platforms) > 0 && !slices.Contains(platforms, j.platform) {
+		return j.verifyPlatforms() // a package need not cover the machine that checks it
+	}
 	record, err := j.out.Verify(j.platform)
 	if err != nil {
 		return err

@@ -77,7 +77,7 @@ func (f *File) findExport(decl header.Func) error {
 	renamed := len(prototypes) > 0 && len(def.Params) == len(decl.Params)
 	for i, p := range decl.Params {
 		w := written{name: p.Name}
-		if renamed {
+		if renamed || p.Type.Kind == header.Unsupported && len(def.Params) == len(decl.Params) {
 			w.name = def.Params[i].Name
 		}
 		if len(def.Params) == len(decl.Params) && def.Params[i].Name == w.name {

@@ -116,10 +116,7 @@ func (f *File) layOut(t *namedType) error {
 		}
 		return v
 	}
-	t.Size, t.Align = ask(l.size()), max(ask(l.align()), 1)
-	if !s.Vector { // a vector's attribute is what the compiler has just said
-		t.Align = max(t.Align, int64(s.Align))
-	}
+	t.Size, t.Align = ask(l.size()), max(ask(l.align()), int64(s.Align), 1)
 
 	var end int64
 	fits := true

@@ -171,7 +171,7 @@ func (p *parser) variable(decl lex.Tokens) Var {
 	unsupported := func(what string) Var {
 		v := Var{Type: &Type{Name: what}}
 		for i, t := range decl {
-			if t.Kind == lex.Ident && v.Name == "" && decl.At(i+1).Is("[", ")", "") {
+			if t.Kind == lex.Ident && v.Name == "" && Scalars[t.Text].Size == 0 && decl.At(i+1).Is("[", ")", "") {
 				v.Name = t.Text
 			}
 		}

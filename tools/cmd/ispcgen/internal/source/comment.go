@@ -26,12 +26,19 @@ var directiveLine = regexp.MustCompile(`^\s*ispcgen:\s*(\w*)\s*(.*?)\s*(?://.*)?
 // separate files away comments and preprocessor lines, and returns the rest.
 func (p *parser) separate(all []lex.Token) (lex.Tokens, error) {
 	var code lex.Tokens
-	for _, t := range all {
+	for i, t := range all {
 		switch t.Kind {
 		case lex.Directive:
 			p.preprocessor(t.Text)
 		case lex.Comment:
-			if err := p.comment(t, code.At(len(code)-1).EndLine == t.Line); err != nil {
+			describes := t.EndLine + 1
+			switch {
+			case code.At(len(code)-1).EndLine == t.Line:
+				describes = 0
+			case lex.Tokens(all).At(i+1).Line == t.EndLine:
+				describes = t.EndLine
+			}
+			if err := p.comment(t, describes); err != nil {
 				return nil, err
 			}
 		default:
@@ -41,13 +48,13 @@ func (p *parser) separate(all []lex.Token) (lex.Tokens, error) {
 	return code, nil
 }
 
-// comment joins t to the block that ends just above it. A trailing comment,
-// which follows code on its line, is part of no block.
-func (p *parser) comment(t lex.Token, trailing bool) error {
+// comment joins t to the block that ends just before it, which then describes
+// the given line. A comment that follows code describes line 0, and joins nothing.
+func (p *parser) comment(t lex.Token, describes int) error {
 	var c Comment
+	trailing := describes == 0
 	if !trailing {
 		c = p.take(t.Line)
-		delete(p.comments, t.Line)
 	}
 	for i, line := range commentLines(t.Text) {
 		m := directiveLine.FindStringSubmatch(line)
@@ -65,10 +72,7 @@ func (p *parser) comment(t lex.Token, trailing bool) error {
 		c.Directives = append(c.Directives, d)
 	}
 	if !trailing {
-		p.comments[t.EndLine+1] = c
-		if len(c.Directives) > 0 {
-			p.unused[t.EndLine+1] = true
-		}
+		p.comments[describes] = c
 	}
 	return nil
 }
@@ -92,19 +96,21 @@ func commentLines(text string) []string {
 	return lines
 }
 
-// take returns the comment above a line, and counts its directives as used.
+// take removes and returns the comment that describes a line.
 func (p *parser) take(line int) Comment {
-	delete(p.unused, line)
-	return p.comments[line]
+	c := p.comments[line]
+	delete(p.comments, line)
+	return c
 }
 
 // stray reports the first directive that no declaration took.
 func (p *parser) stray() error {
-	if len(p.unused) == 0 {
-		return nil
+	for _, line := range slices.Sorted(maps.Keys(p.comments)) {
+		if c := p.comments[line]; len(c.Directives) > 0 {
+			return misplaced(c.Directives[0])
+		}
 	}
-	line := slices.Min(slices.Collect(maps.Keys(p.unused)))
-	return misplaced(p.comments[line].Directives[0])
+	return nil
 }
 
 func misplaced(d Directive) error {

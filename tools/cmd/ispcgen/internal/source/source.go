@@ -70,7 +70,6 @@ func Parse(name string, data []byte) (*File, error) {
 		File:     File{Macros: map[int]Comment{}, Defines: map[string][]string{}},
 		name:     name,
 		comments: map[int]Comment{},
-		unused:   map[int]bool{},
 	}
 	code, err := p.separate(lex.Scan(lex.Normalize(data)))
 	if err != nil {
@@ -83,8 +82,7 @@ func Parse(name string, data []byte) (*File, error) {
 type parser struct {
 	File
 	name     string
-	comments map[int]Comment // by the line just below each
-	unused   map[int]bool    // keys of comments whose directives nothing has taken
+	comments map[int]Comment // those not yet taken, by the line that each describes
 }
 
 func (p *parser) preprocessor(line string) {
@@ -113,7 +111,7 @@ func (p *parser) declarations(code lex.Tokens) {
 			first = t.Line
 		}
 		switch next := code.At(0).Text; {
-		case t.Text == "export" && next != "{":
+		case t.Text == "export" && next != "{", t.Line == first && standsForExport(t, code.At(0)):
 			p.export(&code, first, t.Line)
 		case t.Text == "struct" || t.Text == "enum":
 			p.definition(&code, t, last.Text == "typedef")
@@ -126,13 +124,19 @@ func (p *parser) declarations(code lex.Tokens) {
 	}
 }
 
+// standsForExport says whether t looks like a macro for the keyword export. If
+// it is not, the compiler will not name the function, and no harm is done.
+func standsForExport(t, next lex.Token) bool {
+	return t.Kind == lex.Ident && t.Text == strings.ToUpper(t.Text) && next.Is("void", "uniform", "unmasked")
+}
+
 // export consumes a declaration from after its keyword, which is on the given
 // line, to the end of its parameters.
 func (p *parser) export(code *lex.Tokens, first, line int) {
 	var name lex.Token
 	for code.At(0).Text != "(" || name.Text == "__attribute__" || name.Text == "__declspec" {
 		switch code.At(0).Text {
-		case "", ";", "{":
+		case "", ";", "{", "=":
 			return
 		case "(":
 			code.Group()
@@ -149,7 +153,7 @@ func (p *parser) export(code *lex.Tokens, first, line int) {
 	}
 	e.Prototype = code.At(0).Text == ";"
 	// An #if can leave the braces unbalanced, so stop at the next export.
-	for i, depth := 0, 0; !e.Prototype && i < len(*code) && code.At(i).Text != "export"; i++ {
+	for i, depth := 0, 0; !e.Prototype && i < len(*code) && code.At(i).Text != "export" && !standsForExport(code.At(i), code.At(i+1)); i++ {
 		e.Last = code.At(i).Line
 		if text := code.At(i).Text; text == "{" {
 			depth++
