@@ -35,7 +35,7 @@ func (m *Mutator) Alloc(l *Layout) (Ref, error) {
 func (m *Mutator) AllocSized(l *Layout, slots, bytes int) (Ref, error) {
 	if size := raw.ObjectSize(slots, bytes); l.plain && uint(slots|bytes|size) < space.MaxSmall {
 		if o := m.buffers.Small.Try(size); o != 0 {
-			o.SetHeader(raw.NewHeader(l.header.Layout(), slots, bytes))
+			o.SetHeader(l.header.Sized(slots, bytes))
 			return Ref(o), nil
 		}
 	}
@@ -89,12 +89,12 @@ func (m *Mutator) allocSlow(r order) (Ref, error) {
 
 // place returns the new object, or Nil if a collection must come first.
 func (m *Mutator) place(r order) Ref {
-	h, id := m.heap, r.layout.header.Layout()
+	h, header := m.heap, r.layout.header
 	var o raw.Addr
 	size := raw.ObjectSize(r.slots, r.bytes)
 	switch {
 	case size > space.MaxSmall:
-		o = h.plan.Large.Alloc(id, r.slots, r.bytes)
+		o = h.plan.Large.Alloc(header, r.slots, r.bytes)
 	case r.immortal:
 		o = h.plan.Immortal.AllocShared(size)
 	default:
@@ -104,7 +104,7 @@ func (m *Mutator) place(r order) Ref {
 		return Nil
 	}
 	if size <= space.MaxSmall {
-		o.SetHeader(raw.NewHeader(id, r.slots, r.bytes))
+		o.SetHeader(header.Sized(r.slots, r.bytes))
 	}
 	if h.plan.Collects() {
 		m.journal.enrol(o, r)

@@ -47,15 +47,11 @@ func (m *Mutator) CopySlots(dst Ref, to int, src Ref, from, n int) {
 // stays watched and has single slots remembered, so that a store to it does not
 // cost a scan of all of it.
 func (m *Mutator) remember(o raw.Addr, first, n int) {
-	if o.Header()&raw.Large == 0 || n > o.Slots()/8 {
+	if o.Header()&(raw.Large|raw.Callback) != raw.Large || n > o.Slots()/8 {
 		m.rememberObject(o)
 		return
 	}
 	info := m.heap.layouts.Load().Of(o)
-	if info.Scan != nil {
-		m.rememberObject(o)
-		return
-	}
 	for i := first; i < first+n; i++ {
 		child := raw.Addr(info.Encoding.Unbox(Word(o.Slot(i).Load())))
 		slot := space.LargeSlot{Object: o, Index: i}

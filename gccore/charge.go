@@ -40,7 +40,9 @@ func (t *meter) set(pool *block.Pool, bytes int) {
 
 func sizeOf[T any](s []T) int { return cap(s) * int(unsafe.Sizeof(s[0])) }
 
-func (m *Mutator) account() { m.meter.set(m.heap.pool, sizeOf(m.locals)+sizeOf(m.tags)+m.journal.size()) }
+func (m *Mutator) account() {
+	m.meter.set(m.heap.pool, sizeOf(m.locals)+sizeOf(m.tags)+m.journal.size())
+}
 
 func (h *Heap) account() {
 	const pinSize = 32 // an entry of a map, at its usual load

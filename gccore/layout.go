@@ -70,7 +70,10 @@ func (h *Heap) Define(spec LayoutSpec) (*Layout, error) {
 		if len(table) > raw.MaxLayout {
 			return fmt.Errorf("gccore: layout %q: the heap already has %d layouts", spec.Name, raw.MaxLayout)
 		}
-		l.header = raw.NewHeader(uint16(len(table)), l.slots, l.bytes)
+		l.header = raw.NewHeader(uint16(len(table))).Sized(l.slots, l.bytes)
+		if spec.Scan != nil {
+			l.header |= raw.Callback
+		}
 		table = append(table, layout.Info{Encoding: spec.Encoding, Scan: spec.Scan, Pinning: spec.Pinning, Name: spec.Name})
 		h.layouts.Store(&table)
 		return nil

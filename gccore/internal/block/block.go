@@ -73,8 +73,10 @@ func (b Block) Line(i int) raw.Addr { return raw.Addr(b) + raw.Addr(i)*LineSize 
 //go:norace
 func MarkLines(o raw.Addr, size int) {
 	marks := &metadataOf(o).marks
-	for a := o &^ (LineSize - 1); a < o+raw.Addr(size); a += LineSize {
-		marks[a%chunkSize/LineSize] = 1
+	first, last := o%chunkSize/LineSize, (o+raw.Addr(size)-1)%chunkSize/LineSize
+	marks[first], marks[last] = 1, 1
+	for line := first + 1; line < last; line++ {
+		marks[line] = 1
 	}
 }
 

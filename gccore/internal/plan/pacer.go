@@ -37,6 +37,8 @@ type pacer struct {
 	margin   int // a nursery smaller than this is not worth collecting
 	granted  int // the last allowance
 	keep     int // committed bytes that the heap holds on to
+
+	last bool // the allowance runs up to the ceiling, and a full collection follows
 }
 
 func (p *pacer) start(collects bool) {
@@ -56,7 +58,7 @@ func (p *pacer) spent() int { return p.granted - p.pool.Allowance() }
 
 // fullDue is also true if the limit cut the last nursery short.
 func (p *pacer) fullDue() bool {
-	return !p.generational || p.ceiling-p.used < p.margin || p.spent() < min(p.margin, p.granted)
+	return !p.generational || p.last || p.spent() < min(p.margin, p.granted)
 }
 
 // slack returns how much may be added to a heap before it is traced in full.
@@ -92,7 +94,11 @@ func (p *pacer) collected(occupied int, nursery bool, o Outcome) {
 		p.margin = min((p.ceiling-p.used)/4, cachedNursery/2)
 	}
 	allowance := p.ceiling - p.used
-	if p.generational {
+	p.last = true
+	// When most of a nursery survives, more of them would only add to the cost of
+	// the full collection. The one after that tries again.
+	if p.generational && allowance >= p.margin && (!nursery || o.Survived < p.spent()/2) {
+		p.last = false
 		// Roots are traced each time, so many of them need a larger nursery.
 		allowance = min(allowance, max(cachedNursery*max(1, o.Mutators/2), 8*o.Roots*raw.WordSize))
 	}

@@ -155,12 +155,20 @@ func (p *Plan) Sweep(t *space.Trace, o Outcome) {
 	}
 	if t.Nursery {
 		p.sparseYoung = o.Survived < p.pacer.spent()/8
-	} else if p.config.kind == block.Immix {
-		held := p.Pool.Lent(block.Immix)
-		p.waste = held - max(0, o.Survived-p.Large.Survived()-p.Immortal.Occupied())
-		p.fragmented = p.waste > max(held/3, 8*block.Size)
 	}
 	p.pacer.collected(occupied, t.Nursery, o)
+	if !t.Nursery && p.config.kind == block.Immix {
+		p.measureWaste(max(0, o.Survived-p.Large.Survived()-p.Immortal.Occupied()))
+	}
+}
+
+// measureWaste finds the Immix space fragmented if its marked lines are half
+// empty, or if it has more holes than will be filled before it is traced again.
+func (p *Plan) measureWaste(live int) {
+	const negligible = 8 * block.Size
+	blocks, lines := p.Pool.Lent(block.Immix), p.Small.Occupied()
+	p.waste = blocks - live
+	p.fragmented = lines-live > max(live, negligible) || blocks-lines > max(p.pacer.ceiling-p.pacer.used, negligible)
 }
 
 // Used returns the bytes of objects and charges after the last collection.

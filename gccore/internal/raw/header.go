@@ -37,6 +37,7 @@ const (
 	Hashed                        // its identity hash has been seen, so a move must keep it
 	HashStored                    // the hash is in an extra word after the payload
 	Large                         // in the large-object space
+	Callback                      // its layout has a Scan callback
 )
 
 const (
@@ -49,9 +50,12 @@ const (
 	poison    Header = 0xdea0
 )
 
-// NewHeader returns the header of a young object.
-func NewHeader(layout uint16, slots, bytes int) Header {
-	return Header(min(slots, manyCount))<<48 | Header(min(bytes, manyCount))<<32 | Header(layout)<<16
+// NewHeader returns the header of a young object, with counts of zero.
+func NewHeader(layout uint16) Header { return Header(layout) << 16 }
+
+// Sized returns h with these counts.
+func (h Header) Sized(slots, bytes int) Header {
+	return Header(min(slots, manyCount))<<48 | Header(min(bytes, manyCount))<<32 | Header(uint32(h))
 }
 
 // ObjectSize returns the size of a new object with these counts.
@@ -85,6 +89,15 @@ func (h Header) Forwardee() Addr { return Addr(h &^ StateBits) }
 //go:norace
 func (a Addr) Header() Header { return *(*Header)(unsafe.Add(nil, a)) }
 
+// Ahead loads the second slot of the object at a, in case it is in
+// another cache line. It stays within the page, and its result is
+// good for nothing.
+//
+//go:norace
+func (a Addr) Ahead() Header {
+	return *(*Header)(unsafe.Add(nil, min(a+2*WordSize, a|(4096-WordSize))))
+}
+
 // SetHeader writes the header of an object that no other thread is using.
 func (a Addr) SetHeader(h Header) { *(*Header)(unsafe.Add(nil, a)) = h }
 
@@ -102,10 +115,10 @@ func (a Addr) TakeFlag(flag Header) bool {
 }
 
 // SetLarge writes the header and counts of a new large object.
-func (a Addr) SetLarge(layout uint16, slots, bytes int) {
+func (a Addr) SetLarge(h Header, slots, bytes int) {
 	(a - WordSize).Store(uint64(slots))
 	(a - 2*WordSize).Store(uint64(bytes))
-	a.SetHeader(NewHeader(layout, slots, bytes) | Large)
+	a.SetHeader(h.Sized(slots, bytes) | Large)
 }
 
 // Slots returns the slot count of the object at a.

@@ -27,7 +27,7 @@ type Large struct {
 func NewLarge(pool *block.Pool) *Large { return &Large{pool: pool} }
 
 // Alloc returns a new object, or zero if a collection must come first.
-func (s *Large) Alloc(layout uint16, slots, bytes int) raw.Addr {
+func (s *Large) Alloc(h raw.Header, slots, bytes int) raw.Addr {
 	size := raw.LargePrefix + raw.ObjectSize(slots, bytes) + (slots+63)/64*raw.WordSize
 	run, ok := s.pool.Take(block.Large, (size+block.Size-1)/block.Size)
 	if !ok {
@@ -37,7 +37,7 @@ func (s *Large) Alloc(layout uint16, slots, bytes int) raw.Addr {
 		run.Line(0).Zero(size)
 	}
 	o := objectIn(run)
-	o.SetLarge(layout, slots, bytes)
+	o.SetLarge(h, slots, bytes)
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.runs = append(s.runs, run)

@@ -10,7 +10,7 @@ import (
 
 const (
 	batchSize = 32
-	// A batch pushes the slots of objects up to this long, and queues the others.
+	// A batch pushes the slots of objects shorter than this, and queues the others.
 	shortObject = packetSlots / batchSize
 )
 
@@ -39,13 +39,16 @@ func (planDelegate) PostScanObject(o object.Ref) {
 	}
 }
 
+// An edge is a slot and the object that it refers to.
+type edge struct{ slot, object raw.Addr }
+
 // traceSlots is the hot loop of a collection.
 //
-// Go cannot prefetch, but a processor overlaps the cache misses of loads that no
-// branch waits for. So each batch first loads all its headers and only then
+// Go cannot prefetch, but a processor overlaps the cache misses of loads that
+// nothing waits for. So each batch first touches all its objects and only then
 // looks at them.
 func (d planDelegate) traceSlots(w *worker) {
-	var batch [batchSize]raw.Addr
+	var batch [batchSize]edge
 	for budget := stepSize; budget > 0 && w.top > 0; {
 		w.makeRoom()
 		n := min(w.top, batchSize)
@@ -53,8 +56,9 @@ func (d planDelegate) traceSlots(w *worker) {
 		budget -= n
 		var warmth raw.Header
 		for i, slot := range w.stack[w.top:][:n] {
-			batch[i%batchSize] = slot
-			warmth |= raw.Addr(slot.Load() & raw.AddrBits).Header()
+			o := raw.Addr(slot.Load() & raw.AddrBits)
+			batch[i%batchSize] = edge{slot, o}
+			warmth |= o.Header() | o.Ahead()
 		}
 		w.warmth = warmth
 		d.traceBatch(w, batch[:n])
@@ -63,33 +67,38 @@ func (d planDelegate) traceSlots(w *worker) {
 
 // traceBatch is TraceObject, the scan and PostScanObject in one, for the common
 // object: short, and laid out as data.
-func (d planDelegate) traceBatch(w *worker, batch []raw.Addr) {
-	t := d.t
-	policy := &t.Trace
-	for _, slot := range batch {
-		word := slot.Load()
-		old := raw.Addr(word & raw.AddrBits)
-		o, h := old, old.Header()
+func (d planDelegate) traceBatch(w *worker, batch []edge) {
+	policy, layouts := &d.t.Trace, d.t.Layouts
+	uncommon := raw.Large | raw.Callback | raw.Header(0).Sized(0xffff&^(shortObject-1), 0)
+	if d.t.noting {
+		uncommon |= raw.StateBits
+	}
+	stack, top, survived := w.stack, w.top, 0
+	for i := range batch {
+		o := batch[i].object
+		h := o.Header()
 		if h&raw.StateBits == policy.Mark {
 			continue
 		}
-		if policy.Target != nil && block.InfoOf(o).Evacuate || !policy.Claim(o, h, policy.Marked(h)) {
+		marked := policy.Marked(h)
+		if policy.Target != nil && block.InfoOf(o).Evacuate || !policy.Claim(o, h, marked) {
 			var first bool
-			o, first = policy.Visit(old, space.Evacuating(old, &w.buffers))
-			retarget(slot, word, o)
+			o, first = policy.Visit(o, space.Evacuating(o, &w.buffers))
+			retarget(batch[i].slot, o)
 			if !first {
 				continue
 			}
-			h = o.Header()
+			marked = o.Header()
 		}
-		info := &t.Layouts[h.Layout()]
-		if h&raw.Large != 0 || h.SmallSlots() > shortObject || info.Scan != nil || t.noting {
-			w.admit(&w.objects.queue, old, o)
+		if marked&uncommon != 0 {
+			w.admit(&w.objects.queue, batch[i].object, o)
 			continue
 		}
-		size := h.SmallSize()
-		w.survived += size
+		size := marked.SmallSize()
+		survived += size
 		block.MarkLines(o, size)
-		w.top = pushReferences(w.stack, w.top, o.Slot(0), h.SmallSlots(), info.Encoding)
+		top = pushReferences(stack, top, o.Slot(0), marked.SmallSlots(), layouts[marked.Layout()].Encoding)
 	}
+	w.top = top
+	w.survived += survived
 }

@@ -33,10 +33,9 @@ func (d tableDelegate) traceSlots(w *worker) {
 	for n := min(w.top, stepSize); n > 0; n-- {
 		w.top--
 		slot := w.stack[w.top]
-		word := slot.Load()
-		o := object.Word(word).Ref()
+		o := object.Word(slot.Load()).Ref()
 		if now := d.TraceObject(&w.objects.queue, o, w.objects.worker); now != o {
-			retarget(slot, word, raw.Addr(now))
+			retarget(slot, raw.Addr(now))
 		}
 	}
 }

@@ -112,8 +112,8 @@ func (w *worker) pushSlots(first raw.Addr, n int, e object.Encoding) {
 // pushReferences needs room for all n slots, and returns the new top.
 func pushReferences(stack *[stackSlots]raw.Addr, top int, slot raw.Addr, n int, e object.Encoding) int {
 	for ; n > 0; n-- {
-		stack[top&(stackSlots-1)] = slot
-		if e.Unbox(object.Word(slot.Load())) != object.Nil {
+		if w := object.Word(slot.Load()); w&e.Mask == e.Tag && w.Ref() != object.Nil {
+			stack[top&(stackSlots-1)] = slot
 			top++
 		}
 		slot += raw.WordSize
@@ -178,5 +178,5 @@ func (w *worker) note(old, now raw.Addr) {
 	}
 }
 
-// retarget points a slot that holds word at an object's new address.
-func retarget(slot raw.Addr, word uint64, now raw.Addr) { slot.Store(word&^raw.AddrBits | uint64(now)) }
+// retarget points a slot at an object's new address, and keeps its tag bits.
+func retarget(slot, now raw.Addr) { slot.Store(slot.Load()&^raw.AddrBits | uint64(now)) }
