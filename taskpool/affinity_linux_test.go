@@ -1,6 +1,7 @@
 package taskpool_test
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"os/exec"
@@ -61,11 +62,14 @@ func TestPinsStayWithinANarrowAllowedSet(t *testing.T) {
 		assert.ErrorContains(t, err, fmt.Sprintf("this process may use, [%d]", last))
 		return
 	}
-	onWorkers(pinned(t, taskpool.Options{Affinity: taskpool.CPUs(last)}), func(int) {
-		cmd := exec.CommandContext(t.Context(), os.Args[0], "-test.v", "-test.run", "^"+t.Name()+"$")
-		cmd.Env = append(os.Environ(), child+"=1", "GORACE=atexit_sleep_ms=0")
-		out, err := cmd.CombinedOutput()
-		assert.NoError(t, err)
-		assert.Contains(t, string(out), "--- PASS: "+t.Name())
-	})
+	cmd := exec.CommandContext(t.Context(), os.Args[0], "-test.v", "-test.run", "^"+t.Name()+"$")
+	cmd.Env = append(os.Environ(), child+"=1", "GORACE=atexit_sleep_ms=0")
+	var out []byte
+	var err error
+	onWorkers(pinned(t, taskpool.Options{Affinity: taskpool.CPUs(last)}), func(int) { out, err = cmd.CombinedOutput() })
+	if errors.Is(err, unix.ENOEXEC) {
+		t.Skip("under an emulator, the test binary cannot start itself")
+	}
+	assert.NoError(t, err)
+	assert.Contains(t, string(out), "--- PASS: "+t.Name())
 }
