@@ -2,10 +2,21 @@ module example.com/weft.git/refproc
 
 go 1.26.0
 
-require example.com/weft.git/gccore v0.1.0
+require (
+	example.com/weft.git/gccore v0.1.0
+	example.com/weft.git/taskapi v0.1.0
+	github.com/rs/zerolog v1.35.1
+	github.com/stretchr/testify v1.12.1
+)
 
-replace example.com/weft.git/gccore => ../gccore
+require (
+	github.com/mattn/go-colorable v0.1.14 // indirect
+	github.com/mattn/go-isatty v0.0.20 // indirect
+	go.yaml.in/yaml/v3 v3.0.5 // indirect
+	golang.org/x/sys v0.50.0 // indirect
+)
 
-require example.com/weft.git/taskapi v0.1.0
-
-replace example.com/weft.git/taskapi => ../taskapi
+replace (
+	example.com/weft.git/gccore => ../gccore
+	example.com/weft.git/taskapi => ../taskapi
+)

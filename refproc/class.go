@@ -1,0 +1,157 @@
+package refproc
+
+import (
+	"cmp"
+	"fmt"
+
+	"example.com/weft.git/gccore"
+	"example.com/weft.git/gccore/object"
+	"example.com/weft.git/refproc/process"
+)
+
+// A Type tells the ready-made objects apart.
+type Type uint8
+
+// The types.
+const (
+	Other         Type = iota // none of this package's
+	ReferenceType             // of any of the four strengths
+	EphemeronType
+	FinalizerType // cleanups too
+	QueueType
+	TableType
+)
+
+func (t Type) String() string {
+	return [...]string{"other", "reference", "ephemeron", "finalizer", "queue", "table"}[t]
+}
+
+// The words of a reference, ephemeron or finalizer.
+const (
+	referentWord = 0
+	valueWord    = 1 // of an ephemeron
+	stampWord    = 1 // of a soft reference or a finalizer
+)
+
+// The slots of a reference or finalizer that has a queue.
+const (
+	queueSlot = iota // until it is enqueued; from then on, what a finalizer revived
+	nextSlot
+	valueSlot
+	queuedSlots
+)
+
+// A class is one layout of ready-made object.
+type class struct {
+	layout   *gccore.Layout
+	kind     *process.Kind // nil if it has no weak fields
+	typ      Type
+	strength Strength
+	storage  *class // of a table
+}
+
+type classes struct {
+	plain, queued                 [Phantom + 1]*class
+	ephemeron, finalizer, cleanup *class
+	queue, weakKeys, weakValues   *class
+
+	first    object.LayoutID
+	byLayout []*class // from first on
+}
+
+func (p *Processor) defineClasses() error {
+	var failure error
+	define := func(name string, t Type, slots, words int, spec *Spec) *class {
+		c, err := p.defineClass(gccore.LayoutSpec{Name: name, Slots: slots, Bytes: 8 * words}, t, spec)
+		failure = cmp.Or(failure, err)
+		return c
+	}
+	referent := &referentField{p.words}
+	for s, name := range [...]string{Soft: "soft", Weak: "weak", LongWeak: "long weak", Phantom: "phantom"} {
+		spec, words := Spec{Strength: Strength(s), Referent: referent}, 1
+		if spec.Strength == Soft {
+			spec.Stamp, words = stampOf, 2
+		}
+		p.plain[s] = define(name+" reference", ReferenceType, 0, words, &spec)
+		spec.Enqueue = p.enqueueReference
+		p.queued[s] = define("queued "+name+" reference", ReferenceType, queuedSlots, words, &spec)
+	}
+	p.ephemeron = define("ephemeron", EphemeronType, 0, 2, &Spec{Strength: Ephemeron, Referent: referent, Value: &valueField{p.words}})
+
+	final := Spec{Strength: Final, Referent: referent, Stamp: stampOf, Anchor: queueOf, Enqueue: p.enqueueFinalizer}
+	p.finalizer = define("finalizer", FinalizerType, queuedSlots, 2, &final)
+	final.Strength = Phantom
+	p.cleanup = define("cleanup", FinalizerType, queuedSlots, 2, &final)
+	p.queue = define("queue", QueueType, queueEnds, queueWords, nil)
+
+	keys, values := &column{p.words, keyColumn}, &column{p.words, valueColumn}
+	table := func(name string, weak, held Field) *class {
+		c := define(name, TableType, 1, 0, nil)
+		c.storage = define(name+" storage", Other, 0, 0, &Spec{Strength: Ephemeron, Referent: weak, Value: held, Len: usedEntries})
+		return c
+	}
+	p.weakKeys, p.weakValues = table("weak-key table", keys, values), table("weak-value table", values, keys)
+	return failure
+}
+
+// defineClass returns a class even if it fails.
+func (p *Processor) defineClass(layout gccore.LayoutSpec, t Type, spec *Spec) (*class, error) {
+	c := &class{typ: t}
+	layout.Encoding = p.words.Encoding
+	var err error
+	if c.layout, err = p.heap.Define(layout); err != nil {
+		return c, err
+	}
+	if p.byLayout == nil {
+		p.first = c.layout.ID()
+	}
+	// Another goroutine may be defining layouts too, which leaves gaps.
+	p.byLayout = append(p.byLayout, make([]*class, int(c.layout.ID()-p.first)-len(p.byLayout))...)
+	p.byLayout = append(p.byLayout, c)
+	if spec != nil {
+		c.strength = spec.Strength
+		c.kind, err = p.core.Define(*spec)
+	}
+	return c, err
+}
+
+var otherClass class
+
+func (p *Processor) classOf(o gccore.Ref) *class {
+	if o != gccore.Nil {
+		if i := int(o.Layout() - p.first); i < len(p.byLayout) && p.byLayout[i] != nil {
+			return p.byLayout[i]
+		}
+	}
+	return &otherClass
+}
+
+// expect returns o's class, and panics unless its type is from first to last.
+func (p *Processor) expect(o gccore.Ref, first, last Type) *class {
+	c := p.classOf(o)
+	if c.typ < first || c.typ > last {
+		panic(typeError{o, c.typ, first})
+	}
+	return c
+}
+
+type typeError struct {
+	object    gccore.Ref
+	got, want Type
+}
+
+func (e typeError) Error() string {
+	if e.got == Other {
+		return fmt.Sprintf("refproc: %#x is no %v: it is Nil, stale, or not made by this Processor", e.object, e.want)
+	}
+	return fmt.Sprintf("refproc: %#x is no %v: its type is %v", e.object, e.want, e.got)
+}
+
+// TypeOf returns the type of any object of the heap, and Other for Nil.
+func (p *Processor) TypeOf(o gccore.Ref) Type { return p.classOf(o).typ }
+
+// StrengthOf returns the strength of a reference, ephemeron or finalizer. That of
+// a cleanup is [Phantom].
+func (p *Processor) StrengthOf(r gccore.Ref) Strength {
+	return p.expect(r, ReferenceType, FinalizerType).strength
+}

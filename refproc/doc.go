@@ -1,0 +1,49 @@
+// Package refproc adds every kind of weakness to a [gccore.Heap]: soft, weak and
+// phantom references, finalizers, ephemerons and weak tables.
+//
+// Each of them is an object in the heap, which a runtime roots and stores like
+// any other, and works through the heap's [Processor]. Referents, keys and values
+// are words in the runtime's own [gccore.Encoding]. A word that holds no reference
+// is allowed everywhere, and never dies. With plain references, pass
+// gccore.Word(ref) and take word.Ref().
+//
+// A call that may collect says so, and keeps its own arguments valid. A word that
+// points outside the heap is an error. An object of the wrong [Type] is a panic.
+//
+// Queues may be shared freely. The other objects need the synchronisation that a
+// Go variable would: any number of readers, or one writer.
+//
+// A runtime that has reference objects of its own describes them with
+// [Processor.Define].
+package refproc
+
+import (
+	"example.com/weft.git/gccore"
+	"example.com/weft.git/refproc/process"
+)
+
+// The types that come from package process.
+type (
+	// A Strength says when a referent is let go of. See [process.Strength].
+	Strength = process.Strength
+	// A SoftPolicy says how many soft referents to give up. See [process.SoftPolicy].
+	SoftPolicy = process.SoftPolicy
+	// A Spec describes a runtime's own reference objects. See [process.Spec].
+	Spec = process.Spec
+	// A Field gets, sets and clears their referents. See [process.Field].
+	Field = process.Field
+)
+
+// The strengths. A reference has one of the first four.
+const (
+	Soft      = process.Soft      // cleared when the heap runs short
+	Weak      = process.Weak      // cleared before finalizers revive anything
+	LongWeak  = process.LongWeak  // cleared after that
+	Phantom   = process.Phantom   // like LongWeak, but cannot be read
+	Final     = process.Final     // of finalizers
+	Ephemeron = process.Ephemeron // of ephemerons and the entries of tables
+)
+
+// A Root holds an object across collections, as a [gccore.Local] and a
+// [*gccore.Global] do. Iterators take one, since a loop's body may collect.
+type Root interface{ Get() gccore.Ref }

@@ -1,0 +1,97 @@
+package process
+
+import (
+	"errors"
+	"fmt"
+
+	"example.com/weft.git/gccore/object"
+)
+
+// A Strength says when a field lets go of its referent.
+type Strength uint8
+
+// The strengths.
+const (
+	// Soft keeps its referent while the heap has room, and is then like Weak.
+	Soft Strength = iota
+	// Weak is cleared once its referent is unreachable, even if a finalizer is
+	// about to revive it.
+	Weak
+	// LongWeak is cleared once no finalizer can revive its referent.
+	LongWeak
+	// Phantom is LongWeak for a field that the runtime never reads.
+	Phantom
+	// Final is cleared with Weak, but revives its referent and hands it over.
+	Final
+	// Ephemeron is LongWeak, and keeps a value alive for as long as both its
+	// holder and its referent, the key, are alive.
+	Ephemeron
+
+	strengths
+)
+
+// String returns the strength's name in a collection's statistics.
+func (s Strength) String() string {
+	if s >= strengths {
+		return fmt.Sprintf("Strength(%d)", s)
+	}
+	return [strengths]string{"soft", "weak", "long_weak", "phantom", "final", "ephemeron"}[s]
+}
+
+// A Field gives access to places in an object, its holder, that the collector
+// does not scan. They are numbered from zero.
+type Field interface {
+	// Get returns Nil for a place that is cleared, or holds no reference.
+	Get(holder object.Ref, i int) object.Ref
+	// Set gives the place its referent's new address.
+	Set(holder object.Ref, i int, now object.Ref)
+	// Clear lets go of the referent.
+	Clear(holder object.Ref, i int)
+}
+
+// A Spec describes a kind of holder.
+//
+// Its functions run while the world is stopped, and also for holders that turn
+// out dead. They may use the holder and the Go value that it stands for. Enqueue
+// runs alone; the others run on several holders at once.
+type Spec struct {
+	Strength Strength
+	Referent Field
+	// Value holds an ephemeron's values. Both fields are cleared when it breaks.
+	// If its key is no reference, it never does.
+	Value Field
+
+	// Len returns how many places a holder has now. Nil means one.
+	Len func(holder object.Ref) int
+
+	// Stamp orders places in time: soft ones, which need it, by their last use,
+	// and others by their registration.
+	Stamp func(holder object.Ref, i int) uint64
+
+	// Anchor, if set, returns an object that keeps the holder alive while any
+	// place has a referent. The holder must refer to it strongly, and never to
+	// another. Nil means none.
+	Anchor func(holder object.Ref) object.Ref
+
+	// Enqueue, if set, hears of each place that was cleared in a holder that
+	// survives, in order of Stamp. Tracing is over by then, so it may link survivors
+	// to each other without a barrier. Final fields need it, to take the revived
+	// referent; for the others that is Nil.
+	Enqueue func(holder object.Ref, i int, revived object.Ref)
+}
+
+func (s Spec) validate() error {
+	switch {
+	case s.Strength >= strengths:
+		return fmt.Errorf("refproc: there is no strength %d", s.Strength)
+	case s.Referent == nil:
+		return errors.New("refproc: a Spec needs a Referent")
+	case (s.Strength == Ephemeron) != (s.Value != nil):
+		return errors.New("refproc: a Spec has a Value if, and only if, it is for ephemerons")
+	case s.Strength == Soft && s.Stamp == nil:
+		return errors.New("refproc: a soft Spec needs a Stamp, to tell which referents were used last")
+	case s.Strength == Final && s.Enqueue == nil:
+		return errors.New("refproc: a final Spec needs an Enqueue, to take what it revives")
+	}
+	return nil
+}

@@ -1,0 +1,128 @@
+package refproc
+
+import (
+	"errors"
+	"fmt"
+	"hash/maphash"
+	"sync"
+	"sync/atomic"
+
+	"example.com/weft.git/gccore"
+	"example.com/weft.git/refproc/process"
+)
+
+// Options configures a [Processor]. The zero value suits plain references.
+type Options struct {
+	// Encoding says which referents, keys and values are references.
+	Encoding gccore.Encoding
+	// SoftPolicy replaces [process.DefaultSoftPolicy].
+	SoftPolicy SoftPolicy
+}
+
+// A Processor makes and manages the weak objects of one heap. All its mutators
+// may use it at once.
+type Processor struct {
+	heap  *gccore.Heap
+	core  *process.Processor
+	words codec
+	seed  maphash.Seed
+	classes
+
+	// queues guards all queues and the states of their finalizers. No holder of it
+	// reaches a safepoint, so whoever has stopped the world need not take it.
+	queues sync.Mutex
+	news   chan struct{} // closed when something is enqueued; nil while nobody waits
+	stale  atomic.Bool   // a pause enqueued something, and news is yet to be closed
+
+	_     [64]byte      // keeps the clock out of the others' cache lines
+	clock atomic.Uint64 // stamps the use of soft references and the making of finalizers
+}
+
+// New adds reference processing to a heap, as its one hook. It defines layouts of
+// its own, so a runtime that counts on the numbers of its layouts defines those first.
+func New(heap *gccore.Heap, o Options) (*Processor, error) {
+	p := &Processor{heap: heap, words: codec{o.Encoding}, seed: maphash.MakeSeed()}
+	p.core = process.New(process.Config{SoftPolicy: o.SoftPolicy, Charge: p.charge, Notify: p.notify})
+	if err := p.defineClasses(); err != nil {
+		return nil, err
+	}
+	if err := heap.SetHook(p.core); err != nil {
+		return nil, err
+	}
+	return p, nil
+}
+
+// Cleared returns how many references of a strength the collector has cleared,
+// since the heap was made or reset. For [Final] that is the finalizers it fired.
+// The figures for one collection are in [gccore.CollectionStats].
+func (p *Processor) Cleared(s Strength) int { return p.core.Cleared(s) }
+
+func (p *Processor) charge(bytes int) {
+	if bytes > 0 {
+		p.heap.Overdraw(bytes)
+	} else if bytes < 0 {
+		p.heap.Uncharge(-bytes)
+	}
+}
+
+var errOtherHeap = errors.New("refproc: the mutator belongs to another heap")
+
+// admit checks that m and words belong to the processor's heap.
+func (p *Processor) admit(m *gccore.Mutator, words ...gccore.Word) error {
+	if m.Heap() != p.heap {
+		return errOtherHeap
+	}
+	for _, w := range words {
+		if err := p.admitRef(p.words.Unbox(w)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (p *Processor) admitRef(o gccore.Ref) error {
+	if o != gccore.Nil && !p.heap.Contains(o) {
+		return fmt.Errorf("refproc: %#x is not an object of this heap", o)
+	}
+	return nil
+}
+
+// create returns a new object, registered if its class has weak fields. It may
+// collect, and then updates words.
+func (p *Processor) create(m *gccore.Mutator, c *class, words []gccore.Word) (gccore.Ref, error) {
+	if err := p.admit(m, words...); err != nil {
+		return gccore.Nil, err
+	}
+	o := m.TryAlloc(c.layout)
+	if o == gccore.Nil {
+		var err error
+		p.keeping(m, words, func() { o, err = m.Alloc(c.layout) })
+		if err != nil {
+			return gccore.Nil, err
+		}
+	}
+	if c.kind != nil {
+		c.kind.Register(m.Index(), o)
+	}
+	return o, nil
+}
+
+// keeping roots up to three words while f runs, and updates them. It may collect.
+func (p *Processor) keeping(m *gccore.Mutator, words []gccore.Word, f func()) {
+	defer m.Scope().Close()
+	var roots [3]gccore.WordLocal
+	for i, w := range words {
+		roots[i] = m.RootWord(p.words.Encoding, w)
+	}
+	f()
+	for i := range words {
+		words[i] = roots[i].Get()
+	}
+}
+
+// touch is the barrier for writing w to a weak place.
+func (p *Processor) touch(m *gccore.Mutator, c *class, holder gccore.Ref, i int, w gccore.Word) {
+	if o := p.words.Unbox(w); o != gccore.Nil && !holder.Young() && o.Young() {
+		c.kind.Touch(m.Index(), holder, i)
+	}
+}

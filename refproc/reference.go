@@ -1,0 +1,131 @@
+package refproc
+
+import (
+	"fmt"
+	"sync/atomic"
+
+	"example.com/weft.git/gccore"
+	"example.com/weft.git/gccore/object"
+)
+
+// NewReference returns a soft, weak, long weak or phantom reference. It may collect.
+func (p *Processor) NewReference(m *gccore.Mutator, s Strength, referent gccore.Word) (gccore.Ref, error) {
+	if s > Phantom {
+		return gccore.Nil, strengthError(s)
+	}
+	words := [...]gccore.Word{referent}
+	r, err := p.create(m, p.plain[s], words[:])
+	if err != nil {
+		return gccore.Nil, err
+	}
+	payload(r)[referentWord] = words[0]
+	if s == Soft {
+		p.stamp(r)
+	}
+	return r, nil
+}
+
+// NewQueuedReference returns a reference that joins queue the first time that the
+// collector clears it, provided it is alive itself. It holds the queue and value
+// strongly. It may collect.
+func (p *Processor) NewQueuedReference(m *gccore.Mutator, s Strength, referent gccore.Word, queue gccore.Ref, value gccore.Word) (gccore.Ref, error) {
+	if s > Phantom {
+		return gccore.Nil, strengthError(s)
+	}
+	r, err := p.createQueued(m, p.queued[s], referent, queue, value)
+	if err == nil && s == Soft {
+		p.stamp(r)
+	}
+	return r, err
+}
+
+func strengthError(s Strength) error {
+	return fmt.Errorf("refproc: a reference is soft, weak, long weak or phantom, and not %v", s)
+}
+
+// NewEphemeron returns an object that keeps value alive for as long as it and key
+// are, even if value refers to key. When key dies, it breaks: [Processor.Get] then
+// fails, and [Processor.Value] is zero. It may collect.
+func (p *Processor) NewEphemeron(m *gccore.Mutator, key, value gccore.Word) (gccore.Ref, error) {
+	words := [...]gccore.Word{referentWord: key, valueWord: value}
+	e, err := p.create(m, p.ephemeron, words[:])
+	if err == nil {
+		copy(payload(e), words[:])
+	}
+	return e, err
+}
+
+// Get returns the referent of a reference, the key of an ephemeron, or the object
+// of a finalizer. It fails once that is cleared or cancelled, and always for a
+// phantom reference or a cleanup. It counts as a use of a soft reference.
+func (p *Processor) Get(r gccore.Ref) (w gccore.Word, ok bool) {
+	c := p.expect(r, ReferenceType, FinalizerType)
+	w = payload(r)[referentWord]
+	switch cleared := p.words.cleared(w); {
+	case c.strength == Final && cleared && stateOf(r) != cancelled:
+		return r.Word(queueSlot), true
+	case cleared, c.strength == Phantom:
+		return 0, false
+	case c.strength == Soft:
+		p.stamp(r)
+	}
+	return w, true
+}
+
+// Set gives a reference another referent, or an ephemeron another key, whether or
+// not it was cleared.
+func (p *Processor) Set(m *gccore.Mutator, r gccore.Ref, referent gccore.Word) error {
+	c := p.expect(r, ReferenceType, EphemeronType)
+	if err := p.admit(m, referent); err != nil {
+		return err
+	}
+	payload(r)[referentWord] = referent
+	p.touch(m, c, r, 0, referent)
+	if c.strength == Soft {
+		p.stamp(r)
+	}
+	return nil
+}
+
+// Clear clears a reference without enqueuing it, or breaks an ephemeron.
+func (p *Processor) Clear(r gccore.Ref) {
+	if p.expect(r, ReferenceType, EphemeronType).typ == EphemeronType {
+		payload(r)[valueWord] = 0
+	}
+	payload(r)[referentWord] = p.words.Box(gone)
+}
+
+// Value returns the value of an ephemeron, a finalizer or a queued reference, and
+// zero for any other reference.
+func (p *Processor) Value(r gccore.Ref) gccore.Word {
+	switch c := p.expect(r, ReferenceType, FinalizerType); {
+	case c.typ == EphemeronType:
+		return payload(r)[valueWord]
+	case r.Len() == queuedSlots:
+		return r.Word(valueSlot)
+	}
+	return 0
+}
+
+// SetValue gives an ephemeron another value. A broken one stays without.
+func (p *Processor) SetValue(m *gccore.Mutator, e gccore.Ref, value gccore.Word) error {
+	c := p.expect(e, EphemeronType, EphemeronType)
+	if err := p.admit(m, value); err != nil {
+		return err
+	}
+	if words := payload(e); !p.words.cleared(words[referentWord]) {
+		words[valueWord] = value
+		p.touch(m, c, e, 0, value)
+	}
+	return nil
+}
+
+// stamp marks a soft reference as the one used last. Readers may do so at once.
+func (p *Processor) stamp(r gccore.Ref) {
+	stamp := &object.Payload[uint64](r)[stampWord]
+	if now := p.clock.Load(); now == 0 || atomic.LoadUint64(stamp) != now {
+		atomic.StoreUint64(stamp, p.clock.Add(1))
+	}
+}
+
+func stampOf(holder gccore.Ref, _ int) uint64 { return uint64(payload(holder)[stampWord]) }

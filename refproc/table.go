@@ -1,0 +1,189 @@
+package refproc
+
+import (
+	"fmt"
+	"hash/maphash"
+	"iter"
+	"math/bits"
+
+	"example.com/weft.git/gccore"
+)
+
+// NewWeakKeyTable returns a hash table whose entries last as long as their keys.
+// Each is an ephemeron, so a value that refers to its key does not keep it alive.
+// Keys are equal if their words are. It may collect.
+func (p *Processor) NewWeakKeyTable(m *gccore.Mutator) (gccore.Ref, error) {
+	return p.create(m, p.weakKeys, nil)
+}
+
+// NewWeakValueTable returns a hash table whose entries last as long as their
+// values, and keep their keys alive meanwhile. An entry outlasts the finalization
+// of its value, so an interned object that is revived stays the only one. It may
+// collect.
+func (p *Processor) NewWeakValueTable(m *gccore.Mutator) (gccore.Ref, error) {
+	return p.create(m, p.weakValues, nil)
+}
+
+// storageOf returns Nil for a table that never had an entry.
+func (p *Processor) storageOf(table gccore.Ref) gccore.Ref {
+	p.expect(table, TableType, TableType)
+	return table.Word(0).Ref()
+}
+
+// hashKey reports false for a word that points outside the heap.
+func (p *Processor) hashKey(key gccore.Word) (uint32, bool) {
+	o := p.words.Unbox(key)
+	switch {
+	case o == gccore.Nil:
+		return p.scramble(uint64(key)), true
+	case p.heap.Contains(o):
+		return uint32(gccore.Hash(o)), true
+	}
+	return 0, false
+}
+
+// scramble keeps a guest from choosing numbers that collide.
+func (p *Processor) scramble(x uint64) uint32 { return uint32(maphash.Comparable(p.seed, x)) }
+
+// find returns the number of key's entry, or -1, and the words that it is among.
+func (p *Processor) find(table gccore.Ref, key gccore.Word) (int, []gccore.Word) {
+	o := p.storageOf(table)
+	hash, ok := p.hashKey(key)
+	if o == gccore.Nil || !ok {
+		return -1, nil
+	}
+	s := view(o)
+	entry, _ := s.probe(p.words, hash, func(entry int) bool { return *cell(s.words, entry, keyColumn) == key })
+	return entry, s.words
+}
+
+// Lookup returns the value of key.
+func (p *Processor) Lookup(table gccore.Ref, key gccore.Word) (value gccore.Word, ok bool) {
+	if entry, words := p.find(table, key); entry >= 0 {
+		return *cell(words, entry, valueColumn), true
+	}
+	return 0, false
+}
+
+// Delete removes key's entry, and reports whether it had one.
+func (p *Processor) Delete(table gccore.Ref, key gccore.Word) bool {
+	entry, words := p.find(table, key)
+	if entry >= 0 {
+		p.words.kill(words, entry)
+	}
+	return entry >= 0
+}
+
+// Len returns the number of entries, which any collection may lower.
+func (p *Processor) Len(table gccore.Ref) int {
+	if o := p.storageOf(table); o != gccore.Nil {
+		return int(payload(o)[liveWord])
+	}
+	return 0
+}
+
+// Put sets the value of key. It may collect.
+func (p *Processor) Put(m *gccore.Mutator, table gccore.Ref, key, value gccore.Word) error {
+	if err := p.admit(m, key, value); err != nil {
+		return err
+	}
+	hash, _ := p.hashKey(key)
+	return p.put(m, table, hash, key, value)
+}
+
+// Find looks a value up by its content, for interning: among those that
+// [Processor.Add] added with this hash, it returns one that match accepts. Match
+// may be shown others too, and must not collect or change the table.
+func (p *Processor) Find(table gccore.Ref, hash uint64, match func(value gccore.Word) bool) (value gccore.Word, ok bool) {
+	o := p.storageOf(table)
+	if o == gccore.Nil {
+		return 0, false
+	}
+	s := view(o)
+	entry, _ := s.probe(p.words, p.scramble(hash), func(entry int) bool { return match(*cell(s.words, entry, valueColumn)) })
+	if entry < 0 {
+		return 0, false
+	}
+	return *cell(s.words, entry, valueColumn), true
+}
+
+// Add adds a value for [Processor.Find], with a hash of its content. The value is
+// its own key. It may collect.
+func (p *Processor) Add(m *gccore.Mutator, table gccore.Ref, hash uint64, value gccore.Word) error {
+	if err := p.admit(m, value); err != nil {
+		return err
+	}
+	return p.put(m, table, p.scramble(hash), value, value)
+}
+
+// put adds or replaces an entry. It may collect.
+func (p *Processor) put(m *gccore.Mutator, table gccore.Ref, hash uint32, key, value gccore.Word) error {
+	c := p.expect(table, TableType, TableType).storage
+	if o := table.Word(0).Ref(); o != gccore.Nil {
+		s := view(o)
+		entry, place := s.probe(p.words, hash, func(entry int) bool { return *cell(s.words, entry, keyColumn) == key })
+		if entry < 0 && !s.crowded() {
+			entry = s.add(place, hash, key, value)
+			s.words[addedWord]++
+			p.touch(m, c, o, entry, key)
+		}
+		if entry >= 0 {
+			*cell(s.words, entry, valueColumn) = value
+			p.touch(m, c, o, entry, value)
+			return nil
+		}
+	}
+	words := [...]gccore.Word{p.words.Box(table), key, value}
+	if err := p.resize(m, c, words[:]); err != nil {
+		return err
+	}
+	return p.put(m, words[0].Ref(), hash, words[1], words[2])
+}
+
+// resize gives the table in words[0] a storage that suits its live entries. It may
+// collect, and then updates words.
+func (p *Processor) resize(m *gccore.Mutator, c *class, words []gccore.Word) error {
+	live := p.Len(words[0].Ref())
+	capacity := max(minCapacity, 1<<bits.Len(uint(live+live/2)))
+	if capacity > maxCapacity {
+		return fmt.Errorf("%w: a table cannot grow past %d entries", gccore.ErrOutOfMemory, live)
+	}
+	var o gccore.Ref
+	var err error
+	p.keeping(m, words, func() { o, err = m.AllocSized(c.layout, 0, storageBytes(capacity)) })
+	table := words[0].Ref()
+	if err != nil || p.Len(table) > live { // a collection's callback may have added some
+		return err
+	}
+	payload(o)[capacityWord] = gccore.Word(capacity)
+	if old := p.storageOf(table); old != gccore.Nil {
+		from, to := view(old), view(o)
+		to.takeOver(p.words, &from)
+	}
+	c.kind.Register(m.Index(), o)
+	m.StoreWord(table, 0, p.words.Box(o))
+	return nil
+}
+
+// Entries yields the keys and values of a table, in the order they were added. The
+// loop's body may collect, delete and replace values. If it adds a key, the loop
+// panics.
+func (p *Processor) Entries(table Root) iter.Seq2[gccore.Word, gccore.Word] {
+	return func(yield func(key, value gccore.Word) bool) {
+		o := p.storageOf(table.Get())
+		if o == gccore.Nil {
+			return
+		}
+		added := payload(o)[addedWord]
+		for i := range usedEntries(o) {
+			words := payload(p.storageOf(table.Get()))
+			if words[addedWord] != added {
+				panic("refproc: a key was added to a table during a loop over its entries")
+			}
+			key := *cell(words, i, keyColumn)
+			if !p.words.cleared(key) && !yield(key, *cell(words, i, valueColumn)) {
+				return
+			}
+		}
+	}
+}
