@@ -6,12 +6,16 @@ require example.com/weft.git/taskapi v0.1.0
 
 replace example.com/weft.git/taskapi => ../taskapi
 
-require example.com/weft.git/taskpool v0.1.0
+require (
+	example.com/weft.git/taskpool v0.1.0
+	github.com/stretchr/testify v1.12.1
+)
 
 require (
 	github.com/mattn/go-colorable v0.1.14 // indirect
 	github.com/mattn/go-isatty v0.0.20 // indirect
 	github.com/rs/zerolog v1.35.1 // indirect
+	go.yaml.in/yaml/v3 v3.0.5 // indirect
 	golang.org/x/sys v0.50.0 // indirect
 )
 

@@ -22,7 +22,7 @@ import (
 type Call struct{ system *shim.System }
 
 // Begin starts a call.
-func Begin() Call { return Call{shim.Installed()} }
+func Begin() Call { return Call{shim.Admit()} }
 
 // System returns the first argument of weft_run.
 func (c Call) System() uintptr { return c.system.Address() }

@@ -32,6 +32,8 @@ var _ [unsafe.Offsetof(pinnedSystem{}.threads)]byte = [unsafe.Offsetof(C.weft_sy
 
 func systemOf(s *C.weft_system) *pinnedSystem { return (*pinnedSystem)(unsafe.Pointer(s)) }
 
+func insideKernel() bool { return bool(C.weft_inside()) }
+
 func chosen() *pinnedSystem { return systemOf(C.weft_chosen()) }
 
 func choose(p *pinnedSystem) (previous *pinnedSystem) {

@@ -45,23 +45,28 @@ func shadow(f *C.weft_frame, c *C.weft_group) *group {
 
 // guard calls the system from a callback, and records its panic in the frame.
 func guard(f *C.weft_frame, call func(taskapi.TaskSystem)) {
-	returned := false
+	// Nothing stops runtime.Goexit, which drops the C frames. Recover cannot tell
+	// that it is under way, since a deferred call may have panicked meanwhile.
+	exiting := true
 	defer func() {
-		if returned {
-			return
-		}
-		if value := recover(); value != nil {
-			fail(f, taskapi.NewPanicError(value))
-			return
-		}
-		// Nothing stops runtime.Goexit, which is about to drop the C frames.
-		C.weft_leave(f)
-		if f.failure != 0 {
-			cgo.Handle(f.failure).Delete()
+		if exiting {
+			C.weft_leave(f)
+			if f.failure != 0 {
+				cgo.Handle(f.failure).Delete()
+			}
 		}
 	}()
-	call(systemOf(f.system).tasks)
-	returned = true
+	func() {
+		returned := false
+		defer func() {
+			if !returned {
+				fail(f, taskapi.NewPanicError(recover()))
+			}
+		}()
+		call(systemOf(f.system).tasks)
+		returned = true
+	}()
+	exiting = false
 }
 
 func fail(f *C.weft_frame, p *taskapi.PanicError) {

@@ -32,6 +32,8 @@ typedef struct {
 
 _Thread_local weft_thread weft_self = {.index = WEFT_NO_INDEX};
 
+bool weft_inside(void) { return weft_self.frame; }
+
 const weft_system *weft_chosen(void) { return weft_self.chosen; }
 
 const weft_system *weft_choose(uintptr_t system) {

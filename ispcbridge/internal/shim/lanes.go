@@ -9,8 +9,9 @@ import (
 )
 
 func eachSite(visit func(*C.weft_site)) {
-	for i := range C.weft_sites {
-		head := atomic.LoadPointer((*unsafe.Pointer)(unsafe.Pointer(&C.weft_sites[i])))
+	buckets := &C.weft_sites
+	for i := range buckets {
+		head := atomic.LoadPointer((*unsafe.Pointer)(unsafe.Pointer(&buckets[i])))
 		for s := (*C.weft_site)(head); s != nil; s = s.next {
 			visit(s)
 		}

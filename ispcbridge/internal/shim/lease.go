@@ -54,10 +54,14 @@ var (
 	returned = sync.NewCond(&waiting.mu)
 )
 
-func leaseState(index C.int32_t) *int32 { return (*int32)(&C.weft_leases[index].state) }
+var leases = &C.weft_leases
+
+func leaseState(index C.int32_t) *int32 { return (*int32)(&leases[index].state) }
 
 //export weftAwaitIndex
 func weftAwaitIndex(lo, hi C.int32_t) C.int32_t {
+	joinCrowd()
+	defer leaveCrowd()
 	w := &waiter{span: span{lo, hi}, given: C.WEFT_NO_INDEX}
 	entry, _ := turnstiles.LoadOrStore(w.span, new(sync.Mutex))
 	turnstile := entry.(*sync.Mutex)

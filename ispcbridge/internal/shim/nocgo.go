@@ -12,6 +12,8 @@ func (*pinnedSystem) setUpBoards() {}
 
 func (*pinnedSystem) recallLookouts() {}
 
+func insideKernel() bool { return false }
+
 func chosen() *pinnedSystem { return nil }
 
 func choose(*pinnedSystem) *pinnedSystem { return nil }

@@ -72,6 +72,7 @@ uintptr_t weft_run(uintptr_t system, void (*body)(void *), void *args);
 uintptr_t weft_run_batch(uintptr_t launch, int32_t begin, int32_t end, int32_t thread, int32_t threads,
                          uintptr_t context0, uintptr_t context1);
 void weft_leave(weft_frame *f);
+bool weft_inside(void);
 
 // The system that With has chosen for this thread, if any.
 const weft_system *weft_chosen(void);

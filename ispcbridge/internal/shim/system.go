@@ -66,7 +66,7 @@ func share(s taskapi.TaskSystem) *System {
 func (s *System) Address() uintptr { return uintptr(unsafe.Pointer(s.pinned)) }
 
 var (
-	installed     atomic.Pointer[System] // nil for the default
+	installed     atomic.Pointer[System] // nil until the default is needed
 	defaultSystem = sync.OnceValue(func() *System { return share(nil) })
 )
 
@@ -75,6 +75,7 @@ func Installed() *System {
 	if s := installed.Load(); s != nil {
 		return s
 	}
+	installed.CompareAndSwap(nil, defaultSystem())
 	return defaultSystem()
 }
 

@@ -1,0 +1,239 @@
+extern "C" uniform int sched_yield();
+extern "C" void weftTestCallback();
+
+static inline void bump(uniform int *uniform p) { atomic_add_global(p, (uniform int)1); }
+
+static inline void await(uniform int *uniform p, uniform int least) {
+    while (atomic_or_global(p, (uniform int)0) < least)
+        sched_yield();
+}
+
+// Takes time in proportion to steps.
+static inline void dawdle(uniform int steps) {
+    uniform int count = 0;
+    for (uniform int i = 0; i < steps; i++)
+        bump(&count);
+}
+
+static task void scale_part(uniform float values[], uniform int n, uniform float k) {
+    uniform int begin = (uniform int64)n * taskIndex / taskCount;
+    uniform int end = (uniform int64)n * (taskIndex + 1) / taskCount;
+    foreach (i = begin ... end)
+        values[i] *= k;
+}
+
+// Scale multiplies the first n values by k.
+//ispcgen:len values n
+export void scale(uniform float values[], uniform int n, uniform float k) { launch[4] scale_part(values, n, k); }
+
+// Nothing returns at once.
+export void nothing() {}
+
+struct Visit {
+    int times, count, x, y, z, count0, count1, count2;
+};
+
+static task void visit(uniform Visit visits[], uniform int steps) {
+    dawdle(steps);
+    uniform Visit *uniform v = &visits[taskIndex];
+    bump(&v->times);
+    v->count = taskCount;
+    v->x = taskIndex0, v->y = taskIndex1, v->z = taskIndex2;
+    v->count0 = taskCount0, v->count1 = taskCount1, v->count2 = taskCount2;
+}
+
+static task void visit_below(uniform Visit visits[], uniform int a, uniform int b, uniform int c, uniform int steps,
+                             uniform int depth) {
+    if (depth == 1)
+        launch[a, b, c] visit(visits, steps);
+    else
+        launch visit_below(visits, a, b, c, steps, depth - 1);
+}
+
+// Grid launches a by b by c tasks from inside depth others. Each records what it is told.
+//ispcgen:len visits a*b*c
+export void grid(uniform Visit visits[], uniform int a, uniform int b, uniform int c, uniform int steps,
+                 uniform int depth) {
+    if (depth == 0)
+        launch[a, b, c] visit(visits, steps);
+    else
+        launch visit_below(visits, a, b, c, steps, depth);
+}
+
+static task void tally(uniform int64 counts[]) { counts[16 * threadIndex]++; }
+
+// Count launches a by b by c tasks, which count themselves in per-thread scratch.
+//ispcgen:len counts 16*threadCount
+export void count(uniform int64 counts[], uniform int a, uniform int b, uniform int c) {
+    launch[a, b, c] tally(counts);
+}
+
+static inline void occupy(uniform int seats[], uniform int index, uniform int *uniform faults) {
+    if (atomic_swap_global(&seats[index], (uniform int)1) != 0)
+        bump(faults);
+    dawdle(200);
+    atomic_swap_global(&seats[index], (uniform int)0);
+}
+
+static task void sit(uniform int seats[], uniform int threads, uniform int fan, uniform int depth,
+                     uniform int *uniform faults) {
+    if (threadCount != threads || (uniform uint32)threadIndex >= threads) {
+        bump(faults);
+        return;
+    }
+    occupy(seats, threadIndex, faults);
+    if (depth > 0) {
+        launch[fan] sit(seats, threads, fan, depth - 1, faults);
+        occupy(seats, threadIndex, faults);
+        launch sit(seats, threads, fan, 0, faults);
+        sync;
+        occupy(seats, threadIndex, faults);
+    }
+}
+
+// Clashes runs a tree of tasks that each take the seat of their threadIndex, and
+// counts those that found it taken or were told wrong.
+//ispcgen:len seats threads
+export uniform int clashes(uniform int seats[], uniform int threads, uniform int fan, uniform int depth) {
+    uniform int faults = 0;
+    launch[fan] sit(seats, threads, fan, depth, &faults);
+    sync;
+    return faults;
+}
+
+static task void meet(uniform int *uniform arrived, uniform int quorum) {
+    bump(arrived);
+    await(arrived, quorum);
+}
+
+// Gather makes several launches of n tasks, which end only once quorum have started.
+export void gather(uniform int launches, uniform int n, uniform int quorum) {
+    uniform int arrived = 0;
+    for (uniform int i = 0; i < launches; i++)
+        launch[n] meet(&arrived, quorum);
+    sync;
+}
+
+// MeetLauncher launches a task, and waits for it to start before it syncs.
+export void meet_launcher() {
+    uniform int arrived = 0;
+    launch meet(&arrived, 0);
+    await(&arrived, 1);
+    sync;
+}
+
+// Hold runs a task that adds one to gate, and waits for that to reach two.
+export void hold(uniform int &gate) { launch meet(&gate, 2); }
+
+static task void poll(uniform int *uniform gate) {
+    if (atomic_compare_exchange_global(gate, (uniform int)0, (uniform int)1) < 2)
+        dawdle(20000);
+}
+
+// Hog launches n tasks, which set gate to one, and are slow until it is two.
+export void hog(uniform int &gate, uniform int n) { launch[n] poll(&gate); }
+
+static task void finish_late(uniform int *uniform done) {
+    dawdle(20000);
+    bump(done);
+}
+
+// The compiler syncs only at a return that follows a launch in the text.
+#define LAUNCH_WITHOUT_SYNC(done, n)                                                                                   \
+    for (uniform int i = 0;; i++) {                                                                                    \
+        if (i == n)                                                                                                    \
+            return;                                                                                                    \
+        launch[4] finish_late(done);                                                                                   \
+    }
+
+static task void forgetful(uniform int *uniform done, uniform int n) { LAUNCH_WITHOUT_SYNC(done, n) }
+
+static task void above_forgetful(uniform int *uniform done, uniform int n, uniform int depth, uniform int *uniform seen) {
+    if (depth > 0) {
+        launch above_forgetful(done, n, depth - 1, seen);
+    } else {
+        launch forgetful(done, n);
+        sync;
+        *seen = *done;
+    }
+}
+
+// Forget makes n launches of four slow tasks that count in done, and never syncs.
+export void forget(uniform int &done, uniform int n) { LAUNCH_WITHOUT_SYNC(&done, n) }
+
+// ForgetInTask is like Forget but from a nested task. It returns the count that
+// the task's launcher saw after its own sync.
+export uniform int forget_in_task(uniform int &done, uniform int n, uniform int depth) {
+    uniform int seen;
+    launch above_forgetful(&done, n, depth, &seen);
+    sync;
+    return seen;
+}
+
+static task void add_lanes(uniform int64 *uniform sum, double a, double b, double c, double d) {
+    atomic_add_global(sum, (uniform int64)(extract(a, 0) + extract(b, 1) + extract(c, 2) + extract(d, 3)));
+}
+
+// SumLaunches makes n launches with large parameters. Each task of launch i adds 4i to the result.
+export uniform int64 sum_launches(uniform int n, uniform int tasks) {
+    uniform int64 sum = 0;
+    for (uniform int i = 0; i < n; i++)
+        launch[tasks] add_lanes(&sum, i, i, i, i);
+    sync;
+    return sum;
+}
+
+static task void fib_task(uniform int n, uniform int *uniform result) {
+    uniform int a = n, b = 0;
+    if (n >= 2) {
+        launch fib_task(n - 1, &a);
+        launch fib_task(n - 2, &b);
+        sync;
+    }
+    *result = a + b;
+}
+
+// Fib returns the nth Fibonacci number.
+export uniform int fib(uniform int n) {
+    uniform int result;
+    launch fib_task(n, &result);
+    sync;
+    return result;
+}
+
+struct Trail {
+    int started, finished, continued;
+};
+
+static task void bystander(uniform Trail *uniform trail) {
+    bump(&trail->started);
+    dawdle(20000);
+    bump(&trail->finished);
+}
+
+static task void overflow_below(uniform Trail *uniform trail, uniform int depth) {
+    launch[2] bystander(trail);
+    if (depth == 1)
+        launch[65536, 65536] bystander(trail);
+    else
+        launch overflow_below(trail, depth - 1);
+    sync;
+    bump(&trail->continued);
+}
+
+// Overflow launches too many tasks from inside depth others, at least one.
+export void overflow(uniform Trail &trail, uniform int n, uniform int depth) {
+    launch[n] overflow_below(&trail, depth);
+    sync;
+    bump(&trail.continued);
+}
+
+static task void call_go() { weftTestCallback(); }
+
+// CallBack launches n tasks that each call Callback.
+export void call_back(uniform int n) { launch[n] call_go(); }
+
+static task void insist(uniform int answer) { assert(answer == 42); }
+
+// ExpectAnswer asserts, in a task, that answer is 42.
+export void expect_answer(uniform int answer) { launch insist(answer); }

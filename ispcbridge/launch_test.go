@@ -1,0 +1,204 @@
+//go:build cgo && linux && amd64
+
+package ispcbridge_test
+
+import (
+	"math/rand/v2"
+	"runtime"
+	"sync"
+	"sync/atomic"
+	"syscall"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"example.com/weft.git/ispcbridge"
+	"example.com/weft.git/ispcbridge/internal/kernels"
+	"example.com/weft.git/ispcbridge/internal/kernels/plain"
+	"example.com/weft.git/taskapi"
+)
+
+// deep is a nesting at which a Shortcut runs launches in place.
+const deep = 12
+
+func checkGrid(t *testing.T, a, b, c, steps, depth int32) bool {
+	visits := make([]kernels.Visit, a*b*c)
+	kernels.Grid(visits, a, b, c, steps, depth)
+	for i, got := range visits {
+		x, y, z := taskapi.Grid{int(a), int(b), int(c)}.Point(i)
+		want := kernels.Visit{Times: 1, Count: a * b * c, X: int32(x), Y: int32(y), Z: int32(z), Count0: a, Count1: b, Count2: c}
+		if got != want {
+			return assert.Equal(t, want, got, "task %d at depth %d", i, depth)
+		}
+	}
+	return true
+}
+
+func countTasks(a, b, c int32) (tasks int64) {
+	counts := make([]int64, 16*ispcbridge.ThreadCount())
+	kernels.Count(counts, a, b, c)
+	for _, n := range counts {
+		tasks += n
+	}
+	return tasks
+}
+
+func TestEachPointOfTheGridRunsOnce(t *testing.T) {
+	onAllSystems(t, func(t *testing.T) {
+		for _, g := range [][3]int32{{1, 1, 1}, {2, 1, 1}, {1, 7, 1}, {1, 1, 5}, {3, 4, 5}, {1000, 1, 1}, {17, 31, 3}} {
+			for _, depth := range []int32{0, 1, deep} {
+				checkGrid(t, g[0], g[1], g[2], 0, depth)
+			}
+		}
+	})
+}
+
+// Launches around a microsecond long race their lookouts.
+func TestLaunchesOfEveryLengthRunOnce(t *testing.T) {
+	for _, callers := range []int{1, 3} {
+		concurrently(callers, func(i int) {
+			r := rand.New(rand.NewPCG(1, uint64(i)))
+			for range 20000 / callers {
+				if !checkGrid(t, 1+r.Int32N(6), 1+r.Int32N(3), 1+r.Int32N(2), r.Int32N(1<<r.IntN(8)), 0) {
+					return
+				}
+			}
+		})
+	}
+}
+
+func TestCountsBelowOneLaunchNothing(t *testing.T) {
+	onAllSystems(t, func(t *testing.T) {
+		for _, g := range [][3]int32{{0, 1, 1}, {4, 4, 0}, {-1, 1, 1}, {-2, -3, 1}, {1 << 30, 1 << 30, 0}} {
+			assert.Zero(t, countTasks(g[0], g[1], g[2]), "counts %v", g)
+			checkGrid(t, 0, 2, 2, 0, deep)
+		}
+	})
+}
+
+func peakMemory(t *testing.T) int64 {
+	var usage syscall.Rusage
+	require.NoError(t, syscall.Getrusage(syscall.RUSAGE_SELF, &usage))
+	return usage.Maxrss << 10
+}
+
+func TestHugeLaunchTakesConstantMemory(t *testing.T) {
+	onAllSystems(t, func(t *testing.T) {
+		before := peakMemory(t)
+		assert.EqualValues(t, 30_000_000, countTasks(30_000, 100, 10))
+		assert.Less(t, peakMemory(t)-before, int64(16<<20))
+	})
+}
+
+func TestParametersOutgrowTheFirstBlock(t *testing.T) {
+	onAllSystems(t, func(t *testing.T) {
+		const n = 3000
+		assert.EqualValues(t, 2*n*(n-1), kernels.SumLaunches(n, 1))
+	})
+}
+
+func TestParameterMemoryIsReturned(t *testing.T) {
+	if raceDetector {
+		t.Skip("the race detector's own memory would hide a leak")
+	}
+	for name, s := range map[string]taskapi.TaskSystem{"from C": nil, "from the system": taskapi.Serial{}} {
+		on(t, name, s, func(t *testing.T) {
+			before := peakMemory(t)
+			for range 1000 { // each has a quarter of a megabyte or more
+				kernels.SumLaunches(1500, 0)
+			}
+			assert.Less(t, peakMemory(t)-before, int64(100<<20))
+		})
+	}
+}
+
+func TestParametersAreAlignedForAnyRegister(t *testing.T) {
+	onAllSystems(t, func(t *testing.T) {
+		for _, align := range []int{1, 16, 32, 64, 256} {
+			for _, size := range []int{0, 4, 100, 5000, 3 << 20} {
+				block := plain.Allocate(size, align)
+				assert.NotZero(t, block)
+				assert.Zero(t, block%uintptr(max(align, 64)), "size %d, alignment %d", size, align)
+			}
+		}
+	})
+}
+
+func TestRecursiveLaunches(t *testing.T) {
+	onAllSystems(t, func(t *testing.T) { assert.EqualValues(t, 610, kernels.Fib(15)) })
+
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1))
+	assert.EqualValues(t, 6765, kernels.Fib(20))
+}
+
+// The tests that follow hang if tasks fail to run side by side.
+
+func TestLaunchSpreadsOverAllThreads(t *testing.T) {
+	onParallelSystems(t, func(*testing.T) {
+		threads := int32(ispcbridge.ThreadCount())
+		kernels.Gather(1, 8, 2)
+		kernels.Gather(1, threads, threads)
+		kernels.Gather(threads, 1, threads)
+	})
+}
+
+func TestLongLaunchSpreadsAfterShortOnes(*testing.T) {
+	for range 30 {
+		for range 2000 {
+			kernels.Gather(1, 2, 0)
+		}
+		kernels.Gather(1, 2, 2)
+	}
+}
+
+func TestTaskStartsBeforeSync(t *testing.T) {
+	onParallelSystems(t, func(*testing.T) {
+		for range 100 {
+			kernels.MeetLauncher()
+		}
+	})
+}
+
+func TestSyncDoesNotWaitForOtherCallers(t *testing.T) {
+	onParallelSystems(t, func(t *testing.T) {
+		var gate int32
+		var other sync.WaitGroup
+		other.Go(func() { kernels.Hold(&gate) })
+		await(&gate, 1)
+		assert.EqualValues(t, 144, kernels.Fib(12))
+		assert.EqualValues(t, 1000, countTasks(1000, 1, 1))
+		atomic.AddInt32(&gate, 1)
+		other.Wait()
+	})
+}
+
+func TestNoTaskOutlivesItsCall(t *testing.T) {
+	onAllSystems(t, func(t *testing.T) {
+		for _, launches := range []int32{1, 3} {
+			var done int32
+			kernels.Forget(&done, launches)
+			assert.Equal(t, 4*launches, atomic.LoadInt32(&done))
+			for _, depth := range []int32{0, deep} {
+				assert.Equal(t, 4*launches, kernels.ForgetInTask(new(int32), launches, depth))
+			}
+		}
+	})
+}
+
+func TestPlainCgoCallsWork(t *testing.T) {
+	onAllSystems(t, func(t *testing.T) { assert.Equal(t, 24, plain.LaunchTwice(3, 4)) })
+}
+
+func TestCallsAllocateNothing(t *testing.T) {
+	if raceDetector {
+		t.Skip("the race detector makes sync.Pool drop values")
+	}
+	values := make([]float32, 1<<16)
+	assert.Zero(t, testing.AllocsPerRun(1000, func() {
+		kernels.Nothing()
+		kernels.Scale(values, 8, 1)
+		kernels.Scale(values, 1<<16, 1)
+		kernels.Fib(8)
+	}))
+}

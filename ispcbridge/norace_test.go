@@ -1,0 +1,5 @@
+//go:build !race && cgo && linux && amd64
+
+package ispcbridge_test
+
+const raceDetector = false
