@@ -3,6 +3,7 @@ package main
 import (
 	"example.com/weft.git/integration/internal/bench"
 	"example.com/weft.git/integration/internal/bench/gcsuite"
+	"example.com/weft.git/integration/internal/bench/ispcsuite"
 	"example.com/weft.git/integration/internal/bench/poolsuite"
 	"example.com/weft.git/integration/internal/bench/refssuite"
 )
@@ -14,6 +15,7 @@ func suites() []bench.Suite {
 		poolsuite.Suite(),
 
 		// ISPC launches.
+		ispcsuite.Suite(),
 
 		// Collection.
 		gcsuite.Suite(),

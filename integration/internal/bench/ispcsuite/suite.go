@@ -1,0 +1,76 @@
+// Package ispcsuite times ISPC launches on Weft, and the same object code on
+// task runtimes made of TBB and OpenMP.
+package ispcsuite
+
+import (
+	"embed"
+	"fmt"
+	"io/fs"
+	"regexp"
+	"slices"
+	"time"
+
+	"example.com/weft.git/integration/internal/bench"
+	"example.com/weft.git/integration/internal/bench/ispcsuite/kernels"
+)
+
+// Suite returns the ispc suite, which has no cases where the kernels cannot run.
+func Suite() bench.Suite {
+	s := bench.Suite{Name: "ispc", Rounds: 5, Budget: 2 * time.Second, Cutoff: 10 * time.Second}
+	if !kernels.Target().Available() {
+		return s
+	}
+	peers := runtimes()
+	against := func(weft func(bench.Params) bench.Workload, more ...bench.Peer) []bench.Peer {
+		return slices.Concat([]bench.Peer{{Name: bench.Weft, Go: weft}}, peers, more)
+	}
+	launch := func(tasks int, target float64) bench.Case {
+		return bench.Case{
+			Name: fmt.Sprint("launch-", tasks), Params: bench.Params{"tasks": tasks},
+			Want: uint64(tasks), Target: target, Peers: against(touch),
+		}
+	}
+	s.Cases = []bench.Case{launch(2, 1), launch(64, 2), launch(4096, 2), {
+		Name: "nested", Params: bench.Params{"n": 20},
+		Want: 6765, Target: 4, Peers: against(fib),
+	}, {
+		Name: "saxpy", Params: bench.Params{"n": 65536, "tasks": 8},
+		Want: 3 * 65536, Target: 1, Peers: against(saxpy),
+	}, {
+		Name: "alternating", Params: bench.Params{"tasks": 2, "steps": 800_000},
+		Want: 8059424087, Target: 0.97, Peers: against(alternate),
+	}, {
+		Name: "mandelbrot", Params: bench.Params{"width": 1536, "height": 1024, "limit": 256},
+		Want: 109146850, Target: 0.97,
+		Peers: against(mandelbrot(kernels.Mandelbrot), bench.Peer{Name: "go-scalar", Go: mandelbrot(scalarMandelbrot), Aside: true}),
+	}}
+	return s
+}
+
+var (
+	//go:embed peers
+	sources embed.FS
+	//go:embed kernels/ispc_kernels_*linux_amd64.syso
+	objects embed.FS
+	//go:embed kernels/ispc_linux_amd64.go
+	bindings string
+)
+
+func runtimes() []bench.Peer {
+	prefix := regexp.MustCompile(`(\w+_)mandelbrot\(`).FindStringSubmatch(bindings)[1]
+	compile := fmt.Sprintf(`g++ -O3 -std=c++17 -DPREFIX='"%s"' -o peer main.cpp *.syso `, prefix)
+	peer := func(name string, library bench.Need, flags string) bench.Peer {
+		return bench.Peer{Name: name, Program: &bench.Program{
+			Sources: []fs.FS{bench.Dir(sources, "peers"), bench.Dir(objects, "kernels")},
+			Needs:   []bench.Need{bench.NeedCxx, library},
+			Build:   []string{"sh", "-c", compile + flags},
+		}}
+	}
+	tbb, omp := bench.NeedHeader("libtbb-dev", "tbb/version.h"), bench.NeedHeader("g++", "omp.h")
+	return []bench.Peer{
+		peer("tbb-for", tbb, "tbb-for.cpp -ltbb"),
+		peer("tbb-group", tbb, "tbb-group.cpp -ltbb"),
+		peer("omp-static", omp, "omp.cpp -fopenmp -DSCHEDULE=static"),
+		peer("omp-dynamic", omp, "omp.cpp -fopenmp -DSCHEDULE=dynamic"),
+	}
+}
