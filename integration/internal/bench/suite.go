@@ -41,7 +41,7 @@ type Case struct {
 	Want   uint64 // the checksum that every sample must report
 
 	// Live is the peak live size in bytes of a case that needs a heap. Peers get
-	// a multiple of it as the parameter "heap".
+	// it as the parameter "live", and a multiple of it as "heap".
 	Live int
 	// Single keeps to one operation a sample, for work that needs preparing each time.
 	Single bool
@@ -108,7 +108,7 @@ func (c Case) params(factor float64) Params {
 	p := Params{}
 	maps.Copy(p, c.Params)
 	if c.Live > 0 {
-		p["heap"] = int(factor * float64(c.Live))
+		p["live"], p["heap"] = c.Live, int(factor * float64(c.Live))
 	}
 	return p
 }

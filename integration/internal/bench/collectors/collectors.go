@@ -53,8 +53,9 @@ func Bdwgc(sources fs.FS) bench.Peer {
 }
 
 // JVM returns the peer that runs Jvm.java among the sources, on HotSpot's
-// Parallel collector with an old generation of newRatio times the young one.
-func JVM(sources fs.FS, newRatio int) bench.Peer {
+// Parallel collector with an old generation of the given multiple of the live
+// size. The young one gets the rest of the heap, and at least a quarter.
+func JVM(sources fs.FS, old float64) bench.Peer {
 	return bench.Peer{
 		Name:   "jvm",
 		Warmup: 2 * time.Second, // for the JIT, and for the generations to find their sizes
@@ -64,9 +65,10 @@ func JVM(sources fs.FS, newRatio int) bench.Peer {
 			Build:   []string{"javac", "Jvm.java"},
 			Command: func(dir string, p bench.Params) []string {
 				kib := p.Get("heap") >> 10
+				young := max(kib-int(old*float64(p.Get("live")>>10)), kib/4)
 				return []string{
 					"java", "-XX:+UseParallelGC", "-XX:+UseTransparentHugePages",
-					fmt.Sprintf("-Xms%dk", kib), fmt.Sprintf("-Xmx%dk", kib), fmt.Sprintf("-XX:NewRatio=%d", newRatio),
+					fmt.Sprintf("-Xms%dk", kib), fmt.Sprintf("-Xmx%dk", kib), fmt.Sprintf("-Xmn%dk", young),
 					"-XX:+DisplayVMOutputToStderr", "-Xlog:disable", "-cp", dir, "Jvm",
 				}
 			},

@@ -17,7 +17,7 @@ var sources embed.FS
 
 var (
 	bdwgc = collectors.Bdwgc(bench.Dir(sources, "peers"))
-	jvm   = collectors.JVM(bench.Dir(sources, "peers"), 1) // faster here than the default of 2
+	jvm   = collectors.JVM(bench.Dir(sources, "peers"), 1.5) // faster than HotSpot's default split
 )
 
 // Suite returns the gc suite.
