@@ -1,0 +1,127 @@
+package client
+
+import (
+	"slices"
+
+	"other.test/fork/lib"
+)
+
+type machine struct {
+	primitive func(*lib.VM) lib.Value
+	native    func(args []lib.Value)
+	compare   func(a, b lib.Value) bool
+	done      func()
+	hook      func(int8)
+}
+
+func (mc *machine) Install(vm *lib.VM) {
+	mc.native = func(args []lib.Value) { vm.New(); args[0].Car() }
+	mc.compare = func(a, b lib.Value) bool { return a == b }
+	lib.Twice(func() { vm.New() })
+}
+
+func (mc *machine) GivenAMutator(vm *lib.VM, v lib.Value) {
+	mc.primitive(vm)
+	v.Car() // want `after mc.primitive`
+}
+
+func (mc *machine) CapturedAMutator(vm *lib.VM, v lib.Value) {
+	mc.native(vm.Stack)
+	v.Car()                        // want `after mc.native`
+	mc.native([]lib.Value{vm.Acc}) // want `still needed after mc.native`
+}
+
+func (mc *machine) MadeInAnotherPackage(v lib.Value) {
+	mc.hook(1)
+	v.Car() // want `after mc.hook`
+}
+
+func (mc *machine) Harmless(v lib.Value, err error, other interface {
+	Flush()
+	Size() int
+}) {
+	mc.compare(v, v)
+	mc.done()
+	_ = err.Error()
+	other.Flush()
+	v.Car()
+}
+
+func Interfaces(vm *lib.VM, node interface{ Eval(*lib.VM) }, port interface{ Flush() }) {
+	v := vm.Acc
+	node.Eval(vm)
+	v.Car() // want `after node.Eval`
+	v = vm.Acc
+	port.Flush()
+	v.Car() // want `after port.Flush`
+}
+
+func MethodValues(m M, a Ref) {
+	alloc := m.Alloc
+	alloc()
+	a.Len() // want `after alloc`
+}
+
+func Closures(m M, a Ref) {
+	size := func() int { return a.Len() }
+	size()
+	m.Alloc()
+	size() // want `a is used after m.Alloc`
+}
+
+func RecursiveClosure(m M) {
+	var tree func(uint16) Ref
+	tree = func(depth uint16) Ref {
+		left := tree(depth - 1)
+		o := m.Alloc()
+		o.Init(0, left) // want `left is used`
+		return o
+	}
+	tree(3)
+}
+
+func Callbacks(vm *lib.VM, v lib.Value) {
+	lib.Each(v, func(x lib.Value) { x.Car() })
+	lib.Twice(func() { v.Car() })
+	slices.IndexFunc(vm.Stack, lib.Value.IsFixnum)
+	v.Car()
+	lib.Each(vm.Acc, func(x lib.Value) { vm.Cons(x) }) // want `lib.Each holds an unrooted reference across a callback`
+}
+
+func CalledAgain(vm *lib.VM, v lib.Value) {
+	lib.Twice(func() { vm.Cons(v) }) // want `v is .* after lib.Twice`
+}
+
+func once(f func()) { f() }
+
+func CalledOnce(vm *lib.VM, v lib.Value) {
+	once(func() { vm.Cons(v) })
+}
+
+func CalledByALibrary(vm *lib.VM, v lib.Value) {
+	slices.IndexFunc([]int{1}, func(int) bool { return vm.New() == lib.False })
+	v.Car() // want `after slices.IndexFunc`
+}
+
+func around(v lib.Value, f func()) {
+	f()
+	v.Car() // want `v is used after f`
+}
+
+func LocalCallback(vm *lib.VM) { around(vm.Acc, func() { vm.New() }) }
+
+func Iterators(vm *lib.VM, v lib.Value) {
+	for x := range lib.All(v) {
+		x.Car()
+	}
+	v.Car()
+	for x := range lib.All(v) { // want `holds an unrooted reference across a callback`
+		vm.Cons(x)
+	}
+}
+
+func LoopBody(vm *lib.VM, v lib.Value) {
+	for range slices.Values([]int{1, 2}) { // want `v is .* after slices.Values`
+		vm.Cons(v)
+	}
+}

@@ -1,0 +1,142 @@
+package client
+
+import (
+	"slices"
+
+	"other.test/fork/gccore"
+	"other.test/fork/lib"
+)
+
+func Primitive(vm *lib.VM, args []lib.Value) {
+	x := args[0]
+	vm.New()
+	args[0].Car()
+	vm.Acc.Car()
+	x.Car() // want `x is used`
+	vm.List(args[1:]...)
+	vm.List(vm.Stack...)
+}
+
+func Registers(vm *lib.VM) {
+	stack := vm.Stack
+	vm.Acc = vm.New()
+	stack[0] = vm.New()
+	vm.New()
+	vm.Acc.Car()
+	stack[0].Car()
+}
+
+func Gathered(vm *lib.VM) {
+	var items []lib.Value
+	for range 3 {
+		items = append(items, vm.New()) // want `items is used after vm.New`
+	}
+}
+
+func Filled(vm *lib.VM, n int) []lib.Value {
+	items := make([]lib.Value, n)
+	for i := range items {
+		items[i] = vm.New()
+	}
+	return items // want `items is used`
+}
+
+func Reused(vm *lib.VM) {
+	var buffer []lib.Value
+	for range 3 {
+		buffer = append(buffer[:0], vm.New())
+		buffer[0].Car()
+	}
+}
+
+func Copies(vm *lib.VM, args []lib.Value) {
+	vm.List(slices.Clone(args)...)             // want `still needed after vm.List`
+	vm.List(append([]lib.Value{}, args...)...) // want `still needed after vm.List`
+	vm.List(args[0], args[1])                  // want `an argument is still needed after vm.List`
+	vm.List(lib.False, lib.Fixnum(1))
+}
+
+func elements(list lib.Value) (all []lib.Value) {
+	for ; list != lib.False; list = list.Car() {
+		all = append(all, list)
+	}
+	return all
+}
+
+func Ranged(vm *lib.VM) {
+	for _, v := range elements(vm.Acc) {
+		vm.Cons(v) // want `v is used after vm.Cons`
+	}
+}
+
+func Maps(m M, a Ref) {
+	byName := map[string]Ref{"a": a}
+	m.Alloc()
+	byName["a"].Len() // want `is used`
+}
+
+type frame struct {
+	name string
+	fn   Ref
+	args []lib.Value
+	root gccore.Local
+}
+
+func (f *frame) label() string { return f.name + "!" }
+func (f *frame) size() int     { return f.fn.Len() }
+func (f *frame) renew(m M)     { f.fn = m.Alloc() }
+
+func Structs(m M, f frame) {
+	m.Alloc()
+	f.args[0].Car()
+	f.root.Get().Len()
+	f.label()
+	f.fn.Len() // want `f.fn is used`
+	f.fn = f.root.Get()
+	f.size()
+}
+
+func Pointers(m M) {
+	f := &frame{fn: m.Alloc()}
+	f.renew(m)
+	f.size()
+	m.Collect()
+	f.size() // want `f is used after m.Collect`
+}
+
+func RootedByScan(m M, h *gccore.Heap) {
+	var a Ref
+	var stack []gccore.Word
+	h.AddRoots(gccore.Roots{
+		Stack: func() []gccore.Word { return stack },
+		Scan:  func(visit func(Ref) Ref) { a = visit(a); a.Len() },
+	})
+	a = m.Alloc()
+	stack = append(stack, gccore.Word(m.Alloc()))
+	m.Alloc()
+	a.Len()
+	stack[0].Ref().Len()
+}
+
+type shadow struct{ slots []*Ref }
+
+func (s *shadow) protect(slots ...*Ref) func() {
+	s.slots = append(s.slots, slots...)
+	return func() { s.slots = s.slots[:len(s.slots)-len(slots)] }
+}
+
+func RootedByAddress(m M, s *shadow, a, b Ref) {
+	defer s.protect(&a)()
+	m.Alloc()
+	a.Len()
+	b.Len() // want `b is used`
+}
+
+func Wrapped(m M, h *gccore.Host[*frame], table *gccore.Host[map[int]Ref]) {
+	f := &frame{fn: m.Alloc()}
+	h.Wrap(m, f)
+	f.size()
+	entries := map[int]Ref{1: m.Alloc()}
+	table.Wrap(m, entries)
+	entries[1].Len()
+}

@@ -1,0 +1,40 @@
+// Package gccore has the signatures of the real one, less most of its errors.
+package gccore
+
+import "other.test/fork/gccore/object"
+
+type (
+	Ref         = object.Ref
+	Word        = object.Word
+	Heap        struct{ mutators []*Mutator }
+	Mutator     struct{ locals []Ref }
+	Local       struct{ m *Mutator }
+	Global      struct{ ref Ref }
+	Host[T any] struct{}
+	Roots       struct {
+		Stack func() []Word
+		Scan  func(visit func(Ref) Ref)
+	}
+)
+
+const Nil Ref = 0
+
+func (*Heap) AddRoots(Roots)           {}
+func (*Heap) Contains(Ref) bool        { return false }
+func (*Mutator) Alloc() Ref            { return 0 }
+func (*Mutator) AllocImmortal() Ref    { return 0 }
+func (*Mutator) TryAlloc() Ref         { return 0 }
+func (*Mutator) Collect() error        { return nil }
+func (*Mutator) Charge(int) error      { return nil }
+func (*Mutator) Safepoint()            {}
+func (*Mutator) Blocking(func())       {}
+func (*Mutator) AddedLater()           {}
+func (*Mutator) Store(Ref, int, Ref)   {}
+func (*Mutator) Pin(Ref) error         { return nil }
+func (*Mutator) Unpin(Ref)             {}
+func (*Mutator) Root(Ref) Local        { return Local{} }
+func (*Mutator) NewGlobal(Ref) *Global { return nil }
+func (Local) Get() Ref                 { return 0 }
+func (Local) Set(Ref)                  {}
+func (*Global) Get() Ref               { return 0 }
+func (*Host[T]) Wrap(*Mutator, T) Ref  { return 0 }

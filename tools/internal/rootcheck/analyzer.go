@@ -1,0 +1,86 @@
+// Package rootcheck finds references that a collection may have made stale.
+//
+// It interprets each function's SSA form abstractly. A value is a row of leaves
+// (shape.go), and each leaf has a status (state.go): what it may hold, and which
+// call may have made that stale. A run over a function (flow.go, memory.go,
+// call.go) yields findings, and a summary for its callers (summary.go).
+// Summaries are iterated to a fixed point within a package (program.go), and
+// cross packages as facts. Those of gccore itself are given (gccore.go).
+//
+// Go memory that a function did not make itself, or has given away, is taken to
+// be rooted, as a VM's stack is. What is copied out of it is not.
+package rootcheck
+
+import (
+	"go/types"
+	"maps"
+	"slices"
+
+	"golang.org/x/tools/go/analysis"
+	"golang.org/x/tools/go/analysis/passes/ctrlflow"
+	"golang.org/x/tools/go/ssa"
+)
+
+// Analyzer is the check.
+var Analyzer = &analysis.Analyzer{
+	Name: "rootcheck",
+	Doc: `report gccore references used after a call that may collect
+
+A Ref, a Word or a payload slice in a Go variable goes stale when its heap
+collects. Root it and read it again from the root, or pin its object.
+Silence a false report with "//rootcheck:ignore REASON".`,
+	Requires:  []*analysis.Analyzer{ctrlflow.Analyzer},
+	FactTypes: []analysis.Fact{new(summary), new(refType), new(client)},
+	Run:       run,
+}
+
+// client marks a package that depends on gccore. It lists the functions that a
+// dynamic call may reach and that may collect, with those of its imports.
+type client struct{ Targets map[string]*target }
+
+func (*client) AFact() {}
+
+func run(pass *analysis.Pass) (any, error) {
+	if isCollector(pass.Pkg) {
+		return nil, nil
+	}
+	targets, isClient := map[string]*target{}, false
+	for _, imported := range pass.Pkg.Imports() {
+		var c client
+		if pass.ImportPackageFact(imported, &c) || isAPI(imported) {
+			isClient = true
+			maps.Copy(targets, c.Targets)
+		}
+	}
+	if !isClient {
+		return nil, nil
+	}
+
+	p := newProgram(pass, buildSSA(pass), targets)
+	p.solve()
+	for _, fn := range p.functions {
+		if obj, ok := fn.Object().(*types.Func); ok && obj.Exported() {
+			s := *p.summary(fn)
+			if inner := returnedFunction(fn); inner != nil {
+				s.Returned = p.summary(inner)
+			}
+			pass.ExportObjectFact(obj, &s)
+		}
+	}
+	pass.ExportPackageFact(&client{targets})
+	report(pass, slices.Concat(slices.Collect(maps.Values(p.findings))...))
+	return nil, nil
+}
+
+// buildSSA stands in for the buildssa pass, which would build the whole standard
+// library too, and leaves out the source expressions that reports quote.
+func buildSSA(pass *analysis.Pass) *ssa.Package {
+	prog := ssa.NewProgram(pass.Fset, ssa.GlobalDebug)
+	prog.SetNoReturn(pass.ResultOf[ctrlflow.Analyzer].(*ctrlflow.CFGs).NoReturn)
+	for _, imported := range pass.Pkg.Imports() {
+		prog.CreatePackage(imported, nil, nil, true)
+	}
+	pkg := prog.CreatePackage(pass.Pkg, pass.Files, pass.TypesInfo, false)
+	pkg.Build()
+	return pkg
+}

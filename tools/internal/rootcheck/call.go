@@ -1,0 +1,261 @@
+package rootcheck
+
+import (
+	"go/types"
+	"slices"
+
+	"golang.org/x/tools/go/ssa"
+)
+
+// An operand is what a call passes for one input of a summary.
+type operand struct {
+	value ssa.Value
+	row   []status // before the call
+	bits  []set    // for each of its leaves, the callee's inputs that stand for it
+}
+
+func (o operand) meets(s set) bool { return slices.ContainsFunc(o.bits, s.meets) }
+
+func (f *flow) call(site ssa.CallInstruction) {
+	common, result := site.Common(), site.Value()
+	if builtin, ok := common.Value.(*ssa.Builtin); ok {
+		f.builtin(builtin.Name(), common.Args, result)
+		return
+	}
+	var c callee
+	if common.IsInvoke() {
+		c.summary = f.invoked(common.Value.Type(), common.Method)
+	} else {
+		f.use(common.Value)
+		c = f.resolve(common.Value)
+	}
+	s, operands := f.apply(site, c, common.Args)
+	if result == nil {
+		return
+	}
+	f.define(result, s, operands)
+
+	// A handle gives the same object until it is set.
+	if fn := common.StaticCallee(); fn != nil && len(common.Args) > 0 {
+		switch object := loadedFrom(common.Args[0]); apiName(fn.Object()) {
+		case "Local.Get", "WordLocal.Get", "Global.Get":
+			f.rows[result] = []status{f.fresh(object)}
+		case "Local.Set", "WordLocal.Set", "Global.Set":
+			delete(f.pins, object)
+		}
+	}
+}
+
+// apply has the effects of calling c. Args is nil if someone else supplies them.
+func (f *flow) apply(site ssa.CallInstruction, c callee, args []ssa.Value) (*summary, []operand) {
+	s := f.variant(site, c, args)
+	operands := f.bind(s, args, c.captured)
+
+	for i, o := range operands {
+		if c.fn != nil && f.final && i < min(len(args), len(c.fn.Params)) && f.canMove(joinAll(o.row)) {
+			f.setMovable(c.fn.Params[i].Object())
+		}
+		f.hand(site, s, o)
+	}
+	// A callback runs, and if the callee has it run after a collection, runs again.
+	for _, o := range operands {
+		if f.is(o.value, callback) && o.meets(s.Uses) {
+			f.callBack(site, o.value, s, o.meets(s.Late))
+		}
+	}
+	if s.Collects {
+		f.collect(f.causeOf(site, s))
+	}
+	if f.final && (s.Collects || s.Panicking) {
+		f.summary.Panicking = true
+	}
+	for _, o := range operands {
+		f.written(s, o)
+	}
+	return s, operands
+}
+
+// variant picks the summary that fits the callbacks which c is passed.
+func (f *flow) variant(site ssa.CallInstruction, c callee, args []ssa.Value) *summary {
+	s := c.summary
+	if s.IfCallback == nil {
+		return s
+	}
+	collects := slices.ContainsFunc(args, func(arg ssa.Value) bool {
+		return f.is(arg, callback) && f.resolve(arg).summary.Collects
+	})
+	if c.fn != nil && c.fn.Parent() != nil && c.captured != nil { // it may have captured ours
+		f.callsBack = true
+		collects = collects || f.assume && slices.ContainsFunc(c.captured, func(v ssa.Value) bool {
+			_, isFunc := deref(v.Type()).Underlying().(*types.Signature)
+			return isFunc
+		})
+	}
+	switch {
+	case !collects:
+		return s
+	case !f.final:
+	case c.fn != nil && (!f.assume || f.feared[f.fn]):
+		f.fear(c.fn)
+	case s.IfCallback.Exposes:
+		f.findings = append(f.findings, finding{use: site, cause: f.causeOf(site, s)})
+	}
+	return s.IfCallback
+}
+
+// bind pairs the leaves of what is passed with the inputs of a summary.
+func (f *flow) bind(s *summary, args, captured []ssa.Value) []operand {
+	var operands []operand
+	bit := 0
+	for i, width := range s.Widths {
+		var v ssa.Value
+		if j := i - (len(s.Widths) - len(captured)); j >= 0 {
+			v = captured[j]
+		} else if i < len(args) {
+			v = args[i]
+		}
+		if v != nil {
+			o := operand{value: v, row: f.read(v)}
+			for j := range o.row {
+				if len(o.row) == width && !f.locate(v).vague {
+					o.bits = append(o.bits, inputBit(bit+j))
+				} else {
+					o.bits = append(o.bits, s.input(i))
+				}
+			}
+			operands = append(operands, o)
+		}
+		bit += width
+	}
+	return operands
+}
+
+// hand has the effects on one operand that come before any collection.
+func (f *flow) hand(site ssa.CallInstruction, s *summary, o operand) {
+	for i, l := range o.row {
+		bits := o.bits[i]
+		if bits.meets(s.Uses) {
+			f.check(l, o.value)
+		}
+		if bits.meets(s.Late) && !bits.meets(s.Retains) && l.stale.empty() && !l.pinned {
+			l.stale, l.cause = l.held, &cause{site, f.causeOf(site, s).via, true}
+			f.check(l, o.value)
+		}
+		switch {
+		case l.held.empty():
+		case bits.meets(s.Pins) && l.object.path == anyElement:
+			// The loop that pins one element is taken to pin them all.
+			f.share(place{root: l.object.value, first: l.object.leaf, n: 1}, true, func(int) bool { return true })
+			fallthrough
+		case bits.meets(s.Pins):
+			f.pin(l.object, 1)
+		case bits.meets(s.Unpins):
+			if f.final && f.pins[l.object] == 0 {
+				f.summary.Unpins = f.summary.Unpins.or(l.held.and(f.values))
+			}
+			f.pin(l.object, -1)
+		}
+	}
+	switch {
+	case !o.meets(s.Retains):
+	case f.is(o.value, callback):
+		f.escape(o.value)
+	default:
+		f.share(f.locate(o.value), isPointer(o.value.Type()), func(i int) bool { return o.bits[i].meets(s.Retains) })
+	}
+}
+
+func (f *flow) callBack(site ssa.CallInstruction, v ssa.Value, caller *summary, late bool) {
+	if _, isNil := v.(*ssa.Const); isNil {
+		return
+	}
+	c := f.resolve(v)
+	if late && caller.IfCallback == nil && !c.summary.Collects {
+		f.collect(f.causeOf(site, caller))
+	}
+	f.apply(site, c, nil)
+	if isLoopBody := c.fn != nil && c.fn.Synthetic == "range-over-func yield"; late && c.summary.Collects || isLoopBody {
+		if caller.Collects {
+			f.collect(f.causeOf(site, caller))
+		}
+		f.apply(site, c, nil)
+	}
+}
+
+// written notes the references that a callee has stored in an operand's memory.
+func (f *flow) written(s *summary, o operand) {
+	if !o.meets(s.Writes) {
+		return
+	}
+	at := f.locate(o.value)
+	leaves := f.shapes.of(at.root.Type())
+	for i, bits := range o.bits {
+		if l := leaves[at.first+i]; bits.meets(s.Writes) && l.kind != callback {
+			fresh := f.fresh(identity{at.root, at.first + i, "="})
+			fresh.viewed = l.kind == view
+			f.write(place{root: at.root, first: at.first + i, n: 1, vague: at.vague && at.n > 1}, []status{fresh})
+		}
+	}
+}
+
+// define gives the result of a call its row.
+func (f *flow) define(result *ssa.Call, s *summary, operands []operand) {
+	leaves := f.shapes.of(result.Type())
+	if len(leaves) == 0 {
+		return
+	}
+	row := make([]status, len(leaves))
+	for i, l := range leaves {
+		var from set
+		for j, sources := range s.Results {
+			if j == i || len(s.Results) != len(leaves) {
+				from = from.or(sources)
+			}
+		}
+		object := identity{value: result, leaf: i}
+		if from.meets(own) && f.canOwn(result, s, l) {
+			row[i] = f.fresh(object)
+			row[i].viewed = l.kind == view
+		}
+		for _, o := range operands {
+			for j, source := range o.row {
+				if o.bits[j].meets(from) && l.kind != callback {
+					source.viewed = source.viewed || l.kind == view && !source.shared
+					row[i] = row[i].join(source, object)
+				}
+			}
+		}
+		if row[i].held.empty() && (l.behind || l.kind == box) {
+			row[i].shared = true
+		}
+	}
+	f.rows[result] = row
+}
+
+// canOwn reports whether a leaf of a result can be what the callee calls its own.
+// A generic callee says so of any value, for it may be a reference.
+func (f *flow) canOwn(result *ssa.Call, s *summary, l leaf) bool {
+	fn := result.Call.StaticCallee()
+	if fn == nil || fn.Origin() == nil || l.kind == ref || l.kind == generic {
+		return l.kind != callback
+	}
+	for i := range fn.Signature.Results().Len() {
+		declared, actual := fn.Origin().Signature.Results().At(i).Type(), fn.Signature.Results().At(i).Type()
+		_, isAnyValue := declared.(*types.TypeParam)
+		if isAnyValue && !s.Copies || f.shapes.isGeneric(declared) && !f.shapes.mayHoldRefs(actual) {
+			return false
+		}
+	}
+	return l.kind != callback
+}
+
+func (f *flow) causeOf(site ssa.CallInstruction, s *summary) *cause {
+	if f.causes[site] == nil {
+		c := &cause{call: site, via: s.Via}
+		if fn := site.Common().StaticCallee(); fn != nil && apiName(fn.Object()) != "" {
+			c.via = apiName(fn.Object())
+		}
+		f.causes[site] = c
+	}
+	return f.causes[site]
+}

@@ -1,0 +1,120 @@
+package rootcheck
+
+import (
+	"go/types"
+	"slices"
+	"strings"
+)
+
+// The collector is known by its names, so that it can live at any module path.
+
+func declares(pkg *types.Package, name string, members ...string) bool {
+	return pkg != nil && pkg.Name() == name &&
+		slices.ContainsFunc(members, func(m string) bool { return pkg.Scope().Lookup(m) != nil })
+}
+
+func inCollector(pkg *types.Package) bool {
+	return pkg != nil && slices.Contains(strings.Split(pkg.Path(), "/"), "gccore")
+}
+
+// isAPI reports whether pkg is one of gccore's public packages.
+func isAPI(pkg *types.Package) bool {
+	return declares(pkg, "gccore", "Mutator") ||
+		inCollector(pkg) && (pkg.Name() == "object" || pkg.Name() == "trace")
+}
+
+// isCollector reports whether pkg implements the collector, and so is not bound
+// by the rules for its clients.
+func isCollector(pkg *types.Package) bool {
+	return isAPI(pkg) || strings.Contains(pkg.Path(), "gccore/internal/")
+}
+
+// apiName returns a name such as "Ref" or "Mutator.Alloc" for a member of
+// gccore's API, and otherwise "".
+func apiName(obj types.Object) string {
+	if obj == nil || !isAPI(obj.Pkg()) {
+		return ""
+	}
+	return shortName(obj)
+}
+
+func shortName(obj types.Object) string {
+	if fn, ok := obj.(*types.Func); ok && fn.Signature().Recv() != nil {
+		if named, ok := deref(fn.Signature().Recv().Type()).(*types.Named); ok {
+			return named.Obj().Name() + "." + fn.Name()
+		}
+	}
+	return obj.Name()
+}
+
+func deref(t types.Type) types.Type {
+	if p, ok := t.Underlying().(*types.Pointer); ok {
+		t = p.Elem()
+	}
+	return types.Unalias(t)
+}
+
+// neverCollects lists the exceptions, so that an addition to the API that takes
+// a mutator is feared until it is listed.
+var neverCollects = []string{
+	"Mutator.Close", "Mutator.CopySlots", "Mutator.Heap", "Mutator.NewGlobal", "Mutator.Pin",
+	"Mutator.Root", "Mutator.RootWord", "Mutator.Scope", "Mutator.Store", "Mutator.StoreWord", "Mutator.Touch",
+	"Mutator.TryAlloc", "Mutator.Unpin",
+}
+
+// model returns the summary of a function of gccore's API.
+func (p *program) model(fn *types.Func) *summary {
+	name, sig := shortName(fn), fn.Signature()
+	s := p.opaque(sig)
+	if takesMutator(sig) && !slices.Contains(neverCollects, name) {
+		s.Collects = true
+	}
+	last := s.input(len(s.Widths) - 1)
+	switch name {
+	case "Word.Ref", "Encoding.Box", "Encoding.Unbox":
+		s.Uses, s.Results[0] = set{}, last
+	case "Ref.Bytes", "Payload":
+		s.Results[0] = last
+	case "Heap.Contains":
+		s.Uses = set{}
+	case "Mutator.AllocImmortal":
+		s.Results[0] = set{}
+	case "Mutator.Pin":
+		s.Pins = last
+	case "Mutator.Unpin":
+		s.Unpins = last
+	case "Mutator.Blocking", "Mutator.Walk":
+		s.Late = last
+	case "Host.Wrap":
+		s.Retains = s.input(2)
+	case "Queue.Push":
+		s.Writes = s.input(0)
+	}
+	return s
+}
+
+// takesMutator reports whether a function is given the means to collect.
+func takesMutator(sig *types.Signature) bool {
+	return slices.ContainsFunc(inputTypes(sig), func(t types.Type) bool {
+		return reaches(t, func(t types.Type) (found, descend bool) {
+			named, ok := t.(*types.Named)
+			if !ok {
+				return false, true
+			}
+			name := apiName(named.Obj())
+			return name == "Mutator", name == ""
+		})
+	})
+}
+
+// inputTypes returns the types of the receiver, if any, and the parameters.
+func inputTypes(sig *types.Signature) []types.Type {
+	var all []types.Type
+	if sig.Recv() != nil {
+		all = append(all, sig.Recv().Type())
+	}
+	for param := range sig.Params().Variables() {
+		all = append(all, param.Type())
+	}
+	return all
+}

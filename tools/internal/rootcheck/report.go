@@ -1,0 +1,142 @@
+package rootcheck
+
+import (
+	"cmp"
+	"fmt"
+	"go/ast"
+	"go/token"
+	"go/types"
+	"slices"
+
+	"golang.org/x/tools/go/analysis"
+	"golang.org/x/tools/go/ssa"
+)
+
+// A finding is a use of a stale value. With no value, it is a call that passes a
+// collecting callback to a function that cannot bear one.
+type finding struct {
+	value ssa.Value
+	use   ssa.Instruction
+	cause *cause
+}
+
+// report turns findings into diagnostics: one for each expression and call, at the
+// first use.
+func report(pass *analysis.Pass, findings []finding) {
+	calls := map[token.Pos]ast.Expr{} // by the position that SSA gives them
+	for _, file := range pass.Files {
+		for n := range ast.Preorder(file) {
+			switch n := n.(type) {
+			case *ast.CallExpr:
+				calls[n.Lparen] = n.Fun
+			case *ast.RangeStmt:
+				calls[n.Range] = n.X
+			}
+		}
+	}
+	type fault struct {
+		name string
+		call ssa.CallInstruction
+	}
+	first := map[fault]analysis.Diagnostic{}
+	for _, f := range findings {
+		name, _ := nameOf(f.value, f.use)
+		d, key := f.describe(pass.Fset, calls), fault{name, f.cause.call}
+		if old, seen := first[key]; f.use.Parent().Syntax() != nil && (!seen || compare(d, old) < 0) {
+			first[key] = d
+		}
+	}
+	var diagnostics []analysis.Diagnostic
+	for _, d := range first {
+		diagnostics = append(diagnostics, d)
+	}
+	slices.SortFunc(diagnostics, compare)
+	diagnostics = slices.CompactFunc(diagnostics, func(a, b analysis.Diagnostic) bool { return compare(a, b) == 0 })
+	for _, d := range applyIgnores(pass, diagnostics) {
+		pass.Report(d)
+	}
+}
+
+func compare(a, b analysis.Diagnostic) int {
+	return cmp.Or(cmp.Compare(a.Pos, b.Pos), cmp.Compare(a.Message, b.Message))
+}
+
+func (f finding) describe(fset *token.FileSet, calls map[token.Pos]ast.Expr) analysis.Diagnostic {
+	site := f.cause.call
+	callee, callPos := "a call", site.Common().Pos()
+	if !callPos.IsValid() { // the call of an iterator
+		for _, arg := range site.Common().Args {
+			if body, ok := unconverted(arg).(*ssa.MakeClosure); ok {
+				callPos = body.Fn.Pos()
+			}
+		}
+	}
+	if expr := calls[callPos]; expr != nil {
+		callee = types.ExprString(expr)
+	}
+	if f.value == nil {
+		return analysis.Diagnostic{Pos: callPos, Message: callee + " holds an unrooted reference across a callback, and this one may collect"}
+	}
+	collects := "may collect"
+	if fn := site.Common().StaticCallee(); f.cause.via != "" && (fn == nil || apiName(fn.Object()) == "") {
+		collects += " in " + f.cause.via
+	}
+	name, pos := nameOf(f.value, f.use)
+	if f.cause.during {
+		return analysis.Diagnostic{
+			Pos:     cmp.Or(pos, callPos),
+			Message: fmt.Sprintf("%s is still needed after %s, which %s; root or pin it", name, callee, collects),
+		}
+	}
+	line := func(pos token.Pos) int { return fset.Position(pos).Line }
+	if line(pos) < line(callPos) && line(callPos) <= line(f.use.Pos()) {
+		pos = f.use.Pos() // the mention is only where the value was made
+	}
+	return analysis.Diagnostic{
+		Pos: cmp.Or(pos, f.use.Pos(), callPos),
+		Message: fmt.Sprintf("%s is used after %s (line %d), which %s; root or pin it",
+			name, callee, line(callPos), collects),
+	}
+}
+
+// nameOf returns the expression by which use came by v, and its position if it
+// is in use's own block.
+func nameOf(v ssa.Value, use ssa.Instruction) (name string, pos token.Pos) {
+	switch part := v.(type) {
+	case nil:
+		return "", token.NoPos
+	case *ssa.Range:
+		return nameOf(part.X, use)
+	case *ssa.FreeVar:
+		return part.Name(), token.NoPos
+	}
+	instrs := use.Block().Instrs
+	for _, instr := range slices.Backward(instrs[:max(slices.Index(instrs, use), 0)]) {
+		if mention, ok := instr.(*ssa.DebugRef); ok && mention.X == v && !mention.IsAddr {
+			return types.ExprString(mention.Expr), mention.Pos()
+		}
+	}
+	if element, ok := v.(*ssa.IndexAddr); ok {
+		return nameOf(element.X, use)
+	}
+	if v.Referrers() != nil {
+		for _, instr := range *v.Referrers() {
+			if mention, ok := instr.(*ssa.DebugRef); ok {
+				return types.ExprString(mention.Expr), token.NoPos
+			}
+		}
+	}
+	switch v := v.(type) {
+	case *ssa.ChangeType:
+		return nameOf(v.X, use)
+	case *ssa.UnOp:
+		return nameOf(v.X, use)
+	case *ssa.Slice:
+		return "an argument", token.NoPos
+	case *ssa.Alloc:
+		if v.Comment != "" {
+			return v.Comment, token.NoPos
+		}
+	}
+	return "a reference", token.NoPos
+}
