@@ -35,8 +35,7 @@ func invoke(proc *windows.LazyProc, args ...uintptr) error {
 	return nil
 }
 
-// Allowed returns the CPUs that the process may run on.
-func Allowed() ([]CPU, error) {
+func allCPUs() ([]CPU, error) {
 	const relationAll = 0xffff
 	var records []byte
 	var size uint32
@@ -47,20 +46,32 @@ func Allowed() ([]CPU, error) {
 			return nil, err
 		}
 	}
+	return ParseWindows(records[:size], bits.UintSize), nil
+}
 
-	process := uintptr(windows.CurrentProcess())
-	var groups [64]uint16
-	count := uint16(len(groups))
-	var mask, systemMask uintptr
-	if err := errors.Join(
-		invoke(getProcessGroupAffinity, process, uintptr(unsafe.Pointer(&count)), uintptr(unsafe.Pointer(&groups))),
-		invoke(getProcessAffinityMask, process, uintptr(unsafe.Pointer(&mask)), uintptr(unsafe.Pointer(&systemMask))),
-	); err != nil {
+// Allowed returns the CPUs that the process may run on.
+func Allowed() ([]CPU, error) {
+	cpus, err := allCPUs()
+	if err != nil {
 		return nil, err
 	}
-	// Only a process within one group can have a mask.
-	return slices.DeleteFunc(ParseWindows(records[:size], bits.UintSize), func(c CPU) bool {
-		return !slices.Contains(groups[:count], uint16(c.ID/groupCPUs)) || count == 1 && mask>>(c.ID%groupCPUs)&1 == 0
+	process := uintptr(windows.CurrentProcess())
+	var groups [64]uint16
+	count := uint16(1)
+	if cpus[len(cpus)-1].ID >= groupCPUs {
+		count = uint16(len(groups))
+		if err := invoke(getProcessGroupAffinity, process, uintptr(unsafe.Pointer(&count)), uintptr(unsafe.Pointer(&groups))); err != nil {
+			return nil, err
+		}
+	}
+	mask, systemMask := ^uintptr(0), uintptr(0)
+	if count == 1 { // only a process within one group has a mask
+		if err := invoke(getProcessAffinityMask, process, uintptr(unsafe.Pointer(&mask)), uintptr(unsafe.Pointer(&systemMask))); err != nil {
+			return nil, err
+		}
+	}
+	return slices.DeleteFunc(cpus, func(c CPU) bool {
+		return !slices.Contains(groups[:count], uint16(c.ID/groupCPUs)) || mask>>(c.ID%groupCPUs)&1 == 0
 	}), nil
 }
 
