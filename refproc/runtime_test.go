@@ -134,7 +134,7 @@ const cleared = -1
 
 // read returns the number of r's referent, or cleared.
 func (v *vm) read(r gccore.Ref) int {
-	if w, ok := v.Processor.Get(r); ok {
+	if w, ok := v.Get(r); ok {
 		return v.number(w)
 	}
 	return cleared

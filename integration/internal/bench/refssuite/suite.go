@@ -24,9 +24,11 @@ var (
 // Suite returns the refs suite.
 func Suite() bench.Suite {
 	return bench.Suite{Name: "refs", Budget: 3 * time.Second, Cutoff: 30 * time.Second, Cases: []bench.Case{
-		with(weakCase, collectors.Go(goWeak), jvm),
-		with(finalizeCase, collectors.Go(goFinalize), bdwgc, jvm),
-		with(weakTableCase, collectors.Go(goWeakTable), jvm),
+		with(weakCase, weft(weftWeak), collectors.Go(goWeak), jvm),
+		with(finalizeCase, weft(weftFinalize), collectors.Go(goFinalize), bdwgc, jvm),
+		with(weakTableCase, weft(weftWeakTable), collectors.Go(goWeakTable), jvm),
+		chainCase,
+		oldWeakCase,
 	}}
 }
 
