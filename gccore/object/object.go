@@ -51,6 +51,7 @@ func (r Ref) Init(i int, v Ref) { *(*Ref)(r.slot(i)) = v }
 // InitWord is [Ref.Init] for layouts with an [Encoding].
 func (r Ref) InitWord(i int, w Word) { *(*Word)(r.slot(i)) = w }
 
+//go:nocheckptr
 func (r Ref) slot(i int) unsafe.Pointer {
 	if uint(i) >= uint(raw.Addr(r).Slots()) {
 		panic(indexError{i, raw.Addr(r).Header()})

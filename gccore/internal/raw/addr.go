@@ -19,15 +19,23 @@ type Addr uintptr
 func AddrOf[T any](p *T) Addr { return Addr(unsafe.Pointer(p)) }
 
 // At returns a pointer to the T at a.
+//
+//go:nocheckptr
 func At[T any](a Addr) *T { return (*T)(unsafe.Add(nil, a)) }
 
 // Slice returns the n values of type T that start at a.
+//
+//go:nocheckptr
 func Slice[T any](a Addr, n int) []T { return unsafe.Slice((*T)(unsafe.Add(nil, a)), n) }
 
 // Load returns the word at a.
+//
+//go:nocheckptr
 func (a Addr) Load() uint64 { return *(*uint64)(unsafe.Add(nil, a)) }
 
 // Store writes the word at a.
+//
+//go:nocheckptr
 func (a Addr) Store(w uint64) { *(*uint64)(unsafe.Add(nil, a)) = w }
 
 // Zero clears size bytes.
@@ -46,6 +54,7 @@ func (a Addr) Poison(size int) {
 // got there first, so a race on the source is harmless.
 //
 //go:norace
+//go:nocheckptr
 func CopyBody(to, from Addr, size int) {
 	for i := Addr(WordSize); i < Addr(size); i += WordSize {
 		*(*uint64)(unsafe.Add(nil, to+i)) = *(*uint64)(unsafe.Add(nil, from+i))

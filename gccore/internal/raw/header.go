@@ -87,6 +87,7 @@ func (h Header) Forwardee() Addr { return Addr(h &^ StateBits) }
 // it with an atomic operation.
 //
 //go:norace
+//go:nocheckptr
 func (a Addr) Header() Header { return *(*Header)(unsafe.Add(nil, a)) }
 
 // Ahead loads the second slot of the object at a, in case it is in
@@ -94,14 +95,19 @@ func (a Addr) Header() Header { return *(*Header)(unsafe.Add(nil, a)) }
 // good for nothing.
 //
 //go:norace
+//go:nocheckptr
 func (a Addr) Ahead() Header {
 	return *(*Header)(unsafe.Add(nil, min(a+2*WordSize, a|(4096-WordSize))))
 }
 
 // SetHeader writes the header of an object that no other thread is using.
+//
+//go:nocheckptr
 func (a Addr) SetHeader(h Header) { *(*Header)(unsafe.Add(nil, a)) = h }
 
 // SwapHeader replaces the header if it is still old.
+//
+//go:nocheckptr
 func (a Addr) SwapHeader(old, h Header) bool {
 	return atomic.CompareAndSwapUint64((*uint64)(unsafe.Add(nil, a)), uint64(old), uint64(h))
 }
@@ -122,6 +128,8 @@ func (a Addr) SetLarge(h Header, slots, bytes int) {
 }
 
 // Slots returns the slot count of the object at a.
+//
+//go:nocheckptr
 func (a Addr) Slots() int {
 	if n := a.Header() >> 48; n != manyCount {
 		return int(n)
@@ -130,6 +138,8 @@ func (a Addr) Slots() int {
 }
 
 // PayloadSize returns the payload bytes of the object at a.
+//
+//go:nocheckptr
 func (a Addr) PayloadSize() int {
 	if n := uint16(a.Header() >> 32); n != manyCount {
 		return int(n)
