@@ -12,4 +12,7 @@ require (
 
 require go.yaml.in/yaml/v3 v3.0.5 // indirect
 
-tool example.com/weft.git/tools/cmd/ispcgen
+tool (
+	example.com/weft.git/tools/cmd/ispcgen
+	example.com/weft.git/tools/cmd/rootcheck
+)
