@@ -122,7 +122,7 @@ func (m *Mutator) stress() {
 	m.countdown = m.heap.options.Debug.Every
 	// The first tests the barrier, and the second moves old objects too. The
 	// allocation that follows reports a closed heap.
-	if m.heap.plan.Generational() {
+	if m.heap.plan.Remembers() {
 		_ = m.CollectNursery()
 	}
 	_ = m.Collect()

@@ -47,6 +47,9 @@ func (m *Mutator) CopySlots(dst Ref, to int, src Ref, from, n int) {
 // stays watched and has single slots remembered, so that a store to it does not
 // cost a scan of all of it.
 func (m *Mutator) remember(o raw.Addr, first, n int) {
+	if !m.heap.plan.Remembers() {
+		return
+	}
 	if o.Header()&(raw.Large|raw.Callback) != raw.Large || n > o.Slots()/8 {
 		m.rememberObject(o)
 		return

@@ -26,7 +26,6 @@ type request struct {
 	depth      plan.Depth
 	requested  bool // by the runtime, and not by allocation
 	lastResort bool
-	shrink     bool
 	list       bool // return the survivors
 }
 
@@ -71,7 +70,7 @@ func (p *pause) collect(r request) (survivors []Ref) {
 	cycle.Region("gc sweep", func() {
 		h.sweepLists(t)
 		h.verify("after")
-		h.plan.Sweep(&t.Trace, plan.Outcome{Survived: found.Survived, Roots: found.Roots, Mutators: len(h.mutators), Shrink: r.shrink})
+		h.plan.Sweep(&t.Trace, plan.Outcome{Survived: found.Survived, Roots: found.Roots, Mutators: len(h.mutators), Requested: r.requested})
 	})
 
 	stats.Survived, stats.Workers, stats.References = found.Survived, found.Workers, found.Tallies

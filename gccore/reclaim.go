@@ -9,10 +9,10 @@ import (
 
 // Collect runs a full collection, and gives spare memory back to the system.
 // Under [NoGC] it does nothing.
-func (m *Mutator) Collect() error { return m.request(request{depth: plan.Full, shrink: true}) }
+func (m *Mutator) Collect() error { return m.request(request{depth: plan.Full}) }
 
-// CollectNursery collects only the young objects, if the plan tells them apart,
-// and otherwise all.
+// CollectNursery collects only the young objects. It collects all if the plan has
+// no nursery, or has already settled on a full collection.
 func (m *Mutator) CollectNursery() error { return m.request(request{depth: plan.Nursery}) }
 
 func (m *Mutator) request(r request) error {

@@ -38,7 +38,7 @@ func (h *Heap) verify(when string) {
 		}
 	})
 	check.Objects()
-	if h.plan.Generational() {
+	if h.plan.Remembers() {
 		check.Remembered(h.journal.objects)
 	}
 	if check.Err != nil {

@@ -53,7 +53,8 @@ func (r Ref) InitWord(i int, w Word) { *(*Word)(r.slot(i)) = w }
 
 //go:nocheckptr
 func (r Ref) slot(i int) unsafe.Pointer {
-	if uint(i) >= uint(raw.Addr(r).Slots()) {
+	// The count in the header is never too high, and seldom too low.
+	if uint(i) >= uint(raw.Addr(r).Header()>>48) && uint(i) >= uint(raw.Addr(r).Slots()) {
 		panic(indexError{i, raw.Addr(r).Header()})
 	}
 	return unsafe.Add(nil, int(r)+raw.WordSize+i*raw.WordSize)

@@ -81,10 +81,10 @@ func (p *pacer) collected(occupied int, nursery bool, o Outcome) {
 		slack := p.slack(o.Mutators)
 		// The heap shrinks slowly, so that a swinging live size does not keep the
 		// system busy taking pages and giving them back.
-		if p.keep -= p.keep / 4; o.Shrink {
-			p.keep = 0
+		p.keep = max(p.keep-p.keep/4, usage.Used+slack+slack/2)
+		if o.Requested {
+			p.keep = usage.Used + slack
 		}
-		p.keep = max(p.keep, usage.Used+slack)
 		p.pool.Trim(p.keep)
 
 		p.ceiling = p.used + slack
@@ -97,7 +97,7 @@ func (p *pacer) collected(occupied int, nursery bool, o Outcome) {
 	p.last = true
 	// When most of a nursery survives, more of them would only add to the cost of
 	// the full collection. The one after that tries again.
-	if p.generational && allowance >= p.margin && (!nursery || o.Survived < p.spent()/2) {
+	if p.generational && allowance >= p.margin && (!nursery || o.Requested || o.Survived < p.spent()/2) {
 		p.last = false
 		// Roots are traced each time, so many of them need a larger nursery.
 		allowance = min(allowance, max(cachedNursery*max(1, o.Mutators/2), 8*o.Roots*raw.WordSize))

@@ -46,6 +46,7 @@ type Plan struct {
 	pacer  pacer
 
 	// What the last collections found, to choose the next by.
+	remembers   bool
 	waste       int  // bytes in blocks that the last full collection kept, beyond its survivors
 	fragmented  bool // enough of them that the next one should defragment
 	sparseYoung bool // few young objects survive, so moving them is cheap and frees whole blocks
@@ -66,7 +67,7 @@ func New(c Config) *Plan {
 // Reset drops every object and gives back all memory.
 func (p *Plan) Reset() {
 	p.Pool.Reset()
-	*p = Plan{Pool: p.Pool, config: p.config, mark: raw.MarkA, sparseYoung: true}
+	*p = Plan{Pool: p.Pool, config: p.config, mark: raw.MarkA, sparseYoung: true, remembers: p.config.generational}
 	p.Large, p.Immortal = space.NewLarge(p.Pool), space.NewImmortal(p.Pool)
 	p.Small = p.Immortal
 	if p.Collects() {
@@ -80,8 +81,9 @@ func (p *Plan) Reset() {
 // Collects reports whether the plan ever collects.
 func (p *Plan) Collects() bool { return p.config.small != nil }
 
-// Generational reports whether the plan has nursery collections.
-func (p *Plan) Generational() bool { return p.config.generational }
+// Remembers reports whether the next collection can be a nursery collection. If
+// not, the barrier has nothing to do.
+func (p *Plan) Remembers() bool { return p.remembers }
 
 // A Depth says how much a collection does.
 type Depth uint8
@@ -109,7 +111,7 @@ func (p *Plan) WorthDefragmenting() bool {
 // Prepare readies the spaces and fills in t. It returns the depth that the plan
 // chose, which is at least the one asked for.
 func (p *Plan) Prepare(t *space.Trace, d Depth) Depth {
-	if d == Nursery && !p.config.generational {
+	if d == Nursery && !p.remembers {
 		d = Full
 	}
 	if d == Full && p.fragmented {
@@ -141,7 +143,9 @@ type Outcome struct {
 	Survived int // bytes
 	Roots    int // slots
 	Mutators int
-	Shrink   bool // give back spare memory now, and not over several collections
+	// Requested says that the runtime asked for the collection. A full one then
+	// gives back spare memory at once, and not over several collections.
+	Requested bool
 }
 
 // Sweep reclaims what t did not reach, and sets the next allowance.
@@ -157,6 +161,7 @@ func (p *Plan) Sweep(t *space.Trace, o Outcome) {
 		p.sparseYoung = o.Survived < p.pacer.spent()/8
 	}
 	p.pacer.collected(occupied, t.Nursery, o)
+	p.remembers = p.config.generational && (!p.pacer.last || o.Requested)
 	if !t.Nursery && p.config.kind == block.Immix {
 		p.measureWaste(max(0, o.Survived-p.Large.Survived()-p.Immortal.Occupied()))
 	}

@@ -9,7 +9,7 @@ import (
 )
 
 const (
-	batchSize = 32
+	batchSize = 64
 	// A batch pushes the slots of objects shorter than this, and queues the others.
 	shortObject = packetSlots / batchSize
 )

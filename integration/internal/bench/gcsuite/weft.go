@@ -49,6 +49,15 @@ func (h *weftHeap) define(name string, slots, bytes int) *gccore.Layout {
 	return must(h.Define(gccore.LayoutSpec{Name: name, Slots: slots, Bytes: bytes}))
 }
 
+// defineKeyed defines an object that keeps an integer key in its last slot, as an
+// odd word.
+func (h *weftHeap) defineKeyed(name string, slots int) *gccore.Layout {
+	return must(h.Define(gccore.LayoutSpec{Name: name, Slots: slots, Encoding: gccore.Encoding{Mask: 1}}))
+}
+
+func tag(n int) gccore.Word   { return gccore.Word(n<<1 | 1) }
+func untag(w gccore.Word) int { return int(w) >> 1 }
+
 func (h *weftHeap) mutator() *gccore.Mutator { return must(h.NewMutator("bench")) }
 
 func must[T any](v T, err error) T {

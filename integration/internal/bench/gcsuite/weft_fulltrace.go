@@ -7,9 +7,6 @@ import (
 	"example.com/weft.git/integration/internal/bench/collectors"
 )
 
-// number returns the integer at the start of an object's payload.
-func number(o gccore.Ref) *int { return &object.Payload[int](o)[0] }
-
 func weftFullTrace(h *weftHeap, p bench.Params) bench.Workload {
 	m := h.mutator()
 	root := m.Root(weftGraph(h, m, p.Get("objects")))
@@ -20,7 +17,7 @@ func weftFullTrace(h *weftHeap, p bench.Params) bench.Workload {
 			sum, v := 0, root.Get()
 			for range p.Get("walk") {
 				v = v.Get(random.Below(2))
-				sum += *number(v)
+				sum += object.Payload[int](v)[0]
 			}
 			return uint64(sum)
 		},
@@ -33,7 +30,7 @@ func weftGraph(h *weftHeap, m *gccore.Mutator, n int) gccore.Ref {
 	array := m.Root(must(m.Alloc(h.define("array", n, 0))))
 	for i := range n {
 		v := must(m.Alloc(vertex))
-		*number(v) = i
+		object.Payload[int](v)[0] = i
 		m.Store(array.Get(), i, v)
 	}
 	var random collectors.Random

@@ -6,13 +6,13 @@ import (
 	"example.com/weft.git/integration/internal/bench/collectors"
 )
 
-// The slots of an entry. Its key is its payload.
+// The slots of an entry.
 const (
 	chain = iota
 	older
 	newer
 	text
-	entrySlots
+	entryKey
 )
 
 type weftCache struct {
@@ -25,7 +25,7 @@ type weftCache struct {
 func weftLRU(h *weftHeap, p bench.Params) bench.Workload {
 	entries, keys, requests := p.Get("entries"), p.Get("keys"), p.Get("requests")
 	source, m, table := sourceText(), h.mutator(), h.define("buckets", p.Get("buckets"), 0)
-	c := &weftCache{m: m, entry: h.define("entry", entrySlots, 8), text: h.define("text", 0, 0), mask: p.Get("buckets") - 1}
+	c := &weftCache{m: m, entry: h.defineKeyed("entry", entryKey+1), text: h.define("text", 0, 0), mask: p.Get("buckets") - 1}
 	return bench.Checked(func() int {
 		defer m.Scope().Close()
 		c.buckets = m.Root(must(m.Alloc(table)))
@@ -56,7 +56,7 @@ func weftLRU(h *weftHeap, p bench.Params) bench.Workload {
 
 func (c *weftCache) find(key int) gccore.Ref {
 	e := c.buckets.Get().Get(key & c.mask)
-	for e != gccore.Nil && *number(e) != key {
+	for e != gccore.Nil && e.Word(entryKey) != tag(key) {
 		e = e.Get(chain)
 	}
 	return e
@@ -69,7 +69,7 @@ func (c *weftCache) add(key int, source []byte) {
 	e := must(c.m.Alloc(c.entry))
 	e.Init(chain, c.buckets.Get().Get(key&c.mask))
 	e.Init(text, s.Get())
-	*number(e) = key
+	e.InitWord(entryKey, tag(key))
 	c.m.Store(c.buckets.Get(), key&c.mask, e)
 	c.pushNewest(e)
 }
@@ -77,7 +77,7 @@ func (c *weftCache) add(key int, source []byte) {
 func (c *weftCache) evict() {
 	oldest := c.ring.Get().Get(newer)
 	c.unlink(oldest)
-	holder, slot := c.buckets.Get(), *number(oldest)&c.mask
+	holder, slot := c.buckets.Get(), untag(oldest.Word(entryKey))&c.mask
 	for holder.Get(slot) != oldest {
 		holder, slot = holder.Get(slot), chain
 	}

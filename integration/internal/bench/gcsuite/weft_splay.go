@@ -7,8 +7,13 @@ import (
 	"example.com/weft.git/integration/internal/bench/collectors"
 )
 
-// A splay node has its payload tree after its children, and its key as a number.
-const cargo = right + 1
+// The slots of a splay node, after its children.
+const (
+	cargo = right + 1 + iota
+	nodeKey
+)
+
+func keyOf(n gccore.Ref) int { return untag(n.Word(nodeKey)) }
 
 type splayer struct {
 	m                                 *gccore.Mutator
@@ -20,7 +25,7 @@ func weftSplay(h *weftHeap, p bench.Params) bench.Workload {
 	nodes, depth, steps := p.Get("nodes"), p.Get("depth"), p.Get("steps")
 	m := h.mutator()
 	s := &splayer{
-		m: m, node: h.define("node", 3, 8), branch: h.define("branch", 2, 0), leaf: h.define("leaf", 2, 0),
+		m: m, node: h.defineKeyed("node", nodeKey+1), branch: h.define("branch", 2, 0), leaf: h.define("leaf", 2, 0),
 		numbers: h.define("numbers", 0, 8*leafNumbers), text: h.define("text", 0, leafText),
 	}
 	return bench.Checked(func() int {
@@ -40,31 +45,31 @@ func weftSplay(h *weftHeap, p bench.Params) bench.Workload {
 	})
 }
 
-func (s *splayer) newNode(key, depth, tag int) gccore.Ref {
+func (s *splayer) newNode(key, depth, step int) gccore.Ref {
 	defer s.m.Scope().Close()
-	tree := s.m.Root(s.newPayload(depth, tag))
+	tree := s.m.Root(s.newPayload(depth, step))
 	n := must(s.m.Alloc(s.node))
 	n.Init(cargo, tree.Get())
-	*number(n) = key
+	n.InitWord(nodeKey, tag(key))
 	return n
 }
 
-func (s *splayer) newPayload(depth, tag int) gccore.Ref {
+func (s *splayer) newPayload(depth, step int) gccore.Ref {
 	m, kind := s.m, s.branch
 	scope := m.Scope()
 	var l, r gccore.Local
 	if depth > 0 {
-		l = m.Root(s.newPayload(depth-1, tag))
-		r = m.Root(s.newPayload(depth-1, tag))
+		l = m.Root(s.newPayload(depth-1, step))
+		r = m.Root(s.newPayload(depth-1, step))
 	} else {
 		kind = s.leaf
 		l = m.Root(must(m.Alloc(s.numbers)))
 		r = m.Root(must(m.Alloc(s.text)))
 		numbers := object.Payload[int](l.Get())
 		for i := range numbers {
-			numbers[i] = tag + i
+			numbers[i] = step + i
 		}
-		r.Get().Bytes()[leafText-1] = byte(tag & 127)
+		r.Get().Bytes()[leafText-1] = byte(step & 127)
 	}
 	o := must(m.Alloc(kind))
 	o.Init(left, l.Get())
@@ -81,7 +86,7 @@ func (s *splayer) sum(o gccore.Ref) int {
 		return object.Payload[int](o.Get(left))[leafNumbers-1] + int(o.Get(right).Bytes()[leafText-1])
 	}
 	sum := 0
-	for i := range o.Len() {
+	for i := range min(o.Len(), nodeKey) {
 		sum += s.sum(o.Get(i))
 	}
 	return sum
@@ -89,15 +94,15 @@ func (s *splayer) sum(o gccore.Ref) int {
 
 // toward returns the side of t on which key belongs.
 func toward(key int, t gccore.Ref) int {
-	if key < *number(t) {
+	if key < keyOf(t) {
 		return left
 	}
 	return right
 }
 
 func (s *splayer) insert(t, n gccore.Ref) {
-	t = s.splay(t, *number(n))
-	side := toward(*number(n), t)
+	t = s.splay(t, keyOf(n))
+	side := toward(keyOf(n), t)
 	s.m.Store(n, 1-side, t)
 	s.m.Store(n, side, t.Get(side))
 	s.m.Store(t, side, gccore.Nil)
@@ -107,7 +112,7 @@ func (s *splayer) removePredecessor(t gccore.Ref) gccore.Ref {
 	if t.Get(left) == gccore.Nil {
 		return t.Get(right)
 	}
-	s.m.Store(t, left, s.splay(t.Get(left), *number(t)).Get(left))
+	s.m.Store(t, left, s.splay(t.Get(left), keyOf(t)).Get(left))
 	return t
 }
 
