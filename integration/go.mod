@@ -13,7 +13,7 @@ replace example.com/weft.git/taskapi => ../taskapi
 require (
 	example.com/weft.git/gccore v0.1.0
 	example.com/weft.git/ispcbridge v0.1.0
-	example.com/weft.git/refproc v0.0.0-00010101000000-000000000000
+	example.com/weft.git/refproc v0.1.0
 	example.com/weft.git/taskapi v0.1.0
 	example.com/weft.git/taskpool v0.1.0
 	github.com/dustin/go-humanize v1.1.0
