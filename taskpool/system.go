@@ -49,7 +49,8 @@ func (p *Pool) Alloc(h *taskapi.Handle, size, align int) []byte {
 
 // Launch implements [taskapi.TaskSystem]. It only queues: idle workers start on
 // the tasks at once, and the caller joins them in Sync. The Context of each batch
-// is its [*Worker].
+// is its [*Worker]. A handle with no Parent may be handed from one goroutine to
+// another.
 func (p *Pool) Launch(h *taskapi.Handle, f taskapi.Func, data []byte, count0, count1, count2 int) {
 	grid := taskapi.Grid{count0, count1, count2}
 	size := grid.Len()

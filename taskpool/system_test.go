@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"runtime"
+	"sync"
 	"sync/atomic"
 	"testing"
 
@@ -113,4 +114,17 @@ func TestAStaleOrForeignHandleIsRefused(t *testing.T) {
 		assert.PanicsWithValue(t, message, func() { p.Sync(h) })
 		assert.PanicsWithValue(t, message, func() { launch(p, &h, 1, func(int) {}) })
 	}
+}
+
+func TestAnOutermostHandleCanChangeGoroutines(t *testing.T) {
+	p := newPool(t, 2)
+	var h taskapi.Handle
+	var ran atomic.Int32
+	for range 10 {
+		var launcher sync.WaitGroup
+		launcher.Go(func() { launch(p, &h, 100, func(int) { ran.Add(1) }) })
+		launcher.Wait()
+	}
+	p.Sync(h)
+	assert.EqualValues(t, 1000, ran.Load())
 }
