@@ -1,0 +1,196 @@
+package main
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"strings"
+
+	"example.com/weft.git/gccore"
+)
+
+// Go code stops by a panic with one of three types, which spares every primitive
+// an error result.
+type (
+	stop interface{ stop() }
+
+	// A fault is an error for the program to handle. Nothing allocates between the
+	// panic and the recovery, so the irritant needs no root.
+	fault struct {
+		message  string
+		irritant value // or unbound
+	}
+	// An exhausted is a full heap, which the program can handle too.
+	exhausted struct{ error }
+	// A halt ends the program.
+	halt struct{ error }
+)
+
+func (fault) stop()     {}
+func (exhausted) stop() {}
+func (halt) stop()      {}
+
+// An exitStatus is what a program passed to exit.
+type exitStatus int
+
+func (s exitStatus) Error() string { return fmt.Sprint("exit status ", int(s)) }
+
+func failure(format string, args ...any) fault { return fault{fmt.Sprintf(format, args...), unbound} }
+
+func expected(what string, got value) fault {
+	article := "a"
+	if strings.ContainsAny(what[:1], "aeiou") {
+		article = "an"
+	}
+	return fault{"expected " + article + " " + what + ", got", got}
+}
+
+func wrongCount(name string, least, most, got int) fault {
+	return failure("%s: expected %s, got %d", cmp.Or(name, "lambda"), count(least, most, "argument"), got)
+}
+
+func count(least, most int, noun string) string {
+	if least != 1 || most != least && most != many {
+		noun += "s"
+	}
+	switch most {
+	case least:
+		return fmt.Sprintf("%d %s", least, noun)
+	case many:
+		return fmt.Sprintf("at least %d %s", least, noun)
+	}
+	return fmt.Sprintf("%d to %d %s", least, most, noun)
+}
+
+// check stops on an error from the collector or the system.
+func check(err error) {
+	switch {
+	case err == nil:
+	case errors.Is(err, gccore.ErrOutOfMemory):
+		panic(exhausted{err})
+	default:
+		panic(halt{err})
+	}
+}
+
+func must[T any](v T, err error) T {
+	if err != nil {
+		check(err)
+	}
+	return v
+}
+
+// catch runs f, and returns what stopped it.
+func catch(f func()) (cause stop) {
+	defer func() {
+		p := recover()
+		if cause, _ = p.(stop); cause == nil && p != nil {
+			panic(p)
+		}
+	}()
+	f()
+	return nil
+}
+
+// execute runs until the program ends, and hands its errors to the prelude.
+func (vm *machine) execute() {
+	for cause := catch(vm.run); cause != nil; {
+		vm.sp = vm.fp + vm.sites[vm.pc-1].top // without the arguments of a failed call
+		switch c := cause.(type) {
+		case fault:
+			cause = catch(func() { vm.signal("%fail", vm.errorOf(c)); vm.run() })
+		case exhausted:
+			vm.reserve.release(vm.m)
+			cause = catch(func() { vm.signal("%to-guard", vm.globals[outOfMemory]); vm.run() })
+		case halt:
+			panic(c)
+		}
+	}
+}
+
+func (vm *machine) errorOf(f fault) value {
+	defer vm.m.Scope().Close()
+	irritants := vm.root(null)
+	if f.irritant != unbound {
+		irritants.Set(vm.cons(f.irritant, null))
+	}
+	if name := primitives[vm.running].name; name[0] != '%' {
+		f.message = name + ": " + f.message
+	}
+	message := vm.string(f.message)
+	return vm.make(errorKind, message, irritants.Get())
+}
+
+// signal enters a procedure of the prelude that never returns. It takes no memory.
+func (vm *machine) signal(name string, condition value) {
+	handler := vm.globals[vm.library[name].global]
+	base := vm.push(condition, vm.where(), handler, returnAddress(vm.pc, vm.sp-vm.fp))
+	vm.fp, vm.pc = base, intOf(field(handler, 0))+1
+}
+
+// where returns the newest instruction in progress that is not the prelude's.
+func (vm *machine) where() value {
+	pc, fp := vm.pc, vm.fp
+	for pc > 0 && vm.sites[pc-1].file == preludeFile {
+		back, drop := splitAddress(vm.word(fp + vm.sites[pc-1].link + 1))
+		pc, fp = back, fp-drop
+	}
+	return fixnum(max(pc-1, 0))
+}
+
+// A reserve is part of the limit that guard sets aside. When the heap fills, the
+// handler gets it to work in, even if all the program's data is still alive.
+type reserve struct {
+	held    bool
+	retryAt int // a count of collections; asking in vain costs several
+}
+
+const reserveBytes = 64 << 10
+
+func (r *reserve) take(m *gccore.Mutator) {
+	if !r.held && m.Heap().Stats().Collections >= r.retryAt {
+		r.held = m.Charge(reserveBytes) == nil
+		r.retryAt = m.Heap().Stats().Collections + 1
+	}
+}
+
+func (r *reserve) release(m *gccore.Mutator) {
+	if r.held {
+		m.Heap().Uncharge(reserveBytes)
+	}
+	*r = reserve{}
+}
+
+func init() {
+	// (%mark) returns a mark of the caller's frame. While that frame lasts,
+	// (%escape mark) makes the same call return again, with #f.
+	def("%mark", 0, 0, func(vm *machine, _ []value) value {
+		vm.reserve.take(vm.m)
+		return vm.cons(fixnum(vm.spilled+vm.fp), fixnum(vm.pc))
+	})
+	def("%escape", 1, 1, func(vm *machine, a []value) value {
+		vm.fp, vm.pc = intOf(car(a[0]))-vm.spilled, intOf(cdr(a[0]))
+		vm.sp = vm.fp + vm.sites[vm.pc-1].top
+		vm.refill()
+		return falseValue
+	})
+	def("%where", 0, 0, func(vm *machine, _ []value) value { return vm.where() })
+	def("%uncaught", 2, 2, func(vm *machine, a []value) value {
+		vm.sites[intOf(a[1])].fail("%s", vm.explain(a[0]))
+		return unspecified
+	})
+	def("%exit", 1, 1, func(_ *machine, a []value) value {
+		switch a[0] {
+		case trueValue:
+			panic(halt{exitStatus(0)})
+		case falseValue:
+			panic(halt{exitStatus(1)})
+		}
+		panic(halt{exitStatus(asIndex(a[0], 0, 255))})
+	})
+	def("%error", 2, 2, func(vm *machine, a []value) value { return vm.gather(errorKind, a) })
+	defKind("error-object?", errorKind)
+	def("error-object-message", 1, 1, func(_ *machine, a []value) value { return as(a[0], errorKind).Word(0) })
+	def("error-object-irritants", 1, 1, func(_ *machine, a []value) value { return as(a[0], errorKind).Word(1) })
+	def("out-of-memory-error?", 1, 1, func(vm *machine, a []value) value { return boolean(a[0] == vm.globals[outOfMemory]) })
+}

@@ -1,0 +1,374 @@
+package main
+
+import "slices"
+
+// A specialForm is a keyword's syntax, and how to reduce it to the core language.
+type specialForm struct {
+	usage       string
+	least, most int // operands
+	expand      func(x *expander, s *syntax) expr
+}
+
+var specialForms map[string]specialForm
+
+func init() {
+	const bindings = "((name init) ...) body ..."
+	refuse := func(why string) func(*expander, *syntax) expr {
+		return func(_ *expander, s *syntax) expr { s.fail("%s: %s", s.items[0].text, why); return nil }
+	}
+	misplaced := refuse("a definition belongs in a body or at the top level")
+	macro := specialForm{"", 0, many, refuse("macros are not supported")}
+	unquote := specialForm{"expression", 1, 1, refuse("not inside a quasiquote")}
+
+	specialForms = map[string]specialForm{
+		"define":             {"name value", 2, many, misplaced},
+		"define-values":      {"formals values", 2, 2, misplaced},
+		"define-record-type": {"name (constructor field ...) predicate (field accessor [modifier]) ...", 3, many, misplaced},
+		"define-syntax":      macro, "let-syntax": macro, "letrec-syntax": macro, "syntax-rules": macro, "define-macro": macro,
+		"unquote": unquote, "unquote-splicing": unquote,
+
+		"import":      {"library ...", 0, many, func(*expander, *syntax) expr { return literal(unspecified) }},
+		"quote":       {"datum", 1, 1, func(_ *expander, s *syntax) expr { return constant{s.items[1]} }},
+		"quasiquote":  {"template", 1, 1, func(x *expander, s *syntax) expr { return x.template(s.items[1], 0) }},
+		"lambda":      {"formals body ...", 2, many, func(x *expander, s *syntax) expr { return x.procedure(s.items[1], s) }},
+		"begin":       {"expression ...", 0, many, func(x *expander, s *syntax) expr { return x.sequence(s.items[1:]) }},
+		"set!":        {"name value", 2, 2, (*expander).set},
+		"if":          {"test then [else]", 2, 3, (*expander).ifForm},
+		"when":        {"test expression ...", 2, many, (*expander).when},
+		"unless":      {"test expression ...", 2, many, (*expander).when},
+		"and":         {"test ...", 0, many, func(x *expander, s *syntax) expr { return and(x.expandAll(s.items[1:])) }},
+		"or":          {"test ...", 0, many, func(x *expander, s *syntax) expr { return or(x.expandAll(s.items[1:])) }},
+		"cond":        {"clause ...", 1, many, func(x *expander, s *syntax) expr { return x.cond(s.items[1:], literal(unspecified)) }},
+		"case":        {"key clause ...", 2, many, (*expander).caseForm},
+		"let":         {bindings, 2, many, (*expander).let},
+		"let*":        {bindings, 2, many, (*expander).letStar},
+		"letrec":      {bindings, 2, many, (*expander).letrecForm},
+		"letrec*":     {bindings, 2, many, (*expander).letrecForm},
+		"let-values":  {"((formals init) ...) body ...", 2, many, (*expander).letValues},
+		"let*-values": {"((formals init) ...) body ...", 2, many, (*expander).letValues},
+		"do":          {"((name init [step]) ...) (test result ...) command ...", 2, many, (*expander).do},
+		"guard":       {"(name clause ...) body ...", 2, many, (*expander).guard},
+		"case-lambda": {"(formals body ...) ...", 0, many, (*expander).caseLambda},
+	}
+}
+
+func (x *expander) sequence(forms []*syntax) expr { return &block{steps: x.expandAll(forms)} }
+
+func (x *expander) set(s *syntax) expr {
+	r := x.reference(s.items[1])
+	r.assigned = true
+	return assignment{r, x.expand(s.items[2]), false}
+}
+
+func (x *expander) ifForm(s *syntax) expr {
+	e := append(x.expandAll(s.items[1:]), literal(unspecified))
+	return conditional{e[0], e[1], e[2]}
+}
+
+func (x *expander) when(s *syntax) expr {
+	c := conditional{x.expand(s.items[1]), x.sequence(s.items[2:]), literal(unspecified)}
+	if s.items[0].text == "unless" {
+		c.then, c.otherwise = c.otherwise, c.then
+	}
+	return c
+}
+
+func and(tests []expr) expr {
+	switch len(tests) {
+	case 0:
+		return literal(trueValue)
+	case 1:
+		return tests[0]
+	}
+	return conditional{tests[0], and(tests[1:]), literal(falseValue)}
+}
+
+func or(tests []expr) expr {
+	switch len(tests) {
+	case 0:
+		return literal(falseValue)
+	case 1:
+		return tests[0]
+	}
+	return either{tests[0], or(tests[1:])}
+}
+
+// with holds e in a variable that has no name, for the use of body.
+func with(at *syntax, e expr, body func(held expr) expr) expr {
+	v := &variable{}
+	return &block{steps: []expr{define(at.position, v, e), body(reference{at.position, v})}}
+}
+
+// isElse reports whether the first of the clauses is an else.
+func isElse(clauses []*syntax) bool {
+	found := clauses[0].list(1, many)[0].isSymbol("else")
+	if found && len(clauses) > 1 {
+		clauses[0].fail("else must be the last clause")
+	}
+	return found
+}
+
+func hasArrow(clause *syntax) bool { return len(clause.items) == 3 && clause.items[1].isSymbol("=>") }
+
+// consequent expands what follows the test of a clause.
+func (x *expander) consequent(clause *syntax, tested expr) expr {
+	if hasArrow(clause) && tested != nil {
+		return &call{position: clause.position, callee: x.expand(clause.items[2]), args: []expr{tested}}
+	}
+	return x.body(clause.from(1))
+}
+
+func (x *expander) cond(clauses []*syntax, otherwise expr) expr {
+	if len(clauses) == 0 {
+		return otherwise
+	}
+	c := clauses[0]
+	switch {
+	case isElse(clauses):
+		return x.consequent(c, nil)
+	case len(c.items) == 1:
+		return either{x.expand(c.items[0]), x.cond(clauses[1:], otherwise)}
+	case hasArrow(c):
+		return with(c, x.expand(c.items[0]), func(test expr) expr {
+			return conditional{test, x.consequent(c, test), x.cond(clauses[1:], otherwise)}
+		})
+	}
+	return conditional{x.expand(c.items[0]), x.consequent(c, nil), x.cond(clauses[1:], otherwise)}
+}
+
+func (x *expander) caseForm(s *syntax) expr {
+	return with(s, x.expand(s.items[1]), func(key expr) expr { return x.cases(key, s.items[2:]) })
+}
+
+func (x *expander) cases(key expr, clauses []*syntax) expr {
+	switch {
+	case len(clauses) == 0:
+		return literal(unspecified)
+	case isElse(clauses):
+		return x.consequent(clauses[0], key)
+	}
+	var tests []expr
+	for _, datum := range clauses[0].items[0].list(0, many) {
+		same := "eq?"
+		if datum.shape == flonumSyntax {
+			same = "eqv?"
+		}
+		tests = append(tests, x.builtin(datum, same, key, constant{datum}))
+	}
+	return conditional{or(tests), x.consequent(clauses[0], key), x.cases(key, clauses[1:])}
+}
+
+// bindings takes apart a list of (name init ...), and expands the inits.
+func (x *expander) bindings(s *syntax, most int) (names *syntax, inits []expr) {
+	names = &syntax{position: s.position, shape: listSyntax}
+	for _, b := range s.list(0, many) {
+		names.items = append(names.items, b.list(2, most)[0])
+		inits = append(inits, x.expand(b.items[1]))
+	}
+	return names, inits
+}
+
+// let makes a loop, which a plain let never repeats.
+func (x *expander) let(s *syntax) expr {
+	if s.items[1].shape != symbolSyntax {
+		names, inits := x.bindings(s.items[1], 2)
+		return &loop{lambda: x.procedure(names, s), inits: inits}
+	}
+	names, inits := x.bindings(s.list(4, many)[2], 2)
+	self := x.bind(s.items[1].text)
+	l := &loop{lambda: x.procedure(names, s.from(1)), inits: inits}
+	x.unbind(self)
+
+	repeats := slices.DeleteFunc(tailCalls(nil, l.body), func(c *call) bool {
+		r, ok := c.callee.(reference)
+		return !ok || r.variable != self || len(c.args) != len(inits)
+	})
+	if len(repeats) < self.uses {
+		first := &call{position: s.position, callee: reference{s.position, self}, args: inits}
+		return &block{s.position, []*variable{self}, []expr{define(s.position, self, l.lambda), first}}
+	}
+	for _, c := range repeats {
+		c.repeat = l
+	}
+	return l
+}
+
+// tailCalls appends the calls whose value would be that of e.
+func tailCalls(calls []*call, e expr) []*call {
+	switch e := e.(type) {
+	case *call:
+		return append(calls, e)
+	case conditional:
+		return tailCalls(tailCalls(calls, e.then), e.otherwise)
+	case either:
+		return tailCalls(calls, e.second)
+	case *loop:
+		return tailCalls(calls, e.body)
+	case *block:
+		if len(e.steps) > 0 {
+			return tailCalls(calls, e.steps[len(e.steps)-1])
+		}
+	}
+	return calls
+}
+
+func (x *expander) do(s *syntax) expr {
+	names, inits := x.bindings(s.items[1], 3)
+	l, exit := &loop{inits: inits}, s.items[2].list(1, many)
+	l.lambda = x.lambda(names, func() expr {
+		next := &call{position: s.position, repeat: l}
+		for _, b := range s.items[1].items {
+			step := b.items[0]
+			if len(b.items) == 3 {
+				step = b.items[2]
+			}
+			next.args = append(next.args, x.expand(step))
+		}
+		return conditional{x.expand(exit[0]), x.sequence(exit[1:]), &block{steps: append(x.expandAll(s.items[3:]), next)}}
+	})
+	return l
+}
+
+func (x *expander) letStar(s *syntax) expr {
+	b := &block{position: s.position}
+	for _, binding := range s.items[1].list(0, many) {
+		init := x.expand(binding.list(2, 2)[1])
+		v := x.bind(binding.items[0].name())
+		b.variables, b.steps = append(b.variables, v), append(b.steps, define(binding.position, v, init))
+	}
+	b.steps = append(b.steps, x.body(s.from(2)))
+	x.unbind(b.variables...)
+	return b
+}
+
+func (x *expander) letrecForm(s *syntax) expr {
+	var steps []step
+	for _, b := range s.items[1].list(0, many) {
+		steps = append(steps, x.step(b.list(2, 2)[0], b.items[1]))
+	}
+	return x.letrec(s.position, append(steps, step{expand: func() expr { return x.body(s.from(2)) }}))
+}
+
+func (x *expander) letValues(s *syntax) expr {
+	bindings := s.items[1].list(0, many)
+	var inits []expr
+	if s.items[0].text == "let-values" {
+		_, inits = x.bindings(s.items[1], 2)
+	}
+	var nest func(i int) expr
+	nest = func(i int) expr {
+		if i == len(bindings) {
+			return x.body(s.from(2))
+		}
+		b := bindings[i].list(2, 2)
+		if i == len(inits) {
+			inits = append(inits, x.expand(b[1]))
+		}
+		return x.builtin(b[0], "%apply-values", x.lambda(b[0], func() expr { return nest(i + 1) }), inits[i])
+	}
+	return nest(0)
+}
+
+// defineValues gathers the values in a vector, which the last name holds until
+// it gets its own value.
+func (x *expander) defineValues(s *syntax) []step {
+	names, _ := s.items[1].formals()
+	gather := func() expr {
+		consumer := x.lambda(s.items[1], func() expr { return x.builtin(s, "vector", x.expandAll(names)...) })
+		return x.builtin(s, "%apply-values", consumer, x.expand(s.items[2]))
+	}
+	if len(names) == 0 {
+		return []step{{expand: gather}}
+	}
+	last := names[len(names)-1]
+	steps := []step{{name: last, expand: gather}}
+	for i, name := range names {
+		steps = append(steps, step{name: name, expand: func() expr {
+			return x.builtin(s, "vector-ref", x.reference(last), literal(fixnum(i)))
+		}})
+	}
+	return steps
+}
+
+func (x *expander) defineRecordType(s *syntax) []step {
+	typeName, constructor, fields := s.items[1], s.items[2].list(1, many), s.items[4:]
+	steps := []step{{name: typeName, expand: func() expr {
+		return x.builtin(s, "%record-type", constant{typeName}, literal(fixnum(len(fields))))
+	}}}
+	add := func(name *syntax, primitive string, data ...expr) {
+		steps = append(steps, step{name: name, expand: func() expr {
+			head := []expr{literal(primitiveValue(primitive)), constant{name}, x.reference(typeName)}
+			return x.builtin(s, "%bind", append(head, data...)...)
+		}})
+	}
+	add(s.items[3], "%record?")
+	slots := map[string]expr{}
+	for i, field := range fields {
+		slot := literal(fixnum(1 + i))
+		slots[field.list(2, 3)[0].name()] = slot
+		if add(field.items[1], "%record-ref", slot); len(field.items) == 3 {
+			add(field.items[2], "%record-set!", slot)
+		}
+	}
+	var filled []expr
+	for _, field := range constructor[1:] {
+		if filled = append(filled, slots[field.name()]); slots[field.text] == nil {
+			field.fail("%s is not a field of %s", field.text, typeName.text)
+		}
+	}
+	add(constructor[0], "%record", filled...) // last, since it may take the type's name
+	return steps
+}
+
+func (x *expander) guard(s *syntax) expr {
+	spec := s.items[1].list(1, many)
+	condition, where := x.bind(spec[0].name()), &variable{}
+	again := x.builtin(s, "%raise", reference{s.position, condition}, reference{s.position, where}, literal(falseValue))
+	handler := &lambda{position: s.position, params: []*variable{condition, where}, body: x.cond(spec[1:], again)}
+	x.unbind(condition)
+	return x.builtin(s, "%guard", &lambda{position: s.position, body: x.body(s.from(2))}, handler)
+}
+
+func (x *expander) caseLambda(s *syntax) expr {
+	var cases []expr
+	for _, c := range s.items[1:] {
+		l := x.lambda(c.list(2, many)[0], func() expr { return x.body(c.from(1)) })
+		least, most := l.arity()
+		cases = append(cases, x.builtin(c, "vector", l, literal(fixnum(least)), literal(fixnum(most))))
+	}
+	return x.builtin(s, "%case-lambda", cases...)
+}
+
+// template expands a quasiquotation that lies inside depth others.
+func (x *expander) template(s *syntax, depth int) expr {
+	if s.shape == vectorSyntax {
+		return x.builtin(s, "list->vector", x.template(s.from(0), depth))
+	}
+	if len(s.items) == 0 {
+		if s.tail != nil {
+			return x.template(s.tail, depth)
+		}
+		return constant{s}
+	}
+	first, inner := s.items[0], depth
+	switch {
+	case s.isQuotation("unquote") && depth == 0:
+		return x.expand(s.items[1])
+	case s.isQuotation("unquote-splicing") && depth == 0:
+		s.fail("unquote-splicing belongs inside a list")
+	case first.isQuotation("unquote-splicing") && depth == 0:
+		if len(s.items) == 1 && s.tail == nil {
+			return x.expand(first.items[1])
+		}
+		return x.builtin(first, "append", x.expand(first.items[1]), x.template(s.from(1), depth))
+	case s.isQuotation("unquote"), s.isQuotation("unquote-splicing"):
+		inner--
+	case s.isQuotation("quasiquote"):
+		inner++
+	}
+	return x.builtin(s, "cons", x.template(first, depth), x.template(s.from(1), inner))
+}
+
+func (s *syntax) isQuotation(keyword string) bool {
+	return s.shape == listSyntax && len(s.items) == 2 && s.tail == nil && s.items[0].isSymbol(keyword)
+}

@@ -1,0 +1,126 @@
+package main
+
+import (
+	"bufio"
+	_ "embed"
+	"fmt"
+	"hash/maphash"
+	"strings"
+
+	"example.com/weft.git/gccore"
+	"example.com/weft.git/refproc"
+)
+
+//go:embed prelude.scm
+var prelude []byte
+
+// preludeFile is a name that no file has.
+const preludeFile = ""
+
+// A machine runs one program on one heap.
+type machine struct {
+	// A frame is a procedure's arguments, its closure, its return address, and then
+	// its variables and temporaries. The words below sp are roots; run keeps pc
+	// and fp to itself, and sp not at all, until it meets something slow.
+	stack      []value
+	pc, fp, sp int
+	spilled    int // the words of stack that are in the heap
+
+	code    []instruction
+	sites   []site  // one for each instruction
+	globals []value // variables and constants; all are roots
+
+	heap    *gccore.Heap
+	m       *gccore.Mutator
+	layouts [len(kinds)]*gccore.Layout
+	refs    *refproc.Processor
+	seed    maphash.Seed
+	reserve reserve
+
+	library   map[string]*variable // the primitives and the prelude
+	compiling position             // the constant being made, until the program starts
+	running   int                  // the index of the primitive that a fault is due to
+	out       *bufio.Writer
+}
+
+// The first globals are the machine's own.
+const (
+	_           = iota // so that zero can mean "not a global"
+	symbolTable        // names to symbols, weakly
+	segments           // the newest segment of the stack, or null
+	outOfMemory        // an error made in advance
+	ownGlobals
+)
+
+// A source is the name and content of a file.
+type source struct {
+	name string
+	text []byte
+}
+
+// interpret runs the sources in order, as one program. It reads and compiles them
+// all first, so a syntax error stops the program before it has done anything.
+func interpret(heap *gccore.Heap, style enqueuing, out *bufio.Writer, sources []source) error {
+	m, err := heap.NewMutator("scheme")
+	if err != nil {
+		return err
+	}
+	defer m.Close()
+	vm := &machine{
+		heap: heap, m: m, out: out, seed: maphash.MakeSeed(), library: map[string]*variable{},
+		stack: make([]value, stackWords), globals: make([]value, ownGlobals),
+		code: []instruction{{op: opHalt}}, sites: []site{{}},
+	}
+	cause := catch(func() {
+		var forms []*syntax
+		for _, s := range sources {
+			forms = append(forms, read(s.name, s.text)...)
+		}
+		vm.boot(style)
+		vm.load(map[string]*variable{}, forms)
+	})
+	switch c := cause.(type) {
+	case halt:
+		return c.error
+	case exhausted:
+		if at := vm.compiling; at.file != preludeFile {
+			return fmt.Errorf("%s:%d: %w", at.file, at.line, c.error)
+		}
+		return fmt.Errorf("cannot start: %w", c.error)
+	}
+	return nil
+}
+
+func (vm *machine) boot(style enqueuing) {
+	vm.describe(style)
+	vm.refs = must(refproc.New(vm.heap, refproc.Options{Encoding: encoding}))
+	vm.globals[segments] = null
+	vm.globals[symbolTable] = value(must(vm.refs.NewWeakValueTable(vm.m)))
+	vm.globals[outOfMemory] = vm.make(errorKind, vm.string("out of memory"), null)
+	for _, p := range primitives[1:] {
+		vm.library[p.name] = &variable{name: p.name, global: vm.keep(p.value())}
+	}
+	vm.load(vm.library, read(preludeFile, prelude))
+}
+
+// load compiles and runs top-level forms.
+func (vm *machine) load(globals map[string]*variable, forms []*syntax) {
+	x := expander{vm: vm, globals: globals, locals: map[string]*variable{}}
+	entry, _ := x.program(forms).assemble(vm)
+	vm.fp, vm.pc = vm.push(unspecified, returnAddress(0, 0)), entry+1
+	vm.execute()
+	vm.sp = 0
+}
+
+// global finds or adds a top-level variable. A program's variable starts with the
+// library's value, but is its own: defining it changes nothing for the library.
+func (vm *machine) global(globals map[string]*variable, name string) *variable {
+	if globals[name] == nil {
+		initial := unbound
+		if v := vm.library[name]; v != nil && !strings.HasPrefix(name, "%") {
+			initial = vm.globals[v.global]
+		}
+		globals[name] = &variable{name: name, global: vm.keep(initial)}
+	}
+	return globals[name]
+}

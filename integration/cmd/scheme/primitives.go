@@ -1,0 +1,86 @@
+package main
+
+import (
+	"math"
+	"time"
+)
+
+// many is the most arguments of a procedure that takes any number.
+const many = math.MaxInt32
+
+// A primitive is a procedure written in Go.
+type primitive struct {
+	name        string
+	index       int
+	least, most int
+	// run gets its arguments where they lie on the stack. They are roots, so a[i]
+	// is valid even after an allocation; a copy of it is not.
+	run func(vm *machine, a []value) value
+	// inline, if set, is an instruction that does the common case.
+	inline instruction
+}
+
+// The tables are filled at start-up. Names that start with % are for the prelude
+// and the expander only. The first primitive stands for none.
+var (
+	primitives       = []*primitive{{name: "%"}}
+	primitivesByName = map[string]*primitive{}
+)
+
+func def(name string, least, most int, run func(vm *machine, a []value) value) *primitive {
+	p := &primitive{name: name, index: len(primitives), least: least, most: most, run: run}
+	primitives, primitivesByName[name] = append(primitives, p), p
+	return p
+}
+
+func defPredicate(name string, test func(value) bool) *primitive {
+	return def(name, 1, 1, func(_ *machine, a []value) value { return boolean(test(a[0])) })
+}
+
+func defKind(name string, k kind) *primitive {
+	return defPredicate(name, func(v value) bool { return is(v, k) })
+}
+
+func (p *primitive) value() value      { return value(p.index)<<tagBits | primitiveTag }
+func primitiveOf(v value) *primitive   { return primitives[v>>tagBits] }
+func primitiveValue(name string) value { return primitivesByName[name].value() }
+
+// optional returns argument i, if it was given.
+func optional(a []value, i int, otherwise value) value {
+	if i < len(a) {
+		return a[i]
+	}
+	return otherwise
+}
+
+// bounds returns the optional start and end that arguments i and i+1 give.
+func bounds(a []value, i, length int) (start, end int) {
+	start = asIndex(optional(a, i, fixnum(0)), 0, length)
+	return start, asIndex(optional(a, i+1, fixnum(length)), start, length)
+}
+
+func init() {
+	def("apply", 2, many, nil) // see machine.call
+	defPredicate("procedure?", isProcedure)
+	defPredicate("boolean?", func(v value) bool { return v == trueValue || v == falseValue })
+	defPredicate("not", func(v value) bool { return v == falseValue })
+	def("values", 0, many, func(vm *machine, a []value) value {
+		if len(a) == 1 {
+			return a[0]
+		}
+		return vm.make(valuesKind, vm.list(a))
+	})
+	def("%values->list", 1, 1, func(vm *machine, a []value) value {
+		if is(a[0], valuesKind) {
+			return field(a[0], 0)
+		}
+		return vm.list(a)
+	})
+	for _, name := range []string{"call/cc", "call-with-current-continuation"} {
+		def(name, 0, many, func(*machine, []value) value { panic(failure("continuations are not supported")) })
+	}
+
+	start := time.Now()
+	def("current-jiffy", 0, 0, func(*machine, []value) value { return fixnum(int(time.Since(start))) })
+	def("jiffies-per-second", 0, 0, func(*machine, []value) value { return fixnum(int(time.Second)) })
+}

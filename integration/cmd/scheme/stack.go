@@ -1,0 +1,162 @@
+package main
+
+// The stack is a small window on a chain of segments in the heap. When the window
+// fills, its oldest words move to a new segment, and they come back when a return
+// needs them. So only the heap's limit bounds recursion, a deep stack ages like
+// any other data, and what it took is freed by collection.
+const (
+	segmentWords = 500
+	spillAt      = 3 * segmentWords
+	// Above that: the rest of the caller, the callee, and a frame for an error.
+	stackWords = spillAt + 3*len(frame{})
+)
+
+// returnAddress is a fixnum that says where a caller goes on, and how far below
+// the callee's frame its own starts.
+func returnAddress(pc, drop int) value { return fixnum(pc<<16 | drop) }
+
+func splitAddress(v value) (pc, drop int) { return intOf(v) >> 16, int(register(intOf(v))) }
+
+// push adds roots to the stack, and returns the index of the first.
+func (vm *machine) push(values ...value) (base int) {
+	base = vm.sp
+	for _, v := range values {
+		vm.stack[vm.sp] = v
+		vm.sp++
+	}
+	return base
+}
+
+// spill makes room for a call.
+func (vm *machine) spill() {
+	for vm.fp >= spillAt {
+		o := vm.alloc(segmentKind, 1+segmentWords, 0)
+		o.InitWord(0, vm.globals[segments])
+		for i, v := range vm.stack[:segmentWords] {
+			o.InitWord(1+i, v)
+		}
+		vm.globals[segments] = value(o)
+		copy(vm.stack, vm.stack[segmentWords:vm.sp])
+		vm.shift(-segmentWords)
+	}
+}
+
+// refill brings segments back until the window has all of the current frame.
+func (vm *machine) refill() {
+	for vm.fp < 0 {
+		o := vm.globals[segments].Ref()
+		vm.globals[segments] = o.Word(0)
+		copy(vm.stack[segmentWords:], vm.stack[:max(vm.sp, 0)])
+		for i := range segmentWords {
+			vm.stack[i] = o.Word(1 + i)
+		}
+		vm.shift(segmentWords)
+	}
+}
+
+func (vm *machine) shift(words int) {
+	vm.fp, vm.sp, vm.spilled = vm.fp+words, vm.sp+words, vm.spilled-words
+}
+
+// word reads the stack at an index that may lie below the window.
+func (vm *machine) word(i int) value {
+	if i >= 0 {
+		return vm.stack[i]
+	}
+	segment := vm.globals[segments]
+	for i += segmentWords; i < 0; i += segmentWords {
+		segment = field(segment, 0)
+	}
+	return field(segment, 1+i)
+}
+
+// finish gives the result to the call that is in progress.
+func (vm *machine) finish(result value) { vm.stack[vm.fp+int(vm.code[vm.pc-1].a)] = result }
+
+// invoke runs a primitive on arguments that lie on the stack.
+func (vm *machine) invoke(p *primitive, args []value) value {
+	vm.running = p.index
+	return p.run(vm, args)
+}
+
+// call calls any procedure. The stack ends with n arguments and then the callee.
+func (vm *machine) call(in *instruction, n int) {
+	callee := vm.stack[vm.sp-1]
+	switch {
+	case is(callee, closureKind):
+		vm.enter(in, n)
+	case is(callee, boundKind): // it is its own last argument
+		p := primitiveOf(field(callee, 0))
+		if n < p.least || n > p.most {
+			panic(wrongCount(asSymbol(field(callee, 1)), p.least, p.most, n))
+		}
+		vm.finish(vm.invoke(p, vm.stack[vm.sp-1-n:vm.sp]))
+	case !isPrimitive(callee):
+		panic(expected("procedure", callee))
+	default:
+		p := primitiveOf(callee)
+		if n < p.least || n > p.most {
+			panic(wrongCount(p.name, p.least, p.most, n))
+		}
+		if vm.sp--; p.run == nil {
+			vm.apply(in, n)
+		} else {
+			vm.finish(vm.invoke(p, vm.stack[vm.sp-n:vm.sp]))
+		}
+	}
+}
+
+// enter is call for a closure. All that can fail comes before the frame changes.
+func (vm *machine) enter(in *instruction, n int) {
+	entry := intOf(field(vm.stack[vm.sp-1], 0))
+	least, variadic := int(vm.code[entry].k), vm.code[entry].when
+	switch {
+	case variadic && n >= least:
+		first := vm.sp - 1 - (n - least)
+		rest := vm.list(vm.stack[first : vm.sp-1])
+		callee := vm.stack[vm.sp-1]
+		vm.sp = first
+		vm.push(rest, callee)
+	case variadic:
+		panic(wrongCount(vm.sites[entry].name, least, many, n))
+	case n != least:
+		panic(wrongCount(vm.sites[entry].name, least, least, n))
+	}
+	if in.op == opTailCall {
+		back := vm.stack[vm.fp+int(in.c)+1]
+		vm.sp = vm.fp + copy(vm.stack[vm.fp:], vm.stack[vm.fp+int(in.a):vm.sp])
+		vm.push(back)
+	} else {
+		vm.spill()
+		vm.push(returnAddress(vm.pc, int(in.a)))
+		vm.fp += int(in.a)
+	}
+	vm.pc = entry + 1
+}
+
+// apply is call for apply itself, whose n arguments end the stack.
+func (vm *machine) apply(in *instruction, n int) {
+	vm.running = primitiveOf(primitiveValue("apply")).index
+	length := asList(vm.stack[vm.sp-1])
+	if need := vm.sp + length + len(frame{}); need > len(vm.stack) {
+		// The arguments get a larger window, for as long as the call takes to start.
+		bytes, usual := need*8, vm.stack
+		check(vm.m.Charge(bytes))
+		vm.stack = make([]value, need)
+		copy(vm.stack, usual[:vm.sp])
+		defer func() {
+			copy(usual, vm.stack)
+			vm.stack, vm.sp = usual, min(vm.sp, len(usual))
+			vm.heap.Uncharge(bytes)
+		}()
+	}
+	args := vm.stack[vm.sp-n : vm.sp]
+	callee, list := args[0], args[n-1]
+	copy(args, args[1:n-1])
+	for vm.sp -= 2; list != null; list = cdr(list) {
+		vm.push(car(list))
+	}
+	vm.push(callee)
+	vm.running = 0
+	vm.call(in, n-2+length)
+}

@@ -1,0 +1,52 @@
+;;; The weak kinds.
+
+(define kept (list 'kept))
+
+(define boxes (map make-weak-box (list kept (list 'lost) 42)))
+(define soft (make-soft-box (list 'cached)))
+(collect-garbage)
+(check (map weak-box-value boxes) '((kept) #f 42))
+(check (weak-box-value (cadr boxes) 'gone) 'gone)
+(check (soft-box-value soft) '(cached))
+(check (map (lambda (is?) (is? soft)) (list weak-box? soft-box? ephemeron? hash-table?)) '(#f #t #f #f))
+(check (message-of (lambda () (weak-box-value soft))) "weak-box-value: expected a weak-box, got")
+
+;; A datum does not keep its own key, but does keep the key of another.
+(define selfish (let ((key (list 1))) (make-ephemeron key (list key))))
+(define chain (let* ((middle (list 2)) (far (make-ephemeron middle (list 'end)))) (list far (make-ephemeron kept middle))))
+(collect-garbage)
+(check (list (ephemeron-broken? selfish) (ephemeron-key selfish) (ephemeron-datum selfish)) '(#t #f #f))
+(check (list (ephemeron-broken? (car chain)) (ephemeron-datum (car chain))) '(#f (end)))
+(check (ephemeron-broken? (make-ephemeron #f #f)) #f)
+(check (let* ((key (list 3)) (e (make-ephemeron key 'alive)))
+         (collect-garbage)
+         (let ((datum (ephemeron-datum e))) (reference-barrier key) datum))
+       'alive)
+
+(define g (make-guardian))
+(define saved (let ((x (list 'saved))) (g x) (g x) (g kept) (g 1) (make-weak-box x)))
+(collect-garbage)
+(check (let* ((a (g)) (b (g))) (list a (eq? a b) (eq? a (weak-box-value saved)) (g))) '((saved) #t #t #f))
+(define replaced (let ((x (list 'replaced))) (g x 'name) (make-weak-box x)))
+(collect-garbage)
+(check (list (weak-box-value saved) (weak-box-value replaced) (g)) '(#f #f name))
+(let ((x (list 'inner))) (g x (vector x)))
+(collect-garbage)
+(check (g) #((inner)))
+
+(define table (make-weak-hash-table))
+(hash-table-set! table kept "a")
+(hash-table-set! table 7 "b")
+(do ((i 0 (+ i 1))) ((= i 20)) (let ((key (list i))) (hash-table-set! table key (list key))))
+(collect-garbage)
+(check (list (hash-table-count table) (hash-table-ref table kept) (hash-table-contains? table (list 'kept))) '(2 "a" #f))
+(hash-table-delete! table kept)
+(check (list (hash-table->alist table) (hash-table-ref table kept (lambda () 'none))) '(((7 . "b")) none))
+
+;; A symbol goes when nothing holds it, and keeps its identity if a guardian saves it.
+(define symbols (interned-symbol-count))
+(do ((i 0 (+ i 1))) ((= i 20)) (string->symbol (number->string i)))
+(g (string->symbol "revived"))
+(collect-garbage)
+(check (- (interned-symbol-count) symbols) 1)
+(check (eq? (string->symbol "revived") (g)) #t)

@@ -1,0 +1,2 @@
+;;; Run before a program, to choose its size.
+(define (size tiny small large) large)

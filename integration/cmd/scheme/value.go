@@ -1,0 +1,128 @@
+package main
+
+import (
+	"example.com/weft.git/gccore"
+	"example.com/weft.git/gccore/object"
+)
+
+// A value is one word. Its three low bits say what it is:
+//
+//	000  an object in the heap, whose layout gives its kind
+//	xx1  a fixnum of 63 bits
+//	010  one of the constants below
+//	100  a character
+//	110  a primitive, by its index
+type value = gccore.Word
+
+const tagBits, tagMask = 3, 7
+
+// encoding tells the collector which values to follow.
+var encoding = gccore.Encoding{Mask: tagMask}
+
+const (
+	falseValue value = iota<<tagBits | 0b010
+	trueValue
+	null
+	unspecified
+	unbound // in a variable that has no value yet; no program sees it
+
+	charTag, primitiveTag = 0b100, 0b110
+	minFixnum, maxFixnum  = -1 << 62, 1<<62 - 1
+)
+
+// A kind is the ID of a layout. A heap numbers its layouts in the order of
+// definition, so these can be constants.
+type kind = object.LayoutID
+
+const (
+	pairKind    kind = iota + 1
+	vectorKind       // elements
+	flonumKind       // a float64
+	stringKind       // runes, so that indexing takes constant time
+	symbolKind       // its name in UTF-8
+	closureKind      // the address of its code, then the variables it captured
+	boundKind        // a primitive, a name, then data for the primitive
+	boxKind          // a variable that closures share
+	recordKind       // its type, then the fields
+	typeKind         // of records: a name and the number of fields
+	errorKind        // a message and a list of irritants
+	valuesKind       // the list that values was given
+	segmentKind      // of the stack: the segment below, then words
+)
+
+// kinds gives each layout's name, and its size where that is fixed.
+var kinds = [...]gccore.LayoutSpec{
+	pairKind:    {Name: "pair", Slots: 2},
+	vectorKind:  {Name: "vector"},
+	flonumKind:  {Name: "flonum", Bytes: 8},
+	stringKind:  {Name: "string"},
+	symbolKind:  {Name: "symbol"},
+	closureKind: {Name: "procedure", Slots: 1},
+	boundKind:   {Name: "procedure"},
+	boxKind:     {Name: "variable", Slots: 1},
+	recordKind:  {Name: "record"},
+	typeKind:    {Name: "record-type", Slots: 2},
+	errorKind:   {Name: "error", Slots: 2},
+	valuesKind:  {Name: "values", Slots: 1},
+	segmentKind: {Name: "stack segment"},
+}
+
+func fixnum(n int) value { return value(n<<1 | 1) }
+func char(c rune) value  { return value(c)<<tagBits | charTag }
+
+func boolean(b bool) value {
+	if b {
+		return trueValue
+	}
+	return falseValue
+}
+
+func isObject(v value) bool    { return v&tagMask == 0 }
+func isFixnum(v value) bool    { return v&1 != 0 }
+func isChar(v value) bool      { return v&tagMask == charTag }
+func isPrimitive(v value) bool { return v&tagMask == primitiveTag }
+func is(v value, k kind) bool  { return isObject(v) && v.Ref().Layout() == k }
+func isProcedure(v value) bool { return isPrimitive(v) || is(v, closureKind) || is(v, boundKind) }
+
+// These trust their argument's type.
+
+func intOf(v value) int             { return int(v) >> 1 }
+func floatOf(v value) float64       { return object.Payload[float64](v.Ref())[0] }
+func field(v value, slot int) value { return v.Ref().Word(slot) }
+func car(v value) value             { return v.Ref().Word(0) }
+func cdr(v value) value             { return v.Ref().Word(1) }
+
+// These check it. The slice from asString goes stale as its string does.
+
+func as(v value, k kind) gccore.Ref {
+	if !is(v, k) {
+		panic(expected(kinds[k].Name, v))
+	}
+	return v.Ref()
+}
+
+func asInt(v value) int {
+	if !isFixnum(v) {
+		panic(expected("exact integer", v))
+	}
+	return intOf(v)
+}
+
+// asIndex checks that v lies between two bounds, or on one.
+func asIndex(v value, low, high int) int {
+	i := asInt(v)
+	if i < low || i > high {
+		panic(fault{"out of range:", v})
+	}
+	return i
+}
+
+func asChar(v value) rune {
+	if !isChar(v) {
+		panic(expected("character", v))
+	}
+	return rune(v >> tagBits)
+}
+
+func asString(v value) []rune { return object.Payload[rune](as(v, stringKind)) }
+func asSymbol(v value) string { return string(as(v, symbolKind).Bytes()) }
