@@ -17,3 +17,16 @@ func Addressable32[T any](fn, name string, s []T) {
 		panic(argumentError{fn, name, beyond32Bits{}})
 	}
 }
+
+type beyond32BitIndex struct{}
+
+func (beyond32BitIndex) String() string {
+	return "has more elements than an int32 can index; make a parameter of its length an int64"
+}
+
+// Indexable32 panics if an index of s may not fit in an int32.
+func Indexable32[T any](fn, name string, s []T) {
+	if len(s)-1 > math.MaxInt32 {
+		panic(argumentError{fn, name, beyond32BitIndex{}})
+	}
+}

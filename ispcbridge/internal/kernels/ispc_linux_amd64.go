@@ -273,6 +273,7 @@ func Grid(visits []Visit, a, b, c, steps, depth int32) {
 	const fn = "kernels.Grid"
 	call := binding.Begin()
 	visits = binding.Slice(fn, "visits", visits, binding.Int(a).Mul(binding.Int(b)).Mul(binding.Int(c)))
+	binding.Indexable32(fn, "visits", visits)
 	ret := C.call_grid(
 		C.uintptr_t(call.System()),
 		(*C.char)(binding.Data(visits)),
@@ -431,6 +432,6 @@ var (
 //ispcgen:file 935eef3375450e402487187a "ispc_kernels_avx2_linux_amd64.syso"
 //ispcgen:file 2e3b96f8f71445c242d32e45 "ispc_kernels_linux_amd64.syso"
 //ispcgen:file 08822ba45f4e193c621f0c4b "ispc_kernels_sse2_linux_amd64.syso"
-//ispcgen:file 9075cef9819bc73e537c9fcc "ispc_linux_amd64.go"
+//ispcgen:file 28b1cb653d55b3dfab054593 "ispc_linux_amd64.go"
 //ispcgen:file 154eac2a098e8eb720dad047 "ispc_linux_amd64.syso"
 //ispcgen:file 240d2adcb8c9a2351b565035 "kernels.ispc"

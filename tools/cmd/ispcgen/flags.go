@@ -28,6 +28,7 @@ const usage = `usage: ispcgen [flags] FILE.ispc... [-- ISPC-FLAGS]
 
 Ispcgen compiles the files into objects and Go bindings for the package in the
 current directory. It runs the compiler named by $ISPC, or else ispc on PATH.
+The compiler's own flags go after --.
 
 `
 

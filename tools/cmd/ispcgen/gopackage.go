@@ -104,6 +104,9 @@ func (p *goPackage) oneDirective() error {
 		}
 		for _, at := range generateLine.FindAllIndex(data, -1) {
 			sources := sourceName.FindAllString(string(data[at[0]:at[1]]), -1)
+			if sources == nil {
+				continue
+			}
 			if first != nil && !slices.Equal(first, sources) {
 				line := 1 + strings.Count(string(data[:at[0]]), "\n")
 				return fmt.Errorf("%s:%d: a package has one set of bindings; list all its ISPC files on one go:generate line", file.Name(), line)

@@ -44,6 +44,10 @@ int32_t ispcgen_d0029f3e60c1_far(char *words_, int32_t last_);
 #cgo noescape ispcgen_d0029f3e60c1_far
 #cgo nocallback ispcgen_d0029f3e60c1_far
 
+uint32_t ispcgen_d0029f3e60c1_corner(char *cells_, int32_t w_, int32_t h_);
+#cgo noescape ispcgen_d0029f3e60c1_corner
+#cgo nocallback ispcgen_d0029f3e60c1_corner
+
 void ispcgen_d0029f3e60c1_signs(char *negative_, char *values_, int32_t n_);
 #cgo noescape ispcgen_d0029f3e60c1_signs
 #cgo nocallback ispcgen_d0029f3e60c1_signs
@@ -229,6 +233,7 @@ func SumRGB(rgb []uint8, pixels uint64) int32 {
 func PrefixSums(sums, values []int32, n int32) {
 	const fn = "plain.PrefixSums"
 	sums = binding.Slice(fn, "sums", sums, binding.Int(n).Add(binding.Int(1)))
+	binding.Indexable32(fn, "sums", sums)
 	values = binding.Slice(fn, "values", values, binding.Int(n))
 	binding.Disjoint(fn, "sums", sums, "values", values)
 	C.ispcgen_d0029f3e60c1_prefix_sums((*C.char)(binding.Data(sums)), (*C.char)(binding.Data(values)), C.int32_t(n))
@@ -251,12 +256,22 @@ func First(values *float32) float32 {
 	return float32(ret)
 }
 
-// Far gathers, so it needs 64-bit offsets.
+// Far gathers and loads, so it needs 64-bit offsets.
 func Far(words []int32, last int32) int32 {
 	const fn = "plain.Far"
 	words = binding.Slice(fn, "words", words, binding.Int(last).Add(binding.Int(1)))
+	binding.Indexable32(fn, "words", words)
 	ret := C.ispcgen_d0029f3e60c1_far((*C.char)(binding.Data(words)), C.int32_t(last))
 	return int32(ret)
+}
+
+// Corner calls the ISPC function corner.
+func Corner(cells []int8, w, h int32) int8 {
+	const fn = "plain.Corner"
+	cells = binding.Slice(fn, "cells", cells, binding.Int(w).Mul(binding.Int(h)))
+	binding.Indexable32(fn, "cells", cells)
+	ret := C.ispcgen_d0029f3e60c1_corner((*C.char)(binding.Data(cells)), C.int32_t(w), C.int32_t(h))
+	return int8(ret)
 }
 
 // Signs calls the ISPC function signs.
@@ -298,6 +313,7 @@ func LastPoint(points []Point, n int32) *Point {
 func LargestInt16(values []int16, n int32) int16 {
 	const fn = "plain.LargestInt16"
 	values = binding.Slice(fn, "values", values, binding.Int(n).Max(binding.Int(1)))
+	binding.Indexable32(fn, "values", values)
 	ret := C.ispcgen_d0029f3e60c1_largest_int16((*C.char)(binding.Data(values)), C.int32_t(n))
 	return int16(ret)
 }
@@ -487,17 +503,17 @@ var (
 //ispcgen:compiler "1.17.0 (build commit 7c9f0fb8d5eb4739 @ 20220213, LLVM 13.0.1)"
 //ispcgen:settings "example.com/weft.git/integration/internal/gentest/plain plain slices.ispc types.ispc --target-os=linux --arch=x86-64 --target=sse2-i32x4,sse4-i32x4,avx2-i32x8,avx512skx-i32x16 --pic --addressing=64 -O2 -DCHANNELS=3 -I include --wno-perf"
 //ispcgen:file 1bb501482e7eafc1ba298eda "include/shared.isph"
-//ispcgen:file 096766dbe57f78957a10d468 "ispc_linux_amd64.go"
+//ispcgen:file 521a59b738b87239c60012d8 "ispc_linux_amd64.go"
 //ispcgen:file 99bfd97c3565ba874eff4cef "ispc_linux_amd64.syso"
-//ispcgen:file 698f13430a731c8d2c61d210 "ispc_slices_avx2_linux_amd64.syso"
-//ispcgen:file f40f34e6b11ffe468f5844b3 "ispc_slices_avx512skx_linux_amd64.syso"
-//ispcgen:file 3eb8681eb699a4e38a482f88 "ispc_slices_linux_amd64.syso"
-//ispcgen:file bce033e5ac676a9e83d3417b "ispc_slices_sse2_linux_amd64.syso"
-//ispcgen:file 7370578eb747fef1e7060127 "ispc_slices_sse4_linux_amd64.syso"
+//ispcgen:file f977b7e87c0c51cd5237e10c "ispc_slices_avx2_linux_amd64.syso"
+//ispcgen:file e6e6b27a12389a2929f75f79 "ispc_slices_avx512skx_linux_amd64.syso"
+//ispcgen:file 621605cbfdf64fbd2adc50af "ispc_slices_linux_amd64.syso"
+//ispcgen:file 93f9cec8736063d4ee85b45f "ispc_slices_sse2_linux_amd64.syso"
+//ispcgen:file eb7d2cccbf6853ee4fda1714 "ispc_slices_sse4_linux_amd64.syso"
 //ispcgen:file a625b90b214dfd8c9a22c3b9 "ispc_types_avx2_linux_amd64.syso"
 //ispcgen:file 1ba6baeee27252987bdc7cb3 "ispc_types_avx512skx_linux_amd64.syso"
 //ispcgen:file 8696c1aafd090c88d0a1d7cb "ispc_types_linux_amd64.syso"
 //ispcgen:file 759e70137fcf5fdf0cb07dec "ispc_types_sse2_linux_amd64.syso"
 //ispcgen:file a37aef695b85ab2355fd243f "ispc_types_sse4_linux_amd64.syso"
-//ispcgen:file e15fdd503327c3a1f991f159 "slices.ispc"
+//ispcgen:file 4b46badb3ecb27143926b8b4 "slices.ispc"
 //ispcgen:file 257c954f4b9b2b3c0761e2b9 "types.ispc"

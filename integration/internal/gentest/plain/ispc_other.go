@@ -112,9 +112,14 @@ func First(values *float32) float32 {
 	panic(binding.Unavailable("plain.First"))
 }
 
-// Far gathers, so it needs 64-bit offsets.
+// Far gathers and loads, so it needs 64-bit offsets.
 func Far(words []int32, last int32) int32 {
 	panic(binding.Unavailable("plain.Far"))
+}
+
+// Corner calls the ISPC function corner.
+func Corner(cells []int8, w, h int32) int8 {
+	panic(binding.Unavailable("plain.Corner"))
 }
 
 // Signs calls the ISPC function signs.

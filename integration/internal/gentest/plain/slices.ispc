@@ -43,11 +43,17 @@ export void transpose(uniform float out[SIDE][SIDE], const uniform float m[SIDE 
 
 export uniform float first(const uniform float * uniform values) { return values[0]; }
 
-// Far gathers, so it needs 64-bit offsets.
+// Far gathers and loads, so it needs 64-bit offsets.
 //ispcgen:len words last+1
 export uniform int far(const uniform int words[], uniform int last) {
-    return extract(words[last - programIndex * programIndex], 0);
+    int sum = words[last - programIndex * programIndex];
+    foreach (i = last - 40 ... last + 1)
+        sum += words[i];
+    return reduce_add(sum);
 }
+
+//ispcgen:len cells w*h
+export uniform int8 corner(const uniform int8 cells[], uniform int w, uniform int h) { return cells[(h - 1) * w + (w - 1)]; }
 
 //ispcgen:len negative, values n
 export void signs(uniform bool negative[], const uniform int values[], uniform int n) {

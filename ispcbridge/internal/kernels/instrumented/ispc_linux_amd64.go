@@ -43,6 +43,7 @@ func DoubleFirsts(values []int32, tasks int32) {
 	const fn = "instrumented.DoubleFirsts"
 	call := binding.Begin()
 	values = binding.Slice(fn, "values", values, binding.Int(4).Mul(binding.Int(tasks)))
+	binding.Indexable32(fn, "values", values)
 	ret := C.call_double_firsts(C.uintptr_t(call.System()), (*C.char)(binding.Data(values)), C.int32_t(tasks))
 	call.End(uintptr(ret))
 }
@@ -51,6 +52,6 @@ func DoubleFirsts(values []int32, tasks int32) {
 //
 //ispcgen:compiler "1.17.0 (build commit 7c9f0fb8d5eb4739 @ 20220213, LLVM 13.0.1)"
 //ispcgen:settings "example.com/weft.git/ispcbridge/internal/kernels/instrumented instrumented quarter.ispc --target-os=linux --arch=x86-64 --target=sse2-i32x4 --pic --addressing=64 -O2 --instrument --wno-perf"
-//ispcgen:file f2c5956cb6d3964c18509754 "ispc_linux_amd64.go"
+//ispcgen:file 8a575dd035e135d03654eb80 "ispc_linux_amd64.go"
 //ispcgen:file 9c72d9be9d6bd7f322656ade "ispc_quarter_linux_amd64.syso"
 //ispcgen:file 431e3106db7a876f5f777761 "quarter.ispc"

@@ -102,6 +102,7 @@ func Touch(lines []uint32, n int32) {
 	const fn = "kernels.Touch"
 	call := binding.Begin()
 	lines = binding.Slice(fn, "lines", lines, binding.Int(16).Mul(binding.Int(n)))
+	binding.Indexable32(fn, "lines", lines)
 	ret := C.call_touch(C.uintptr_t(call.System()), (*C.char)(binding.Data(lines)), C.int32_t(n))
 	call.End(uintptr(ret))
 }
@@ -152,6 +153,7 @@ func Mandelbrot(counts []int32, width, height, limit int32) {
 	const fn = "kernels.Mandelbrot"
 	call := binding.Begin()
 	counts = binding.Slice(fn, "counts", counts, binding.Int(width).Mul(binding.Int(height)))
+	binding.Indexable32(fn, "counts", counts)
 	ret := C.call_mandelbrot(
 		C.uintptr_t(call.System()),
 		(*C.char)(binding.Data(counts)),
@@ -171,6 +173,6 @@ func Mandelbrot(counts []int32, width, height, limit int32) {
 //ispcgen:file bf412a551fba55769f1e1512 "ispc_kernels_linux_amd64.syso"
 //ispcgen:file 72cfd05bef0f540d3d45b26d "ispc_kernels_sse2_linux_amd64.syso"
 //ispcgen:file 9f3224c844aaa7f226470eaa "ispc_kernels_sse4_linux_amd64.syso"
-//ispcgen:file 85073976c7dcfb1c2cf9977f "ispc_linux_amd64.go"
+//ispcgen:file 51f12c2684da9cd7ee84b2d0 "ispc_linux_amd64.go"
 //ispcgen:file dd8303f1dba950219a0d7281 "ispc_linux_amd64.syso"
 //ispcgen:file b9d6e513762bea19aa5396d0 "kernels.ispc"

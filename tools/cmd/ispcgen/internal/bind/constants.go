@@ -61,8 +61,9 @@ func (f *File) ask(ctx context.Context, p Prober, constants []string) error {
 	return err
 }
 
+// isWhole compares as doubles, because ISPC would convert a float to int64.
 func isWhole(expression string) string {
-	return fmt.Sprintf("(%s) == (uniform int64)(%[1]s) ? 1 : 0", expression)
+	return fmt.Sprintf("(uniform double)(%s) == (uniform double)(uniform int64)(%[1]s) ? 1 : 0", expression)
 }
 
 // constant returns the value of an expression that evaluateConstants has seen.

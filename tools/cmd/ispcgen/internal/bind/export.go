@@ -61,8 +61,8 @@ func (f *File) findExport(decl header.Func) error {
 		pos = all[0].Pos
 	}
 	switch {
-	case len(definitions) == 0 && f.unit.Entry.Defines(decl.Name):
-		return pos.Errorf("the compiler does not say where %s is defined, so its directives cannot be found", decl.Name)
+	case len(definitions) > 0 && pos.Line == 0:
+		return fmt.Errorf("%s: the compiler does not say where %s is defined, so its directives cannot be found", f.unit.Source, decl.Name)
 	case len(definitions) == 0:
 		f.promised[decl.Name] = pos
 		return nil
@@ -111,12 +111,10 @@ func (f *File) findExport(decl header.Func) error {
 // has it.
 func (f *File) definitions(name string) []source.Export {
 	var found []source.Export
-	for _, a := range f.answers {
-		pos, ok := a.Exports[name]
-		if !ok {
-			continue
+	for i, v := range f.unit.Variants {
+		if v.Object == nil && f.unit.Entry.Defines(name) || v.Object != nil && v.Object.Defines(name+"_"+v.ISA) {
+			found = append(found, f.definition(name, f.answers[i].Exports[name]))
 		}
-		found = append(found, f.definition(name, pos))
 	}
 	return found
 }
@@ -151,7 +149,7 @@ func (f *File) definition(name string, pos source.Pos) source.Export {
 	switch {
 	case len(around) > 0:
 		return around[0]
-	case len(namesakes) == 1: // its body comes from another file
+	case len(namesakes) == 1: // its body comes from another file, or pos is unknown
 		return namesakes[0]
 	}
 	return source.Export{Pos: pos}

@@ -146,7 +146,7 @@ func (f *File) layOut(t *namedType) error {
 	}
 	padTo(t.Size, t.GoAlign)
 	if unknown == nil && !fits {
-		return fmt.Errorf("the compiler does not lay out %s as its header says; use simpler types for its fields", t.ISPC)
+		return fmt.Errorf("the compiler does not lay out %s as its header says; use simpler types, such as int8 in place of bool", t.ISPC)
 	}
 	return unknown
 }

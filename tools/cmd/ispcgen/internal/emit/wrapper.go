@@ -51,15 +51,15 @@ func (w *writer) wrapper(f *bind.Func) {
 	if !w.Direct || slices.ContainsFunc(buffers, countsThreads) {
 		w.linef("call := binding.Begin()")
 	}
-	w.checks(buffers)
+	w.checks(f, buffers)
 	w.pins(buffers)
-	for _, p := range buffers {
-		if p.Writable && p.Type.HasBool {
-			// Deferred, because a kernel that ends in a panic has written too.
-			w.linef("defer func() {")
+	if written := slices.DeleteFunc(buffers, func(p bind.Param) bool { return !p.Writable || !p.Type.HasBool }); len(written) > 0 {
+		// Deferred, because a kernel that ends in a panic has written too.
+		w.linef("defer func() {")
+		for _, p := range written {
 			w.bools(p)
-			w.linef("}()")
 		}
+		w.linef("}()")
 	}
 	w.call(f)
 	w.linef("}")
@@ -69,7 +69,7 @@ func countsThreads(p bind.Param) bool {
 	return slices.ContainsFunc(p.Len.Leaves(), func(e *length.Expr) bool { return e.Name == bind.ThreadCount })
 }
 
-func (w *writer) checks(buffers []bind.Param) {
+func (w *writer) checks(f *bind.Func, buffers []bind.Param) {
 	for _, p := range buffers {
 		if p.Form == bind.Slice {
 			w.linef("%s = binding.Slice(fn, %[1]q, %[1]s, %s)", p.Name, goLength(p.Len))
@@ -81,6 +81,8 @@ func (w *writer) checks(buffers []bind.Param) {
 		}
 		if w.Options.Addressing == 32 && (p.Form == bind.Slice || p.Type.Size > math.MaxInt32) {
 			w.linef("binding.Addressable32(fn, %q, %s)", p.Name, view(p))
+		} else if outgrowsInt32(f, p.Len) {
+			w.linef("binding.Indexable32(fn, %q, %[1]s)", p.Name)
 		}
 	}
 	// ISPC assumes that no two pointer parameters reach the same memory.
@@ -91,6 +93,18 @@ func (w *writer) checks(buffers []bind.Param) {
 			}
 		}
 	}
+}
+
+// outgrowsInt32 says whether a length is computed from narrow parameters only.
+// The kernel then computes its indices in 32 bits, which a larger slice would wrap.
+func outgrowsInt32(f *bind.Func, e *length.Expr) bool {
+	var widest int64
+	for _, p := range f.Params {
+		if slices.ContainsFunc(e.Leaves(), func(leaf *length.Expr) bool { return leaf.Name == p.Name }) {
+			widest = max(widest, p.Type.Size)
+		}
+	}
+	return widest > 0 && widest <= 4 && e.Op != ""
 }
 
 // alignment returns what a buffer of t must be checked for, or 0.

@@ -104,7 +104,8 @@ func (p *parser) preprocessor(line string) {
 // balance in text that has not been preprocessed.
 func (p *parser) declarations(code lex.Tokens) {
 	var last lex.Token
-	first := 0 // the line on which the current declaration starts
+	first := 0   // the line on which the current declaration starts
+	bodyEnd := 0 // the line on which the last export ends
 	for len(code) > 0 {
 		t := code.Next()
 		if _, commented := p.comments[t.Line]; last.Is("", ";", "{", "}") || commented && last.Text == ")" {
@@ -112,12 +113,12 @@ func (p *parser) declarations(code lex.Tokens) {
 		}
 		switch next := code.At(0).Text; {
 		case t.Text == "export" && next != "{", t.Line == first && standsForExport(t, code.At(0)):
-			p.export(&code, first, t.Line)
+			bodyEnd = p.export(&code, first, t.Line)
 		case t.Text == "struct" || t.Text == "enum":
 			p.definition(&code, t, last.Text == "typedef")
 		case t.Text == "extern" && strings.HasPrefix(next, `"`):
 			p.ExternC = true
-		case t.Kind == lex.Ident && next == "(" && last.EndLine < t.Line && t.Text != "__attribute__":
+		case t.Kind == lex.Ident && next == "(" && last.EndLine < t.Line && t.Text != "__attribute__" && t.Line > bodyEnd:
 			p.Macros[t.Line] = p.take(t.Line)
 		}
 		last = t
@@ -131,13 +132,13 @@ func standsForExport(t, next lex.Token) bool {
 }
 
 // export consumes a declaration from after its keyword, which is on the given
-// line, to the end of its parameters.
-func (p *parser) export(code *lex.Tokens, first, line int) {
+// line, to the end of its parameters. It returns the line on which its body ends.
+func (p *parser) export(code *lex.Tokens, first, line int) (last int) {
 	var name lex.Token
 	for code.At(0).Text != "(" || name.Text == "__attribute__" || name.Text == "__declspec" {
 		switch code.At(0).Text {
 		case "", ";", "{", "=":
-			return
+			return 0
 		case "(":
 			code.Group()
 		}
@@ -164,6 +165,7 @@ func (p *parser) export(code *lex.Tokens, first, line int) {
 		}
 	}
 	p.Exports = append(p.Exports, e)
+	return e.Last
 }
 
 func parameter(ts lex.Tokens) Param {

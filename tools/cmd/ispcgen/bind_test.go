@@ -1,0 +1,132 @@
+package main
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+)
+
+var (
+	flagsComment = regexp.MustCompile(`^// flags: (.*)`)
+	wantComment  = regexp.MustCompile(`// (go|error): (.*)`)
+)
+
+// Each file in testdata says in its comments what must come of it: "go:" gives
+// a line of the API, and "error:" the start of the one message about its line.
+func TestBindings(t *testing.T) {
+	paths, err := filepath.Glob("testdata/*.ispc")
+	require.NoError(t, err)
+	require.NotEmpty(t, paths)
+	for _, path := range paths {
+		t.Run(filepath.Base(path), func(t *testing.T) {
+			compiling(t)
+			text, err := os.ReadFile(path)
+			require.NoError(t, err)
+			f := newFixture(t)
+			f.write("k.ispc", string(text))
+			args := []string{"k.ispc", "--", "--woff"}
+			if m := flagsComment.FindSubmatch(text); m != nil {
+				args = append(strings.Fields(string(m[1])), args...)
+			}
+			status, messages := f.run(args...)
+
+			var api, refusals []string
+			for i, line := range strings.Split(string(text), "\n") {
+				if m := wantComment.FindStringSubmatch(line); m != nil && m[1] == "go" {
+					api = append(api, m[2])
+				} else if m != nil {
+					refusals = append(refusals, fmt.Sprintf("k.ispc:%d: %s", i+1, m[2]))
+				}
+			}
+			if refusals != nil {
+				assert.Equal(t, 1, status)
+				assert.Equal(t, len(refusals), strings.Count(messages, "\n"), messages)
+				for _, want := range refusals {
+					assert.Contains(t, messages, want)
+				}
+				assert.Empty(t, f.outputs())
+				return
+			}
+			require.Zero(t, status, messages)
+			require.NotEmpty(t, api)
+			for _, name := range []string{bindingsFile, stubsFile} {
+				code := strings.Join(strings.Fields(f.read(name)), " ")
+				for _, want := range api {
+					assert.Contains(t, code, want, name)
+				}
+			}
+		})
+	}
+}
+
+func TestPlainPointerComesWithAdvice(t *testing.T) {
+	compiling(t)
+	f := newFixture(t)
+	f.write("k.ispc", scale+"export void clear(uniform int cells[], uniform int &n) {}\n")
+	messages := f.succeeds("k.ispc")
+	assert.Regexp(t, `^k.ispc:7: note: clear takes cells as a plain pointer.*//ispcgen:len cells LENGTH.*\n$`, messages)
+	assert.Contains(t, f.read(bindingsFile), "func Clear(cells, n *int32)")
+}
+
+func TestCommentsStayText(t *testing.T) {
+	compiling(t)
+	f := newFixture(t)
+	f.write("k.ispc", "//go:build ignore\n//export F\n// +build ignore\n//line x.go:1\n// */ caf\xe9 \ufeff%d\nexport void f() {}\n")
+	f.succeeds("k.ispc")
+	assert.Contains(t, f.read(bindingsFile), "// go:build ignore\n// export F\n// \\+build ignore\n// line x.go:1\n// */ caf\ufffd %d\nfunc F()")
+}
+
+func TestFilesThatDisagree(t *testing.T) {
+	for name, c := range map[string]struct{ a, b, want string }{
+		"on a struct": {
+			"struct P { int x; }; export void f(uniform P &p) {}",
+			"\nstruct P { float x; }; export void g(uniform P &p) {}",
+			"b.ispc:2: P is not the P that a.ispc:1 uses",
+		},
+		"on who defines a function": {
+			"void helper() {} export void f() {}",
+			"void helper() {} export void g() {}",
+			"b.ispc: helper is also defined by a.ispc; make it static",
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			compiling(t)
+			f := newFixture(t)
+			f.write("a.ispc", c.a)
+			f.write("b.ispc", c.b)
+			f.fails(c.want, "a.ispc", "b.ispc")
+		})
+	}
+}
+
+func TestObjectsThatWouldNotLink(t *testing.T) {
+	compiling(t)
+	f := newFixture(t)
+	f.write("k.ispc", "void helper(); export void f() { helper(); }")
+	f.fails("k.ispc: helper is called but never defined", "k.ispc")
+	f.write("k.ispc", "static void f() {}")
+	f.fails("k.ispc: there is nothing to bind", "k.ispc")
+
+	f.write("k.ispc", "export void square(uniform float16 &h) { h *= h; }")
+	if status, messages := f.run("k.ispc"); status != 0 {
+		assert.Contains(t, messages, "use half_to_float")
+	} else { // later compilers call helpers that GCC has
+		assert.NotContains(t, f.read("ispc_k_linux_amd64.syso"), "__gnu_h2f_ieee")
+	}
+}
+
+func TestKernelsThatCouldCallGoUseTheBridge(t *testing.T) {
+	compiling(t)
+	f := newFixture(t)
+	f.write("k.ispc", `extern "C" void report(uniform int); export void f(uniform int &x) { report(x); }`)
+	f.succeeds("k.ispc")
+	assert.Contains(t, f.read(bindingsFile), "weft_run(")
+	assert.NotContains(t, f.read(bindingsFile), "nocallback")
+	assert.Contains(t, f.read("ispc_k_linux_amd64.syso"), "\x00report\x00")
+}

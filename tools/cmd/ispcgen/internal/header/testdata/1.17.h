@@ -1,0 +1,47 @@
+// The forms of ispc 1.17 to 1.21: C++ only, with a bare name for short vectors.
+#pragma once
+#include <stdint.h>
+
+#ifdef __cplusplus
+namespace ispc { /* namespace */
+#endif // __cplusplus
+
+#ifndef __ISPC_VECTOR_float3__
+#define __ISPC_VECTOR_float3__
+#ifdef _MSC_VER
+__declspec( align(16) ) struct float3 { float v[3]; };
+#else
+struct float3 { float v[3]; } __attribute__ ((aligned(16)));
+#endif
+#endif
+
+#ifndef __ISPC_ENUM_Side__
+#define __ISPC_ENUM_Side__
+enum Side {
+    LEFT = -1,
+    RIGHT = 1 
+};
+#endif
+
+#ifndef __ISPC_STRUCT_Ray__
+#define __ISPC_STRUCT_Ray__
+struct Ray {
+    float3  origin;
+    enum Side side;
+    const struct Scene * scene;
+    int32_t &hits;
+};
+#endif
+
+#if defined(__cplusplus) && (! defined(__ISPC_NO_EXTERN_C) || !__ISPC_NO_EXTERN_C )
+extern "C" {
+#endif // __cplusplus
+    extern bool cast(const struct Ray &ray, float3   * points, float m[][4], int32_t __anon_parameter_3);
+    extern void reset();
+#if defined(__cplusplus) && (! defined(__ISPC_NO_EXTERN_C) || !__ISPC_NO_EXTERN_C )
+} /* end extern C */
+#endif // __cplusplus
+
+#ifdef __cplusplus
+} /* namespace */
+#endif // __cplusplus

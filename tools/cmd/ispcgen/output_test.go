@@ -1,0 +1,161 @@
+package main
+
+import (
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+)
+
+func TestOutputIsTheSameWhereverAndHoweverTheSourceIsSaved(t *testing.T) {
+	needCompiler(t)
+	t.Parallel()
+	const source = "#include \"sub dir/check.isph\"\n" + scale
+	const include = "export void check(uniform int n) {\n    assert(n > 0);\n}\n"
+	clean, messy := newFixture(t), newFixtureIn(t, "my 'größe' 100% module")
+	clean.write("k.ispc", source)
+	clean.write("inc/sub dir/check.isph", include)
+	messy.write("k.ispc", "\ufeff"+strings.ReplaceAll(source, "\n", "\r\n"))
+	messy.write("inc/sub dir/check.isph", "\ufeff"+strings.ReplaceAll(include, "\n", "\r\n"))
+
+	clean.succeeds("-target", "sse2-i32x4,avx2-i32x8", "-Iinc", "k.ispc")
+	messy.succeeds(filepath.Join(messy.dir, "k.ispc"), "-I", filepath.Join(messy.dir, "inc"), "-target=sse2-i32x4,avx2-i32x8")
+	assert.Contains(t, clean.read(bindingsFile), scaleAPI)
+	assert.Equal(t, clean.outputs(), messy.outputs())
+}
+
+func TestFailureLeavesTheOldOutput(t *testing.T) {
+	compiling(t)
+	f := newFixture(t)
+	f.write("k.ispc", scale)
+	f.succeeds("k.ispc")
+	before := f.outputs()
+	f.write("bad.isph", "\n\nint int;\n")
+	for source, want := range map[string]string{
+		"#include \"missing.isph\"\n" + scale: "k.ispc:1:10: fatal error: 'missing.isph' file not found",
+		scale + "#error stop\n":               "k.ispc:7:2: error: stop",
+		scale + "void f() { g(); }":           "k.ispc:7:12: Error: ",
+		scale + "#include \"bad.isph\"\n":     "bad.isph:3:",
+		scale + "export void scale() {}":      "k.ispc:7:",
+		"//ispcgen:len values n\n\n" + scale:  "k.ispc:1: ispcgen:len must stand directly above",
+	} {
+		f.write("k.ispc", source)
+		f.fails(want, "k.ispc", "--", "--woff")
+		require.Equal(t, before, f.outputs())
+	}
+	f.write("k.ispc", scale)
+	f.fails("multiple variants", "-target", "avx2-i32x4,avx2-i32x8", "k.ispc")
+	assert.Equal(t, before, f.outputs())
+}
+
+func TestOnlyItsOwnFilesAreReplaced(t *testing.T) {
+	compiling(t)
+	f := newFixture(t)
+	f.write("old.ispc", scale)
+	f.write("New.v2.ispc", scale)
+	f.write(stubsFile, "package kernels\n")
+	f.fails("ispc_other.go was not written by ispcgen", "old.ispc")
+	assert.Equal(t, map[string]string{stubsFile: "package kernels\n"}, f.outputs())
+
+	require.NoError(t, os.Remove(filepath.Join(f.dir, stubsFile)))
+	f.write("ispc_mine_linux_amd64.syso", "the user's")
+	f.succeeds("-target", "sse4-i32x4", "old.ispc")
+	f.write("doc.go", "package renamed\n")
+	f.succeeds("New.v2.ispc")
+	assert.ElementsMatch(t, []string{bindingsFile, stubsFile, "ispc_new_v2_linux_amd64.syso", "ispc_mine_linux_amd64.syso"},
+		slices.Collect(maps.Keys(f.outputs())))
+	assert.Contains(t, f.read(stubsFile), "package renamed\n")
+}
+
+func TestCheck(t *testing.T) {
+	needCompiler(t)
+	f := newFixture(t)
+	f.write("k.ispc", "#include \"n.isph\"\n"+scale)
+	f.write("n.isph", "#define N 1\n")
+	f.fails("stale", "-check", "k.ispc")
+	assert.Empty(t, f.outputs())
+	f.succeeds("k.ispc")
+	fresh := f.outputs()
+	f.succeeds("-check", "k.ispc")
+
+	// Only generating again can notice this one.
+	f.write(stubsFile, fresh[stubsFile]+"// edited\n")
+	f.fails("ispc_other.go would change", "-check", "k.ispc")
+	f.write(stubsFile, fresh[stubsFile])
+
+	t.Setenv("ISPC", filepath.Join(f.dir, "no-such-compiler"))
+	f.fails("no ispc compiler", "k.ispc")
+	t.Setenv("ISPCGEN_CHECK", "1")
+	f.succeeds("k.ispc")
+	f.fails("stale", "-O3", "k.ispc")
+	for _, name := range []string{"k.ispc", "n.isph", bindingsFile, "ispc_k_linux_amd64.syso"} {
+		old := f.read(name)
+		f.write(name, "\n"+old)
+		f.fails("stale", "k.ispc")
+		f.write(name, old)
+	}
+	assert.Equal(t, fresh, f.outputs())
+
+	for _, name := range []string{"k.ispc", bindingsFile, stubsFile} { // as git checks them out on Windows
+		f.write(name, strings.ReplaceAll(f.read(name), "\n", "\r\n"))
+	}
+	f.succeeds("k.ispc")
+}
+
+func TestPlatformsAddUp(t *testing.T) {
+	compiling(t)
+	f := newFixture(t)
+	f.write("k.ispc", scale)
+	f.succeeds("k.ispc")
+	// Stand in for a machine whose compiler makes objects for macOS.
+	f.write("ispc_darwin_arm64.go", strings.ReplaceAll(f.read(bindingsFile), "_linux_amd64", "_darwin_arm64"))
+	f.write("ispc_k_darwin_arm64.syso", f.read("ispc_k_linux_amd64.syso"))
+	assert.Empty(t, f.succeeds("k.ispc"))
+	assert.Contains(t, f.read(stubsFile), "//go:build !cgo || !((darwin && arm64) || (linux && amd64))\n")
+
+	f.write("k.ispc", scale+"// changed\n")
+	assert.Contains(t, f.succeeds("k.ispc"), "k.ispc changed after generating for darwin/arm64")
+	f.fails("darwin/arm64", "-check", "k.ispc")
+	assert.Contains(t, f.outputs(), "ispc_k_darwin_arm64.syso")
+}
+
+func TestFlagsReachTheCompiler(t *testing.T) {
+	compiling(t)
+	f := newFixture(t)
+	f.write("k.ispc", "export uniform float NAME(uniform size_t n) { return sin((uniform float)n); }")
+	f.succeeds("-DNAME=wave", "-O1", "-g", "-instrument", "-math-lib", "system", "-addressing", "32", "k.ispc")
+	assert.Contains(t, f.read(bindingsFile), "func Wave(n uint32) float32")
+	assert.Contains(t, f.read(bindingsFile), "weft_run(")
+	for _, want := range []string{".debug_info", "\x00ISPCInstrument\x00", "\x00sinf\x00"} {
+		assert.Contains(t, f.read("ispc_k_linux_amd64.syso"), want)
+	}
+}
+
+func TestMistakesOnTheCommandLine(t *testing.T) {
+	f := newFixture(t)
+	f.write("k.ispc", scale)
+	for args, want := range map[string]string{
+		"":                          "name at least one ISPC file",
+		"missing.ispc":              "missing.ispc: ",
+		".":                         ". is not a file",
+		"k.ispc ./k.ispc":           "k.ispc is listed twice",
+		"-O7 k.ispc":                "-O is 0, 1, 2 or 3",
+		"-addressing 16 k.ispc":     "-addressing is 32 or 64",
+		"-goarch wasm k.ispc":       "cannot generate for linux/wasm",
+		"-target host k.ispc":       "would tie the objects to this machine",
+		"k.ispc -- --addressing=32": "use ispcgen's -addressing",
+		"k.ispc -- --quiet":         "drop --quiet",
+		"k.ispc --opt=disable-fma":  "go after --",
+	} {
+		f.fails(want, strings.Fields(args)...)
+	}
+
+	f.write("doc.go", "package kernels\n\n//go:generate go tool ispcgen k.ispc\n//go:generate go tool ispcgen other.ispc\n")
+	f.fails("doc.go:4: a package has one set of bindings", "k.ispc")
+	assert.Empty(t, f.outputs())
+}

@@ -1,0 +1,22 @@
+// flags: -target sse2-i32x4,avx2-i32x8
+
+//ispcgen:len b n // error: ispcgen:len: unknown has no parameter b
+export void unknown(uniform float a[], uniform int n) {}
+//ispcgen:len n 1 // error: ispcgen:len: n is not an array
+export void scalar(uniform int n) {}
+//ispcgen:len a // error: ispcgen:len: write the parameters and then their length
+export void missing(uniform float a[]) {}
+//ispcgen:len a n+ // error: ispcgen:len: unexpected end
+export void broken(uniform float a[], uniform int n) {}
+//ispcgen:len a 1
+//ispcgen:len a 2 // error: ispcgen:len: a already has a length, from line 11
+export void twice(uniform float a[]) {}
+//ispcgen:name a-b // error: ispcgen:name: "a-b" is not a Go identifier
+export void named() {}
+
+#if TARGET_WIDTH == 8
+export void only_wide() {}               // error: only_wide differs between targets
+export void sized(uniform int a[8]) {}   // error: sized differs between targets
+#else
+export void sized(uniform int a[4]) {}
+#endif
