@@ -3,6 +3,7 @@ package gccore
 import (
 	"errors"
 	"slices"
+	"sync/atomic"
 
 	"example.com/weft.git/gccore/internal/space"
 )
@@ -110,15 +111,20 @@ func (m *Mutator) Safepoint() {
 // to wait, to do I/O and to call C. Of the heap, f may touch only the payloads of
 // pinned and immortal objects, through slices taken beforehand. It may collect.
 func (m *Mutator) Blocking(f func()) {
-	h := m.heap
+	h, buffer := m.heap, &m.buffers.Small
 	h.mu.Lock()
 	if m.status == running {
 		h.leave(m)
+		// With no room in the buffer, an allocation inside f is caught.
+		limit := atomic.SwapUintptr(&buffer.Limit, 0)
 		defer func() {
 			h.mu.Lock()
 			defer h.mu.Unlock()
 			if m.status == stopped {
 				h.enter(m)
+			}
+			if retired := buffer.Next == 0; !retired && !h.closed.Load() {
+				atomic.StoreUintptr(&buffer.Limit, limit)
 			}
 		}()
 	}

@@ -57,3 +57,20 @@ func TestRandomProgramsCatchPlantedFaults(t *testing.T) {
 		}
 	}
 }
+
+func TestBothDelegatesKeepTheSameBytes(t *testing.T) {
+	for _, plan := range collectingPlans {
+		var survived [2][]int
+		for delegate := range gccore.SpaceTableDelegate + 1 {
+			options := gccore.Options{Plan: plan, Delegate: delegate, Limit: 1 << 30, Debug: gccore.Debug{Move: true}}
+			options.Tasks = taskapi.NewGoroutines(3)
+			options.OnCollect = func(s gccore.CollectionStats) {
+				if s.Requested && s.Kind != gccore.Nursery {
+					survived[delegate] = append(survived[delegate], s.Survived)
+				}
+			}
+			require.NoError(t, gctest.Run(gctest.Config{Options: options, Enqueuing: gctest.Mixed, Mutators: 1}, *firstSeed, 1000))
+		}
+		assert.Equal(t, survived[0], survived[1], plan)
+	}
+}

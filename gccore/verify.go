@@ -1,9 +1,6 @@
 package gccore
 
-import (
-	"fmt"
-	"slices"
-)
+import "fmt"
 
 // verify panics if the roots or the objects break an invariant.
 func (h *Heap) verify(when string) {
@@ -16,7 +13,7 @@ func (h *Heap) verify(when string) {
 			check.Root("the scopes of mutator", m.name, i, r)
 		}
 	}
-	for i, g := range slices.Concat(h.globals.listed, h.globals.fresh) {
+	for i, g := range h.globals.all() {
 		check.Root("a Global of the", "heap", i, g.ref)
 	}
 	for o := range h.pins {

@@ -1,0 +1,164 @@
+package gccore_test
+
+import (
+	"math"
+	"math/rand/v2"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"example.com/weft.git/gccore"
+)
+
+func TestExhaustionLeavesTheHeapUsable(t *testing.T) {
+	for _, limit := range []int{gccore.MinLimit, 2 << 20} {
+		eachPlan(t, gccore.Options{Limit: limit}, func(t *testing.T, f *fixture) {
+			var lengths []int
+			for range 3 {
+				list, length := f.fill()
+				assert.Equal(t, length, listLength(list.Get()))
+				assert.True(t, f.heap.Stats().Last.LastResort)
+				lengths = append(lengths, length)
+				list.Set(gccore.Nil)
+			}
+			assert.Greater(t, lengths[0]*32, limit/3)
+			assert.InEpsilon(t, lengths[0], lengths[2], 0.05, "exhaustion must not cost room")
+		})
+	}
+}
+
+func TestImpossibleRequestsFailWithoutCollecting(t *testing.T) {
+	eachPlan(t, gccore.Options{Limit: 1 << 20}, func(t *testing.T, f *fixture) {
+		for _, counts := range [][2]int{{0, 1 << 20}, {1 << 17, 0}, {math.MaxInt, 0}, {1 << 61, 0}, {1, math.MaxInt}} {
+			_, err := f.AllocSized(f.node, counts[0], counts[1])
+			assert.ErrorIs(t, err, gccore.ErrOutOfMemory, counts)
+		}
+		_, err := f.AllocSized(f.node, -1, 16)
+		assert.ErrorContains(t, err, "-1 slots")
+		assert.ErrorIs(t, f.Charge(math.MaxInt), gccore.ErrOutOfMemory)
+		assert.Zero(t, f.heap.Stats().Collections)
+		f.churn(4 << 20)
+	})
+}
+
+func TestNoGCFailsAtTheLimitUntilReset(t *testing.T) {
+	f := newFixture(t, gccore.Options{Plan: gccore.NoGC, Limit: 1 << 20})
+	_, length := f.fill()
+	require.NoError(t, f.Collect())
+	assert.Zero(t, f.heap.Stats().Collections)
+	f.Close()
+	require.NoError(t, f.heap.Reset())
+	f = f.sibling("second")
+	defer f.Close()
+	_, again := f.fill()
+	assert.Equal(t, length, again)
+}
+
+func TestCommittedAndChargedMemoryStaysUnderTheLimit(t *testing.T) {
+	const limit = 12 << 20
+	eachPlan(t, gccore.Options{Limit: limit}, func(t *testing.T, f *fixture) {
+		r := rand.New(rand.NewPCG(1, 1))
+		table := f.Root(must(f.AllocSized(f.node, 200, 0)))
+		charged, failures := 0, 0
+		for range size(4000, 400) {
+			var err error
+			if bytes := r.IntN(1 << r.IntN(23)); r.IntN(10) == 0 {
+				f.heap.Uncharge(charged)
+				if charged, err = bytes, f.Charge(bytes); err != nil {
+					charged = 0
+				}
+			} else {
+				var o gccore.Ref
+				o, err = f.AllocSized(f.node, 0, bytes)
+				f.Store(table.Get(), r.IntN(200), o)
+			}
+			if err != nil {
+				require.ErrorIs(t, err, gccore.ErrOutOfMemory)
+				failures++
+			}
+			s := f.heap.Stats()
+			require.LessOrEqual(t, s.Committed+s.Charged, limit)
+		}
+		assert.Positive(t, failures, "the test must reach the limit")
+	})
+}
+
+func TestDefragmentingComesBeforeFailing(t *testing.T) {
+	const limit = 8 << 20
+	for _, plan := range []gccore.Plan{gccore.GenImmix, gccore.Immix} {
+		f := newFixture(t, gccore.Options{Plan: plan, Limit: limit})
+		list, length := f.fill()
+		// One node in eight stays: every line is marked, and seven eighths are free.
+		for o := list.Get(); o != gccore.Nil; o = o.Get(0) {
+			next := o
+			for i := 0; i < 8 && next != gccore.Nil; i++ {
+				next = next.Get(0)
+			}
+			f.Store(o, 0, next)
+		}
+		_, err := f.AllocSized(f.node, 0, limit/2)
+		require.NoError(t, err, plan)
+		assert.Equal(t, (length+7)/8, listLength(list.Get()))
+		assert.Equal(t, gccore.Defrag, f.heap.Stats().Last.Kind)
+		assert.False(t, f.heap.Stats().Last.LastResort)
+	}
+}
+
+func TestChargesBringOnCollections(t *testing.T) {
+	eachPlan(t, gccore.Options{Limit: 4 << 20}, func(t *testing.T, f *fixture) {
+		files := must(gccore.DefineHost(f.heap, gccore.HostSpec[int]{Name: "file"}))
+		for i := range 200 {
+			must(files.Wrap(f.Mutator, i, 1<<20))
+		}
+		require.NoError(t, f.Collect())
+		assert.Less(t, f.heap.Stats().Charged, 4096)
+	})
+}
+
+func TestHandlesCountAgainstTheLimit(t *testing.T) {
+	f := newFixture(t, gccore.Options{Limit: 1 << 20})
+	scope := f.Scope()
+	for range 1 << 17 {
+		f.Root(gccore.Nil)
+	}
+	_, err := f.Alloc(f.node)
+	require.ErrorIs(t, err, gccore.ErrOutOfMemory)
+	scope.Close()
+	f.churn(2 << 20)
+
+	var globals []*gccore.Global
+	for err = nil; err == nil; {
+		var g *gccore.Global
+		g, err = f.NewGlobal(gccore.Nil)
+		globals = append(globals, g)
+	}
+	require.ErrorIs(t, err, gccore.ErrOutOfMemory)
+	for _, g := range globals[:len(globals)-1] {
+		g.Release()
+	}
+	_, err = f.NewGlobal(gccore.Nil)
+	assert.NoError(t, err)
+}
+
+func TestReleasedHandlesLeaveRoomWithoutACollection(t *testing.T) {
+	f := newFixture(t, gccore.Options{Limit: gccore.MinLimit})
+	for range 100_000 {
+		must(f.NewGlobal(gccore.Nil)).Release()
+	}
+	assert.Less(t, f.heap.Stats().Charged, 4096)
+}
+
+func TestAHeapWithNoLimitFollowsItsLiveSize(t *testing.T) {
+	eachPlan(t, gccore.Options{}, func(t *testing.T, f *fixture) {
+		const live = 6 << 20
+		f.churn(2 << 20)
+		assert.LessOrEqual(t, f.heap.Stats().Committed, 256<<10)
+		list := f.newList(live / 32)
+		f.churn(size(8*live, live))
+		assert.Less(t, f.heap.Stats().Committed, 5*live)
+		list.Set(gccore.Nil)
+		require.NoError(t, f.Collect())
+		assert.LessOrEqual(t, f.heap.Stats().Committed, 128<<10)
+	})
+}

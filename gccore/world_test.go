@@ -1,0 +1,176 @@
+package gccore_test
+
+import (
+	"runtime"
+	"sync"
+	"sync/atomic"
+	"testing"
+
+	"github.com/rs/zerolog"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"example.com/weft.git/gccore"
+	"example.com/weft.git/gccore/trace"
+	"example.com/weft.git/taskapi"
+)
+
+// together runs body on n mutators at once, with the fixture's own blocked.
+func (f *fixture) together(n int, body func(f *fixture, i int)) {
+	f.Blocking(func() {
+		var all sync.WaitGroup
+		for i := range n {
+			all.Go(func() {
+				f := f.sibling("worker")
+				defer f.Close()
+				body(f, i)
+			})
+		}
+		all.Wait()
+	})
+}
+
+func TestMutatorsShareObjects(t *testing.T) {
+	const mutators = 4
+	length := size(20_000, 2000)
+	for _, slots := range []int{mutators, 5000} {
+		eachPlan(t, gccore.Options{Limit: 8 << 20}, func(t *testing.T, f *fixture) {
+			shared := must(f.NewGlobal(must(f.AllocSized(f.node, slots, 0))))
+			hash := gccore.Hash(shared.Get())
+			f.together(mutators, func(f *fixture, i int) {
+				for n := range length {
+					f.churn(512)
+					o := f.newNode(n)
+					o.Init(0, shared.Get().Get(i))
+					f.Store(shared.Get(), i, o)
+				}
+				assert.Equal(t, hash, gccore.Hash(shared.Get()))
+			})
+			for i := range mutators {
+				assert.Equal(t, length, listLength(shared.Get().Get(i)))
+			}
+		})
+	}
+}
+
+func TestThousandsOfStagesEndUnderInjectedYields(t *testing.T) {
+	for _, tasks := range []taskapi.TaskSystem{taskapi.Serial{}, taskapi.NewGoroutines(5)} {
+		f := newFixture(t, gccore.Options{Plan: gccore.SemiSpace, Tasks: tasks})
+		yielding := f.define(gccore.LayoutSpec{Slots: 2, Scan: func(o gccore.Ref, visit func(gccore.Ref) gccore.Ref) {
+			if gccore.Hash(o)%16 == 0 {
+				runtime.Gosched()
+			}
+			scanSlots(o, visit)
+		}})
+		// Only shards keep these alive, and shards always go to the crew.
+		trees := make([]gccore.Ref, 6)
+		require.NoError(t, f.heap.SetHook(gccore.HookFuncs{OnProcess: func(c trace.Collection) {
+			c.Parallel(len(trees), func(i int, q *trace.Queue, w trace.Worker) {
+				runtime.Gosched()
+				trees[i] = c.Delegate().TraceObject(q, trees[i], w)
+			})
+		}}))
+		for i := range trees {
+			trees[i] = f.newTree(yielding, 4)
+		}
+		f.together(3, func(f *fixture, i int) {
+			for range size(1000, 100) {
+				check(f.Collect())
+				assert.Equal(t, 31, treeSize(trees[i]))
+			}
+		})
+	}
+}
+
+func TestStoppedMutatorsHelpTrace(t *testing.T) {
+	f := newFixture(t, gccore.Options{Tasks: taskapi.Serial{}})
+	var both sync.WaitGroup
+	both.Add(2)
+	require.NoError(t, f.heap.SetHook(gccore.HookFuncs{OnProcess: func(c trace.Collection) {
+		c.Parallel(2, func(int, *trace.Queue, trace.Worker) { both.Done(); both.Wait() })
+	}}))
+	stop := f.spin(func(f *fixture) { f.Safepoint() })
+	require.NoError(t, f.Collect())
+	stop()
+	assert.Equal(t, 2, f.heap.Stats().Last.Workers)
+}
+
+// spin repeats step on another mutator until stop is called.
+func (f *fixture) spin(step func(*fixture)) (stop func()) {
+	other := f.sibling("spinner")
+	var stopped atomic.Bool
+	var done sync.WaitGroup
+	done.Go(func() {
+		defer other.Close()
+		for !stopped.Load() {
+			step(other)
+		}
+	})
+	return func() {
+		stopped.Store(true)
+		f.Blocking(done.Wait)
+	}
+}
+
+func TestACollectingLoopStarvesNobody(t *testing.T) {
+	f := newFixture(t, gccore.Options{})
+	defer f.spin(func(f *fixture) { check(f.Collect()) })()
+	for seen := 0; seen < 1000; {
+		f.Safepoint()
+		now := f.heap.Stats().Collections
+		require.LessOrEqual(t, now, seen+1, "this mutator must run between any two collections")
+		seen = now
+	}
+}
+
+type lineWriter chan string
+
+func (w lineWriter) Write(p []byte) (int, error) {
+	w <- string(p)
+	return len(p), nil
+}
+
+func TestAMutatorThatKeepsOthersWaitingIsNamed(t *testing.T) {
+	lines := make(lineWriter)
+	f := newFixture(t, gccore.Options{Logger: zerolog.New(lines).Level(zerolog.WarnLevel)})
+	slow := f.sibling("sluggard")
+	var line string
+	go func() {
+		line = <-lines
+		slow.Close()
+	}()
+	require.NoError(t, f.Collect())
+	assert.Contains(t, line, `"mutators":["sluggard"]`)
+}
+
+func TestABlockedMutatorCannotAllocate(t *testing.T) {
+	f := newFixture(t, gccore.Options{})
+	f.newNode(0)
+	f.Blocking(func() { assert.ErrorContains(t, errorOf(f.Alloc(f.node)), "inside its own Blocking") })
+	f.newNode(0)
+}
+
+func TestShortLivedMutatorsReuseOneBuffer(t *testing.T) {
+	f := newFixture(t, gccore.Options{Plan: gccore.NoGC, Limit: gccore.MinLimit})
+	for range 1000 {
+		f.together(1, func(f *fixture, _ int) { f.newNode(0) })
+	}
+	assert.Equal(t, 32<<10, f.heap.Stats().Allocated)
+}
+
+func TestNotificationsMayAllocateAndCollect(t *testing.T) {
+	var f *fixture
+	nested := false
+	reenter := func() {
+		if !nested {
+			nested = true
+			f.churn(1024)
+			check(f.CollectNursery())
+			nested = false
+		}
+	}
+	f = newFixture(t, gccore.Options{Debug: gccore.Debug{Verify: true, Move: true}, OnCollect: func(gccore.CollectionStats) { reenter() }})
+	require.NoError(t, f.heap.SetHook(gccore.HookFuncs{OnNotify: reenter}))
+	assert.Equal(t, 20_000, listLength(f.newList(20_000).Get()))
+	assert.Greater(t, f.heap.Stats().Collections, 2)
+}
