@@ -28,12 +28,15 @@ const (
 
 // A Config is one way to run a program.
 type Config struct {
-	Options   gccore.Options
+	Options   gccore.Options // but for OnCollect
 	Enqueuing Enqueuing
 	Mutators  int
 
 	// Setup, if set, gets each new heap before the program does.
 	Setup func(*gccore.Heap)
+	// Extend, if set, gets each machine before it runs. Half of all steps then go
+	// to the Extension that it returns.
+	Extend func(*Machine) Extension
 }
 
 func (c Config) String() string {
@@ -64,7 +67,7 @@ func Matrix() []Config {
 // Run runs the program of the given length that seed stands for. If it fails, Run
 // shrinks it, and the error lists the shortest program that still failed.
 func Run(c Config, seed uint64, length int) error {
-	program := generate(rand.New(rand.NewPCG(seed, 0)), length, c.Mutators)
+	program := generate(rand.New(rand.NewPCG(seed, 0)), length, c)
 	err := execute(c, program)
 	if err == nil {
 		return nil
@@ -86,6 +89,8 @@ func Run(c Config, seed uint64, length int) error {
 }
 
 func execute(c Config, program []op) error {
+	past := new(history)
+	c.Options.OnCollect = past.record
 	heap, err := gccore.New(c.Options)
 	if err != nil {
 		return err
@@ -106,11 +111,15 @@ func execute(c Config, program []op) error {
 					errs[i] = fmt.Errorf("mutator %d: %v", i, r)
 				}
 			}()
-			x := newMachine(heap, c, shapes, i)
+			x := newMachine(heap, c, shapes, past, i)
 			defer x.close()
+			if c.Extend != nil {
+				x.extension = c.Extend(x)
+			}
 			for _, o := range program {
 				if o.mutator == i {
 					actions[o.action].do(x, o)
+					x.CatchUp()
 				}
 			}
 			x.audit()
@@ -132,7 +141,7 @@ func check(err error) {
 	}
 }
 
-func expect(ok bool, n *node, what string) {
+func expect(ok bool, n *Node, what string) {
 	if !ok {
 		panic(fmt.Sprintf("%v: %s", n, what))
 	}

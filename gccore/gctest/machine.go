@@ -13,53 +13,64 @@ import (
 
 const registers = 12
 
-// A node is the shadow of an object.
-type node struct {
+// A Node is the shadow of an object. That of Nil is nil.
+type Node struct {
+	// Edges are its strong references. An [Extension] sets those of its own nodes.
+	Edges []*Node
+
 	identity uint64 // the mutator's number in the high half
-	shape    *shape
-	edges    []*node
-	filler   int // payload bytes after the identity
+	shape    *shape // nil if an Extension made the object
+	filler   int    // payload bytes after the identity
 	hash     uint64
 	hashed   bool
+	marked   bool // by the last collection that judged it, or so far by this one
 }
 
-func (n *node) String() string {
+func (n *Node) String() string {
 	if n == nil {
 		return "nil"
+	}
+	if n.shape == nil {
+		return fmt.Sprintf("adopted object %d", uint32(n.identity))
 	}
 	return fmt.Sprintf("%s object %d", n.shape.name, uint32(n.identity))
 }
 
-func (n *node) fill() []byte { return bytes.Repeat([]byte{byte(n.identity) | 1}, n.filler) }
+func (n *Node) fill() []byte { return bytes.Repeat([]byte{byte(n.identity) | 1}, n.filler) }
 
 // A register is a root, of any kind, with its shadow.
 type register struct {
-	node *node
+	node *Node
 	get  func() gccore.Ref
 	set  func(gccore.Ref)
 }
 
 // A fixed object is pinned or immortal, so a plain Ref to it stays valid.
 type fixed struct {
-	node *node
+	node *Node
 	ref  gccore.Ref
 }
 
-// A machine runs one mutator's part of a program, on a graph of its own.
-type machine struct {
+// A Machine runs one mutator's part of a program, on a graph of its own.
+type Machine struct {
 	m         *gccore.Mutator
-	collects  bool
 	number    uint64
 	shapes    map[object.LayoutID]*shape
 	choices   []*shape
 	registers []register
 	pinned    []fixed
 	immortal  []fixed
-	nodes     []*node // by the low half of the identity
+	nodes     []*Node // by the low half of the identity
+
+	extension Extension // may be nil
+	history   *history
+	replayed  int     // collections
+	living    []*Node // those that no collection has freed, oldest first
+	old       int     // living[:old] have survived one
 }
 
-func newMachine(h *gccore.Heap, c Config, shapes map[object.LayoutID]*shape, number int) *machine {
-	x := &machine{collects: c.Options.Plan != gccore.NoGC, number: uint64(number), shapes: shapes}
+func newMachine(h *gccore.Heap, c Config, shapes map[object.LayoutID]*shape, past *history, number int) *Machine {
+	x := &Machine{history: past, number: uint64(number), shapes: shapes}
 	for _, id := range slices.Sorted(maps.Keys(shapes)) {
 		x.choices = append(x.choices, shapes[id])
 	}
@@ -76,9 +87,9 @@ func newMachine(h *gccore.Heap, c Config, shapes map[object.LayoutID]*shape, num
 	return x
 }
 
-func (x *machine) close() { x.m.Close() }
+func (x *Machine) close() { x.m.Close() }
 
-func (x *machine) addSlotRegisters() {
+func (x *Machine) addSlotRegisters() {
 	local, global := x.m.Root(gccore.Nil), must(x.m.NewGlobal(gccore.Nil))
 	stack := make([]gccore.Word, 1)
 	must(x.m.Heap().AddRoots(gccore.Roots{Name: "stack", Encoding: nanBoxes, Stack: func() []gccore.Word { return stack }}))
@@ -88,7 +99,7 @@ func (x *machine) addSlotRegisters() {
 		register{get: func() gccore.Ref { return nanBoxes.Unbox(stack[0]) }, set: func(r gccore.Ref) { stack[0] = nanBoxes.Box(r) }})
 }
 
-func (x *machine) addCallbackRegister(pinning bool) {
+func (x *Machine) addCallbackRegister(pinning bool) {
 	var held gccore.Ref
 	must(x.m.Heap().AddRoots(gccore.Roots{Name: "callback", Pinning: pinning, Scan: func(visit func(gccore.Ref) gccore.Ref) {
 		if now := visit(held); !pinning {
@@ -98,17 +109,17 @@ func (x *machine) addCallbackRegister(pinning bool) {
 	x.registers = append(x.registers, register{get: func() gccore.Ref { return held }, set: func(r gccore.Ref) { held = r }})
 }
 
-func (x *machine) register(i int) *register { return &x.registers[i%len(x.registers)] }
+func (x *Machine) register(i int) *register { return &x.registers[i%len(x.registers)] }
 
-func (r *register) load(n *node, o gccore.Ref) {
+func (r *register) load(n *Node, o gccore.Ref) {
 	r.node = n
 	r.set(o)
 }
 
 // allocate returns a new node and its object. It may collect.
-func (x *machine) allocate(s *shape, edges, filler int, alloc func(*gccore.Layout, int, int) (gccore.Ref, error)) (*node, gccore.Ref) {
-	n := &node{identity: x.number<<32 | uint64(len(x.nodes)), shape: s, edges: make([]*node, edges), filler: filler}
-	x.nodes = append(x.nodes, n)
+func (x *Machine) allocate(s *shape, edges, filler int, alloc func(*gccore.Layout, int, int) (gccore.Ref, error)) (*Node, gccore.Ref) {
+	n := &Node{identity: x.nextIdentity(), shape: s, Edges: make([]*Node, edges), filler: filler}
+	defer x.add(n)
 	if s.host != nil {
 		return n, must(s.host.Wrap(x.m, &goValue{n.identity, map[int]gccore.Ref{}}, filler))
 	}
@@ -123,12 +134,20 @@ func (x *machine) allocate(s *shape, edges, filler int, alloc func(*gccore.Layou
 	return n, o
 }
 
-// compare checks all that the roots reach against the shadow, and returns where
-// each node's object is.
-func (x *machine) compare() map[*node]gccore.Ref {
-	found := map[*node]gccore.Ref{}
-	var queue []*node
-	reach := func(n *node, o gccore.Ref) {
+func (x *Machine) nextIdentity() uint64 { return x.number<<32 | uint64(len(x.nodes)) }
+
+// add gives birth to a node, after any collections that its allocation brought on.
+func (x *Machine) add(n *Node) {
+	x.CatchUp()
+	x.nodes, x.living = append(x.nodes, n), append(x.living, n)
+}
+
+// compare checks all that the roots reach against the shadow.
+func (x *Machine) compare() {
+	x.CatchUp()
+	found := map[*Node]gccore.Ref{}
+	var queue []*Node
+	reach := func(n *Node, o gccore.Ref) {
 		expect((n == nil) == (o == gccore.Nil), n, "only one of the heap and the shadow has an edge to it")
 		if at, seen := found[n]; seen {
 			expect(at == o, n, "it has two versions")
@@ -143,34 +162,39 @@ func (x *machine) compare() map[*node]gccore.Ref {
 	for _, f := range slices.Concat(x.pinned, x.immortal) {
 		reach(f.node, f.ref)
 	}
+	if x.extension != nil {
+		x.extension.Compare(reach)
+	}
 	for ; len(queue) > 0; queue = queue[1:] {
 		n := queue[0]
+		if n.shape == nil {
+			continue
+		}
 		o := found[n]
 		x.compareObject(n, o)
-		for i, child := range n.edges {
+		for i, child := range n.Edges {
 			reach(child, n.shape.edge(o, i))
 		}
 	}
-	return found
 }
 
-func (x *machine) compareObject(n *node, o gccore.Ref) {
+func (x *Machine) compareObject(n *Node, o gccore.Ref) {
 	s := n.shape
 	expect(x.shapes[o.Layout()] == s && s.identity(o) == n.identity, n, "something else is in its place")
 	expect(!n.hashed || gccore.Hash(o) == n.hash, n, "its hash changed")
 	if s.host != nil {
 		return
 	}
-	expect(o.Len() == len(n.edges) && bytes.Equal(o.Bytes()[8:], n.fill()), n, "its length or payload changed")
-	for i := range n.edges {
+	expect(o.Len() == len(n.Edges) && bytes.Equal(o.Bytes()[8:], n.fill()), n, "its length or payload changed")
+	for i := range n.Edges {
 		expect(o.Word(i) == s.word(s.edge(o, i)), n, "its tag bits changed")
 	}
 }
 
 // audit checks that a full collection keeps exactly what the shadow reaches.
-func (x *machine) audit() {
+func (x *Machine) audit() {
 	x.compare()
-	survivors := map[*node]bool{}
+	survivors := map[*Node]bool{}
 	check(x.m.Walk(func(o gccore.Ref) {
 		if s := x.shapes[o.Layout()]; s != nil && s.identity(o)>>32 == x.number {
 			n := x.nodes[uint32(s.identity(o))]
@@ -178,9 +202,12 @@ func (x *machine) audit() {
 			survivors[n] = true
 		}
 	}))
-	found := x.compare()
-	for _, n := range x.nodes {
-		_, reachable := found[n]
-		expect(survivors[n] == (reachable || !x.collects), n, "it survived unreachable, or died reachable")
+	x.compare()
+	for _, n := range x.living {
+		expect(survivors[n] || n.shape == nil, n, "it died reachable")
+		delete(survivors, n)
+	}
+	for n := range survivors {
+		expect(false, n, "it survived unreachable")
 	}
 }
