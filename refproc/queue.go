@@ -25,7 +25,8 @@ const (
 	Reversed
 )
 
-// A queue is a list that runs through its members, so joining takes no memory.
+// A queue is a list that runs through its members, so joining takes no memory. The
+// last member leads back to the queue, so each holds it until it is taken.
 const (
 	headSlot = iota
 	tailSlot
@@ -83,6 +84,7 @@ func (p *Processor) push(q, r gccore.Ref) {
 	w := p.words.Box(r)
 	switch tail := q.Word(tailSlot).Ref(); {
 	case tail == gccore.Nil:
+		r.InitWord(nextSlot, p.words.Box(q))
 		q.InitWord(headSlot, w)
 		q.InitWord(tailSlot, w)
 		p.stale.Store(true) // only an empty queue is waited on
@@ -90,6 +92,7 @@ func (p *Processor) push(q, r gccore.Ref) {
 		r.InitWord(nextSlot, q.Word(headSlot))
 		q.InitWord(headSlot, w)
 	default:
+		r.InitWord(nextSlot, p.words.Box(q))
 		tail.InitWord(nextSlot, w)
 		q.InitWord(tailSlot, w)
 	}
@@ -112,9 +115,11 @@ func (p *Processor) pop(m *gccore.Mutator, q gccore.Ref) gccore.Ref {
 		}
 		next := r.Word(nextSlot)
 		r.InitWord(nextSlot, 0)
-		if m.StoreWord(q, headSlot, next); next == 0 {
+		if next.Ref() == q {
+			next = 0
 			q.InitWord(tailSlot, 0)
 		}
+		m.StoreWord(q, headSlot, next)
 		if p.TypeOf(r) != FinalizerType {
 			return r
 		}

@@ -171,7 +171,7 @@ func TestANurseryCollectionLooksOnlyAtYoungEntries(t *testing.T) {
 func TestAnOldReferenceMayBeSetToAYoungObject(t *testing.T) {
 	onEveryPlan(t, func(t *testing.T, v *vm) {
 		// Enough rounds of writes that listing them all would take megabytes.
-		for _, rounds := range []int{1, 100_000} {
+		for _, rounds := range []int{1, scaled(100_000, 5000)} {
 			kept, lost := v.reference(refproc.Weak, 0), v.reference(refproc.Weak, 0)
 			v.collect()
 			live, dead, charged := v.cell(1), v.garbage(2), v.heap.Stats().Charged

@@ -47,6 +47,8 @@ func (v vm) onThread() *vm {
 	return &v
 }
 
+func fourWorkers() taskapi.TaskSystem { return taskapi.NewGoroutines(4) }
+
 var collectingPlans = []gccore.Plan{gccore.GenImmix, gccore.Immix, gccore.MarkSweep, gccore.SemiSpace}
 
 // onEveryPlan runs a test with each collecting plan and delegate, moving and
@@ -56,7 +58,7 @@ func onEveryPlan(t *testing.T, test func(*testing.T, *vm)) {
 		for delegate := range gccore.SpaceTableDelegate + 1 {
 			t.Run(fmt.Sprint(plan, ",", delegate), func(t *testing.T) {
 				debug := gccore.Debug{Move: true, Poison: true, Verify: true}
-				v := newVM(t, gccore.Options{Plan: plan, Delegate: delegate, Tasks: taskapi.NewGoroutines(4), Debug: debug})
+				v := newVM(t, gccore.Options{Plan: plan, Delegate: delegate, Tasks: fourWorkers(), Debug: debug})
 				v.makeRoom()
 				test(t, v)
 			})
@@ -68,6 +70,14 @@ func onEveryPlan(t *testing.T, test func(*testing.T, *vm)) {
 func (v *vm) makeRoom() {
 	check(v.m.Charge(8 << 20))
 	v.collect()
+}
+
+// scaled picks the size of a test.
+func scaled(usual, short int) int {
+	if testing.Short() {
+		return short
+	}
+	return usual
 }
 
 func must[T any](v T, err error) T {

@@ -22,7 +22,7 @@ func TestSoftReferencesLastWhileThereIsRoom(t *testing.T) {
 		}
 		// Garbage that lives long enough to be promoted fills the heap many times.
 		recent := v.array(20_000)
-		for i := range 1_000_000 {
+		for i := range scaled(1_000_000, 100_000) {
 			v.store(recent, i%20_000, v.newCell(i))
 		}
 		v.collect()
@@ -38,8 +38,9 @@ func TestSoftReferencesLastWhileThereIsRoom(t *testing.T) {
 
 func TestTheLeastRecentlyUsedGoFirst(t *testing.T) {
 	const limit, hot = 8 << 20, 3
+	sizes := []int{20_000, 256 << 10, 1000}
 	for _, plan := range collectingPlans {
-		for _, size := range []int{1000, 20_000, 256 << 10} {
+		for _, size := range sizes[:scaled(3, 2)] {
 			t.Run(fmt.Sprint(plan, ",", size), func(t *testing.T) {
 				v := newVM(t, gccore.Options{Plan: plan, Limit: limit})
 				n := 4 * limit / size

@@ -71,7 +71,7 @@ func TestTablesMatchAMap(t *testing.T) {
 		for i := range population {
 			v.store(objects, i, v.newCell(i))
 		}
-		for step := range 4000 {
+		for step := range scaled(4000, 600) {
 			switch i, action := r.IntN(population), r.IntN(200); {
 			case action < 100:
 				partner := v.cell(step)

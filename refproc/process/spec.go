@@ -68,9 +68,9 @@ type Spec struct {
 	// and others by their registration.
 	Stamp func(holder object.Ref, i int) uint64
 
-	// Anchor, if set, returns an object that keeps the holder alive while any
-	// place has a referent. The holder must refer to it strongly, and never to
-	// another. Nil means none.
+	// Anchor, if set, returns an object that keeps the holder alive through each
+	// collection that finds a referent in it. The holder must refer to the anchor
+	// strongly, and never change it for another. Nil means none.
 	Anchor func(holder object.Ref) object.Ref
 
 	// Enqueue, if set, hears of each place that was cleared in a holder that
