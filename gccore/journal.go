@@ -9,8 +9,8 @@ import (
 
 // A journal holds what the next collection needs to know of a mutator's doings.
 type journal struct {
-	// The remembered set: old objects, and slots of large ones, that may refer to
-	// young objects.
+	// The remembered set: old objects, and groups of slots in large ones, that may
+	// refer to young objects.
 	objects []raw.Addr
 	slots   []space.LargeSlot
 

@@ -123,10 +123,11 @@ func (h *Heap) traceRoots(t *tracer.Tracer) {
 // needs to trace. A full one watches every survivor again as it marks it.
 func (h *Heap) traceRemembered(t *tracer.Tracer) {
 	for _, s := range h.journal.slots {
-		s.Forget()
-		if t.Nursery() && s.Object.Header()&raw.Watched != 0 { // or else all of it follows
-			t.RememberedSlot(s.Object.Slot(s.Index), t.Layouts.Of(s.Object).Encoding)
-		}
+		s.Forget(func(first raw.Addr, n int) {
+			if t.Nursery() && s.Object.Header()&raw.Watched != 0 { // or else all of it follows
+				t.RememberedSlots(first, n, t.Layouts.Of(s.Object).Encoding)
+			}
+		})
 	}
 	if t.Nursery() {
 		for _, o := range h.journal.objects {

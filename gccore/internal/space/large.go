@@ -1,6 +1,8 @@
 package space
 
 import (
+	"math"
+	"math/bits"
 	"sync"
 	"sync/atomic"
 
@@ -100,14 +102,28 @@ func (s LargeSlot) Remembered() bool {
 	return word.Load()&bit != 0
 }
 
-// Remember sets the slot's bit, and reports whether this call was the one to.
-func (s LargeSlot) Remember() bool {
+// Remember sets the slot's bit, and reports whether it is the first in its group of
+// 64. Where writes are dense it sets the whole group, which spares the rest their
+// atomic operation.
+func (s LargeSlot) Remember() (first bool) {
+	const dense = 8
 	word, bit := s.bit()
-	return word.Load()&bit == 0 && word.Or(bit)&bit == 0
+	switch set := word.Load(); {
+	case set&bit != 0:
+		return false
+	case bits.OnesCount64(set) >= dense:
+		bit = math.MaxUint64
+	}
+	return word.Or(bit) == 0
 }
 
-// Forget clears the slot's bit.
-func (s LargeSlot) Forget() {
-	word, bit := s.bit()
-	word.And(^bit)
+// Forget clears the bits of the slot's group, and yields each row of slots that had
+// them set. The world must be stopped.
+func (s LargeSlot) Forget(row func(first raw.Addr, n int)) {
+	word, _ := s.bit()
+	for set := word.Swap(0); set != 0; set &= set + set&-set {
+		skipped := bits.TrailingZeros64(set)
+		first := s.Index&^63 + skipped
+		row(s.Object.Slot(first), min(bits.TrailingZeros64(^(set>>skipped)), s.Object.Slots()-first))
+	}
 }

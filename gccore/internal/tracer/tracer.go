@@ -119,8 +119,10 @@ func (t *Tracer) Root(o object.Ref) object.Ref {
 	return t.workers[0].objects.visit(o)
 }
 
-// RememberedSlot traces a slot of an object that counts as reached already.
-func (t *Tracer) RememberedSlot(slot raw.Addr, e object.Encoding) { t.workers[0].pushSlots(slot, 1, e) }
+// RememberedSlots traces n adjacent slots of an object that counts as reached already.
+func (t *Tracer) RememberedSlots(first raw.Addr, n int, e object.Encoding) {
+	t.workers[0].pushSlots(first, n, e)
+}
 
 // Rescan traces the children of an object that counts as reached already.
 func (t *Tracer) Rescan(o raw.Addr) { t.workers[0].objects.queue.Push(object.Ref(o)) }
