@@ -32,7 +32,7 @@ func newModule(t *testing.T) string {
 
 func run(dir string, args ...string) (string, error) {
 	cmd := exec.Command(args[0], args[1:]...)
-	cmd.Dir, cmd.Env = dir, append(os.Environ(), "BE_ROOTCHECK=1", "GOWORK=off", "GOFLAGS=-trimpath", "GORACE=atexit_sleep_ms=0")
+	cmd.Dir, cmd.Env = dir, append(os.Environ(), "BE_ROOTCHECK=1", "GOWORK=off", "GORACE=atexit_sleep_ms=0")
 	out, err := cmd.CombinedOutput()
 	return string(out), err
 }

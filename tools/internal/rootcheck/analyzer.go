@@ -60,15 +60,15 @@ func run(pass *analysis.Pass) (any, error) {
 	p.solve()
 	for _, fn := range p.functions {
 		if obj, ok := fn.Object().(*types.Func); ok && obj.Exported() {
-			s := *p.summary(fn)
+			s := *p.summaryOf(fn)
 			if inner := returnedFunction(fn); inner != nil {
-				s.Returned = p.summary(inner)
+				s.Returned = p.summaryOf(inner)
 			}
 			pass.ExportObjectFact(obj, &s)
 		}
 	}
 	pass.ExportPackageFact(&client{targets})
-	report(pass, slices.Concat(slices.Collect(maps.Values(p.findings))...))
+	p.reporter.report(slices.Concat(slices.Collect(maps.Values(p.findings))...))
 	return nil, nil
 }
 

@@ -58,12 +58,13 @@ func (f *flow) apply(site ssa.CallInstruction, c callee, args []ssa.Value) (*sum
 		f.hand(site, s, o)
 	}
 	// A callback runs, and if the callee has it run after a collection, runs again.
+	collects := s.Collects
 	for _, o := range operands {
-		if f.is(o.value, callback) && o.meets(s.Uses) {
-			f.callBack(site, o.value, s, o.meets(s.Late))
+		if f.is(o.value, callback) && o.meets(s.Uses) && f.callBack(site, o.value, c.summary, o.meets(s.Late)) {
+			collects = c.summary.Collects // what the callback has just stored is still valid
 		}
 	}
-	if s.Collects {
+	if collects {
 		f.collect(f.causeOf(site, s))
 	}
 	if f.final && (s.Collects || s.Panicking) {
@@ -165,21 +166,21 @@ func (f *flow) hand(site ssa.CallInstruction, s *summary, o operand) {
 	}
 }
 
-func (f *flow) callBack(site ssa.CallInstruction, v ssa.Value, caller *summary, late bool) {
+// callBack has the effects of a callback that caller runs, and reports whether it
+// may collect.
+func (f *flow) callBack(site ssa.CallInstruction, v ssa.Value, caller *summary, late bool) bool {
 	if _, isNil := v.(*ssa.Const); isNil {
-		return
+		return false
 	}
 	c := f.resolve(v)
-	if late && caller.IfCallback == nil && !c.summary.Collects {
-		f.collect(f.causeOf(site, caller))
-	}
 	f.apply(site, c, nil)
-	if isLoopBody := c.fn != nil && c.fn.Synthetic == "range-over-func yield"; late && c.summary.Collects || isLoopBody {
+	if isLoopBody := c.fn != nil && c.fn.Synthetic == "range-over-func yield"; late || isLoopBody {
 		if caller.Collects {
 			f.collect(f.causeOf(site, caller))
 		}
 		f.apply(site, c, nil)
 	}
+	return c.summary.Collects
 }
 
 // written notes the references that a callee has stored in an operand's memory.
@@ -190,10 +191,10 @@ func (f *flow) written(s *summary, o operand) {
 	at := f.locate(o.value)
 	leaves := f.shapes.of(at.root.Type())
 	for i, bits := range o.bits {
-		if l := leaves[at.first+i]; bits.meets(s.Writes) && l.kind != callback {
+		if l := leaves[at.first+i]; bits.meets(s.Writes) && l.kind != callback && !o.row[i].payload {
 			fresh := f.fresh(identity{at.root, at.first + i, "="})
 			fresh.viewed = l.kind == view
-			f.write(place{root: at.root, first: at.first + i, n: 1, vague: at.vague && at.n > 1}, []status{fresh})
+			f.write(place{root: at.root, first: at.first + i, n: 1, vague: bits.meets(s.Spoils)}, []status{fresh})
 		}
 	}
 }
@@ -225,6 +226,7 @@ func (f *flow) define(result *ssa.Call, s *summary, operands []operand) {
 				}
 			}
 		}
+		row[i].payload = l.kind != ref && (row[i].payload || l.kind == box && s.Payloads.meets(inputBit(i)))
 		if row[i].held.empty() && (l.behind || l.kind == box) {
 			row[i].shared = true
 		}

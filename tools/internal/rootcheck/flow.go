@@ -84,6 +84,9 @@ func (f *flow) begin() *state {
 				in = status{shared: true}
 			case l.behind || l.kind == box:
 				in.shared, f.memory = true, f.memory.or(in.held)
+				if f.loose[v] {
+					f.unrooted = f.unrooted.or(in.held)
+				}
 			case l.kind == ref:
 				f.values = f.values.or(in.held)
 				if !isParam || f.isMovable(param.Object(), f.fn) {
@@ -119,7 +122,7 @@ func (f *flow) block(b *ssa.BasicBlock, entry *state) *state {
 func (f *flow) edge(exit *state, b *ssa.BasicBlock, i int, live map[ssa.Value]bool) *state {
 	f.state = exit.clone()
 	if branch, ok := b.Instrs[len(b.Instrs)-1].(*ssa.If); ok {
-		f.refine(branch.Cond, i == 0)
+		f.refine(branch, i == 0)
 	}
 	next, from := b.Succs[i], slices.Index(b.Succs[i].Preds, b)
 	phis := map[ssa.Value][]status{}
@@ -136,19 +139,6 @@ func (f *flow) edge(exit *state, b *ssa.BasicBlock, i int, live map[ssa.Value]bo
 	maps.Copy(f.rows, phis)
 	maps.DeleteFunc(f.rows, func(v ssa.Value, _ []status) bool { return !live[v] })
 	return f.state
-}
-
-// refine uses the outcome of a test: a word that equals a constant is no reference.
-func (f *flow) refine(cond ssa.Value, outcome bool) {
-	test, ok := cond.(*ssa.BinOp)
-	if !ok || test.Op != token.EQL && test.Op != token.NEQ || (test.Op == token.EQL) != outcome {
-		return
-	}
-	if _, isConstant := test.Y.(*ssa.Const); isConstant && f.shapes.isRef(test.X.Type()) {
-		if at := f.locate(test.X); !at.vague {
-			f.change(at, func(int, status) status { return status{} })
-		}
-	}
 }
 
 func (f *flow) step() {
@@ -249,6 +239,9 @@ func (f *flow) exit(ret *ssa.Return) {
 		return
 	}
 	for i, s := range row[:min(len(row), len(f.summary.Results))] {
+		if s.payload {
+			f.summary.Payloads = f.summary.Payloads.or(inputBit(i))
+		}
 		if !s.pinned {
 			f.summary.Results[i] = f.summary.Results[i].or(s.held)
 		}
@@ -263,6 +256,9 @@ func (f *flow) exit(ret *ssa.Return) {
 				f.summary.Pins = f.summary.Pins.or(inputBit(bit))
 			}
 			bit++
+		}
+		if !fails(ret) {
+			f.summary.Spoils = f.summary.Spoils.or(joinAll(f.read(v)).stale.and(f.memory))
 		}
 	}
 }
@@ -285,26 +281,4 @@ func (f *flow) check(s status, v ssa.Value) {
 	if s.stale.meets(f.unrooted) && !f.shapes.isGeneric(v.Type()) {
 		f.findings = append(f.findings, finding{value: v, use: f.instr, cause: s.cause})
 	}
-}
-
-// recovers reports whether fn defers a function that calls recover.
-func recovers(fn *ssa.Function) bool {
-	return fn.Recover != nil && hasInstr(fn, func(d *ssa.Defer) bool {
-		handler := d.Call.StaticCallee()
-		return handler != nil && hasInstr(handler, func(call *ssa.Call) bool {
-			builtin, ok := call.Call.Value.(*ssa.Builtin)
-			return ok && builtin.Name() == "recover"
-		})
-	})
-}
-
-func hasInstr[T ssa.Instruction](fn *ssa.Function, match func(T) bool) bool {
-	for _, b := range fn.Blocks {
-		for _, instr := range b.Instrs {
-			if instr, ok := instr.(T); ok && match(instr) {
-				return true
-			}
-		}
-	}
-	return false
 }

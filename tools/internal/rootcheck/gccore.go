@@ -57,7 +57,8 @@ func deref(t types.Type) types.Type {
 // neverCollects lists the exceptions, so that an addition to the API that takes
 // a mutator is feared until it is listed.
 var neverCollects = []string{
-	"Mutator.Close", "Mutator.CopySlots", "Mutator.Heap", "Mutator.NewGlobal", "Mutator.Pin",
+	"Mutator.Close", "Mutator.CopySlots", "Mutator.Heap", "Mutator.Index",
+	"Mutator.NewGlobal", "Mutator.Pin",
 	"Mutator.Root", "Mutator.RootWord", "Mutator.Scope", "Mutator.Store", "Mutator.StoreWord", "Mutator.Touch",
 	"Mutator.TryAlloc", "Mutator.Unpin",
 }
@@ -74,7 +75,7 @@ func (p *program) model(fn *types.Func) *summary {
 	case "Word.Ref", "Encoding.Box", "Encoding.Unbox":
 		s.Uses, s.Results[0] = set{}, last
 	case "Ref.Bytes", "Payload":
-		s.Results[0] = last
+		s.Results[0], s.Payloads = last, inputBit(0)
 	case "Heap.Contains":
 		s.Uses = set{}
 	case "Mutator.AllocImmortal":
@@ -83,7 +84,7 @@ func (p *program) model(fn *types.Func) *summary {
 		s.Pins = last
 	case "Mutator.Unpin":
 		s.Unpins = last
-	case "Mutator.Blocking", "Mutator.Walk":
+	case "Mutator.Blocking", "Mutator.Exclusive", "Mutator.Walk":
 		s.Late = last
 	case "Host.Wrap":
 		s.Retains = s.input(2)

@@ -3,7 +3,6 @@ package rootcheck
 import (
 	"go/ast"
 	"go/token"
-	"slices"
 
 	"golang.org/x/tools/go/analysis"
 )
@@ -16,11 +15,9 @@ type ignore struct {
 	used        bool
 }
 
-// applyIgnores drops the diagnostics that comments excuse, and adds one for each
-// comment that gives no reason or excuses nothing.
-func applyIgnores(pass *analysis.Pass, diagnostics []analysis.Diagnostic) []analysis.Diagnostic {
+// findIgnores reports the comments that are malformed, and returns the others.
+func findIgnores(pass *analysis.Pass) []*ignore {
 	var ignores []*ignore
-	var faults []analysis.Diagnostic
 	for _, file := range pass.Files {
 		for _, group := range file.Comments {
 			for _, comment := range group.List {
@@ -28,27 +25,23 @@ func applyIgnores(pass *analysis.Pass, diagnostics []analysis.Diagnostic) []anal
 				switch {
 				case !ok || d.Tool != "rootcheck":
 				case d.Name != "ignore" || d.Args == "":
-					faults = append(faults, analysis.Diagnostic{Pos: d.Pos(), Message: "write //rootcheck:ignore and then the reason"})
+					pass.Reportf(d.Pos(), "write //rootcheck:ignore and then the reason")
 				default:
 					ignores = append(ignores, newIgnore(pass.Fset.File(d.Pos()), file, group, d.Pos()))
 				}
 			}
 		}
 	}
-	diagnostics = slices.DeleteFunc(diagnostics, func(d analysis.Diagnostic) (excused bool) {
-		for _, ig := range ignores {
-			if ig.file == pass.Fset.File(d.Pos) && ig.first <= ig.file.Line(d.Pos) && ig.file.Line(d.Pos) <= ig.last {
-				ig.used, excused = true, true
-			}
-		}
-		return excused
-	})
-	for _, ig := range ignores {
-		if !ig.used {
-			faults = append(faults, analysis.Diagnostic{Pos: ig.pos, Message: "this //rootcheck:ignore silences nothing; remove it"})
+	return ignores
+}
+
+func (r *reporter) excuses(d analysis.Diagnostic) (excused bool) {
+	for _, ig := range r.ignores {
+		if ig.file == r.pass.Fset.File(d.Pos) && ig.first <= ig.file.Line(d.Pos) && ig.file.Line(d.Pos) <= ig.last {
+			ig.used, excused = true, true
 		}
 	}
-	return append(diagnostics, faults...)
+	return excused
 }
 
 // newIgnore covers the comment's line if code comes first there. Otherwise it

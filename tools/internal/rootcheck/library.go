@@ -25,6 +25,12 @@ func (p *program) library(fn *types.Func) *summary {
 		for i := range s.Results {
 			s.Results[i] = s.input(0)
 		}
+	case (pkg == "slices" || pkg == "maps") && named("All", "Backward", "Keys", "Values"):
+		yield, elements := inputBit(0), inputBit(1)
+		s.Iterates, s.Returned = true, &summary{
+			Widths: []int{1, 1}, Uses: yield.or(elements),
+			IfCallback: &summary{Widths: []int{1, 1}, Uses: yield.or(elements), Late: elements, Collects: true},
+		}
 	case (pkg == "slices" || pkg == "maps") && named("Clone", "Collect", "Concat", "Sorted") && len(s.Results) == 1:
 		s.Results[0], s.Copies = own, true
 	}

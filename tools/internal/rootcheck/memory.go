@@ -53,6 +53,7 @@ func (f *flow) spread(all status, leaves []leaf) []status {
 	for i, l := range leaves {
 		if l.kind != callback && (l.kind != view || all.viewed || all.shared) {
 			row[i] = all
+			row[i].payload = all.payload && l.kind != ref
 		}
 	}
 	return row
@@ -97,6 +98,11 @@ func (f *flow) load(v, x ssa.Value) {
 		f.use(x)
 		return
 	}
+	if f.inWords(x) {
+		f.use(x)
+		f.receive(v)
+		return
+	}
 	object, row := pathTo(v), f.at(from)
 	if _, isLoad := v.(*ssa.UnOp); isLoad && !from.vague {
 		row = f.convert(row, leaves)
@@ -121,10 +127,16 @@ func (f *flow) isPayload(p place) bool {
 	return l.kind == view && !l.behind
 }
 
+// inWords reports whether addr is that of a word in a payload.
+func (f *flow) inWords(addr ssa.Value) bool {
+	return isPointer(addr.Type()) && f.shapes.isRef(deref(addr.Type())) && joinAll(f.read(addr)).payload
+}
+
 // store writes v to a place that addr names.
 func (f *flow) store(addr ssa.Value, to place, v ssa.Value) {
-	if f.isPayload(to) {
+	if f.isPayload(to) || f.inWords(addr) {
 		f.use(addr)
+		f.use(v)
 		return
 	}
 	from := f.locate(v)
@@ -194,10 +206,7 @@ func (f *flow) escape(v ssa.Value) {
 		f.publish(fn)
 		return
 	case *ssa.MakeClosure:
-		f.publish(fn.Fn.(*ssa.Function))
-		for _, captured := range fn.Bindings {
-			f.escape(captured)
-		}
+		f.escapeClosure(fn)
 		return
 	}
 	f.share(f.locate(v), isPointer(v.Type()), func(int) bool { return true })
@@ -241,12 +250,12 @@ func (f *flow) builtin(name string, args []ssa.Value, result *ssa.Call) {
 		switch {
 		case !f.is(slice, box) && !f.is(slice, generic):
 			return status{}
-		case s.shared && f.shapes.mayHoldRefs(slice.Type()):
+		case (s.shared || s.payload && !s.viewed) && f.shapes.mayHoldRefs(slice.Type()):
 			return f.fresh(identity{value: slice})
 		case s.shared:
 			return status{}
 		}
-		s.stale, s.cause = set{}, nil
+		s.stale, s.cause, s.payload = set{}, nil, false
 		return s
 	}
 	switch name {
@@ -259,7 +268,7 @@ func (f *flow) builtin(name string, args []ssa.Value, result *ssa.Call) {
 			f.rows[result] = []status{elements(args[0]).join(elements(args[1]), identity{value: result})}
 		}
 	case "copy":
-		if s := elements(args[1]); f.is(args[0], view) {
+		if s := elements(args[1]); f.is(args[0], view) || joinAll(f.read(args[0])).payload {
 			f.use(args[0])
 		} else {
 			f.write(f.inside(args[0]), []status{s})

@@ -206,6 +206,11 @@ func (p *program) liveness(fn *ssa.Function) []map[ssa.Value]bool {
 			mark(at.root, b)
 		}
 	}
+	for _, v := range inputs(fn) { // for the summary
+		for _, exit := range exits {
+			need(v, exit)
+		}
+	}
 	for _, b := range fn.Blocks {
 		for _, instr := range b.Instrs {
 			for i, operand := range instr.Operands(nil) {

@@ -5,7 +5,6 @@ import (
 	"go/token"
 	"go/types"
 	"reflect"
-	"slices"
 
 	"golang.org/x/tools/go/analysis"
 	"golang.org/x/tools/go/ssa"
@@ -15,12 +14,13 @@ import (
 // function is run again whenever something that it read has grown.
 type program struct {
 	pass      *analysis.Pass
+	reporter  *reporter
 	shapes    *shapes
 	places    map[ssa.Value]place
 	functions []*ssa.Function
 
 	summaries map[*ssa.Function]*summary
-	findings  map[*ssa.Function][]finding
+	findings  map[*ssa.Function][]analysis.Diagnostic
 	targets   map[string]*target // see dynamic.go
 
 	// For these private parameters and fields, all sources are in sight. They
@@ -28,6 +28,8 @@ type program struct {
 	movable map[types.Object]bool
 	// These functions are passed a callback that may collect.
 	feared map[*ssa.Function]bool
+	// These captured variables are unrooted, and no call of their closure is in sight.
+	loose map[ssa.Value]bool
 
 	readers map[topic][]*ssa.Function
 	queue   []*ssa.Function
@@ -43,12 +45,13 @@ type topic struct {
 
 func newProgram(pass *analysis.Pass, pkg *ssa.Package, targets map[string]*target) *program {
 	p := &program{
-		pass: pass, shapes: newShapes(pass), targets: targets,
+		pass: pass, reporter: newReporter(pass), shapes: newShapes(pass), targets: targets,
 		places:    map[ssa.Value]place{},
 		summaries: map[*ssa.Function]*summary{},
-		findings:  map[*ssa.Function][]finding{},
+		findings:  map[*ssa.Function][]analysis.Diagnostic{},
 		movable:   map[types.Object]bool{},
 		feared:    map[*ssa.Function]bool{},
+		loose:     map[ssa.Value]bool{},
 		readers:   map[topic][]*ssa.Function{},
 		queued:    map[*ssa.Function]bool{},
 	}
@@ -152,7 +155,7 @@ func onlyAccessed(addr ssa.Value) bool {
 
 func (p *program) solve() {
 	for _, fn := range p.functions {
-		p.summary(fn)
+		p.summaryOf(fn)
 	}
 	for len(p.queue) > 0 {
 		fn := p.queue[0]
@@ -161,9 +164,9 @@ func (p *program) solve() {
 	}
 }
 
-// summary returns what is known so far of a function with a body. It is nil for
+// summaryOf returns what is known so far of a function with a body. It is nil for
 // one that is in its first run.
-func (p *program) summary(fn *ssa.Function) *summary {
+func (p *program) summaryOf(fn *ssa.Function) *summary {
 	if _, begun := p.summaries[fn]; !begun {
 		p.summaries[fn] = nil
 		p.analyse(fn)
@@ -174,13 +177,14 @@ func (p *program) summary(fn *ssa.Function) *summary {
 func (p *program) analyse(fn *ssa.Function) {
 	f := p.interpret(fn, false)
 	s := f.summary
-	p.findings[fn] = f.findings
+	p.findings[fn] = p.reporter.diagnose(f.findings)
 	if f.callsBack {
 		worse := p.interpret(fn, true)
 		s.IfCallback = worse.summary
-		s.IfCallback.Exposes = len(worse.findings) > len(f.findings)
+		found := p.reporter.diagnose(worse.findings)
+		s.IfCallback.Exposes = len(found) > len(p.findings[fn])
 		if p.feared[fn] {
-			p.findings[fn] = worse.findings
+			p.findings[fn] = found
 		}
 	}
 	if s = union(p.summaries[fn], s); !reflect.DeepEqual(s, p.summaries[fn]) {
@@ -193,8 +197,7 @@ func (p *program) analyse(fn *ssa.Function) {
 }
 
 func (p *program) watch(t topic, reader *ssa.Function) {
-	// A run reads a topic many times over, so this check drops most repeats.
-	if readers := p.readers[t]; !slices.Contains(readers[max(len(readers)-4, 0):], reader) {
+	if readers := p.readers[t]; len(readers) == 0 || readers[len(readers)-1] != reader {
 		p.readers[t] = append(readers, reader)
 	}
 }

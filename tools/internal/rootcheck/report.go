@@ -6,6 +6,7 @@ import (
 	"go/ast"
 	"go/token"
 	"go/types"
+	"maps"
 	"slices"
 
 	"golang.org/x/tools/go/analysis"
@@ -20,20 +21,31 @@ type finding struct {
 	cause *cause
 }
 
-// report turns findings into diagnostics: one for each expression and call, at the
-// first use.
-func report(pass *analysis.Pass, findings []finding) {
-	calls := map[token.Pos]ast.Expr{} // by the position that SSA gives them
+// A reporter words findings, and knows which of them comments excuse.
+type reporter struct {
+	pass    *analysis.Pass
+	calls   map[token.Pos]ast.Expr // what is called, by the position that SSA gives the call
+	ignores []*ignore
+}
+
+func newReporter(pass *analysis.Pass) *reporter {
+	r := &reporter{pass, map[token.Pos]ast.Expr{}, findIgnores(pass)}
 	for _, file := range pass.Files {
 		for n := range ast.Preorder(file) {
 			switch n := n.(type) {
 			case *ast.CallExpr:
-				calls[n.Lparen] = n.Fun
+				r.calls[n.Lparen] = n.Fun
 			case *ast.RangeStmt:
-				calls[n.Range] = n.X
+				r.calls[n.Range] = n.X
 			}
 		}
 	}
+	return r
+}
+
+// diagnose returns a diagnostic for each expression and call, at the first use,
+// unless a comment excuses that.
+func (r *reporter) diagnose(findings []finding) []analysis.Diagnostic {
 	type fault struct {
 		name string
 		call ssa.CallInstruction
@@ -41,19 +53,23 @@ func report(pass *analysis.Pass, findings []finding) {
 	first := map[fault]analysis.Diagnostic{}
 	for _, f := range findings {
 		name, _ := nameOf(f.value, f.use)
-		d, key := f.describe(pass.Fset, calls), fault{name, f.cause.call}
+		d, key := r.describe(f), fault{name, f.cause.call}
 		if old, seen := first[key]; f.use.Parent().Syntax() != nil && (!seen || compare(d, old) < 0) {
 			first[key] = d
 		}
 	}
-	var diagnostics []analysis.Diagnostic
-	for _, d := range first {
-		diagnostics = append(diagnostics, d)
+	return slices.DeleteFunc(slices.Collect(maps.Values(first)), r.excuses)
+}
+
+func (r *reporter) report(diagnostics []analysis.Diagnostic) {
+	for _, ig := range r.ignores {
+		if !ig.used {
+			diagnostics = append(diagnostics, analysis.Diagnostic{Pos: ig.pos, Message: "this //rootcheck:ignore silences nothing; remove it"})
+		}
 	}
 	slices.SortFunc(diagnostics, compare)
-	diagnostics = slices.CompactFunc(diagnostics, func(a, b analysis.Diagnostic) bool { return compare(a, b) == 0 })
-	for _, d := range applyIgnores(pass, diagnostics) {
-		pass.Report(d)
+	for _, d := range slices.CompactFunc(diagnostics, func(a, b analysis.Diagnostic) bool { return compare(a, b) == 0 }) {
+		r.pass.Report(d)
 	}
 }
 
@@ -61,7 +77,7 @@ func compare(a, b analysis.Diagnostic) int {
 	return cmp.Or(cmp.Compare(a.Pos, b.Pos), cmp.Compare(a.Message, b.Message))
 }
 
-func (f finding) describe(fset *token.FileSet, calls map[token.Pos]ast.Expr) analysis.Diagnostic {
+func (r *reporter) describe(f finding) analysis.Diagnostic {
 	site := f.cause.call
 	callee, callPos := "a call", site.Common().Pos()
 	if !callPos.IsValid() { // the call of an iterator
@@ -71,7 +87,7 @@ func (f finding) describe(fset *token.FileSet, calls map[token.Pos]ast.Expr) ana
 			}
 		}
 	}
-	if expr := calls[callPos]; expr != nil {
+	if expr := r.calls[callPos]; expr != nil {
 		callee = types.ExprString(expr)
 	}
 	if f.value == nil {
@@ -88,7 +104,7 @@ func (f finding) describe(fset *token.FileSet, calls map[token.Pos]ast.Expr) ana
 			Message: fmt.Sprintf("%s is still needed after %s, which %s; root or pin it", name, callee, collects),
 		}
 	}
-	line := func(pos token.Pos) int { return fset.Position(pos).Line }
+	line := func(pos token.Pos) int { return r.pass.Fset.Position(pos).Line }
 	if line(pos) < line(callPos) && line(callPos) <= line(f.use.Pos()) {
 		pos = f.use.Pos() // the mention is only where the value was made
 	}

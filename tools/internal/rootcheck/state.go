@@ -16,6 +16,7 @@ type status struct {
 	object  identity
 	pinned  bool
 	viewed  bool // it may hold a slice of a payload
+	payload bool // it is a payload, seen as words
 	shared  bool // memory that others can reach, and so may have rooted
 	escaped bool // shared for good, and not just while it holds a shared slice
 }
@@ -51,7 +52,8 @@ func (s status) join(t status, either identity) status {
 		s.cause = t.cause
 	}
 	s.held, s.stale = s.held.or(t.held), s.stale.or(t.stale)
-	s.viewed, s.shared, s.escaped = s.viewed || t.viewed, s.shared || t.shared, s.escaped || t.escaped
+	s.viewed, s.payload = s.viewed || t.viewed, s.payload || t.payload
+	s.shared, s.escaped = s.shared || t.shared, s.escaped || t.escaped
 	return s
 }
 

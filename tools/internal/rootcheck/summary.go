@@ -36,14 +36,16 @@ type summary struct {
 	Panicking bool   // may collect on a path that does not
 	Via       string // the function of gccore that collects, if known
 
-	Uses    set // needs them valid; testing a tag is no use
-	Late    set // uses them after it may have collected, so they must be rooted
-	Retains set // keeps their address, perhaps as a root
-	Writes  set // stores references in them
-	Pins    set
-	Unpins  set
-	Results []set // where each leaf of the results comes from
-	Copies  bool  // a generic result is a new slice or map, and not an element of one
+	Uses     set // needs them valid; testing a tag is no use
+	Late     set // uses them after it may have collected, so they must be rooted
+	Retains  set // keeps their address, perhaps as a root
+	Writes   set // stores references in them
+	Spoils   set // may return without having renewed what a collection made stale
+	Pins     set
+	Unpins   set
+	Results  []set // where each leaf of the results comes from
+	Payloads set   // the leaves of the results, by index, that point into the heap
+	Copies   bool  // a generic result is a new slice or map, and not an element of one
 
 	// The above holds if no callback collects. IfCallback holds otherwise, and is
 	// nil for a function that calls none.
@@ -51,6 +53,7 @@ type summary struct {
 	Exposes    bool // holds a reference of its own across a callback
 
 	Returned *summary // of the one function that it returns, such as an iterator
+	Iterates bool     // that function has captured the first input
 }
 
 func (*summary) AFact() {}
@@ -82,6 +85,7 @@ func union(old, s *summary) *summary {
 	}
 	u.Uses, u.Late, u.Retains = old.Uses.or(s.Uses), old.Late.or(s.Late), old.Retains.or(s.Retains)
 	u.Writes, u.Pins, u.Unpins = old.Writes.or(s.Writes), old.Pins.or(s.Pins), old.Unpins.or(s.Unpins)
+	u.Spoils, u.Payloads = old.Spoils.or(s.Spoils), old.Payloads.or(s.Payloads)
 	u.Results = slices.Clone(s.Results)
 	for i := range old.Results {
 		u.Results[i] = u.Results[i].or(old.Results[i])

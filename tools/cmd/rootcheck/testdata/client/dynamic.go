@@ -18,6 +18,7 @@ func (mc *machine) Install(vm *lib.VM) {
 	mc.native = func(args []lib.Value) { vm.New(); args[0].Car() }
 	mc.compare = func(a, b lib.Value) bool { return a == b }
 	lib.Twice(func() { vm.New() })
+	lib.Count(1, func() { vm.New() })
 }
 
 func (mc *machine) GivenAMutator(vm *lib.VM, v lib.Value) {
@@ -123,5 +124,32 @@ func Iterators(vm *lib.VM, v lib.Value) {
 func LoopBody(vm *lib.VM, v lib.Value) {
 	for range slices.Values([]int{1, 2}) { // want `v is .* after slices.Values`
 		vm.Cons(v)
+	}
+}
+
+func Stored(vm *lib.VM, v lib.Value) func(uint32) {
+	return func(uint32) {
+		vm.New()
+		v.Car() // want `v is used after vm.New`
+	}
+}
+
+func StillCheckedOnceCaptured(vm *lib.VM, v lib.Value, keep *func() lib.Value) {
+	*keep = func() lib.Value { return v }
+	vm.New()
+	v.Car() // want `v is used after vm.New`
+}
+
+func cells(list lib.Value) func(func(lib.Value) bool) {
+	return func(yield func(lib.Value) bool) {
+		for yield(list) {
+			list = list.Car() // want `list is used after yield`
+		}
+	}
+}
+
+func LocalIterator(vm *lib.VM) {
+	for range cells(vm.Acc) {
+		vm.New()
 	}
 }

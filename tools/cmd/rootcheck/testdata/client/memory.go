@@ -140,3 +140,43 @@ func Wrapped(m M, h *gccore.Host[*frame], table *gccore.Host[map[int]Ref]) {
 	table.Wrap(m, entries)
 	entries[1].Len()
 }
+
+func keeping(m M, refs []Ref, f func()) {
+	roots := make([]gccore.Local, len(refs))
+	for i, r := range refs {
+		roots[i] = m.Root(r)
+	}
+	f()
+	for i := range refs {
+		refs[i] = roots[i].Get()
+	}
+}
+
+func create(m M, refs []Ref) (o Ref, err error) {
+	keeping(m, refs, func() { o, err = m.Alloc(), m.Pin(0) })
+	return o, err
+}
+
+func renewFirst(m M, refs []Ref) { refs[0] = m.Alloc() }
+
+func RenewedByTheCallee(m M, a, b Ref) {
+	refs := [...]Ref{a, b}
+	o, _ := create(m, refs[:])
+	o.Init(0, refs[1])
+	renewFirst(m, refs[:])
+	refs[1].Len() // want `refs\[1\] is used after renewFirst`
+}
+
+func backward(vm *lib.VM, items []lib.Value) {
+	for _, v := range slices.Backward(items) {
+		vm.Cons(v)
+	}
+}
+
+func Iterated(vm *lib.VM) {
+	backward(vm, vm.Stack)
+	for v := range slices.Values(elements(vm.Acc)) {
+		v.Car()
+	}
+	backward(vm, elements(vm.Acc)) // want `elements\(vm.Acc\) is still needed after backward`
+}

@@ -127,3 +127,21 @@ func Immortal(m M, s *symbols) {
 	quote.Len()
 	last.Len() // want `last is used`
 }
+
+func words(r Ref) []gccore.Word { return object.Payload[gccore.Word](r) }
+
+func PayloadOfWords(m M, a, b Ref) {
+	p, q := words(a), words(b)
+	m.Alloc()
+	p[0] = 1      // want `p.* is used`
+	println(q[0]) // want `q.* is used`
+}
+
+func PinnedInALoop(m M, a, b Ref) {
+	refs := []Ref{a, b}
+	for _, r := range refs {
+		m.Pin(r)
+	}
+	m.Alloc()
+	refs[1].Len()
+}

@@ -74,3 +74,9 @@ func (p Port) Flush() { p.VM.New() }
 func (p Port) Open()  {}
 
 func Hook(vm *VM) func(int8) { return func(int8) { vm.New() } }
+
+// Count is excused, so its callers are too.
+func Count(n Value, f func()) Value {
+	f()
+	return n //rootcheck:ignore it is a fixnum
+}
