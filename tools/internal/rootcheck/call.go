@@ -146,7 +146,7 @@ func (f *flow) hand(site ssa.CallInstruction, s *summary, o operand) {
 		case l.held.empty():
 		case bits.meets(s.Pins) && l.object.path == anyElement:
 			// The loop that pins one element is taken to pin them all.
-			f.share(place{root: l.object.value, first: l.object.leaf, n: 1}, true, func(int) bool { return true })
+			f.share(f.locate(l.object.value), true, func(int) bool { return true })
 			fallthrough
 		case bits.meets(s.Pins):
 			f.pin(l.object, 1)
@@ -192,7 +192,7 @@ func (f *flow) written(s *summary, o operand) {
 	leaves := f.shapes.of(at.root.Type())
 	for i, bits := range o.bits {
 		if l := leaves[at.first+i]; bits.meets(s.Writes) && l.kind != callback && !o.row[i].payload {
-			fresh := f.fresh(identity{at.root, at.first + i, "="})
+			fresh := f.fresh(identity{at.root, at.first + i, assigned})
 			fresh.viewed = l.kind == view
 			f.write(place{root: at.root, first: at.first + i, n: 1, vague: bits.meets(s.Spoils)}, []status{fresh})
 		}

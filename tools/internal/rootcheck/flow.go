@@ -214,6 +214,8 @@ func (f *flow) binary(op *ssa.BinOp) {
 		if keepsAddress(op) {
 			f.rows[op] = []status{x.join(y, identity{value: op})}
 		}
+	case x.object.path == payloadWord && y.object.path == payloadWord:
+		// The collector does not trace these, so they are most likely numbers.
 	case types.Identical(op.X.Type().Underlying(), types.Typ[types.String]),
 		// A stale reference still differs from every immediate and immortal.
 		(op.Op == token.EQL || op.Op == token.NEQ) && !x.held.empty() && !y.held.empty():

@@ -6,9 +6,6 @@ import (
 	"golang.org/x/tools/go/ssa"
 )
 
-// anyElement is the path in the identity of an element of a slice or map.
-const anyElement = "[]"
-
 // row returns the statuses of a root's leaves.
 func (f *flow) row(root ssa.Value) []status {
 	if row, ok := f.rows[root]; ok {
@@ -100,7 +97,7 @@ func (f *flow) load(v, x ssa.Value) {
 	}
 	if f.inWords(x) {
 		f.use(x)
-		f.receive(v)
+		f.rows[v] = []status{f.fresh(identity{value: v, path: payloadWord})}
 		return
 	}
 	object, row := pathTo(v), f.at(from)

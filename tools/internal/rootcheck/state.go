@@ -29,6 +29,14 @@ type identity struct {
 	path  string
 }
 
+// The paths of identities that are not those of a root.
+const (
+	anyElement  = "[]" // of a slice or map
+	payloadWord = "w"  // read from a payload
+	merged      = "?"  // one of several objects, depending on the path taken
+	assigned    = "="  // stored by a callee
+)
+
 // A cause is a call that may collect.
 type cause struct {
 	call   ssa.CallInstruction
@@ -81,7 +89,14 @@ func (s *state) join(t *state) (changed bool) {
 	for v, row := range t.rows {
 		joined := slices.Clone(row)
 		for i, old := range s.rows[v] {
-			joined[i] = old.join(row[i], identity{value: v, leaf: i, path: "?"})
+			// Memory that is rooted in a loop or a branch is taken to be rooted.
+			switch {
+			case row[i].escaped && !old.shared:
+			case old.escaped && !row[i].shared:
+				joined[i] = old
+			default:
+				joined[i] = old.join(row[i], identity{value: v, leaf: i, path: merged})
+			}
 		}
 		if !slices.Equal(joined, s.rows[v]) {
 			s.rows[v], changed = joined, true

@@ -145,3 +145,9 @@ func PinnedInALoop(m M, a, b Ref) {
 	m.Alloc()
 	refs[1].Len()
 }
+
+func CounterInAPayload(m M, l gccore.Local) bool {
+	before := words(l.Get())[0]
+	m.Alloc()
+	return words(l.Get())[0] != before
+}
