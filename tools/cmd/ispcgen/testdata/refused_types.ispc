@@ -24,3 +24,6 @@ export uniform Callback pick() { return NULL; }    // error: pick: result: it is
 export void bools(uniform bool b[]) {}             // error: bools: parameter b: it leads to bools whose number is unknown
 export void flags(const uniform Flags &f) {}       // error: flags: parameter f: it leads to bools whose number is unknown
 export const uniform bool * uniform flag() { return NULL; } // error: flag: result: it leads to bools whose number is unknown
+
+struct Listed { varying int n; };
+export { Listed };                                 // error: Listed.n is varying

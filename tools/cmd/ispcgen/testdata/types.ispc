@@ -6,8 +6,12 @@ enum Flags { flagTop = 0x7fffffff };
 struct Empty {};
 struct Handle;
 struct Holder { const int k; Level level; uniform Handle * uniform handle; float16 half; int range; };
-struct Unused { varying bool b; };
-export { Unused };
+
+struct Listed { int n; };
+enum Status { OK };
+export { Listed, Status };
+// go: type Listed struct { N int32 }
+// go: Ok Status = 0
 
 export void pairs(uniform Pair &p, uniform Other &o) {}
 // go: // Pair has no tag. type Pair struct { A int8 B int64 }

@@ -63,6 +63,11 @@ func Read(ctx context.Context, p Prober, dir string, u *compiler.Unit) (*File, e
 	for _, e := range f.exports {
 		errs = append(errs, f.bind(e))
 	}
+	for _, s := range f.sources {
+		for _, name := range s.Listed {
+			errs = append(errs, f.bindListed(source.Pos{File: s.name, Line: name.Line}, name.Text))
+		}
+	}
 	return f, errors.Join(errs...)
 }
 

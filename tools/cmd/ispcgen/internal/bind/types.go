@@ -19,6 +19,21 @@ type namedType struct {
 	pending *header.Struct // nil once it is being laid out
 }
 
+// bindListed declares a type that is exported by name, which no function need use.
+func (f *File) bindListed(pos source.Pos, name string) error {
+	t := &header.Type{Kind: header.StructType, Name: name}
+	switch {
+	case slices.ContainsFunc(f.header.Enums, func(e header.Enum) bool { return e.Name == name }):
+		t.Kind = header.EnumType
+	case !slices.ContainsFunc(f.header.Structs, func(s header.Struct) bool { return s.Name == name }):
+		return nil // it has no tag, or is in a branch that was not compiled
+	}
+	if _, err := f.resolveAll(pos, t); err != nil {
+		return pos.Errorf("%w", err)
+	}
+	return nil
+}
+
 // resolveAll returns the Go type for t, with all that it points to laid out.
 func (f *File) resolveAll(pos source.Pos, t *header.Type) (*Type, error) {
 	goType, err := f.resolve(pos, t)

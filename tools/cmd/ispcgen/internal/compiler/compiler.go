@@ -111,8 +111,11 @@ func (c *Compiler) compile(ctx context.Context, source string, flags []string) (
 	return u, err
 }
 
-// preprocessorError matches errors after which ispc 1.17 still exits with 0.
-var preprocessorError = regexp.MustCompile(`(?m)^\S.*:\d+:\d+: (fatal )?error: `)
+var (
+	position = regexp.MustCompile(`:\d+:\d+: `)
+	// preprocessorError matches errors after which ispc 1.17 still exits with 0.
+	preprocessorError = regexp.MustCompile(`(?m)^\S.*:\d+:\d+: (fatal )?error: `)
+)
 
 // run returns the compiler's messages, or an error that holds them.
 func (c *Compiler) run(ctx context.Context, source string, flags []string, more ...string) (string, error) {
@@ -127,8 +130,8 @@ func (c *Compiler) run(ctx context.Context, source string, flags []string, more 
 	switch {
 	case ctx.Err() != nil:
 		return "", ctx.Err()
-	case err != nil && messages == "":
-		return "", fmt.Errorf("%s: ispc: %w", source, err)
+	case err != nil && !position.MatchString(messages):
+		return "", fmt.Errorf("%s: ispc failed (%w)\n%s", source, err, messages)
 	case err != nil || preprocessorError.MatchString(messages):
 		return "", errors.New(messages)
 	}

@@ -84,7 +84,7 @@ func commentLines(text string) []string {
 	if text = text[2:]; block {
 		text = strings.TrimRight(strings.TrimSuffix(text, "*/"), "*")
 	}
-	lines := strings.Split(text, "\n")
+	lines := strings.Split(strings.ReplaceAll(text, "\u00a0", " "), "\n") // as pasted from a web page
 	for i, line := range lines {
 		if block {
 			line = strings.TrimLeft(strings.TrimLeft(line, " \t"), "*")

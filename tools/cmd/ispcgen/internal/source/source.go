@@ -6,6 +6,7 @@
 package source
 
 import (
+	"bytes"
 	"fmt"
 	"strings"
 
@@ -29,6 +30,8 @@ func (p Pos) Errorf(format string, args ...any) error {
 type File struct {
 	Exports []Export
 	Types   []Type
+	// Listed holds the types that "export { A, B };" names.
+	Listed []lex.Token
 	// Macros holds the comments above what look like uses of macros, by line.
 	Macros map[int]Comment
 	// Defines holds the identifiers in the bodies of each macro, and Undefined
@@ -66,6 +69,9 @@ type Type struct {
 // Parse reads the file called name. It fails if a directive is malformed or
 // belongs to no exported function.
 func Parse(name string, data []byte) (*File, error) {
+	if bytes.Count(data, []byte("\r")) > bytes.Count(data, []byte("\r\n")) {
+		return nil, fmt.Errorf("%s: a line ends in a bare CR, which makes the compiler miscount lines; save it with LF or CRLF", name)
+	}
 	p := parser{
 		File:     File{Macros: map[int]Comment{}, Defines: map[string][]string{}},
 		name:     name,
@@ -112,7 +118,12 @@ func (p *parser) declarations(code lex.Tokens) {
 			first = t.Line
 		}
 		switch next := code.At(0).Text; {
-		case t.Text == "export" && next != "{", t.Line == first && standsForExport(t, code.At(0)):
+		case t.Text == "export" && next == "{":
+			for list := code.Group(); len(list) > 0; {
+				item := list.Cut(",")
+				p.Listed = append(p.Listed, item.At(len(item)-1))
+			}
+		case t.Text == "export", t.Line == first && standsForExport(t, code.At(0)):
 			bodyEnd = p.export(&code, first, t.Line)
 		case t.Text == "struct" || t.Text == "enum":
 			p.definition(&code, t, last.Text == "typedef")

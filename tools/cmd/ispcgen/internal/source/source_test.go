@@ -63,6 +63,8 @@ func TestNoDirectiveIsIgnored(t *testing.T) {
 		"//ispcgen:skip\ntask void f() {}":                "k.ispc:1: ispcgen:skip must stand directly above",
 		"export void f() { //ispcgen:skip\n}":             "k.ispc:1: ispcgen:skip must stand directly above",
 		"export void f() {\n//ispcgen:skip\nforeach (i)}": "k.ispc:2: ispcgen:skip must stand directly above",
+		"//\u00a0ispcgen:skip":                            "k.ispc:1: ispcgen:skip must stand directly above",
+		"//ispcgen:skip\rexport void f() {}":              "k.ispc: a line ends in a bare CR",
 		"/*\n * ispcgen:skip\n */":                        "k.ispc:2: ispcgen:skip must stand directly above",
 	} {
 		_, err := source.Parse("k.ispc", []byte(text))
