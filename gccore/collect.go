@@ -53,7 +53,7 @@ func (p *pause) collect(r request) (survivors []Ref) {
 		}
 	})
 	cycle.Region("gc roots", func() {
-		if t.Engine.MayMoveObjects() {
+		if t.Engine.MayMoveObjects() || t.Trace.Census {
 			h.pinAll(t)
 		}
 		h.traceRoots(t)

@@ -9,6 +9,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"example.com/weft.git/gccore"
+	"example.com/weft.git/taskapi"
 )
 
 func TestExhaustionLeavesTheHeapUsable(t *testing.T) {
@@ -161,4 +162,27 @@ func TestAHeapWithNoLimitFollowsItsLiveSize(t *testing.T) {
 		require.NoError(t, f.Collect())
 		assert.LessOrEqual(t, f.heap.Stats().Committed, 128<<10)
 	})
+}
+
+// One survivor on each line leaves no hole and no free block, though most of the
+// heap is garbage. Only moving them makes room, and that must keep working.
+func TestScatteredSurvivorsNeverExhaustTheHeap(t *testing.T) {
+	for _, limit := range []int{1 << 20, 4 << 20} {
+		for _, plan := range []gccore.Plan{gccore.GenImmix, gccore.Immix, gccore.SemiSpace} {
+			f := newFixture(t, gccore.Options{Plan: plan, Limit: limit, Tasks: taskapi.NewGoroutines(4)})
+			r, kept := rand.New(rand.NewPCG(1, 1)), limit/4/40
+			table := f.Root(must(f.AllocSized(f.node, kept, 0)))
+			for i := range size(10, 3) * kept {
+				f.churn(32 * r.IntN(12))
+				o, err := f.AllocSized(f.node, 2, 8+3000*(i%512/511))
+				require.NoError(t, err)
+				f.Store(table.Get(), i%kept, o)
+				if i%(kept/3) == 0 && i < kept {
+					check(f.Pin(o))
+				}
+			}
+			s := f.heap.Stats()
+			assert.Greater(t, s.Allocated/s.FullCollections, limit/16, "full collections must not come back to back")
+		}
+	}
 }

@@ -93,19 +93,18 @@ func (p *pause) squeeze(try func() bool) bool {
 
 func (p *pause) reclaimFully(try func() bool, lastResort bool) bool {
 	h := p.heap
-	if p.collect(request{depth: plan.Full, lastResort: lastResort}); try() {
-		return true
-	}
+	p.collect(request{depth: plan.Full, lastResort: lastResort})
 	// Each round copies into what the one before freed. The first may free nothing
-	// and only learn which blocks are emptiest.
+	// and only learn which blocks are emptiest. A cramped heap goes on even if the
+	// request fits, or it would soon be back.
 	for round := 0; h.plan.WorthDefragmenting(); round++ {
-		before := h.pool.Usage().Used
-		if p.collect(request{depth: plan.Defrag, lastResort: lastResort}); try() {
+		if !h.plan.Cramped() && try() {
 			return true
 		}
-		if round > 0 && h.pool.Usage().Used >= before {
+		before := h.pool.Usage().Used
+		if p.collect(request{depth: plan.Defrag, lastResort: lastResort}); round > 0 && h.pool.Usage().Used >= before {
 			break
 		}
 	}
-	return false
+	return try()
 }

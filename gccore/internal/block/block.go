@@ -46,7 +46,7 @@ type Info struct {
 	Marked   uint8         // lines found marked by the last sweep
 	Class    uint8         // the size class of a MarkSweep block
 	Salt     uint32        // differs each time the block is lent, for identity hashes
-	Live     atomic.Uint32 // estimated bytes of live objects
+	Live     atomic.Uint32 // at least the bytes of its old objects that live
 	_        uint32
 }
 

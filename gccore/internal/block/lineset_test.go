@@ -14,7 +14,7 @@ func TestHolesMatchASearchOfTheMarks(t *testing.T) {
 	r := rand.New(rand.NewPCG(1, 1))
 	pool := NewPool(0, 0, false)
 	defer pool.Reset()
-	run, ok := pool.TakeReserve(Immix)
+	run, ok := pool.Take(Immix, 1, FullCollector)
 	require.True(t, ok)
 	for range 2000 {
 		run.ClearMarks()

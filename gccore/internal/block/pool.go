@@ -42,40 +42,39 @@ type Run struct {
 	Dirty  bool // it may hold something other than zeros
 }
 
-// Take lends n adjacent blocks to a mutator, or reports that a collection must
-// come first.
-func (p *Pool) Take(kind Kind, n int) (Run, bool) {
-	if p.allowance.Load() <= 0 {
-		return Run{}, false
-	}
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	reserve := p.reserve()
-	if kind == Copy {
-		reserve += n * Size
-	}
-	run, ok := p.take(kind, n, reserve)
-	if ok {
-		p.allowance.Add(int64(-n * Size))
-	}
-	return run, ok
-}
+// A Borrower says how close to the limit a loan may go.
+type Borrower uint8
 
-// TakeReserve lends a block to a collector, up to the limit itself.
-func (p *Pool) TakeReserve(kind Kind) (Run, bool) {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	return p.take(kind, 1, 0)
-}
+// The borrowers.
+const (
+	Mutator          Borrower = iota // spends the allowance, and leaves the reserve
+	NurseryCollector                 // leaves the reserve, which defragmenting must find whole
+	FullCollector
+)
 
 // reserve includes a twin for each block of a copying space.
 func (p *Pool) reserve() int { return p.headroom + p.lent[Copy] }
 
-func (p *Pool) take(kind Kind, n, reserve int) (Run, bool) {
-	room := p.limit - p.charged
+// Take lends n adjacent blocks, if the bounds allow.
+func (p *Pool) Take(kind Kind, n int, who Borrower) (Run, bool) {
+	if who == Mutator && p.allowance.Load() <= 0 {
+		return Run{}, false
+	}
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	room, reserve := p.limit-p.charged, p.reserve()
+	switch {
+	case who == FullCollector:
+		reserve = 0
+	case kind == Copy:
+		reserve += n * Size
+	}
 	run, ok := p.memory.take(n, room-reserve, room)
 	if !ok {
 		return Run{}, false
+	}
+	if who == Mutator {
+		p.allowance.Add(int64(-n * Size))
 	}
 	p.lent[kind] += n * Size
 	p.salt++

@@ -99,8 +99,9 @@ func (p *pacer) collected(occupied int, nursery bool, o Outcome) {
 	// the full collection. The one after that tries again.
 	if p.generational && allowance >= p.margin && (!nursery || o.Requested || o.Survived < p.spent()/2) {
 		p.last = false
-		// Roots are traced each time, so many of them need a larger nursery.
-		allowance = min(allowance, max(cachedNursery*max(1, o.Mutators/2), 8*o.Roots*raw.WordSize))
+		// An eighth is left for copying the survivors. Roots are traced each time, so
+		// many of them need a larger nursery.
+		allowance = min(allowance-allowance/8, max(cachedNursery*max(1, o.Mutators/2), 8*o.Roots*raw.WordSize))
 	}
 	p.allow(max(allowance, block.Size))
 }

@@ -48,6 +48,7 @@ type Plan struct {
 	// What the last collections found, to choose the next by.
 	remembers   bool
 	waste       int  // bytes in blocks that the last full collection kept, beyond its survivors
+	lineWaste   int  // those of them that are in marked lines, and so in no hole
 	fragmented  bool // enough of them that the next one should defragment
 	sparseYoung bool // few young objects survive, so moving them is cheap and frees whole blocks
 }
@@ -57,7 +58,7 @@ func New(c Config) *Plan {
 	headroom := 0
 	if c.kind == block.Immix {
 		// Defragmenting starts in this, and goes on in the blocks that it frees.
-		headroom = max(c.Limit/64, min(c.Limit/8, 2*block.Size)) / block.Size * block.Size
+		headroom = max(c.Limit/64, min(c.Limit/8, 4*block.Size)) / block.Size * block.Size
 	}
 	p := &Plan{Pool: block.NewPool(c.Limit, headroom, c.Poison), config: c}
 	p.Reset()
@@ -106,6 +107,12 @@ func (p *Plan) Due() Depth {
 // WorthDefragmenting reports whether that could free a block or more.
 func (p *Plan) WorthDefragmenting() bool {
 	return p.config.kind == block.Immix && p.waste >= max(2*block.Size, p.Pool.Usage().Used/16)
+}
+
+// Cramped reports whether the last full collection left less room under the limit
+// than it left unused inside marked lines.
+func (p *Plan) Cramped() bool {
+	return p.config.Limit > 0 && p.lineWaste > p.config.Limit-p.Needed()
 }
 
 // Prepare readies the spaces and fills in t. It returns the depth that the plan
@@ -172,8 +179,8 @@ func (p *Plan) Sweep(t *space.Trace, o Outcome) {
 func (p *Plan) measureWaste(live int) {
 	const negligible = 8 * block.Size
 	blocks, lines := p.Pool.Lent(block.Immix), p.Small.Occupied()
-	p.waste = blocks - live
-	p.fragmented = lines-live > max(live, negligible) || blocks-lines > max(p.pacer.ceiling-p.pacer.used, negligible)
+	p.waste, p.lineWaste = blocks-live, lines-live
+	p.fragmented = p.lineWaste > max(live, negligible) || blocks-lines > max(p.pacer.ceiling-p.pacer.used, negligible)
 }
 
 // Used returns the bytes of objects and charges after the last collection.

@@ -12,10 +12,10 @@ import (
 // keep track of the blocks, so a collection retires Buffers by zeroing it.
 type Buffers struct {
 	Small     Bump
-	medium    Bump    // for objects that would waste the rest of a small hole
-	cells     []cells // by size class, for MarkSweep
-	Collector bool    // for copies: skips zeroing, and may use the reserve
-	exhausted bool    // a copy found no room, so later ones do not ask
+	medium    Bump           // for objects that would waste the rest of a small hole
+	cells     []cells        // by size class, for MarkSweep
+	Owner     block.Borrower // memory for a collector's copies is not zeroed
+	exhausted bool           // a copy found no room, so later ones do not ask
 }
 
 // A Bump allocates through the holes of one block.
@@ -67,34 +67,28 @@ type grant struct {
 }
 
 // bump allocates from b, and asks refill for a block when it has to.
-func (b *Buffers) bump(size int, refill func(size int, collector bool) (grant, bool)) raw.Addr {
+func (b *Buffers) bump(size int, refill func(size int, who block.Borrower) (grant, bool)) raw.Addr {
 	if o := b.Small.Try(size); o != 0 {
 		return o
 	}
 	from := &b.Small
-	if size > block.LineSize && b.Small.block != 0 {
+	if size > block.LineSize && b.Small.block != 0 && b.Owner == block.Mutator {
 		from = &b.medium
 	}
 	if o := from.alloc(size); o != 0 {
 		return o
 	}
-	g, ok := refill(size, b.Collector)
+	g, ok := refill(size, b.Owner)
 	if !ok {
 		return 0
 	}
-	from.block, from.holes, from.dirty = g.block, g.holes, g.dirty && !b.Collector
+	from.block, from.holes, from.dirty = g.block, g.holes, g.dirty && b.Owner == block.Mutator
 	return from.alloc(size)
 }
 
 // freshBlock borrows an empty block from the pool.
-func freshBlock(pool *block.Pool, kind block.Kind, collector bool) (grant, bool) {
-	var run block.Run
-	var ok bool
-	if collector {
-		run, ok = pool.TakeReserve(kind)
-	} else {
-		run, ok = pool.Take(kind, 1)
-	}
+func freshBlock(pool *block.Pool, kind block.Kind, who block.Borrower) (grant, bool) {
+	run, ok := pool.Take(kind, 1, who)
 	return grant{run.Block, block.AllLines(), run.Dirty}, ok
 }
 
@@ -110,8 +104,8 @@ func (l *blockList) Alloc(b *Buffers, size int) raw.Addr { return b.bump(size, l
 
 func (l *blockList) Occupied() int { return len(l.blocks) * block.Size }
 
-func (l *blockList) refill(_ int, collector bool) (grant, bool) {
-	g, ok := freshBlock(l.pool, l.kind, collector)
+func (l *blockList) refill(_ int, who block.Borrower) (grant, bool) {
+	g, ok := freshBlock(l.pool, l.kind, who)
 	if ok {
 		l.mu.Lock()
 		defer l.mu.Unlock()

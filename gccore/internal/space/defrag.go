@@ -2,8 +2,13 @@ package space
 
 import "example.com/weft.git/gccore/internal/block"
 
-// A block fuller than this is not worth the copying.
-const maxSparseLines = block.Lines * 3 / 4
+const (
+	// A block fuller than this is not worth the copying.
+	maxSparseLines = block.Lines * 3 / 4
+	// With less room than this, the block that each worker leaves half full could
+	// be what makes the copies not fit.
+	roomForWorkers = 4 << 20
+)
 
 // chooseEvacuees flags the active blocks to move objects out of, and reports
 // whether there are any.
@@ -18,7 +23,9 @@ func (s *Immix) chooseEvacuees(t *Trace) (some bool) {
 		// In a block that must stay anyway, survivors are welcome to fill holes.
 		choose = func(info *block.Info) bool { return info.Marked == 0 }
 	default:
-		choose = s.emptiest(s.pool.Usage().Spare / block.LineSize)
+		spare := s.pool.Usage().Spare
+		t.Solo = spare < roomForWorkers
+		choose = s.emptiest(spare / block.LineSize * 3 / 4) // copies leave gaps at the ends of blocks
 	}
 	for _, b := range s.active {
 		if info := b.Info(); choose(info) {
@@ -28,10 +35,14 @@ func (s *Immix) chooseEvacuees(t *Trace) (some bool) {
 	return some
 }
 
-// emptiest returns a test that passes the emptiest blocks whose survivors
-// should fit in room lines. It goes by what earlier collections found.
+// emptiest returns a test that passes the emptiest blocks whose survivors fit in
+// room lines.
+//
+// It goes by upper bounds. A defragmentation that ran out of room would leave
+// objects behind in every block, free none, and have used up the reserve that
+// the next one needs.
 func (s *Immix) emptiest(room int) func(*block.Info) bool {
-	liveLines := func(info *block.Info) int { return (int(info.Live.Load()) + block.LineSize - 1) / block.LineSize }
+	liveLines := func(info *block.Info) int { return int(info.Live.Load())/block.LineSize + 1 }
 	var histogram [block.Lines + 1]int
 	for _, b := range s.active {
 		histogram[min(liveLines(b.Info()), block.Lines)]++
@@ -46,6 +57,6 @@ func (s *Immix) emptiest(room int) func(*block.Info) bool {
 			room -= lines
 			return true
 		}
-		return lines > 0 && lines < cutOff // nothing is known of a new block
+		return lines < cutOff
 	}
 }

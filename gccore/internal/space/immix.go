@@ -38,12 +38,12 @@ func NewImmix(pool *block.Pool) *Immix { return &Immix{pool: pool} }
 // Alloc implements [Small].
 func (s *Immix) Alloc(b *Buffers, size int) raw.Addr { return b.bump(size, s.refill) }
 
-func (s *Immix) refill(size int, collector bool) (grant, bool) {
+func (s *Immix) refill(size int, who block.Borrower) (grant, bool) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	lines := (size + block.LineSize - 1) / block.LineSize
-	if collector {
-		return s.refillCollector(lines)
+	if who != block.Mutator {
+		return s.refillCollector(lines, who)
 	}
 	// The tightest fit leaves the long holes to the objects that need them.
 	for class := bits.Len(uint(lines - 1)); class < holeClasses; class++ {
@@ -56,21 +56,21 @@ func (s *Immix) refill(size int, collector bool) (grant, bool) {
 			return grant{last(s.active), holes, true}, true
 		}
 	}
-	g, ok := freshBlock(s.pool, block.Immix, false)
+	g, ok := freshBlock(s.pool, block.Immix, who)
 	if ok {
 		s.active = append(s.active, g.block)
 	}
 	return g, ok
 }
 
-func (s *Immix) refillCollector(lines int) (grant, bool) {
+func (s *Immix) refillCollector(lines int, who block.Borrower) (grant, bool) {
 	if len(s.targets) > 0 {
 		if holes := last(s.targets).FreeLines(); 1<<holes.HoleClass() >= lines {
 			s.filling = append(s.filling, pop(&s.targets))
 			return grant{block: last(s.filling), holes: holes}, true
 		}
 	}
-	g, ok := freshBlock(s.pool, block.Immix, true)
+	g, ok := freshBlock(s.pool, block.Immix, who)
 	if ok {
 		s.filling = append(s.filling, g.block)
 	}
@@ -97,6 +97,11 @@ func (s *Immix) Prepare(t *Trace) {
 }
 
 func (s *Immix) activateAll() {
+	for _, b := range s.active {
+		// For all that is known, its holes are full of live objects.
+		info := b.Info()
+		info.Live.Add(uint32(block.Lines-int(info.Marked)) * block.LineSize)
+	}
 	activate := func(list *[]block.Block) {
 		s.active = append(s.active, *list...)
 		*list = (*list)[:0]

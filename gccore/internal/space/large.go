@@ -31,7 +31,7 @@ func NewLarge(pool *block.Pool) *Large { return &Large{pool: pool} }
 // Alloc returns a new object, or zero if a collection must come first.
 func (s *Large) Alloc(h raw.Header, slots, bytes int) raw.Addr {
 	size := raw.LargePrefix + raw.ObjectSize(slots, bytes) + (slots+63)/64*raw.WordSize
-	run, ok := s.pool.Take(block.Large, (size+block.Size-1)/block.Size)
+	run, ok := s.pool.Take(block.Large, (size+block.Size-1)/block.Size, block.Mutator)
 	if !ok {
 		return 0
 	}

@@ -83,7 +83,7 @@ func (s *MarkSweep) refill(class int) (block.Block, bool) {
 		}
 		return pop(list), true
 	}
-	run, ok := s.pool.Take(block.MarkSweep, 1)
+	run, ok := s.pool.Take(block.MarkSweep, 1, block.Mutator)
 	if !ok {
 		return 0, false
 	}

@@ -28,6 +28,7 @@ type Trace struct {
 	Poison     bool
 
 	Target Small // where copies go; set by the Prepare of a space that moves
+	Solo   bool  // only the leader may trace; set by Prepare too
 	Shared bool  // several workers are tracing; changes only between stages
 }
 
@@ -61,6 +62,20 @@ func (t *Trace) Pin(o raw.Addr) {
 	if h := o.Header(); h&raw.StateBits != t.Mark {
 		o.SetHeader(h | raw.Pinned)
 	}
+	if t.Census && t.Evacuation == EvacuateSparse {
+		// The block cannot be freed, so neither this round nor the next should try.
+		info := block.InfoOf(o)
+		info.Evacuate = false
+		info.Live.Store(block.Size)
+	}
+}
+
+// Buffers returns empty buffers for a worker's copies.
+func (t *Trace) Buffers() Buffers {
+	if t.Nursery {
+		return Buffers{Owner: block.NurseryCollector}
+	}
+	return Buffers{Owner: block.FullCollector}
 }
 
 // Visit keeps o alive: as a copy in b if b is not nil, o is not pinned and there

@@ -20,7 +20,7 @@ func (t *Tracer) Locate(o object.Ref) (object.Ref, bool) {
 
 // Parallel implements [trace.Collection].
 func (t *Tracer) Parallel(n int, shard func(index int, q *trace.Queue, w trace.Worker)) {
-	if n > 1 && t.crew.Size() > 1 {
+	if n > 1 && t.canRecruit() {
 		for i := n - 1; i >= 0; i-- {
 			t.addPacket("gc shard", func(w *worker) { shard(i, &w.objects.queue, w.objects.worker) })
 		}

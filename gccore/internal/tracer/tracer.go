@@ -139,7 +139,7 @@ func (t *Tracer) traceAll() {
 	w := t.workers[0]
 	for steps := 0; ; steps++ {
 		switch {
-		case steps >= soloSteps && (w.canShare() || t.crew.Pending() > 0) && t.crew.Size() > 1:
+		case steps >= soloSteps && (w.canShare() || t.crew.Pending() > 0) && t.canRecruit():
 			t.runStage()
 			return
 		case w.step():
@@ -150,6 +150,8 @@ func (t *Tracer) traceAll() {
 		}
 	}
 }
+
+func (t *Tracer) canRecruit() bool { return !t.Trace.Solo && t.crew.Size() > 1 }
 
 // runStage finishes the trace on the whole crew.
 func (t *Tracer) runStage() {

@@ -54,7 +54,7 @@ func newWorker(t *Tracer, id trace.Worker) *worker {
 func (w *worker) start() {
 	if w.stack == nil {
 		w.stack = stacks.Get().(*[stackSlots]raw.Addr)
-		w.buffers = space.Buffers{Collector: true}
+		w.buffers = w.tracer.Trace.Buffers()
 		w.objects.delegate = w.tracer.Engine
 	}
 }
