@@ -3,6 +3,7 @@ package release
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"net/url"
 	"os"
@@ -57,14 +58,21 @@ func (r *Repo) check(ctx context.Context, p *plan, opts Options) error {
 	if err != nil {
 		return err
 	}
+	var failures []error
 	for _, c := range p.candidates {
 		r.printf("checking %s", c)
-		if err := r.consume(ctx, c, env, opts); err != nil {
-			return fmt.Errorf("%s fails for a consumer: %w%s", c, err, r.siblingHint(c, p))
+		err := r.consume(ctx, c, env, opts)
+		if ctx.Err() != nil {
+			return context.Cause(ctx)
+		}
+		if err != nil {
+			r.printf("FAIL     %s", c)
+			failures = append(failures, fmt.Errorf("%s fails for a consumer: %w%s", c, err, r.siblingHint(c, p)))
+			continue
 		}
 		r.printf("ok       %s", c)
 	}
-	return nil
+	return errors.Join(failures...)
 }
 
 // consumerEnv returns the settings under which the go command finds this
