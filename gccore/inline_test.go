@@ -3,6 +3,7 @@ package gccore_test
 import (
 	"os/exec"
 	"regexp"
+	"strconv"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -28,6 +29,17 @@ func TestFastPathsInline(t *testing.T) {
 		"Ref.Get", "Ref.Word", "Ref.Init", "Ref.InitWord", "Ref.Len", "Ref.Layout", "Encoding.Unbox",
 	} {
 		assert.Contains(t, out, "can inline "+name+"\n")
+	}
+}
+
+// A runtime wraps these in accessors of its own, which must fit the budget of 80 too.
+func TestSlotAccessLeavesRoomToInlineAWrapper(t *testing.T) {
+	costs := regexp.MustCompile(`can inline Ref\.(?:Get|Word|Init|InitWord) with cost (\d+)`).FindAllStringSubmatch(compilerOutput(t, "-m=2"), -1)
+	require.Len(t, costs, 4)
+	for _, match := range costs {
+		cost, err := strconv.Atoi(match[1])
+		require.NoError(t, err)
+		assert.LessOrEqual(t, cost, 60, match[0])
 	}
 }
 

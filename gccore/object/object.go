@@ -51,11 +51,15 @@ func (r Ref) Init(i int, v Ref) { *(*Ref)(r.slot(i)) = v }
 // InitWord is [Ref.Init] for layouts with an [Encoding].
 func (r Ref) InitWord(i int, w Word) { *(*Word)(r.slot(i)) = w }
 
+// slot is written to cost the inliner little, so that a runtime's own accessors
+// can wrap Get or Word and still inline.
+//
 //go:nocheckptr
 func (r Ref) slot(i int) unsafe.Pointer {
 	// The count in the header is never too high, and seldom too low.
-	if uint(i) >= uint(raw.Addr(r).Header()>>48) && uint(i) >= uint(raw.Addr(r).Slots()) {
-		panic(indexError{i, raw.Addr(r).Header()})
+	h := raw.Addr(r).Header()
+	if uint(i) >= uint(h>>48) && (h < raw.ManySlots || uint(i) >= *(*uint)(unsafe.Add(nil, r-raw.WordSize))) {
+		panic(indexError{i, h})
 	}
 	return unsafe.Add(nil, int(r)+raw.WordSize+i*raw.WordSize)
 }

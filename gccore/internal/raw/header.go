@@ -45,6 +45,8 @@ const (
 	LargePrefix = 2 * WordSize
 	// MaxLayout is the highest layout number. No object has number zero.
 	MaxLayout = 1<<16 - 1
+	// ManySlots is the least header whose slot count has stopped short.
+	ManySlots Header = manyCount << 48
 
 	manyCount        = 1<<16 - 1
 	poison    Header = 0xdea0
