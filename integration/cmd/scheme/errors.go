@@ -21,7 +21,7 @@ type (
 		irritant value // or unbound
 	}
 	// An exhausted is a full heap, which the program can handle too.
-	exhausted struct{ error }
+	exhausted struct{}
 	// A halt ends the program.
 	halt struct{ error }
 )
@@ -29,6 +29,8 @@ type (
 func (fault) stop()     {}
 func (exhausted) stop() {}
 func (halt) stop()      {}
+
+const heapAdvice = "; a larger -heap may help"
 
 // An exitStatus is what a program passed to exit.
 type exitStatus int
@@ -67,7 +69,7 @@ func check(err error) {
 	switch {
 	case err == nil:
 	case errors.Is(err, gccore.ErrOutOfMemory):
-		panic(exhausted{err})
+		panic(exhausted{})
 	default:
 		panic(halt{err})
 	}
@@ -92,8 +94,9 @@ func catch(f func()) (cause stop) {
 	return nil
 }
 
-// execute runs until the program ends, and hands its errors to the prelude.
-func (vm *machine) execute() {
+// execute runs a program to its end, and hands its errors to the prelude.
+func (vm *machine) execute(entry int) {
+	vm.fp, vm.pc = vm.push(unspecified, returnAddress(0, 0)), entry+1
 	for cause := catch(vm.run); cause != nil; {
 		vm.sp = vm.fp + vm.sites[vm.pc-1].top // without the arguments of a failed call
 		switch c := cause.(type) {
@@ -106,6 +109,7 @@ func (vm *machine) execute() {
 			panic(c)
 		}
 	}
+	vm.sp = 0
 }
 
 func (vm *machine) errorOf(f fault) value {

@@ -18,6 +18,7 @@ func init() {
 	}
 	misplaced := refuse("a definition belongs in a body or at the top level")
 	macro := specialForm{"", 0, many, refuse("macros are not supported")}
+	absent := specialForm{"", 0, many, refuse("this form is not supported")}
 	unquote := specialForm{"expression", 1, 1, refuse("not inside a quasiquote")}
 
 	specialForms = map[string]specialForm{
@@ -25,6 +26,7 @@ func init() {
 		"define-values":      {"formals values", 2, 2, misplaced},
 		"define-record-type": {"name (constructor field ...) predicate (field accessor [modifier]) ...", 3, many, misplaced},
 		"define-syntax":      macro, "let-syntax": macro, "letrec-syntax": macro, "syntax-rules": macro, "define-macro": macro,
+		"delay": absent, "delay-force": absent, "parameterize": absent, "define-library": absent, "cond-expand": absent, "include": absent,
 		"unquote": unquote, "unquote-splicing": unquote,
 
 		"import":      {"library ...", 0, many, func(*expander, *syntax) expr { return literal(unspecified) }},
@@ -36,9 +38,9 @@ func init() {
 		"if":          {"test then [else]", 2, 3, (*expander).ifForm},
 		"when":        {"test expression ...", 2, many, (*expander).when},
 		"unless":      {"test expression ...", 2, many, (*expander).when},
-		"and":         {"test ...", 0, many, func(x *expander, s *syntax) expr { return and(x.expandAll(s.items[1:])) }},
-		"or":          {"test ...", 0, many, func(x *expander, s *syntax) expr { return or(x.expandAll(s.items[1:])) }},
-		"cond":        {"clause ...", 1, many, func(x *expander, s *syntax) expr { return x.cond(s.items[1:], literal(unspecified)) }},
+		"and":         {"test ...", 0, many, func(x *expander, s *syntax) expr { return and(x.expandAll(s.chain(1))) }},
+		"or":          {"test ...", 0, many, func(x *expander, s *syntax) expr { return or(x.expandAll(s.chain(1))) }},
+		"cond":        {"clause ...", 1, many, func(x *expander, s *syntax) expr { return x.cond(s.chain(1), literal(unspecified)) }},
 		"case":        {"key clause ...", 2, many, (*expander).caseForm},
 		"let":         {bindings, 2, many, (*expander).let},
 		"let*":        {bindings, 2, many, (*expander).letStar},
@@ -50,6 +52,14 @@ func init() {
 		"guard":       {"(name clause ...) body ...", 2, many, (*expander).guard},
 		"case-lambda": {"(formals body ...) ...", 0, many, (*expander).caseLambda},
 	}
+}
+
+// chain returns the items from the nth on, for a form that nests each in the last.
+func (s *syntax) chain(n int) []*syntax {
+	if len(s.items)-n > maxNesting {
+		s.fail("this form has more than %d parts", maxNesting)
+	}
+	return s.items[n:]
 }
 
 func (x *expander) sequence(forms []*syntax) expr { return &block{steps: x.expandAll(forms)} }
@@ -137,7 +147,7 @@ func (x *expander) cond(clauses []*syntax, otherwise expr) expr {
 }
 
 func (x *expander) caseForm(s *syntax) expr {
-	return with(s, x.expand(s.items[1]), func(key expr) expr { return x.cases(key, s.items[2:]) })
+	return with(s, x.expand(s.items[1]), func(key expr) expr { return x.cases(key, s.chain(2)) })
 }
 
 func (x *expander) cases(key expr, clauses []*syntax) expr {
@@ -148,7 +158,7 @@ func (x *expander) cases(key expr, clauses []*syntax) expr {
 		return x.consequent(clauses[0], key)
 	}
 	var tests []expr
-	for _, datum := range clauses[0].items[0].list(0, many) {
+	for _, datum := range clauses[0].items[0].list(0, maxNesting) {
 		same := "eq?"
 		if datum.shape == flonumSyntax {
 			same = "eqv?"
@@ -324,7 +334,7 @@ func (x *expander) guard(s *syntax) expr {
 	spec := s.items[1].list(1, many)
 	condition, where := x.bind(spec[0].name()), &variable{}
 	again := x.builtin(s, "%raise", reference{s.position, condition}, reference{s.position, where}, literal(falseValue))
-	handler := &lambda{position: s.position, params: []*variable{condition, where}, body: x.cond(spec[1:], again)}
+	handler := &lambda{position: s.position, params: []*variable{condition, where}, body: x.cond(s.items[1].chain(1), again)}
 	x.unbind(condition)
 	return x.builtin(s, "%guard", &lambda{position: s.position, body: x.body(s.from(2))}, handler)
 }
@@ -344,7 +354,7 @@ func (x *expander) template(s *syntax, depth int) expr {
 	if s.shape == vectorSyntax {
 		return x.builtin(s, "list->vector", x.template(s.from(0), depth))
 	}
-	if len(s.items) == 0 {
+	if len(s.chain(0)) == 0 {
 		if s.tail != nil {
 			return x.template(s.tail, depth)
 		}

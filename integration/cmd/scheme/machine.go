@@ -1,7 +1,6 @@
 package main
 
 import (
-	"bufio"
 	_ "embed"
 	"fmt"
 	"hash/maphash"
@@ -40,7 +39,7 @@ type machine struct {
 	library   map[string]*variable // the primitives and the prelude
 	compiling position             // the constant being made, until the program starts
 	running   int                  // the index of the primitive that a fault is due to
-	out       *bufio.Writer
+	out       port
 }
 
 // The first globals are the machine's own.
@@ -58,35 +57,40 @@ type source struct {
 	text []byte
 }
 
-// interpret runs the sources in order, as one program. It reads and compiles them
-// all first, so a syntax error stops the program before it has done anything.
-func interpret(heap *gccore.Heap, style enqueuing, out *bufio.Writer, sources []source) error {
+// newMachine returns a machine that has yet to boot. Its mutator must be closed.
+func newMachine(heap *gccore.Heap, out port) (*machine, error) {
 	m, err := heap.NewMutator("scheme")
-	if err != nil {
-		return err
-	}
-	defer m.Close()
-	vm := &machine{
+	return &machine{
 		heap: heap, m: m, out: out, seed: maphash.MakeSeed(), library: map[string]*variable{},
 		stack: make([]value, stackWords), globals: make([]value, ownGlobals),
 		code: []instruction{{op: opHalt}}, sites: []site{{}},
+	}, err
+}
+
+// interpret runs the sources in order, as one program. It reads and compiles them
+// all first, so a syntax error stops the program before it has done anything.
+func interpret(heap *gccore.Heap, style enqueuing, out port, sources []source) error {
+	vm, err := newMachine(heap, out)
+	if err != nil {
+		return err
 	}
+	defer vm.m.Close()
 	cause := catch(func() {
 		var forms []*syntax
 		for _, s := range sources {
 			forms = append(forms, read(s.name, s.text)...)
 		}
 		vm.boot(style)
-		vm.load(map[string]*variable{}, forms)
+		vm.execute(vm.compile(map[string]*variable{}, forms))
 	})
 	switch c := cause.(type) {
 	case halt:
 		return c.error
 	case exhausted:
 		if at := vm.compiling; at.file != preludeFile {
-			return fmt.Errorf("%s:%d: %w", at.file, at.line, c.error)
+			return fmt.Errorf("%s:%d: out of memory for this constant%s", at.file, at.line, heapAdvice)
 		}
-		return fmt.Errorf("cannot start: %w", c.error)
+		return fmt.Errorf("out of memory before the program could start%s", heapAdvice)
 	}
 	return nil
 }
@@ -100,16 +104,14 @@ func (vm *machine) boot(style enqueuing) {
 	for _, p := range primitives[1:] {
 		vm.library[p.name] = &variable{name: p.name, global: vm.keep(p.value())}
 	}
-	vm.load(vm.library, read(preludeFile, prelude))
+	vm.execute(vm.compile(vm.library, read(preludeFile, prelude)))
 }
 
-// load compiles and runs top-level forms.
-func (vm *machine) load(globals map[string]*variable, forms []*syntax) {
+// compile makes a procedure of top-level forms, and returns the address of its code.
+func (vm *machine) compile(globals map[string]*variable, forms []*syntax) (entry int) {
 	x := expander{vm: vm, globals: globals, locals: map[string]*variable{}}
-	entry, _ := x.program(forms).assemble(vm)
-	vm.fp, vm.pc = vm.push(unspecified, returnAddress(0, 0)), entry+1
-	vm.execute()
-	vm.sp = 0
+	entry, _ = x.program(forms).assemble(vm)
+	return entry
 }
 
 // global finds or adds a top-level variable. A program's variable starts with the

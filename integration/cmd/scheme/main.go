@@ -7,7 +7,6 @@
 package main
 
 import (
-	"bufio"
 	"cmp"
 	"errors"
 	"flag"
@@ -78,7 +77,7 @@ func runFiles(options gccore.Options, style enqueuing, names []string, stdout, r
 	}
 	defer heap.Close()
 
-	start, out := time.Now(), bufio.NewWriter(stdout)
+	start, out := time.Now(), newPort(stdout)
 	err = interpret(heap, style, out, sources)
 	err = cmp.Or(out.Flush(), err)
 

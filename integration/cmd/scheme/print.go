@@ -1,12 +1,28 @@
 package main
 
 import (
+	"bufio"
 	"fmt"
 	"io"
 	"math"
+	"os"
+	"slices"
 	"strings"
 	"unicode"
+
+	"github.com/mattn/go-isatty"
 )
+
+// A port is where a program's output goes.
+type port struct {
+	*bufio.Writer
+	watched bool // on a terminal, so nothing may wait in the buffer
+}
+
+func newPort(w io.Writer) port {
+	file, ok := w.(*os.File)
+	return port{bufio.NewWriter(w), ok && isatty.IsTerminal(file.Fd())}
+}
 
 // A printer writes values. It allocates nothing in the heap, so addresses hold
 // still and can be the keys of a map. It does not recurse, so any depth will do.
@@ -22,9 +38,29 @@ func (p *printer) put(text string) {
 	}
 }
 
+// isTree reports whether a walk of v ends without coming back to a landmark, as in
+// Brent's method. That spares most values the memory that findCycles takes.
+func isTree(v value) bool {
+	landmark := null
+	for steps, todo := 1, []value{v}; len(todo) > 0; steps++ {
+		if v, todo = todo[len(todo)-1], todo[:len(todo)-1]; v == landmark {
+			return false
+		}
+		if steps&(steps-1) == 0 {
+			landmark = v
+		}
+		for i := v.Ref().Len() - 1; i >= 0; i-- {
+			if isCompound(field(v, i)) {
+				todo = append(todo, field(v, i))
+			}
+		}
+	}
+	return true
+}
+
 // findCycles returns the objects that contain themselves, enough to break each cycle.
 func findCycles(v value) map[value]int {
-	if !isCompound(v) {
+	if !isCompound(v) || isTree(v) {
 		return nil
 	}
 	type visit struct {
@@ -115,7 +151,11 @@ func (p *printer) atom(v value, quoting bool) {
 	case is(v, recordKind):
 		p.put("#<" + strings.Trim(asSymbol(field(field(v, 0), 0)), "<>") + ">")
 	case isObject(v):
-		p.put("#<" + p.vm.heap.LayoutName(v.Ref().Layout()) + ">")
+		name := p.vm.heap.LayoutName(v.Ref().Layout())
+		if i := slices.IndexFunc(weakKinds, func(k weakKind) bool { return k.has(p.vm, v) }); i >= 0 {
+			name = weakKinds[i].name
+		}
+		p.put("#<" + name + ">")
 	default:
 		p.put(constantNames[v])
 	}
@@ -174,7 +214,7 @@ func (vm *machine) explain(condition value) string {
 		p.print(condition, true)
 	}
 	if condition == vm.globals[outOfMemory] {
-		p.put("; a larger -heap may help")
+		p.put(heapAdvice)
 	}
 	if p.room <= 0 {
 		text.WriteString("...")
@@ -187,10 +227,13 @@ func init() {
 	def("current-output-port", 0, 0, func(*machine, []value) value { return unspecified })
 	output := func(name string, operands int, write func(p *printer, a []value)) {
 		def(name, operands, operands+1, func(vm *machine, a []value) value {
-			if port := optional(a, operands, unspecified); port != unspecified {
-				panic(expected("output port", port))
+			if to := optional(a, operands, unspecified); to != unspecified {
+				panic(expected("output port", to))
 			}
 			write(&printer{vm, vm.out, math.MaxInt}, a)
+			if vm.out.watched {
+				check(vm.out.Flush())
+			}
 			return unspecified
 		})
 	}
