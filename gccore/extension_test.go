@@ -51,3 +51,26 @@ func TestExclusiveStopsEveryOtherMutator(t *testing.T) {
 	mutators.Wait()
 	assert.Equal(t, 400, count)
 }
+
+func TestPayloadWordIsChecked(t *testing.T) {
+	heap, err := gccore.New(gccore.Options{Plan: gccore.SemiSpace})
+	require.NoError(t, err)
+	defer heap.Close()
+	layout, err := heap.Define(gccore.LayoutSpec{})
+	require.NoError(t, err)
+	m, err := heap.NewMutator("")
+	require.NoError(t, err)
+	defer m.Close()
+
+	var o gccore.Ref
+	for _, slots := range []int{70_000, 0, 3} {
+		o, err = m.AllocSized(layout, slots, 20)
+		require.NoError(t, err)
+		*o.PayloadWord(1) = 0x0101_0101_0101_0101
+		assert.Equal(t, []byte{0, 1}, o.Bytes()[7:9])
+		assert.PanicsWithError(t, "gccore: payload word 2 is out of range for an object of layout 1", func() { o.PayloadWord(2) })
+	}
+	m.Root(o)
+	require.NoError(t, m.Collect())
+	assert.Panics(t, func() { o.PayloadWord(0) }, "it has moved")
+}

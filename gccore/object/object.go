@@ -86,6 +86,18 @@ func Payload[T Number](r Ref) []T {
 	return unsafe.Slice((*T)(unsafe.Pointer(unsafe.SliceData(b))), uintptr(len(b))/unsafe.Sizeof(T(0)))
 }
 
+// PayloadWord returns the address of one of the payload's first 8,191 words.
+// Unlike [Payload] it inlines, so it suits an object's fixed fields.
+//
+//go:nocheckptr
+func (r Ref) PayloadWord(i int) *Word {
+	h := raw.Addr(r).Header()
+	if uint(i) >= uint(uint16(h>>32))/raw.WordSize || h&raw.StateBits == raw.Forwarded {
+		panic(payloadError{i, h})
+	}
+	return (*Word)(unsafe.Add(nil, int(r)+raw.WordSize*(1+raw.Addr(r).Slots()+i)))
+}
+
 const staleMessage = "gccore: stale Ref: its object was moved or freed; root or pin a Ref across any call that may collect"
 
 // indexError is formatted late, which keeps the accessors small enough to inline.
@@ -94,9 +106,14 @@ type indexError struct {
 	header raw.Header
 }
 
-func (e indexError) Error() string {
+type payloadError indexError
+
+func (e indexError) Error() string   { return e.about("slot") }
+func (e payloadError) Error() string { return indexError(e).about("payload word") }
+
+func (e indexError) about(part string) string {
 	if e.header.Stale() {
 		return staleMessage
 	}
-	return fmt.Sprintf("gccore: slot %d is out of range for an object of layout %d", e.index, e.header.Layout())
+	return fmt.Sprintf("gccore: %s %d is out of range for an object of layout %d", part, e.index, e.header.Layout())
 }

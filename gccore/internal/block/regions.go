@@ -29,8 +29,19 @@ func find(list []vmem.Region, a raw.Addr) int {
 
 func (r *regions) contains(a raw.Addr) bool {
 	list := r.list()
-	i := find(list, a)
-	return i < len(list) && a >= list[i].Base
+	for len(list) > 4 {
+		if half := len(list) / 2; a < list[half].Base {
+			list = list[:half]
+		} else {
+			list = list[half:]
+		}
+	}
+	for i := range list {
+		if a-list[i].Base < raw.Addr(list[i].Size) {
+			return true
+		}
+	}
+	return false
 }
 
 func (r *regions) reserve(size int) (raw.Addr, bool) {
