@@ -19,10 +19,10 @@ const (
 	stateBits = 2
 )
 
-func stateOf(f gccore.Ref) state { return state(payload(f)[stampWord] % (1 << stateBits)) }
+func stateOf(f gccore.Ref) state { return state(*f.PayloadWord(stampWord) % (1 << stateBits)) }
 
 func setState(f gccore.Ref, s state) {
-	stamp := &payload(f)[stampWord]
+	stamp := f.PayloadWord(stampWord)
 	*stamp = *stamp>>stateBits<<stateBits | gccore.Word(s)
 }
 
@@ -48,7 +48,7 @@ func (p *Processor) NewCleanup(m *gccore.Mutator, object gccore.Word, queue gcco
 func (p *Processor) createFinalizer(m *gccore.Mutator, c *class, object gccore.Word, queue gccore.Ref, value gccore.Word) (gccore.Ref, error) {
 	f, err := p.createQueued(m, c, object, queue, value)
 	if err == nil {
-		payload(f)[stampWord] = gccore.Word(p.clock.Add(1) << stateBits)
+		*f.PayloadWord(stampWord) = gccore.Word(p.clock.Add(1) << stateBits)
 	}
 	return f, err
 }
@@ -63,7 +63,7 @@ func (p *Processor) Cancel(f gccore.Ref) bool {
 		return false
 	}
 	setState(f, cancelled)
-	payload(f)[referentWord] = p.words.Box(gone)
+	*f.PayloadWord(referentWord) = p.words.Box(gone)
 	f.InitWord(queueSlot, 0)
 	f.InitWord(valueSlot, 0)
 	return true
@@ -72,7 +72,7 @@ func (p *Processor) Cancel(f gccore.Ref) bool {
 func (p *Processor) enqueueFinalizer(f gccore.Ref, _ int, revived gccore.Ref) {
 	var object gccore.Word
 	if revived != gccore.Nil {
-		object = retarget(payload(f)[referentWord], revived)
+		object = retarget(*f.PayloadWord(referentWord), revived)
 	}
 	p.fire(f, object)
 }
@@ -102,7 +102,7 @@ func (p *Processor) Close(m *gccore.Mutator, queue gccore.Ref) error {
 }
 
 func (p *Processor) close(m *gccore.Mutator, queue gccore.Ref) {
-	payload(queue)[closedWord] = 1
+	*queue.PayloadWord(closedWord) = 1
 	p.stale.Store(true)
 
 	var remaining []gccore.Ref
@@ -123,7 +123,7 @@ func (p *Processor) close(m *gccore.Mutator, queue gccore.Ref) {
 	for _, f := range remaining {
 		m.Touch(f)
 		object, _ := p.Get(f)
-		payload(f)[referentWord] = p.words.Box(gone)
+		*f.PayloadWord(referentWord) = p.words.Box(gone)
 		p.fire(f, object)
 	}
 }

@@ -47,7 +47,7 @@ func (p *Processor) NewQueue(m *gccore.Mutator, order Order) (gccore.Ref, error)
 	}
 	q, err := p.create(m, p.queue, nil)
 	if err == nil {
-		payload(q)[orderWord] = gccore.Word(order)
+		*q.PayloadWord(orderWord) = gccore.Word(order)
 	}
 	return q, err
 }
@@ -61,10 +61,10 @@ func (p *Processor) createQueued(m *gccore.Mutator, c *class, referent gccore.Wo
 		return gccore.Nil, err
 	}
 	// Not before, since the queue may be closed while allocation waits.
-	if payload(words[1].Ref())[closedWord] != 0 {
+	if *words[1].Ref().PayloadWord(closedWord) != 0 {
 		return gccore.Nil, ErrQueueClosed
 	}
-	payload(r)[referentWord] = words[0]
+	*r.PayloadWord(referentWord) = words[0]
 	r.InitWord(queueSlot, words[1])
 	r.InitWord(valueSlot, words[2])
 	return r, nil
@@ -88,7 +88,7 @@ func (p *Processor) push(q, r gccore.Ref) {
 		q.InitWord(headSlot, w)
 		q.InitWord(tailSlot, w)
 		p.stale.Store(true) // only an empty queue is waited on
-	case Order(payload(q)[orderWord]) == Reversed:
+	case Order(*q.PayloadWord(orderWord)) == Reversed:
 		r.InitWord(nextSlot, q.Word(headSlot))
 		q.InitWord(headSlot, w)
 	default:
@@ -157,7 +157,7 @@ func (p *Processor) Wait(ctx context.Context, m *gccore.Mutator, queue gccore.Re
 		if r != gccore.Nil {
 			return r, nil
 		}
-		if payload(root.Get())[closedWord] != 0 {
+		if *root.Get().PayloadWord(closedWord) != 0 {
 			return gccore.Nil, ErrQueueClosed
 		}
 		var err error

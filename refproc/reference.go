@@ -18,7 +18,7 @@ func (p *Processor) NewReference(m *gccore.Mutator, s Strength, referent gccore.
 	if err != nil {
 		return gccore.Nil, err
 	}
-	payload(r)[referentWord] = words[0]
+	*r.PayloadWord(referentWord) = words[0]
 	if s == Soft {
 		p.stamp(r)
 	}
@@ -60,7 +60,7 @@ func (p *Processor) NewEphemeron(m *gccore.Mutator, key, value gccore.Word) (gcc
 // phantom reference or a cleanup. It counts as a use of a soft reference.
 func (p *Processor) Get(r gccore.Ref) (w gccore.Word, ok bool) {
 	c := p.expect(r, ReferenceType, FinalizerType)
-	w = payload(r)[referentWord]
+	w = *r.PayloadWord(referentWord)
 	switch cleared := p.words.cleared(w); {
 	case c.strength == Final && cleared && stateOf(r) != cancelled:
 		return r.Word(queueSlot), true
@@ -79,7 +79,7 @@ func (p *Processor) Set(m *gccore.Mutator, r gccore.Ref, referent gccore.Word) e
 	if err := p.admit(m, referent); err != nil {
 		return err
 	}
-	payload(r)[referentWord] = referent
+	*r.PayloadWord(referentWord) = referent
 	p.touch(m, c, r, 0, referent)
 	if c.strength == Soft {
 		p.stamp(r)
@@ -90,9 +90,9 @@ func (p *Processor) Set(m *gccore.Mutator, r gccore.Ref, referent gccore.Word) e
 // Clear clears a reference without enqueuing it, or breaks an ephemeron.
 func (p *Processor) Clear(r gccore.Ref) {
 	if p.expect(r, ReferenceType, EphemeronType).typ == EphemeronType {
-		payload(r)[valueWord] = 0
+		*r.PayloadWord(valueWord) = 0
 	}
-	payload(r)[referentWord] = p.words.Box(gone)
+	*r.PayloadWord(referentWord) = p.words.Box(gone)
 }
 
 // Value returns the value of an ephemeron, a finalizer or a queued reference, and
@@ -100,7 +100,7 @@ func (p *Processor) Clear(r gccore.Ref) {
 func (p *Processor) Value(r gccore.Ref) gccore.Word {
 	switch c := p.expect(r, ReferenceType, FinalizerType); {
 	case c.typ == EphemeronType:
-		return payload(r)[valueWord]
+		return *r.PayloadWord(valueWord)
 	case r.Len() == queuedSlots:
 		return r.Word(valueSlot)
 	}
@@ -128,4 +128,4 @@ func (p *Processor) stamp(r gccore.Ref) {
 	}
 }
 
-func stampOf(holder gccore.Ref, _ int) uint64 { return uint64(payload(holder)[stampWord]) }
+func stampOf(holder gccore.Ref, _ int) uint64 { return uint64(*holder.PayloadWord(stampWord)) }

@@ -48,7 +48,7 @@ func view(o gccore.Ref) storage {
 	return storage{words[:n], rest[:capacity], rest[capacity:]}
 }
 
-func usedEntries(o gccore.Ref) int { return int(payload(o)[usedWord]) }
+func usedEntries(o gccore.Ref) int { return int(*o.PayloadWord(usedWord)) }
 
 func cell(words []gccore.Word, entry, column int) *gccore.Word {
 	return &words[countWords+2*entry+column]

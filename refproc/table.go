@@ -77,7 +77,7 @@ func (p *Processor) Delete(table gccore.Ref, key gccore.Word) bool {
 // Len returns the number of entries, which any collection may lower.
 func (p *Processor) Len(table gccore.Ref) int {
 	if o := p.storageOf(table); o != gccore.Nil {
-		return int(payload(o)[liveWord])
+		return int(*o.PayloadWord(liveWord))
 	}
 	return 0
 }
@@ -155,7 +155,7 @@ func (p *Processor) resize(m *gccore.Mutator, c *class, words []gccore.Word) err
 	if err != nil || p.Len(table) > live { // a collection's callback may have added some
 		return err
 	}
-	payload(o)[capacityWord] = gccore.Word(capacity)
+	*o.PayloadWord(capacityWord) = gccore.Word(capacity)
 	if old := p.storageOf(table); old != gccore.Nil {
 		from, to := view(old), view(o)
 		to.takeOver(p.words, &from)
@@ -174,7 +174,7 @@ func (p *Processor) Entries(table Root) iter.Seq2[gccore.Word, gccore.Word] {
 		if o == gccore.Nil {
 			return
 		}
-		added := payload(o)[addedWord]
+		added := *o.PayloadWord(addedWord)
 		for i := range usedEntries(o) {
 			words := payload(p.storageOf(table.Get()))
 			if words[addedWord] != added {

@@ -33,11 +33,11 @@ func retarget(w gccore.Word, o gccore.Ref) gccore.Word { return w ^ gccore.Word(
 type referentField struct{ codec }
 
 func (f *referentField) Get(holder gccore.Ref, _ int) gccore.Ref {
-	return f.referent(payload(holder)[referentWord])
+	return f.referent(*holder.PayloadWord(referentWord))
 }
 
 func (*referentField) Set(holder gccore.Ref, _ int, now gccore.Ref) {
-	w := &payload(holder)[referentWord]
+	w := holder.PayloadWord(referentWord)
 	*w = retarget(*w, now)
 }
 
@@ -47,12 +47,12 @@ func (f *referentField) Clear(holder gccore.Ref, i int) { f.Set(holder, i, gone)
 type valueField struct{ codec }
 
 func (f *valueField) Get(holder gccore.Ref, _ int) gccore.Ref {
-	return f.Unbox(payload(holder)[valueWord])
+	return f.Unbox(*holder.PayloadWord(valueWord))
 }
 
 func (*valueField) Set(holder gccore.Ref, _ int, now gccore.Ref) {
-	w := &payload(holder)[valueWord]
+	w := holder.PayloadWord(valueWord)
 	*w = retarget(*w, now)
 }
 
-func (*valueField) Clear(holder gccore.Ref, _ int) { payload(holder)[valueWord] = 0 }
+func (*valueField) Clear(holder gccore.Ref, _ int) { *holder.PayloadWord(valueWord) = 0 }

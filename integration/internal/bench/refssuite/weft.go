@@ -2,7 +2,6 @@ package refssuite
 
 import (
 	"example.com/weft.git/gccore"
-	"example.com/weft.git/gccore/object"
 	"example.com/weft.git/integration/internal/bench"
 	"example.com/weft.git/integration/internal/bench/collectors"
 	"example.com/weft.git/refproc"
@@ -41,7 +40,7 @@ func weft(operation func(h *weftHeap, n int) int) bench.Peer {
 // newItem may collect.
 func (h *weftHeap) newItem(id int) gccore.Ref {
 	o := must(h.m.Alloc(h.items))
-	object.Payload[int](o)[0] = id
+	*o.PayloadWord(0) = gccore.Word(id)
 	return o
 }
 
@@ -53,7 +52,7 @@ func (h *weftHeap) newArray(n int) gccore.Local {
 // collect may collect, and does.
 func (h *weftHeap) collect() { check(h.m.Collect()) }
 
-func idOf(item gccore.Word) int { return object.Payload[int](item.Ref())[0] }
+func idOf(item gccore.Word) int { return int(*item.Ref().PayloadWord(0)) }
 
 func weftWeak(h *weftHeap, n int) int {
 	items, refs := h.newArray(n), h.newArray(n)
