@@ -14,14 +14,16 @@ import (
 )
 
 func BenchmarkBareCgoCall(b *testing.B) {
+	dst, src := make([]float32, 4), make([]float32, 4)
 	for b.Loop() {
-		plain.Nothing()
+		plain.CopyFirst(dst, src, 2, 2)
 	}
 }
 
 func BenchmarkGeneratedCall(b *testing.B) {
+	dst, src := make([]float32, 4), make([]float32, 4)
 	for b.Loop() {
-		kernels.Nothing()
+		kernels.CopyFirst(dst, src, 2, 2)
 	}
 }
 

@@ -196,7 +196,7 @@ func TestCallsAllocateNothing(t *testing.T) {
 	}
 	values := make([]float32, 1<<16)
 	assert.Zero(t, testing.AllocsPerRun(1000, func() {
-		kernels.Nothing()
+		kernels.CopyFirst(values, values[4:], 2, 2)
 		kernels.Scale(values, 8, 1)
 		kernels.Scale(values, 1<<16, 1)
 		kernels.Fib(8)

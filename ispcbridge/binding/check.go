@@ -86,20 +86,22 @@ func Disjoint[A, B any](fn, aName string, a []A, bName string, b []B) {
 // Nothing that ISPC lays out needs more alignment than this.
 const zerosAlign = 512
 
-var zeros = ispcbridge.MakeAligned[byte](4096, zerosAlign)
+const zerosSize = 4096
+
+var zeros = unsafe.Pointer(&ispcbridge.MakeAligned[byte](zerosSize, zerosAlign)[0])
 
 // Data returns the address of s. ISPC may read the first element of any array,
 // so an empty slice gives the address of an aligned zero value.
 func Data[T any](s []T) unsafe.Pointer {
-	if len(s) == 0 {
-		return placeholder(unsafe.Sizeof(s[0]))
+	switch {
+	case len(s) > 0:
+		return unsafe.Pointer(&s[0])
+	case unsafe.Sizeof(s[0]) <= zerosSize:
+		return zeros
 	}
-	return unsafe.Pointer(&s[0])
-}
-
-func placeholder(size uintptr) unsafe.Pointer {
-	if size > uintptr(len(zeros)) {
-		return unsafe.Pointer(&ispcbridge.MakeAligned[byte](int(size), zerosAlign)[0])
-	}
-	return unsafe.Pointer(&zeros[0])
+	// So large an object starts a page. A call would keep Data from inlining.
+	return unsafe.Pointer(&new(struct {
+		value T
+		_     [32 << 10]byte
+	}).value)
 }

@@ -28,14 +28,15 @@ static uintptr_t call_scale(uintptr_t system, char *values_, int32_t n_, float k
 	return status;
 }
 
-void ispcgen_0c42c21f5133_nothing(void);
-struct args_nothing { char none; };
-static void body_nothing(void *p) {
-	ispcgen_0c42c21f5133_nothing();
+void ispcgen_0c42c21f5133_copy_first(char *dst_, char *src_, int32_t w_, int32_t h_);
+struct args_copy_first { char *dst_; char *src_; int32_t w_; int32_t h_; };
+static void body_copy_first(void *p) {
+	struct args_copy_first *a = p;
+	ispcgen_0c42c21f5133_copy_first(a->dst_, a->src_, a->w_, a->h_);
 }
-static uintptr_t call_nothing(uintptr_t system) {
-	struct args_nothing a = {0};
-	uintptr_t status = weft_run(system, body_nothing, &a);
+static uintptr_t call_copy_first(uintptr_t system, char *dst_, char *src_, int32_t w_, int32_t h_) {
+	struct args_copy_first a = {dst_, src_, w_, h_};
+	uintptr_t status = weft_run(system, body_copy_first, &a);
 	return status;
 }
 
@@ -261,10 +262,22 @@ func Scale(values []float32, n int32, k float32) {
 	call.End(uintptr(ret))
 }
 
-// Nothing returns at once.
-func Nothing() {
+// CopyFirst copies the first value. It is the least that a kernel with two slices can do.
+func CopyFirst(dst, src []float32, w, h int32) {
+	const fn = "kernels.CopyFirst"
 	call := binding.Begin()
-	ret := C.call_nothing(C.uintptr_t(call.System()))
+	dst = binding.Slice(fn, "dst", dst, binding.Int(w).Mul(binding.Int(h)))
+	binding.Indexable32(fn, "dst", dst)
+	src = binding.Slice(fn, "src", src, binding.Int(w).Mul(binding.Int(h)))
+	binding.Indexable32(fn, "src", src)
+	binding.Disjoint(fn, "dst", dst, "src", src)
+	ret := C.call_copy_first(
+		C.uintptr_t(call.System()),
+		(*C.char)(binding.Data(dst)),
+		(*C.char)(binding.Data(src)),
+		C.int32_t(w),
+		C.int32_t(h),
+	)
 	call.End(uintptr(ret))
 }
 
@@ -429,9 +442,9 @@ var (
 //
 //ispcgen:compiler "1.17.0 (build commit 7c9f0fb8d5eb4739 @ 20220213, LLVM 13.0.1)"
 //ispcgen:settings "example.com/weft.git/ispcbridge/internal/kernels kernels kernels.ispc --target-os=linux --arch=x86-64 --target=sse2-i32x4,avx2-i32x8 --pic --addressing=64 -O2 --wno-perf"
-//ispcgen:file 935eef3375450e402487187a "ispc_kernels_avx2_linux_amd64.syso"
-//ispcgen:file 2e3b96f8f71445c242d32e45 "ispc_kernels_linux_amd64.syso"
-//ispcgen:file 08822ba45f4e193c621f0c4b "ispc_kernels_sse2_linux_amd64.syso"
-//ispcgen:file 28b1cb653d55b3dfab054593 "ispc_linux_amd64.go"
+//ispcgen:file 57596836c3feb7af5f756269 "ispc_kernels_avx2_linux_amd64.syso"
+//ispcgen:file 45a6f75bce96e595ed7a2354 "ispc_kernels_linux_amd64.syso"
+//ispcgen:file a94f7305aa95f73aeb6a39fe "ispc_kernels_sse2_linux_amd64.syso"
+//ispcgen:file 97de69c5f433cfbb99d8e49f "ispc_linux_amd64.go"
 //ispcgen:file 154eac2a098e8eb720dad047 "ispc_linux_amd64.syso"
-//ispcgen:file 240d2adcb8c9a2351b565035 "kernels.ispc"
+//ispcgen:file a20f9664b376479e4595c462 "kernels.ispc"

@@ -37,9 +37,9 @@ func Scale(values []float32, n int32, k float32) {
 	panic(binding.Unavailable("kernels.Scale"))
 }
 
-// Nothing returns at once.
-func Nothing() {
-	panic(binding.Unavailable("kernels.Nothing"))
+// CopyFirst copies the first value. It is the least that a kernel with two slices can do.
+func CopyFirst(dst, src []float32, w, h int32) {
+	panic(binding.Unavailable("kernels.CopyFirst"))
 }
 
 // Grid launches a by b by c tasks from inside depth others. Each records what it is told.

@@ -26,8 +26,9 @@ static task void scale_part(uniform float values[], uniform int n, uniform float
 //ispcgen:len values n
 export void scale(uniform float values[], uniform int n, uniform float k) { launch[4] scale_part(values, n, k); }
 
-// Nothing returns at once.
-export void nothing() {}
+// CopyFirst copies the first value. It is the least that a kernel with two slices can do.
+//ispcgen:len dst,src w*h
+export void copy_first(uniform float dst[], const uniform float src[], uniform int w, uniform int h) { dst[0] = src[0]; }
 
 struct Visit {
     int times, count, x, y, z, count0, count1, count2;

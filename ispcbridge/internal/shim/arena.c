@@ -14,25 +14,25 @@ void *weft_malloc(size_t size) {
     return p;
 }
 
-static size_t capacity(weft_chunk *c) { return c->end - (char *)(c + 1); }
+static size_t capacity(weft_chunk *c) { return (char *)c - c->start; }
 
-// Moves on to a chunk with the given room.
 void weft_arena_grow(weft_arena *a, size_t room) {
+    room = weft_round_up(room, WEFT_ALIGN) + WEFT_ALIGN; // malloc aligns to less
     weft_chunk *next = a->chunk->next;
     if (!next || capacity(next) < room) {
         size_t size = capacity(a->chunk) < MAX_GROWTH ? 4 * capacity(a->chunk) : MAX_GROWTH;
-        size = sizeof(weft_chunk) + (size < room ? room : size);
-        weft_chunk *fresh = weft_malloc(size);
-        *fresh = (weft_chunk){next, (char *)fresh + size};
+        if (size < room) size = room;
+        char *start = weft_malloc(size + sizeof *next);
+        weft_chunk *fresh = (weft_chunk *)(start + size);
+        *fresh = (weft_chunk){next, start};
         a->chunk->next = next = fresh;
     }
-    *a = (weft_arena){next, (char *)(next + 1)};
+    *a = (weft_arena){(char *)weft_round_up((uintptr_t)next->start, WEFT_ALIGN), next};
 }
 
-// Frees the chunks after the current one.
 void weft_arena_free(weft_arena *a) {
     for (weft_chunk *c; (c = a->chunk->next);) {
         a->chunk->next = c->next;
-        free(c);
+        free(c->start);
     }
 }

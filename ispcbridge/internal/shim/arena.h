@@ -6,32 +6,52 @@
 #include <stddef.h>
 #include <stdint.h>
 
-// A chunk's memory follows this header.
+// Every allocation is aligned to the widest register, and so to a cache line.
+// The compiler can ask for less than that, and then rely on it.
+enum { WEFT_ALIGN = 64 };
+
+// A chunk's memory ends where this record starts.
 typedef struct weft_chunk {
     struct weft_chunk *next; // from malloc, and kept for reuse after a release
-    char *end;
+    char *start;
 } weft_chunk;
 
 typedef struct {
-    weft_chunk *chunk;
     char *top;
+    weft_chunk *chunk;
 } weft_arena;
 
-void weft_arena_grow(weft_arena *a, size_t room);
-void weft_arena_free(weft_arena *a);
+static inline size_t weft_round_up(size_t n, size_t align) { return (n + align - 1) & -align; }
 
 // The first chunk is the caller's, and is not freed.
-static inline weft_arena weft_arena_on(weft_chunk *first, size_t size) {
-    *first = (weft_chunk){NULL, (char *)first + size};
-    return (weft_arena){first, (char *)(first + 1)};
+static inline weft_arena weft_arena_on(char *start, weft_chunk *end) {
+    *end = (weft_chunk){NULL, start};
+    return (weft_arena){(char *)weft_round_up((uintptr_t)start, WEFT_ALIGN), end};
 }
 
-static inline void *weft_arena_alloc(weft_arena *a, size_t size, size_t align) {
-    if (size + align > (size_t)(a->chunk->end - a->top)) weft_arena_grow(a, size + align);
-    char *p = a->top + (-(uintptr_t)a->top & (align - 1));
-    a->top = p + size;
+// Reports whether the current chunk has size bytes for weft_arena_take.
+static inline int weft_arena_has(const weft_arena *a, size_t size) {
+    return weft_round_up(size, WEFT_ALIGN) <= (size_t)((char *)a->chunk - a->top);
+}
+
+static inline void *weft_arena_take(weft_arena *a, size_t size) {
+    char *p = a->top;
+    a->top += weft_round_up(size, WEFT_ALIGN);
     return p;
 }
+
+// Moves on to a chunk with the given room.
+void weft_arena_grow(weft_arena *a, size_t room);
+
+static inline void *weft_arena_alloc(weft_arena *a, size_t size, size_t align) {
+    size_t room = align > WEFT_ALIGN ? size + align : size;
+    if (!weft_arena_has(a, room)) weft_arena_grow(a, room);
+    a->top = (char *)weft_round_up((uintptr_t)a->top, align);
+    return weft_arena_take(a, size);
+}
+
+// Frees the chunks after the current one.
+void weft_arena_free(weft_arena *a);
 
 // Like malloc, but it ends the process rather than fail, as Go's allocator does.
 void *weft_malloc(size_t size);

@@ -31,6 +31,9 @@ func Admit() *System {
 	if crowd.Load() > maxCrowd {
 		waitAtDoor()
 	}
+	if s := installed.Load(); s != nil {
+		return s // without a second call, since every kernel call comes this way
+	}
 	return Installed()
 }
 

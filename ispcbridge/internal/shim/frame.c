@@ -26,8 +26,8 @@ typedef jmp_buf exit_point;
 // A frame with the first chunk of its arena, which serves most calls.
 typedef struct {
     weft_frame frame;
+    char memory[4096];
     weft_chunk chunk;
-    char memory[2048];
 } roomy_frame;
 
 _Thread_local weft_thread weft_self = {.index = WEFT_NO_INDEX};
@@ -49,7 +49,7 @@ static inline weft_frame *enter(roomy_frame *r, const weft_system *system, void 
     f->context[0] = f->context[1] = f->failure = f->adopted = 0;
     f->groups = NULL;
     f->block = NULL; // Go's write barrier reads the pointer that it replaces
-    f->arena = weft_arena_on(&r->chunk, sizeof r->chunk + sizeof r->memory);
+    f->arena = weft_arena_on(r->memory, &r->chunk);
     f->breadth = 1;
     f->width = 0;
     f->outer = weft_self.frame;
@@ -58,21 +58,22 @@ static inline weft_frame *enter(roomy_frame *r, const weft_system *system, void 
     return weft_self.frame = f;
 }
 
-static inline void leave(weft_frame *f) {
-    if (unlikely(f->groups)) weft_close_groups(f, NULL);
-    if (unlikely(f->arena.chunk->next)) weft_arena_free(&f->arena);
+noinline void weft_leave(weft_frame *f) {
+    if (f->groups) weft_close_groups(f, NULL);
+    if (f->arena.chunk->next) weft_arena_free(&f->arena);
     hold(f->outer_index);
     weft_self.frame = f->outer;
 }
-
-void weft_leave(weft_frame *f) { leave(f); }
 
 uintptr_t weft_run(uintptr_t system, void (*body)(void *), void *args) {
     roomy_frame r;
     exit_point exit;
     enter(&r, weft_self.chosen ? weft_self.chosen : (const weft_system *)system, exit);
     if (!set_exit(exit)) body(args);
-    leave(&r.frame);
+    if (unlikely(r.frame.groups || r.chunk.next || r.frame.outer_index != weft_self.index))
+        weft_leave(&r.frame);
+    else
+        weft_self.frame = r.frame.outer;
     return r.frame.failure;
 }
 
@@ -84,9 +85,10 @@ uintptr_t weft_run_batch(uintptr_t launch, int32_t begin, int32_t end, int32_t t
     weft_frame *f = enter(&r, l->system, exit);
     f->context[0] = context0, f->context[1] = context1;
     f->breadth = l->breadth, f->width = l->width;
+    if (l->backlog && begin == 0) __atomic_fetch_sub(l->backlog, 1, __ATOMIC_RELAXED);
     hold_any(thread, threads);
     if (!set_exit(exit)) weft_run_range(f, l, l->first + begin, l->first + end, threads, NULL);
-    leave(&r.frame);
+    weft_leave(&r.frame);
     return r.frame.failure;
 }
 
@@ -122,7 +124,7 @@ weft_frame *weft_adopt(void) {
 }
 
 void weft_disown(weft_frame *f) {
-    leave(f);
+    weft_leave(f);
     weftDisown(f);
     free(f);
 }

@@ -24,7 +24,7 @@ static inline bool weft_lease_change(int32_t index, int32_t from, int32_t to) {
 }
 
 static inline int32_t weft_lease_take(int32_t preferred, int32_t lo, int32_t hi) {
-    preferred %= WEFT_MAX_INDICES;
+    preferred &= WEFT_MAX_INDICES - 1;
     return weft_lease_change(preferred, WEFT_FREE, WEFT_HELD) ? preferred : weft_lease_any(lo, hi);
 }
 

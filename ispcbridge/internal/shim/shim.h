@@ -11,13 +11,14 @@
 typedef void weft_task(void *params, int32_t thread, int32_t threads, int32_t index, int32_t count,
                        int32_t x, int32_t y, int32_t z, int32_t count0, int32_t count1, int32_t count2);
 
-// One launch. It ends the block that ISPCAlloc made for the task's parameters,
-// which is how a batch finds it. Batches only read it, but for failed.
+// One launch. It ends the data that the system is given, which is how a batch
+// finds it. Batches only read it, but for failed.
 typedef struct {
     weft_task *task;
     void *params;
     const struct weft_system *system;
-    void *shadow; // the group's
+    void *shadow;     // the group's
+    int32_t *backlog; // the group's, if this launch counts in it
     int32_t grid[3];
     int32_t count;   // the grid's product, or -1 if that overflows
     int32_t first;   // the tasks before this one are the launcher's, not the system's
@@ -48,7 +49,7 @@ typedef struct weft_group {
     weft_arena mark;      // the frame's arena before this group
     void *shadow;         // the pinned Go group, once the system has heard of it
     weft_board *board;    // instead of shadow, while its only launch is posted there
-    weft_launch *pending; // from the last ISPCAlloc, until ISPCLaunch uses it
+    int32_t backlog;      // atomic: launches given to a Shortcut that have not begun
 } weft_group;
 
 // One entry from Go into ISPC code: a kernel call, or a batch of tasks.
@@ -58,7 +59,8 @@ typedef struct weft_frame {
     uintptr_t failure;    // a cgo.Handle for the first panic
     weft_group *groups;   // the open ones, newest first
     weft_arena arena;
-    char *block;     // the system's last answer to Alloc
+    char *block;         // the system's last answer to Alloc, until a launch uses it
+    weft_launch *record; // the room at the end of block
     int32_t breadth; // about how many tasks the enclosing launches have made
     int32_t width;   // of the gang, once ISPCInstrument has seen it
 
