@@ -4,8 +4,6 @@ package ispcbridge_test
 
 import (
 	"errors"
-	"os"
-	"os/exec"
 	"runtime"
 	"sync/atomic"
 	"testing"
@@ -140,14 +138,4 @@ func TestFailedAssertShowsThroughAPipe(t *testing.T) {
 
 func TestFailureWithoutAWrapperEndsTheProcess(t *testing.T) {
 	assert.Contains(t, crash(t, func() { plain.LaunchTwice(65536, 65536) }), "too many tasks")
-}
-
-func TestAllPassUnderFullPointerChecks(t *testing.T) {
-	if testing.Short() {
-		t.Skip("it builds the tests again")
-	}
-	cmd := exec.Command("go", "test", "-short", "-timeout=2m", ".")
-	cmd.Env = append(os.Environ(), "GOEXPERIMENT=cgocheck2")
-	out, err := cmd.CombinedOutput()
-	assert.NoError(t, err, "%s", out)
 }

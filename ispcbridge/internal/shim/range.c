@@ -9,19 +9,29 @@ void weft_after_task(weft_frame *f, const weft_group *open, int32_t threads) {
     if (weft_lease_wanted(weft_self.index)) hold_any(weft_self.index, threads);
 }
 
-// Runs tasks up to the end of a row of the grid, or until something needs
-// attention, and returns the next. With so little to check, the smallest task
-// costs hardly more than its call.
-static inline int32_t run_row(const weft_frame *f, const weft_group *open, const weft_launch *l, int32_t task,
-                              int32_t end, int32_t threads) {
-    const int32_t index = weft_self.index, count0 = l->grid[0], count1 = l->grid[1];
-    int32_t row = 0, y = 0, z = 0;
-    if (unlikely(task >= count0)) row = task / count0, y = row % count1, z = row / count1;
-    const int32_t start = row * count0;
-    if (end - start > count0) end = start + count0;
-    do l->task(l->params, index, threads, task, l->count, task - start, y, z, count0, count1, l->grid[2]);
+// Runs tasks of one row of the grid, which begins at task start, until end or
+// until something needs attention. It returns the next.
+static inline __attribute__((always_inline)) int32_t run_along(const weft_frame *f, const weft_group *open,
+                                                               const weft_launch l, int32_t threads, int32_t start,
+                                                               int32_t task, int32_t end, int32_t y, int32_t z) {
+    const int32_t index = weft_self.index;
+#pragma GCC unroll 4
+    do l.task(l.params, index, threads, task, l.count, task - start, y, z, l.grid[0], l.grid[1], l.grid[2]);
     while (++task < end && !needs_attention(f, open, index));
     return task;
+}
+
+static noinline int32_t run_row(const weft_frame *f, const weft_group *open, const weft_launch *l, int32_t threads,
+                                int32_t task, int32_t end) {
+    const int32_t count = l->count, count0 = l->grid[0], count1 = l->grid[1];
+    if (count0 == count) { // with most arguments constant, the smallest tasks take a quarter less time
+        weft_launch flat = {l->task, l->params, .grid = {count, 1, 1}, .count = count};
+        return run_along(f, open, flat, threads, 0, task, end, 0, 0);
+    }
+    const int32_t row = task / count0, start = row * count0;
+    if (end - start > count0) end = start + count0;
+    weft_launch deep = {l->task, l->params, .grid = {count0, count1, l->grid[2]}, .count = count};
+    return run_along(f, open, deep, threads, start, task, end, row % count1, row / count1);
 }
 
 // Returns end, or stops early if idle is given and says that another thread could help.
@@ -29,7 +39,7 @@ int32_t weft_run_range(weft_frame *f, const weft_launch *l, int32_t task, int32_
                        const int32_t *idle) {
     const weft_group *open = f->groups;
     do {
-        task = run_row(f, open, l, task, idle ? task + 1 : end, threads);
+        task = run_row(f, open, l, threads, task, idle ? task + 1 : end);
         if (needs_attention(f, open, weft_self.index)) weft_after_task(f, open, threads);
     } while (task < end && !(idle && someone_idle(idle)));
     return task;

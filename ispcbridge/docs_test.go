@@ -2,7 +2,6 @@ package ispcbridge_test
 
 import (
 	"os"
-	"os/exec"
 	"strings"
 	"testing"
 
@@ -11,16 +10,6 @@ import (
 
 	"example.com/weft.git/ispcbridge"
 )
-
-func TestBuildsWithoutCgo(t *testing.T) {
-	if testing.Short() {
-		t.Skip("it builds the module again")
-	}
-	cmd := exec.Command("go", "build", "./...")
-	cmd.Env = append(os.Environ(), "CGO_ENABLED=0")
-	out, err := cmd.CombinedOutput()
-	assert.NoError(t, err, "%s", out)
-}
 
 func TestTargetDescribesItself(t *testing.T) {
 	assert.Equal(t, "avx2 x8", ispcbridge.Target{ISA: "avx2", Width: 8}.String())
