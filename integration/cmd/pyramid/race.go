@@ -1,0 +1,56 @@
+package main
+
+import (
+	"fmt"
+	"time"
+
+	"example.com/weft.git/integration/cmd/pyramid/internal/kernels"
+)
+
+// sampleEvery keeps the twins from taking most of the run. It is prime, so that
+// the samples do not line up with the tiles.
+const sampleEvery = 7
+
+// A race times the ISPC kernels, and on some calls their Go twins too.
+type race struct {
+	twin                 kernels.Set
+	calls                int
+	all, sampled, scalar time.Duration
+}
+
+// against returns ispc with a stopwatch on it.
+func (r *race) against(ispc kernels.Set) kernels.Set {
+	measure := func(call func(kernels.Set)) {
+		sample := r.calls%sampleEvery == 0
+		r.calls++
+		start := time.Now()
+		call(ispc)
+		took := time.Since(start)
+		if r.all += took; sample {
+			call(r.twin) // writes the same pixels again
+			r.sampled += took
+			r.scalar += time.Since(start) - took
+		}
+	}
+	return kernels.Set{
+		Mandelbrot: func(out []uint32, w, h, left, top int32, step float32, palette []uint32) {
+			measure(func(k kernels.Set) { k.Mandelbrot(out, w, h, left, top, step, palette) })
+		},
+		Halve: func(out []uint32, stride int32, in []uint32, w, h int32) {
+			measure(func(k kernels.Set) { k.Halve(out, stride, in, w, h) })
+		},
+	}
+}
+
+func (r *race) String() string {
+	switch {
+	case !kernels.Target().Available():
+		return "scalar Go; for SIMD, enable cgo, install ispc and run: go generate ./integration/cmd/pyramid/..."
+	case r.calls == 0:
+		return fmt.Sprintf("%v, not needed for one pixel", kernels.Target())
+	}
+	return fmt.Sprintf("%v for %v, %.1f times as fast as scalar Go (%v against %v on 1 call in %d)",
+		kernels.Target(), round(r.all), r.scalar.Seconds()/r.sampled.Seconds(), round(r.sampled), round(r.scalar), sampleEvery)
+}
+
+func round(d time.Duration) time.Duration { return d.Round(10 * time.Microsecond) }
