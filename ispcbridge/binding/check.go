@@ -99,9 +99,10 @@ func Data[T any](s []T) unsafe.Pointer {
 	case unsafe.Sizeof(s[0]) <= zerosSize:
 		return zeros
 	}
-	// So large an object starts a page. A call would keep Data from inlining.
-	return unsafe.Pointer(&new(struct {
-		value T
-		_     [32 << 10]byte
-	}).value)
+	// A call of MakeAligned would keep Data from inlining.
+	p := unsafe.Pointer(new(struct {
+		_ T
+		_ [zerosAlign]byte
+	}))
+	return unsafe.Add(p, -uintptr(p)%zerosAlign)
 }
