@@ -50,7 +50,6 @@ func call[B any, P pointerTo[B]](on Runner, lo, hi int, b B) (result B) {
 	if guest {
 		w = pool.lease()
 	}
-	w.plenty = plentyFor(pool.hunger.Load())
 	free := framesOf[B](w)
 	f := free.first
 	if f == nil {

@@ -36,7 +36,10 @@
 // is stopped in the middle of one holds up no other. Only parking blocks: a
 // worker or waiter that finds nothing for 50 µs sleeps on a channel, and waking
 // it goes through that channel and Go's scheduler, which have locks of their
-// own. So does Go's allocator, which a [Group] uses, and which other calls use
-// until their records exist to be recycled. Starting and closing a pool, and
-// calling [Group.Wait] on two goroutines at once, use ordinary locks.
+// own. Between tasks, a worker may ask that scheduler whether other goroutines
+// are waiting for a processor, and park early if so.
+//
+// Go's allocator has locks too. A [Group] allocates, and so do other calls until
+// they have records to recycle. Starting and closing a pool, and calling
+// [Group.Wait] on two goroutines at once, use ordinary locks.
 package taskpool

@@ -22,6 +22,7 @@ type fork[A, R any] struct {
 }
 
 func (b *fork[A, R]) run(w *Worker, lo, hi int) {
+	w.plenty = plentyFor(w.pool.hunger.Load())
 	for i := lo; i < hi; i++ {
 		b.results[i] = b.f(w, b.args[i])
 	}

@@ -50,6 +50,7 @@ type Pool struct {
 	log     zerolog.Logger
 	closed  atomic.Bool
 
+	census  census
 	guests  roster.Roster[Worker]
 	made    atomic.Uint32 // Workers, guests included
 	running sync.WaitGroup

@@ -1,10 +1,6 @@
 package taskpool
 
-import (
-	"runtime"
-
-	"example.com/weft.git/taskpool/internal/deque"
-)
+import "example.com/weft.git/taskpool/internal/deque"
 
 // A body runs the indices of a job from lo up to, not including, hi.
 type body interface{ run(w *Worker, lo, hi int) }
@@ -33,16 +29,14 @@ func (w *Worker) work(p piece, mark deque.Mark, owed int, contested bool) bool {
 	defer func() {
 		if !returned {
 			s.fail(recover())
-		}
-		if s.failure.Load() != nil {
 			owed -= w.discard(mark)
 		}
 		if w.stolen == s {
 			w.stolen = outer
 			w.counts.flush()
 		}
-		if s.add(owed) && w.unpinned {
-			runtime.Gosched() // the waiter is next on this processor, which is awake
+		if s.add(owed) {
+			w.yield() // the waiter is next on this processor, which is awake
 		}
 	}()
 
@@ -50,7 +44,7 @@ func (w *Worker) work(p piece, mark deque.Mark, owed int, contested bool) bool {
 	for more := true; more; p, more = w.queue.Pop(mark) {
 		if s.failure.Load() != nil {
 			owed -= p.Hi - p.Lo
-			break
+			continue
 		}
 		end, queued := p.Hi, w.queue.Len()
 		if end-p.Lo > 1 {

@@ -21,11 +21,14 @@ type scope struct {
 	// run itself, when it has run out, so a call that nobody steals from never
 	// writes here. Until then thieves take it below zero.
 	left atomic.Int64
+	_    [56]byte // the rest seldom changes, and is read at every batch
+
 	// parent is the scope of the innermost stolen piece that this one was opened
 	// under. The scopes in between have no waiter yet, so they need no link.
 	parent  atomic.Pointer[scope]
 	waiter  atomic.Pointer[Worker]     // set while it is parked
 	failure atomic.Pointer[PanicError] // the first; once set, no batch starts
+	_       [40]byte
 }
 
 func (s *scope) open(parent *scope) {

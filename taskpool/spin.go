@@ -3,8 +3,9 @@ package taskpool
 import "time"
 
 const (
-	spinTime  = 50 * time.Microsecond // before parking; about what a wake-up costs
-	yieldTime = 12 * time.Microsecond // between a spinning worker's offers of its processor
+	spinTime  = 50 * time.Microsecond  // before parking; about what a wake-up costs
+	yieldTime = 12 * time.Microsecond  // between a spinning worker's offers of its processor
+	shortWait = 1500 * time.Nanosecond // most waits end sooner, and need not tell others of their hunger
 
 	worthStealing = 700 * time.Nanosecond
 	minPatience   = 100 * time.Nanosecond

@@ -1,18 +1,40 @@
 package taskpool
 
-import "runtime"
+import (
+	"runtime"
+	"runtime/metrics"
+	"time"
+)
 
 // serve is the life of one of the pool's own workers.
 func (w *Worker) serve() {
-	for p, ok := w.search(); ok; p, ok = w.search() {
+	var sample [1]metrics.Sample
+	for budget := spinTime; ; {
+		p, ok := w.search(budget)
+		if !ok {
+			return
+		}
 		start := now()
 		w.workStolen(p)
-		w.patience.learn(now() - start)
+		end := now()
+		w.patience.learn(end - start)
+		if budget = spinTime; w.pool.census.crowded(end, &sample) {
+			budget = 0
+		}
+	}
+}
+
+// yield offers the processor to the goroutines queued on it, unless the thread is
+// locked and would be slow to get it back.
+func (w *Worker) yield() {
+	if w.unpinned {
+		runtime.Gosched()
 	}
 }
 
 // search spins and sleeps until it has stolen a piece or the pool is closed.
-func (w *Worker) search() (piece, bool) {
+// The budget is for its first spin.
+func (w *Worker) search(budget time.Duration) (piece, bool) {
 	pool := w.pool
 	w.tidy()
 	pool.hunger.Add(1)
@@ -29,12 +51,12 @@ func (w *Worker) search() (piece, bool) {
 			}
 			return p, true
 		}
-		if spin.elapsed > spinTime {
+		if spin.elapsed > budget {
 			w.counts.parks.Add(1)
 			pool.crew.Sleep(w.index - 1)
-			spin, yield = newSpin(), yieldTime
-		} else if spin.elapsed > yield && w.unpinned { // a locked thread yields slowly
-			runtime.Gosched()
+			spin, yield, budget = newSpin(), yieldTime, spinTime
+		} else if spin.elapsed > yield {
+			w.yield()
 			yield += yieldTime
 		}
 	}
@@ -73,7 +95,7 @@ func (w *Worker) await(s *scope) (piece, bool) {
 		if p, ok := w.steal(s); ok {
 			return p, true
 		}
-		if !hungry && spin.elapsed > worthStealing { // most waits end before this
+		if !hungry && spin.elapsed > shortWait {
 			hungry = true
 			w.pool.hunger.Add(1)
 		}
