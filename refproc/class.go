@@ -17,26 +17,24 @@ const (
 	Other         Type = iota // none of this package's
 	ReferenceType             // of any of the four strengths
 	EphemeronType
-	FinalizerType // cleanups too
 	QueueType
 	TableType
 )
 
 func (t Type) String() string {
-	return [...]string{"other", "reference", "ephemeron", "finalizer", "queue", "table"}[t]
+	return [...]string{"other", "reference", "ephemeron", "queue", "table"}[t]
 }
 
-// The words of a reference, ephemeron or finalizer.
+// The words of a reference or an ephemeron.
 const (
 	referentWord = 0
 	valueWord    = 1 // of an ephemeron
-	stampWord    = 1 // of a soft reference or a finalizer
+	stampWord    = 1 // of a soft reference
 )
 
-// The slots of a reference or finalizer that has a queue.
+// The slots of a reference that has a queue.
 const (
-	queueSlot = iota // until it is enqueued; from then on, what a finalizer revived
-	nextSlot
+	queueSlot = iota // until it is enqueued
 	valueSlot
 	queuedSlots
 )
@@ -51,9 +49,10 @@ type class struct {
 }
 
 type classes struct {
-	plain, queued                 [Phantom + 1]*class
-	ephemeron, finalizer, cleanup *class
-	queue, weakKeys, weakValues   *class
+	plain, queued        [Phantom + 1]*class
+	ephemeron            *class
+	weakKeys, weakValues *class
+	queues               *gccore.Host[*process.Queue]
 
 	first    object.LayoutID
 	byLayout []*class // from first on
@@ -70,19 +69,13 @@ func (p *Processor) defineClasses() error {
 	for s, name := range [...]string{Soft: "soft", Weak: "weak", LongWeak: "long weak", Phantom: "phantom"} {
 		spec, words := Spec{Strength: Strength(s), Referent: referent}, 1
 		if spec.Strength == Soft {
-			spec.Stamp, words = stampOf, 2
+			spec.LastUse, words = lastUse, 2
 		}
 		p.plain[s] = define(name+" reference", ReferenceType, 0, words, &spec)
-		spec.Enqueue = p.enqueueReference
+		spec.Enqueue = enqueueReference
 		p.queued[s] = define("queued "+name+" reference", ReferenceType, queuedSlots, words, &spec)
 	}
 	p.ephemeron = define("ephemeron", EphemeronType, 0, 2, &Spec{Strength: Ephemeron, Referent: referent, Value: &valueField{p.words}})
-
-	final := Spec{Strength: Final, Referent: referent, Stamp: stampOf, Anchor: queueOf, Enqueue: p.enqueueFinalizer}
-	p.finalizer = define("finalizer", FinalizerType, queuedSlots, 2, &final)
-	final.Strength = Phantom
-	p.cleanup = define("cleanup", FinalizerType, queuedSlots, 2, &final)
-	p.queue = define("queue", QueueType, queueEnds, queueWords, nil)
 
 	keys, values := &column{p.words, keyColumn}, &column{p.words, valueColumn}
 	table := func(name string, weak, held Field) *class {
@@ -91,6 +84,12 @@ func (p *Processor) defineClasses() error {
 		return c
 	}
 	p.weakKeys, p.weakValues = table("weak-key table", keys, values), table("weak-value table", values, keys)
+	if failure != nil {
+		return failure
+	}
+	if p.queues, failure = gccore.DefineHost(p.heap, gccore.HostSpec[*process.Queue]{Name: "queue", Scan: p.core.Queues.Scan}); failure == nil {
+		p.enrol(p.queues.ID(), &class{typ: QueueType})
+	}
 	return failure
 }
 
@@ -102,17 +101,21 @@ func (p *Processor) defineClass(layout gccore.LayoutSpec, t Type, spec *Spec) (*
 	if c.layout, err = p.heap.Define(layout); err != nil {
 		return c, err
 	}
-	if p.byLayout == nil {
-		p.first = c.layout.ID()
-	}
-	// Another goroutine may be defining layouts too, which leaves gaps.
-	p.byLayout = append(p.byLayout, make([]*class, int(c.layout.ID()-p.first)-len(p.byLayout))...)
-	p.byLayout = append(p.byLayout, c)
+	p.enrol(c.layout.ID(), c)
 	if spec != nil {
 		c.strength = spec.Strength
 		c.kind, err = p.core.Define(*spec)
 	}
 	return c, err
+}
+
+func (p *Processor) enrol(id object.LayoutID, c *class) {
+	if p.byLayout == nil {
+		p.first = id
+	}
+	// Another goroutine may be defining layouts too, which leaves gaps.
+	p.byLayout = append(p.byLayout, make([]*class, int(id-p.first)-len(p.byLayout))...)
+	p.byLayout = append(p.byLayout, c)
 }
 
 var otherClass class
@@ -150,8 +153,7 @@ func (e typeError) Error() string {
 // TypeOf returns the type of any object of the heap, and Other for Nil.
 func (p *Processor) TypeOf(o gccore.Ref) Type { return p.classOf(o).typ }
 
-// StrengthOf returns the strength of a reference, ephemeron or finalizer. That of
-// a cleanup is [Phantom].
+// StrengthOf returns the strength of a reference or an ephemeron.
 func (p *Processor) StrengthOf(r gccore.Ref) Strength {
-	return p.expect(r, ReferenceType, FinalizerType).strength
+	return p.expect(r, ReferenceType, EphemeronType).strength
 }

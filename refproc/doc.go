@@ -1,9 +1,9 @@
 // Package refproc adds every kind of weakness to a [gccore.Heap]: soft, weak and
 // phantom references, finalizers, ephemerons and weak tables.
 //
-// Each of them is an object in the heap, which a runtime roots and stores like
-// any other, and works through the heap's [Processor]. Referents, keys and values
-// are words in the runtime's own [gccore.Encoding]. A word that holds no reference
+// References, ephemerons, tables and queues are objects in the heap, which a
+// runtime roots and stores like any other, and works through the heap's
+// [Processor]. Referents, keys and values are words in the runtime's own [gccore.Encoding]. A word that holds no reference
 // is allowed everywhere, and never dies. With plain references, pass
 // gccore.Word(ref) and take word.Ref().
 //
@@ -32,6 +32,10 @@ type (
 	Spec = process.Spec
 	// A Field gets, sets and clears their referents. See [process.Field].
 	Field = process.Field
+	// A Notice is what a queue hands out. See [process.Notice].
+	Notice = process.Notice
+	// A Cause says why a queue got a notice.
+	Cause = process.Cause
 )
 
 // The strengths. A reference has one of the first four.
@@ -42,6 +46,13 @@ const (
 	Phantom   = process.Phantom   // like LongWeak, but cannot be read
 	Final     = process.Final     // of finalizers
 	Ephemeron = process.Ephemeron // of ephemerons and the entries of tables
+)
+
+// The causes of a notice.
+const (
+	Cleared = process.Cleared // a reference was cleared, and is the notice's object
+	Revived = process.Revived // a finalizer fired, and revived the notice's object
+	Gone    = process.Gone    // a cleanup fired; the notice's object is zero
 )
 
 // A Root holds an object across collections, as a [gccore.Local] and a

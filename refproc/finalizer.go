@@ -2,86 +2,64 @@ package refproc
 
 import (
 	"cmp"
-	"slices"
 
 	"example.com/weft.git/gccore"
+	"example.com/weft.git/refproc/process"
 )
 
-// A finalizer's state is in the low bits of its stamp. It only ever grows.
-type state gccore.Word
-
-const (
-	pending state = iota
-	fired         // in its queue
-	taken
-	cancelled // perhaps still in its queue, where Poll passes over it
-
-	stateBits = 2
-)
-
-func stateOf(f gccore.Ref) state { return state(*f.PayloadWord(stampWord) % (1 << stateBits)) }
-
-func setState(f gccore.Ref, s state) {
-	stamp := f.PayloadWord(stampWord)
-	*stamp = *stamp>>stateBits<<stateBits | gccore.Word(s)
+// A Finalizer names one registration, of a finalizer or a cleanup. It is a plain Go
+// value, and keeps nothing in the heap alive. The zero value names none.
+type Finalizer struct {
+	queues *process.Queues
+	ticket process.Ticket
 }
 
-// NewFinalizer returns a finalizer, which joins queue once object is unreachable.
-// That revives the object and all it refers to: whoever takes the finalizer can
-// [Processor.Get] it, and may keep it or register it again.
+// Cancel keeps the notice from being taken, even if it is in its queue already. It
+// needs no mutator, and does nothing if the notice was taken.
+func (f Finalizer) Cancel() {
+	if f.queues != nil {
+		f.queues.Cancel(f.ticket)
+	}
+}
+
+// AddFinalizer gives queue one notice of object, with value, once the object is
+// unreachable. That revives it and all it refers to: whoever takes the notice may
+// keep the object, or register it again.
 //
-// The queue keeps the finalizer and its value alive, so the result is needed only
-// to cancel it. The value must not refer to the object, or that never dies. If the
-// queue dies, its finalizers go with it, and revive nothing.
+// The queue holds the value strongly, so a value that refers to the object keeps it
+// from dying. If the queue dies, its finalizers go with it, and revive nothing.
 //
 // It may collect.
-func (p *Processor) NewFinalizer(m *gccore.Mutator, object gccore.Word, queue gccore.Ref, value gccore.Word) (gccore.Ref, error) {
-	return p.createFinalizer(m, p.finalizer, object, queue, value)
+func (p *Processor) AddFinalizer(m *gccore.Mutator, object gccore.Word, queue gccore.Ref, value gccore.Word) (Finalizer, error) {
+	return p.register(m, queue, Notice{Cause: Revived, Object: object, Value: value})
 }
 
-// NewCleanup is [Processor.NewFinalizer] without the revival. The cleanup brings
-// only its value, once the object is gone for good. It may collect.
-func (p *Processor) NewCleanup(m *gccore.Mutator, object gccore.Word, queue gccore.Ref, value gccore.Word) (gccore.Ref, error) {
-	return p.createFinalizer(m, p.cleanup, object, queue, value)
+// AddCleanup is [Processor.AddFinalizer] without the revival. The notice brings
+// only the value, once the object is gone for good. It may collect.
+func (p *Processor) AddCleanup(m *gccore.Mutator, object gccore.Word, queue gccore.Ref, value gccore.Word) (Finalizer, error) {
+	return p.register(m, queue, Notice{Cause: Gone, Object: object, Value: value})
 }
 
-func (p *Processor) createFinalizer(m *gccore.Mutator, c *class, object gccore.Word, queue gccore.Ref, value gccore.Word) (gccore.Ref, error) {
-	f, err := p.createQueued(m, c, object, queue, value)
-	if err == nil {
-		*f.PayloadWord(stampWord) = gccore.Word(p.clock.Add(1) << stateBits)
+// register may collect.
+func (p *Processor) register(m *gccore.Mutator, queue gccore.Ref, n Notice) (Finalizer, error) {
+	if err := p.admit(m, n.Object, n.Value); err != nil {
+		return Finalizer{}, err
 	}
-	return f, err
-}
-
-// Cancel keeps a finalizer or cleanup from being taken, even if it has fired. It
-// reports false if it was taken or cancelled before.
-func (p *Processor) Cancel(f gccore.Ref) bool {
-	p.expect(f, FinalizerType, FinalizerType)
-	p.queues.Lock()
-	defer p.queues.Unlock()
-	if stateOf(f) >= taken {
-		return false
+	queues := &p.core.Queues
+	if room, open := queues.Ready(m.Index(), queue); !room || !open {
+		err := p.admitQueue(queue)
+		if err == nil && !room {
+			// Nothing is allocated here, so this is where the limit gets its say.
+			words := [...]gccore.Word{n.Object, n.Value, p.words.Box(queue)}
+			p.keeping(m, words[:], func() { err = m.Charge(0) })
+			n.Object, n.Value, queue = words[0], words[1], words[2].Ref()
+			err = cmp.Or(err, p.admitQueue(queue)) // it may have been closed meanwhile
+		}
+		if err != nil {
+			return Finalizer{}, err
+		}
 	}
-	setState(f, cancelled)
-	*f.PayloadWord(referentWord) = p.words.Box(gone)
-	f.InitWord(queueSlot, 0)
-	f.InitWord(valueSlot, 0)
-	return true
-}
-
-func (p *Processor) enqueueFinalizer(f gccore.Ref, _ int, revived gccore.Ref) {
-	var object gccore.Word
-	if revived != gccore.Nil {
-		object = retarget(*f.PayloadWord(referentWord), revived)
-	}
-	p.fire(f, object)
-}
-
-// fire enqueues a finalizer whose referent is cleared. The world is stopped.
-func (p *Processor) fire(f gccore.Ref, object gccore.Word) {
-	setState(f, fired)
-	p.push(queueOf(f), f)
-	f.InitWord(queueSlot, object)
+	return Finalizer{queues, queues.Register(m.Index(), queue, n)}, nil
 }
 
 // Close fires all of a queue's finalizers and cleanups now, in the queue's order,
@@ -92,38 +70,13 @@ func (p *Processor) fire(f gccore.Ref, object gccore.Word) {
 // It stops the world, and takes time for each finalizer in the heap. It may collect.
 func (p *Processor) Close(m *gccore.Mutator, queue gccore.Ref) error {
 	p.expect(queue, QueueType, QueueType)
-	if err := p.admit(m); err != nil {
+	if err := p.admit(m, p.words.Box(queue)); err != nil {
 		return err
 	}
 	defer m.Scope().Close()
 	root := m.Root(queue)
-	defer p.notify()
-	return m.Exclusive(func() { p.close(m, root.Get()) })
-}
-
-func (p *Processor) close(m *gccore.Mutator, queue gccore.Ref) {
-	*queue.PayloadWord(closedWord) = 1
-	p.stale.Store(true)
-
-	var remaining []gccore.Ref
-	for _, c := range []*class{p.finalizer, p.cleanup} {
-		for f := range c.kind.Holders() {
-			if stateOf(f) == pending && queueOf(f) == queue {
-				remaining = append(remaining, f)
-			}
-		}
-	}
-	slices.SortFunc(remaining, func(f, g gccore.Ref) int { return cmp.Compare(stampOf(f, 0), stampOf(g, 0)) })
-
-	// Outside a collection, any of these may be young.
-	m.Touch(queue)
-	if tail := queue.Word(tailSlot).Ref(); tail != gccore.Nil {
-		m.Touch(tail)
-	}
-	for _, f := range remaining {
-		m.Touch(f)
-		object, _ := p.Get(f)
-		*f.PayloadWord(referentWord) = p.words.Box(gone)
-		p.fire(f, object)
-	}
+	return m.Exclusive(func() {
+		p.core.Queues.Close(root.Get())
+		m.Touch(root.Get())
+	})
 }

@@ -2,7 +2,6 @@ package refproc_test
 
 import (
 	"context"
-	"errors"
 	"slices"
 	"sync"
 	"testing"
@@ -32,7 +31,7 @@ func TestAFinalizerFiresOnceForEachRegistration(t *testing.T) {
 
 		o.drop()
 		v.collect()
-		revived, _ := v.Get(v.Poll(v.m, queue.Get()))
+		revived := v.take(queue).Object
 		assert.Equal(t, 2, v.number(revived.Ref().Word(0)))
 		o.Set(revived.Ref())
 		assert.Equal(t, []int{1}, v.finalized(queue))
@@ -49,7 +48,7 @@ func TestAFinalizerFiresOnceForEachRegistration(t *testing.T) {
 
 func TestACycleIsFinalizedAtOnceInEitherOrder(t *testing.T) {
 	onEveryPlan(t, func(t *testing.T, v *vm) {
-		const n = 600
+		const n = 1000
 		forward, backward, ring := v.queue(refproc.InOrder), v.queue(refproc.Reversed), v.array(n)
 		for i := range n {
 			v.store(ring, i, v.newCell(i))
@@ -57,10 +56,12 @@ func TestACycleIsFinalizedAtOnceInEitherOrder(t *testing.T) {
 		for i := range n {
 			v.m.StoreWord(ring.Get().Word(i).Ref(), 0, ring.Get().Word((i+1)%n))
 			v.finalize(ring.Get().Word(i), forward)
-			v.finalize(ring.Get().Word(i), backward)
 			if i == n/2 {
 				v.nursery()
 			}
+		}
+		for i := range n {
+			v.finalize(ring.Get().Word(i), backward)
 		}
 		ring.drop()
 		v.collect()
@@ -82,7 +83,7 @@ func TestTheOrderOfRegistrationHoldsAcrossMutators(t *testing.T) {
 	register := func(v *vm, i int) {
 		o := v.garbage(i)
 		v.m.StoreWord(keep.Get(), i, o)
-		must(v.NewFinalizer(v.m, o, queue.Get(), 0))
+		must(v.AddFinalizer(v.m, o, queue.Get(), 0))
 	}
 	for i := 0; i < n; i += 2 {
 		register(v, i)
@@ -100,22 +101,61 @@ func TestTheOrderOfRegistrationHoldsAcrossMutators(t *testing.T) {
 func TestACancelledFinalizerIsNeverTaken(t *testing.T) {
 	onEveryPlan(t, func(t *testing.T, v *vm) {
 		queue := v.queue(refproc.InOrder)
-		var f [3]handle
+		var f [4]refproc.Finalizer
+		var watch [len(f)]handle
 		for i := range f {
-			f[i] = v.keep(v.finalize(v.garbage(i), queue), nil)
+			o := v.cell(i)
+			f[i], watch[i] = v.finalize(o.word(), queue), v.reference(refproc.LongWeak, o.word())
+			o.drop()
 		}
-		object, _ := v.Get(f[0].Get())
-		watch := v.reference(refproc.LongWeak, object)
-		assert.True(t, v.Cancel(f[0].Get()))
+		f[0].Cancel()
 		v.collect()
-		assert.Equal(t, cleared, v.read(watch.Get()), "it revives nothing")
-		assert.True(t, v.Cancel(f[1].Get()), "it has fired, but is not taken")
-		assert.Equal(t, []int{2}, v.finalized(queue))
-		for i, want := range []int{cleared, cleared, 2} {
-			assert.False(t, v.Cancel(f[i].Get()))
-			assert.Equal(t, want, v.read(f[i].Get()))
-		}
+		assert.Equal(t, cleared, v.read(watch[0].Get()), "it revives nothing")
+		f[1].Cancel()
+		v.collect()
+		assert.Equal(t, cleared, v.read(watch[1].Get()), "the queue lets go of it")
+		f[2].Cancel()
+		f[2].Cancel()
+		refproc.Finalizer{}.Cancel()
+		assert.Equal(t, []int{3}, v.finalized(queue))
 	})
+}
+
+func TestFinalizersCountAgainstTheLimitUntilTheyAreGone(t *testing.T) {
+	const limit = 1 << 20
+	for name, release := range map[string]func(v *vm, queue handle, all []refproc.Finalizer){
+		"taken": func(v *vm, queue handle, all []refproc.Finalizer) {
+			v.collect()
+			assert.Len(t, v.finalized(queue), len(all))
+		},
+		"cancelled": func(_ *vm, _ handle, all []refproc.Finalizer) {
+			for _, f := range all {
+				f.Cancel()
+			}
+		},
+		"queue died before": func(_ *vm, queue handle, _ []refproc.Finalizer) { queue.drop() },
+		"queue died after": func(v *vm, queue handle, _ []refproc.Finalizer) {
+			v.collect()
+			queue.drop()
+		},
+	} {
+		v := newVM(t, gccore.Options{Limit: limit})
+		o, queue := v.cell(0), v.queue(refproc.InOrder)
+		var all []refproc.Finalizer
+		for {
+			f, err := v.AddFinalizer(v.m, o.word(), queue.Get(), 0)
+			if err != nil {
+				require.ErrorIs(t, err, gccore.ErrOutOfMemory)
+				break
+			}
+			all = append(all, f)
+		}
+		assert.InDelta(t, 3*limit/4, v.heap.Stats().Charged, limit/4, name)
+		o.drop()
+		release(v, queue, all)
+		v.collect()
+		assert.Less(t, v.heap.Stats().Charged, 4<<10, name)
+	}
 }
 
 func TestACleanupBringsOnlyItsValue(t *testing.T) {
@@ -123,15 +163,14 @@ func TestACleanupBringsOnlyItsValue(t *testing.T) {
 		o, queue := v.cell(1), v.queue(refproc.InOrder)
 		long, value := v.reference(refproc.LongWeak, o.word()), v.reference(refproc.Weak, v.garbage(2))
 		w, _ := v.Get(value.Get())
-		must(v.NewCleanup(v.m, o.word(), queue.Get(), w))
+		must(v.AddCleanup(v.m, o.word(), queue.Get(), w))
 		v.collect()
 		assert.Equal(t, 2, v.read(value.Get()), "the value is held strongly")
 		o.drop()
 		v.collect()
 		assert.Equal(t, cleared, v.read(long.Get()))
-		f := v.Poll(v.m, queue.Get())
-		assert.Equal(t, cleared, v.read(f))
-		assert.Equal(t, 2, v.number(v.Value(f)))
+		w, _ = v.Get(value.Get())
+		assert.Equal(t, refproc.Notice{Cause: refproc.Gone, Value: w}, v.take(queue))
 	})
 }
 
@@ -164,7 +203,7 @@ func TestARevivedQueueStillFires(t *testing.T) {
 		inner.drop()
 		v.collect()
 		for range depth {
-			w, _ := v.Get(v.Poll(v.m, outer.Get()))
+			w := v.take(outer).Object
 			outer.Set(w.Ref())
 		}
 		assert.Equal(t, []int{7}, v.finalized(outer))
@@ -184,8 +223,8 @@ func TestFinalizersAndCallbacksMayAllocateRegisterAndCollect(t *testing.T) {
 	queue = v.queue(refproc.InOrder)
 	v.collect()
 	var got []int
-	for f := range v.Drain(v.m, queue) {
-		n := v.read(f)
+	for f := range v.Drain(queue) {
+		n := v.number(f.Object)
 		if got = append(got, n); n > 0 {
 			v.finalize(v.garbage(n-1), queue)
 			v.nursery()
@@ -196,29 +235,28 @@ func TestFinalizersAndCallbacksMayAllocateRegisterAndCollect(t *testing.T) {
 
 func TestCloseRunsTheRestAndEnds(t *testing.T) {
 	for _, plan := range append(collectingPlans, gccore.NoGC) {
-		for order, want := range [][]gccore.Word{refproc.InOrder: {0, 1, 2, 3}, refproc.Reversed: {3, 2, 1, 0}} {
+		for order, want := range [][]int{refproc.InOrder: {0, 1, 2, 3}, refproc.Reversed: {3, 2, 1, 0}} {
 			v := newVM(t, gccore.Options{Plan: plan, Limit: 512 << 10, Debug: gccore.Debug{Move: true, Poison: true, Verify: true}})
 			queue, other := v.queue(refproc.Order(order)), v.queue(refproc.InOrder)
-			must(v.NewFinalizer(v.m, v.garbage(0), queue.Get(), 0))
-			must(v.NewCleanup(v.m, v.cell(1).word(), queue.Get(), 1))
+			must(v.AddFinalizer(v.m, v.garbage(0), queue.Get(), 0))
+			must(v.AddCleanup(v.m, v.cell(1).word(), queue.Get(), 1))
 			v.collect()
-			must(v.NewFinalizer(v.m, v.cell(2).word(), queue.Get(), 2))
-			must(v.NewFinalizer(v.m, v.garbage(3), queue.Get(), 3))
-			v.Cancel(v.finalize(v.cell(4).word(), queue))
+			must(v.AddFinalizer(v.m, v.cell(2).word(), queue.Get(), 2))
+			must(v.AddFinalizer(v.m, v.garbage(3), queue.Get(), 3))
+			v.finalize(v.cell(4).word(), queue).Cancel()
 			v.finalize(v.cell(5).word(), other)
 
 			require.NoError(t, v.Close(v.m, queue.Get()))
 			require.NoError(t, v.Close(v.m, queue.Get()))
 			v.nursery()
-			var got []gccore.Word
-			for f := range v.Drain(v.m, queue) {
-				got = append(got, v.Value(f))
-				if v.StrengthOf(f) == refproc.Final {
-					assert.EqualValues(t, v.Value(f), v.read(f))
+			var got []int
+			for f := range v.Drain(queue) {
+				got = append(got, int(f.Value))
+				if f.Cause == refproc.Revived {
+					assert.EqualValues(t, f.Value, v.number(f.Object))
 				}
 				// It registers again, and then allocates until it cannot.
-				err := errorOf(v.NewFinalizer(v.m, 0, queue.Get(), 0))
-				assert.True(t, errors.Is(err, refproc.ErrQueueClosed) || plan == gccore.NoGC && err != nil, "%v", err)
+				assert.ErrorIs(t, errorOf(v.AddFinalizer(v.m, 0, queue.Get(), 0)), refproc.ErrQueueClosed)
 				scope := v.m.Scope()
 				for o, err := gccore.Nil, error(nil); err == nil; o, err = v.m.AllocSized(v.cells, 0, 4000) {
 					v.m.Root(o)
@@ -247,7 +285,7 @@ func TestWaitersTakeEveryFinalizerOnce(t *testing.T) {
 					assert.ErrorIs(t, err, refproc.ErrQueueClosed)
 					return
 				}
-				n := v.read(f)
+				n := v.number(f.Object)
 				v.m.Blocking(func() { taken <- n })
 			}
 		})
@@ -256,7 +294,7 @@ func TestWaitersTakeEveryFinalizerOnce(t *testing.T) {
 	for round := range rounds {
 		for i := range each {
 			o := v.garbage(round*each + i)
-			must(v.NewFinalizer(v.m, o, queue.Get(), 0))
+			must(v.AddFinalizer(v.m, o, queue.Get(), 0))
 		}
 		v.collect()
 		for range each {

@@ -45,6 +45,6 @@ func (k *Kind) Touch(m *gccore.Mutator, holder gccore.Ref, i int) {
 	}
 }
 
-// Now returns a number that is greater than any it returned before, for the Stamp
-// of a [Spec]. Soft references of all kinds age by this one clock.
+// Now returns a number that is greater than any it returned before, for the
+// LastUse of a [Spec]. Soft references of all kinds age by this one clock.
 func (p *Processor) Now() uint64 { return p.clock.Add(1) }

@@ -19,9 +19,11 @@ type mapReference struct {
 	strength          refproc.Strength
 	places            int
 	referents, values map[int]gccore.Ref // weak
-	revived           map[int]gccore.Ref // strong
+	strong            map[int]gccore.Ref // its queue
 	enqueued          int
 }
+
+var fieldStrengths = []refproc.Strength{refproc.Soft, refproc.Weak, refproc.LongWeak, refproc.Phantom, refproc.Ephemeron}
 
 // A mapField is the map that it finds for a holder.
 type mapField func(gccore.Ref) map[int]gccore.Ref
@@ -34,21 +36,21 @@ func newMapRuntime(h *gccore.Heap, p *refproc.Processor) *mapRuntime {
 	host := must(gccore.DefineHost(h, gccore.HostSpec[*mapReference]{
 		Name: "reference in maps",
 		Scan: func(r *mapReference, visit func(gccore.Ref) gccore.Ref) {
-			for i, o := range r.revived {
-				r.revived[i] = visit(o)
+			for i, o := range r.strong {
+				r.strong[i] = visit(o)
 			}
 		},
 	}))
 	runtime := &mapRuntime{host: host}
-	for s := range refproc.Ephemeron + 1 {
+	for _, s := range fieldStrengths {
 		spec := refproc.Spec{
 			Strength: s,
 			Referent: mapField(func(o gccore.Ref) map[int]gccore.Ref { return host.Value(o).referents }),
 			Len:      func(o gccore.Ref) int { return host.Value(o).places },
-			Stamp:    func(gccore.Ref, int) uint64 { return 0 },
-			Enqueue: func(o gccore.Ref, i int, revived gccore.Ref) {
+			LastUse:  func(gccore.Ref, int) uint64 { return 0 },
+			Enqueue: func(o gccore.Ref, _ int) (gccore.Ref, gccore.Word) {
 				host.Value(o).enqueued++
-				host.Value(o).revived[i] = revived
+				return host.Value(o).strong[0], 0
 			},
 		}
 		if s == refproc.Ephemeron {
@@ -62,7 +64,7 @@ func newMapRuntime(h *gccore.Heap, p *refproc.Processor) *mapRuntime {
 // new returns a holder with no places yet. It may collect.
 func (r *mapRuntime) new(m *gccore.Mutator, s refproc.Strength) gccore.Ref {
 	type places = map[int]gccore.Ref
-	o := must(r.host.Wrap(m, &mapReference{strength: s, referents: places{}, values: places{}, revived: places{}}, 0))
+	o := must(r.host.Wrap(m, &mapReference{strength: s, referents: places{}, values: places{}, strong: places{}}, 0))
 	check(r.kinds[s].Register(m, o))
 	return o
 }

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"hash/maphash"
-	"sync"
 	"sync/atomic"
 
 	"example.com/weft.git/gccore"
@@ -28,21 +27,15 @@ type Processor struct {
 	seed  maphash.Seed
 	classes
 
-	// queues guards all queues and the states of their finalizers. No holder of it
-	// reaches a safepoint, so whoever has stopped the world need not take it.
-	queues sync.Mutex
-	news   chan struct{} // closed when something is enqueued; nil while nobody waits
-	stale  atomic.Bool   // a pause enqueued something, and news is yet to be closed
-
 	_     [64]byte      // keeps the clock out of the others' cache lines
-	clock atomic.Uint64 // stamps the use of soft references and the making of finalizers
+	clock atomic.Uint64 // stamps the use of soft references
 }
 
 // New adds reference processing to a heap, as its one hook. It defines layouts of
 // its own, so a runtime that counts on the numbers of its layouts defines those first.
 func New(heap *gccore.Heap, o Options) (*Processor, error) {
 	p := &Processor{heap: heap, words: codec{o.Encoding}, seed: maphash.MakeSeed()}
-	p.core = process.New(process.Config{SoftPolicy: o.SoftPolicy, Charge: p.charge, Notify: p.notify})
+	p.core = process.New(process.Config{Encoding: o.Encoding, SoftPolicy: o.SoftPolicy, Charge: p.charge, QueueOf: p.queueOf})
 	if err := p.defineClasses(); err != nil {
 		return nil, err
 	}
@@ -53,7 +46,7 @@ func New(heap *gccore.Heap, o Options) (*Processor, error) {
 }
 
 // Cleared returns how many references of a strength the collector has cleared,
-// since the heap was made or reset. For [Final] that is the finalizers it fired.
+// since the heap was made or reset. For [Final] that is the finalizers and cleanups it fired.
 // The figures for one collection are in [gccore.CollectionStats].
 func (p *Processor) Cleared(s Strength) int { return p.core.Cleared(s) }
 
@@ -73,8 +66,8 @@ func (p *Processor) admit(m *gccore.Mutator, words ...gccore.Word) error {
 		return errOtherHeap
 	}
 	for _, w := range words {
-		if err := p.admitRef(p.words.Unbox(w)); err != nil {
-			return err
+		if o := p.words.Unbox(w); o != gccore.Nil && !p.heap.Contains(o) {
+			return foreignError(o)
 		}
 	}
 	return nil
@@ -82,9 +75,13 @@ func (p *Processor) admit(m *gccore.Mutator, words ...gccore.Word) error {
 
 func (p *Processor) admitRef(o gccore.Ref) error {
 	if o != gccore.Nil && !p.heap.Contains(o) {
-		return fmt.Errorf("refproc: %#x is not an object of this heap", o)
+		return foreignError(o)
 	}
 	return nil
+}
+
+func foreignError(o gccore.Ref) error {
+	return fmt.Errorf("refproc: %#x is not an object of this heap", o)
 }
 
 // create returns a new object, registered if its class has weak fields. It may

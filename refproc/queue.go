@@ -5,15 +5,16 @@ import (
 	"errors"
 	"fmt"
 	"iter"
+	"unsafe"
 
 	"example.com/weft.git/gccore"
+	"example.com/weft.git/refproc/process"
 )
 
 // ErrQueueClosed means that [Processor.Close] was called on the queue.
 var ErrQueueClosed = errors.New("refproc: the queue is closed")
 
-// An Order says how a queue hands out its finalizers. The cleanups among them
-// keep the same order among themselves.
+// An Order says how a queue hands out the notices of finalizers and cleanups.
 type Order uint8
 
 // The orders.
@@ -25,117 +26,46 @@ const (
 	Reversed
 )
 
-// A queue is a list that runs through its members, so joining takes no memory. The
-// last member leads back to the queue, so each holds it until it is taken.
-const (
-	headSlot = iota
-	tailSlot
-	queueEnds
-)
-
-const (
-	orderWord = iota
-	closedWord
-	queueWords
-)
-
-// NewQueue returns an empty queue for references and finalizers. It keeps what has
-// joined it alive until that is taken. It may collect.
+// NewQueue returns an empty queue, for the notices of references, finalizers and
+// cleanups. It keeps their objects and values alive until they are taken. It may
+// collect.
 func (p *Processor) NewQueue(m *gccore.Mutator, order Order) (gccore.Ref, error) {
 	if order > Reversed {
 		return gccore.Nil, fmt.Errorf("refproc: there is no order %d", order)
 	}
-	q, err := p.create(m, p.queue, nil)
-	if err == nil {
-		*q.PayloadWord(orderWord) = gccore.Word(order)
-	}
-	return q, err
-}
-
-// createQueued returns a new reference or finalizer that has a queue. It may collect.
-func (p *Processor) createQueued(m *gccore.Mutator, c *class, referent gccore.Word, queue gccore.Ref, value gccore.Word) (gccore.Ref, error) {
-	p.expect(queue, QueueType, QueueType)
-	words := [...]gccore.Word{referent, p.words.Box(queue), value}
-	r, err := p.create(m, c, words[:])
-	if err != nil {
+	if err := p.admit(m); err != nil {
 		return gccore.Nil, err
 	}
-	// Not before, since the queue may be closed while allocation waits.
-	if *words[1].Ref().PayloadWord(closedWord) != 0 {
-		return gccore.Nil, ErrQueueClosed
+	return p.queues.Wrap(m, &process.Queue{Reversed: order == Reversed}, int(unsafe.Sizeof(process.Queue{})))
+}
+
+func (p *Processor) queueOf(o gccore.Ref) *process.Queue {
+	p.expect(o, QueueType, QueueType)
+	return p.queues.Value(o)
+}
+
+// admitQueue checks that more may be bound for a queue.
+func (p *Processor) admitQueue(queue gccore.Ref) error {
+	if err := p.admitRef(queue); err != nil {
+		return err
 	}
-	*r.PayloadWord(referentWord) = words[0]
-	r.InitWord(queueSlot, words[1])
-	r.InitWord(valueSlot, words[2])
-	return r, nil
-}
-
-func queueOf(r gccore.Ref) gccore.Ref { return r.Word(queueSlot).Ref() }
-
-func (p *Processor) enqueueReference(r gccore.Ref, _ int, _ gccore.Ref) {
-	if q := queueOf(r); q != gccore.Nil {
-		r.InitWord(queueSlot, 0)
-		p.push(q, r)
+	if p.queueOf(queue).Closed() {
+		return ErrQueueClosed
 	}
+	return nil
 }
 
-// push adds r to q, with no barrier. The world is stopped.
-func (p *Processor) push(q, r gccore.Ref) {
-	w := p.words.Box(r)
-	switch tail := q.Word(tailSlot).Ref(); {
-	case tail == gccore.Nil:
-		r.InitWord(nextSlot, p.words.Box(q))
-		q.InitWord(headSlot, w)
-		q.InitWord(tailSlot, w)
-		p.stale.Store(true) // only an empty queue is waited on
-	case Order(*q.PayloadWord(orderWord)) == Reversed:
-		r.InitWord(nextSlot, q.Word(headSlot))
-		q.InitWord(headSlot, w)
-	default:
-		r.InitWord(nextSlot, p.words.Box(q))
-		tail.InitWord(nextSlot, w)
-		q.InitWord(tailSlot, w)
-	}
+// Poll takes the next notice from a queue, if there is one.
+func (p *Processor) Poll(queue gccore.Ref) (n Notice, ok bool) {
+	return p.core.Queues.Take(p.queueOf(queue))
 }
 
-// Poll takes the next reference or finalizer from a queue, and returns Nil if
-// there is none.
-func (p *Processor) Poll(m *gccore.Mutator, queue gccore.Ref) gccore.Ref {
-	p.expect(queue, QueueType, QueueType)
-	p.queues.Lock()
-	defer p.queues.Unlock()
-	return p.pop(m, queue)
-}
-
-func (p *Processor) pop(m *gccore.Mutator, q gccore.Ref) gccore.Ref {
-	for {
-		r := q.Word(headSlot).Ref()
-		if r == gccore.Nil {
-			return r
-		}
-		next := r.Word(nextSlot)
-		r.InitWord(nextSlot, 0)
-		if next.Ref() == q {
-			next = 0
-			q.InitWord(tailSlot, 0)
-		}
-		m.StoreWord(q, headSlot, next)
-		if p.TypeOf(r) != FinalizerType {
-			return r
-		}
-		if stateOf(r) == fired {
-			setState(r, taken)
-			return r
-		}
-	}
-}
-
-// Drain takes from a queue until it is empty. The loop's body may collect, and
-// must root what it was given if it uses that afterwards.
-func (p *Processor) Drain(m *gccore.Mutator, queue Root) iter.Seq[gccore.Ref] {
-	return func(yield func(gccore.Ref) bool) {
+// Drain takes notices from a queue until it is empty. The loop's body may collect,
+// and must root the notice's words if it uses them afterwards.
+func (p *Processor) Drain(queue Root) iter.Seq[Notice] {
+	return func(yield func(Notice) bool) {
 		for {
-			if r := p.Poll(m, queue.Get()); r == gccore.Nil || !yield(r) {
+			if n, ok := p.Poll(queue.Get()); !ok || !yield(n) {
 				return
 			}
 		}
@@ -145,22 +75,21 @@ func (p *Processor) Drain(m *gccore.Mutator, queue Root) iter.Seq[gccore.Ref] {
 // Wait is [Processor.Poll], but waits while the queue is empty, and lets other
 // mutators collect meanwhile. It fails with ctx's error, [ErrQueueClosed] or
 // [gccore.ErrClosed]. It may collect.
-func (p *Processor) Wait(ctx context.Context, m *gccore.Mutator, queue gccore.Ref) (gccore.Ref, error) {
-	p.expect(queue, QueueType, QueueType)
-	if err := p.admit(m); err != nil {
-		return gccore.Nil, err
+func (p *Processor) Wait(ctx context.Context, m *gccore.Mutator, queue gccore.Ref) (Notice, error) {
+	if err := p.admit(m, p.words.Box(queue)); err != nil {
+		return Notice{}, err
 	}
 	defer m.Scope().Close()
-	root := m.Root(queue)
-	for {
-		r, news := p.popOrSubscribe(m, root.Get())
-		if r != gccore.Nil {
-			return r, nil
+	m.Root(queue)
+	for q := p.queueOf(queue); ; {
+		if n, ok := p.core.Queues.Take(q); ok {
+			return n, nil
 		}
-		if *root.Get().PayloadWord(closedWord) != 0 {
-			return gccore.Nil, ErrQueueClosed
+		if q.Closed() {
+			return Notice{}, ErrQueueClosed
 		}
 		var err error
+		news := p.core.Queues.News()
 		m.Blocking(func() {
 			select {
 			case <-news:
@@ -171,33 +100,7 @@ func (p *Processor) Wait(ctx context.Context, m *gccore.Mutator, queue gccore.Re
 			}
 		})
 		if err != nil {
-			return gccore.Nil, err
+			return Notice{}, err
 		}
-	}
-}
-
-// popOrSubscribe loses no wake-up: queues fill only while the world is stopped, and
-// that cannot happen before the caller, who has the channel by then, blocks.
-// TestWaitersTakeEveryFinalizerOnce checks this.
-func (p *Processor) popOrSubscribe(m *gccore.Mutator, q gccore.Ref) (gccore.Ref, <-chan struct{}) {
-	p.queues.Lock()
-	defer p.queues.Unlock()
-	r := p.pop(m, q)
-	if r == gccore.Nil && p.news == nil {
-		p.news = make(chan struct{})
-	}
-	return r, p.news
-}
-
-// notify wakes all who wait, if a pause has enqueued anything.
-func (p *Processor) notify() {
-	if !p.stale.Swap(false) {
-		return
-	}
-	p.queues.Lock()
-	defer p.queues.Unlock()
-	if p.news != nil {
-		close(p.news)
-		p.news = nil
 	}
 }

@@ -71,22 +71,32 @@ type thing struct {
 	edges   []*edge
 
 	value    *gctest.Node
-	queue    *thing       // until it is taken
-	revived  *gctest.Node // by a finalizer
-	members  []*thing     // of a queue
+	queue    *thing // that it is still bound for
 	enqueued int
-	done     bool // taken or cancelled
 	byValue  bool // a table whose values are weak
+
+	// A queue's edges are its finalizers and cleanups, and these are their notices
+	// to be, in the same order.
+	registered []*notice
+	notices    []*notice // oldest first
+	reversed   bool
+}
+
+// A notice is the shadow of one.
+type notice struct {
+	cause         refproc.Cause
+	object, value *gctest.Node
+	finalizer     refproc.Finalizer
 }
 
 // hold sets the strong edges, after any of them has changed.
 func (t *thing) hold() {
-	t.node.Edges = []*gctest.Node{t.value, t.revived}
+	t.node.Edges = []*gctest.Node{t.value}
 	if t.queue != nil {
 		t.node.Edges = append(t.node.Edges, t.queue.node)
 	}
-	for _, member := range t.members {
-		t.node.Edges = append(t.node.Edges, member.node)
+	for _, n := range slices.Concat(t.registered, t.notices) {
+		t.node.Edges = append(t.node.Edges, n.object, n.value)
 	}
 }
 
@@ -96,6 +106,7 @@ type weakMachine struct {
 	m       *gccore.Mutator
 	things  []*thing // the living, oldest first
 	dead    []*thing // since the last comparison
+	taken   []sighting
 	byNode  map[*gctest.Node]*thing
 	cleared *[refproc.Ephemeron + 1]atomic.Int64
 }
@@ -145,16 +156,12 @@ func (w *weakMachine) adopt(register int, o gccore.Ref, t *thing) {
 }
 
 func (w *weakMachine) Step(a, b, c int) {
-	steps := []func(a, b, c int){w.newInMaps, w.newInMaps, w.newInMaps, w.setInMaps}
-	readyMade := []func(a, b, c int){
-		w.newReference, w.newEphemeron, w.newQueued, w.newQueued, w.newQueued, w.newContainer,
-		w.set, w.get, w.cancel, w.drain, w.put, w.put, w.put,
+	steps := []func(a, b, c int){w.newContainer, w.finalize, w.finalize, w.finalize, w.cancel, w.drain}
+	if w.enqueuing&gctest.Slots != 0 {
+		steps = append(steps, w.newReference, w.newEphemeron, w.newQueued, w.set, w.get, w.put, w.put, w.put)
 	}
-	switch w.enqueuing {
-	case gctest.Slots:
-		steps = readyMade
-	case gctest.Mixed:
-		steps = append(steps, readyMade...)
+	if w.enqueuing&gctest.Objects != 0 {
+		steps = append(steps, w.newInMaps, w.newInMaps, w.newInMaps, w.setInMaps)
 	}
 	steps[a/12%len(steps)](a, b, c)
 }
@@ -178,7 +185,7 @@ func (w *weakMachine) newContainer(a, b, _ int) {
 	case 1:
 		w.adopt(a, must(w.NewWeakValueTable(w.m)), &thing{byValue: true})
 	default:
-		w.adopt(a, must(w.NewQueue(w.m, refproc.Order(b%2))), &thing{})
+		w.adopt(a, must(w.NewQueue(w.m, refproc.Order(b%2))), &thing{reversed: b%2 == 1})
 	}
 }
 
@@ -190,17 +197,28 @@ func (w *weakMachine) newQueued(a, b, c int) {
 	q := w.load(a, queue)
 	n, word := w.word(b)
 	value, v := w.word(c)
-	e := &edge{Strength: refproc.Strength(c / 12 % 8), Referent: n}
-	var o gccore.Ref
-	switch {
-	case e.Strength <= refproc.Phantom:
-		o = must(w.NewQueuedReference(w.m, e.Strength, word, q, v))
-	case e.Strength == 7:
-		o, e.Strength, e.Anchor = must(w.NewCleanup(w.m, word, q, v)), refproc.Phantom, queue.node
-	default:
-		o, e.Strength, e.Anchor = must(w.NewFinalizer(w.m, word, q, v)), refproc.Final, queue.node
+	s := refproc.Strength(c / 12 % 4)
+	o := must(w.NewQueuedReference(w.m, s, word, q, v))
+	w.adopt(b, o, &thing{edges: []*edge{{Strength: s, Referent: n}}, queue: queue, value: value})
+}
+
+func (w *weakMachine) finalize(a, b, c int) {
+	queue := w.pick(b/12, refproc.QueueType)
+	if queue == nil {
+		return
 	}
-	w.adopt(b, o, &thing{edges: []*edge{e}, queue: queue, value: value})
+	q := w.load(a, queue)
+	object, o := w.word(b)
+	value, v := w.word(c)
+	add, strength, cause := w.AddFinalizer, refproc.Final, refproc.Revived
+	if c/12%4 == 0 {
+		add, strength, cause = w.AddCleanup, refproc.Phantom, refproc.Gone
+	}
+	f := must(add(w.m, o, q, v))
+	w.x.CatchUp()
+	queue.edges = append(queue.edges, &edge{Strength: strength, Holder: queue.node, Referent: object})
+	queue.registered = append(queue.registered, &notice{cause: cause, value: value, finalizer: f})
+	queue.hold()
 }
 
 func (w *weakMachine) set(_, b, c int) {
@@ -232,46 +250,55 @@ func (w *weakMachine) get(a, b, _ int) {
 	}
 }
 
-func (w *weakMachine) cancel(_, b, _ int) {
-	t := w.pick(b, refproc.FinalizerType)
-	if t == nil {
+func (w *weakMachine) cancel(_, b, c int) {
+	q := w.pick(b, refproc.QueueType)
+	if q == nil {
 		return
 	}
-	expect(w.Cancel(w.locate(t)) == !t.done, t, "Cancel gave the wrong answer")
-	if !t.done {
-		t.done, t.value, t.revived = true, nil, nil
-		t.edges[0].Referent, t.edges[0].Cleared = nil, true
-		if t.enqueued == 0 {
-			t.queue = nil
-		}
-		t.hold()
+	if i := c % 8; i < len(q.registered) {
+		q.registered[i].finalizer.Cancel()
+		q.registered, q.edges = slices.Delete(q.registered, i, i+1), slices.Delete(q.edges, i, i+1)
+	} else if i -= len(q.registered); i < len(q.notices) && q.notices[i].cause != refproc.Cleared {
+		q.notices[i].finalizer.Cancel()
+		q.notices = slices.Delete(q.notices, i, i+1)
+	}
+	q.hold()
+}
+
+// drain leaves the words of the notices for a comparison, which it makes at once.
+func (w *weakMachine) drain(a, b, _ int) {
+	q := w.pick(b, refproc.QueueType)
+	if q == nil {
+		return
+	}
+	want := q.notices
+	if q.reversed {
+		slices.Reverse(want)
+	}
+	for got := range w.Drain(fixedRoot(w.locate(q))) {
+		// Only finalizers and cleanups have an order.
+		i := slices.IndexFunc(want, func(n *notice) bool {
+			if n.cause == refproc.Cleared {
+				return got.Cause == n.cause && got.Object.Ref() == w.locate(w.byNode[n.object])
+			}
+			return got.Cause != refproc.Cleared
+		})
+		expect(i >= 0 && want[i].cause == got.Cause, q, "it held a notice too many, or out of order")
+		w.taken = append(w.taken, sighting{want[i].object, got.Object.Ref()}, sighting{want[i].value, got.Value.Ref()})
+		w.x.Load(a, want[i].object, got.Object.Ref())
+		want = slices.Delete(want, i, i+1)
+	}
+	expect(len(want) == 0, q, "it lacked a notice")
+	q.notices = nil
+	if q.hold(); w.taken != nil {
+		w.x.Compare()
 	}
 }
 
-func (w *weakMachine) drain(a, b, _ int) {
-	queue := w.pick(b, refproc.QueueType)
-	if queue == nil {
-		return
-	}
-	var got []gccore.Ref
-	for r := w.Poll(w.m, w.locate(queue)); r != gccore.Nil; r = w.Poll(w.m, w.locate(queue)) {
-		got = append(got, r)
-	}
-	taken := 0
-	for _, t := range queue.members {
-		expect(slices.Contains(got, w.locate(t)) == !t.done, t, "it is missing from its queue, or was cancelled")
-		if !t.done {
-			taken++
-		}
-		if word, ok := w.Get(w.locate(t)); ok && t.revived != nil {
-			w.x.Load(a, t.revived, word.Ref())
-		}
-		t.done, t.queue = true, nil
-		t.hold()
-	}
-	expect(len(got) == taken, queue, "it held too much")
-	queue.members = nil
-	queue.hold()
+// A sighting is an object that should be a node's.
+type sighting struct {
+	node   *gctest.Node
+	object gccore.Ref
 }
 
 func (t *thing) entry(e *edge) (key, value *gctest.Node) {
@@ -310,16 +337,20 @@ func (w *weakMachine) put(a, b, c int) {
 }
 
 func (w *weakMachine) newInMaps(a, b, c int) {
-	s := refproc.Strength(c / 12 % 6)
+	s := fieldStrengths[c/12%len(fieldStrengths)]
 	o := w.maps.new(w.m, s)
 	w.x.CatchUp()
-	t := &thing{}
+	t := &thing{queue: w.pick(b/12, refproc.QueueType)}
+	if t.queue != nil {
+		w.maps.host.Value(o).strong[0] = w.locate(t.queue)
+		w.m.Touch(o)
+	}
 	w.addInMaps(t, o, s, b, c)
 	w.adopt(a, o, t)
 }
 
 func (w *weakMachine) setInMaps(_, b, c int) {
-	if t := w.pick(b/12, refproc.Other); t != nil && t.edges[0].Strength != refproc.Final {
+	if t := w.pick(b/12, refproc.Other); t != nil {
 		w.addInMaps(t, w.locate(t), t.edges[0].Strength, b, c)
 	}
 }
@@ -342,15 +373,32 @@ func (w *weakMachine) Collect(nursery bool) {
 	for _, c := range model.Collect(edges, func(*edge) bool { return nursery || w.keepSoft }) {
 		w.cleared[c.Strength].Add(1)
 		t := w.byNode[c.Holder]
-		if t.enqueued++; t.enqueued == 1 && t.queue != nil {
-			t.queue.members = append(t.queue.members, t)
-			t.queue.hold()
+		t.enqueued++
+		switch q := t.queue; {
+		case t.typ == refproc.QueueType:
+			t.registered[slices.Index(t.edges, c.Edge)].object = c.Revived
+		case q != nil:
+			q.notices = append(q.notices, &notice{cause: refproc.Cleared, object: t.node, value: t.value})
+			if q.hold(); t.typ == refproc.ReferenceType {
+				t.queue = nil
+				t.hold()
+			}
 		}
-		t.revived = c.Revived
-		t.hold()
 	}
 	w.things = slices.DeleteFunc(w.things, func(t *thing) bool {
-		if t.typ == refproc.TableType {
+		if t.typ == refproc.QueueType {
+			registered := t.registered
+			t.registered = nil
+			for i, n := range registered {
+				if t.edges[i].Cleared {
+					t.notices = append(t.notices, n)
+				} else {
+					t.registered = append(t.registered, n)
+				}
+			}
+			t.hold()
+		}
+		if t.typ == refproc.TableType || t.typ == refproc.QueueType {
 			t.edges = slices.DeleteFunc(t.edges, func(e *edge) bool { return e.Cleared })
 		}
 		if !t.node.Reached() {
@@ -365,7 +413,10 @@ func (w *weakMachine) Compare(same func(*gctest.Node, gccore.Ref)) {
 		expect(w.locate(t) == gccore.Nil, t, "it survived unreachable")
 		t.tracker.Release()
 	}
-	w.dead = nil
+	for _, s := range w.taken {
+		same(s.node, s.object)
+	}
+	w.dead, w.taken = nil, nil
 	for _, t := range w.things {
 		o := w.locate(t)
 		same(t.node, o)
@@ -378,7 +429,7 @@ func (w *weakMachine) Compare(same func(*gctest.Node, gccore.Ref)) {
 			w.compareInMaps(t, w.maps.host.Value(o), same)
 		case refproc.TableType:
 			w.compareTable(t, o, sameWord)
-		case refproc.ReferenceType, refproc.EphemeronType, refproc.FinalizerType:
+		case refproc.ReferenceType, refproc.EphemeronType:
 			w.compareReference(t, o, sameWord)
 		}
 	}
@@ -387,10 +438,8 @@ func (w *weakMachine) Compare(same func(*gctest.Node, gccore.Ref)) {
 func (w *weakMachine) compareReference(t *thing, o gccore.Ref, same func(*gctest.Node, gccore.Word)) {
 	e := t.edges[0]
 	word, ok := w.Get(o)
-	expect(ok == (t.revived != nil || !e.Cleared && e.Strength != refproc.Phantom), t, "it was cleared too early or too late")
-	if t.revived != nil {
-		same(t.revived, word)
-	} else if ok {
+	expect(ok == (!e.Cleared && e.Strength != refproc.Phantom), t, "it was cleared too early or too late")
+	if ok {
 		same(e.Referent, word)
 	}
 	if t.typ == refproc.EphemeronType {
@@ -420,7 +469,9 @@ func (w *weakMachine) compareTable(t *thing, o gccore.Ref, same func(*gctest.Nod
 
 func (w *weakMachine) compareInMaps(t *thing, r *mapReference, same func(*gctest.Node, gccore.Ref)) {
 	expect(r.enqueued == t.enqueued, t, "it was enqueued too often or too seldom")
-	same(t.revived, r.revived[0])
+	if t.queue != nil {
+		same(t.queue.node, r.strong[0])
+	}
 	for i, e := range t.edges {
 		same(e.Referent, r.referents[i])
 		same(e.Value, r.values[i])

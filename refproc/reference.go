@@ -5,7 +5,6 @@ import (
 	"sync/atomic"
 
 	"example.com/weft.git/gccore"
-	"example.com/weft.git/gccore/object"
 )
 
 // NewReference returns a soft, weak, long weak or phantom reference. It may collect.
@@ -25,18 +24,34 @@ func (p *Processor) NewReference(m *gccore.Mutator, s Strength, referent gccore.
 	return r, nil
 }
 
-// NewQueuedReference returns a reference that joins queue the first time that the
-// collector clears it, provided it is alive itself. It holds the queue and value
-// strongly. It may collect.
+// NewQueuedReference returns a reference that queue gets a notice of, with value, the
+// first time that the collector clears it, provided it is alive itself. It holds
+// the queue and the value strongly. It may collect.
 func (p *Processor) NewQueuedReference(m *gccore.Mutator, s Strength, referent gccore.Word, queue gccore.Ref, value gccore.Word) (gccore.Ref, error) {
 	if s > Phantom {
 		return gccore.Nil, strengthError(s)
 	}
-	r, err := p.createQueued(m, p.queued[s], referent, queue, value)
-	if err == nil && s == Soft {
+	words := [...]gccore.Word{referent, p.words.Box(queue), value}
+	if err := p.admitQueue(queue); err != nil {
+		return gccore.Nil, err
+	}
+	r, err := p.create(m, p.queued[s], words[:])
+	if err != nil {
+		return gccore.Nil, err
+	}
+	*r.PayloadWord(referentWord) = words[0]
+	r.InitWord(queueSlot, words[1])
+	r.InitWord(valueSlot, words[2])
+	if s == Soft {
 		p.stamp(r)
 	}
-	return r, err
+	return r, nil
+}
+
+func enqueueReference(r gccore.Ref, _ int) (queue gccore.Ref, value gccore.Word) {
+	queue = r.Word(queueSlot).Ref()
+	r.InitWord(queueSlot, 0)
+	return queue, r.Word(valueSlot)
 }
 
 func strengthError(s Strength) error {
@@ -55,16 +70,13 @@ func (p *Processor) NewEphemeron(m *gccore.Mutator, key, value gccore.Word) (gcc
 	return e, err
 }
 
-// Get returns the referent of a reference, the key of an ephemeron, or the object
-// of a finalizer. It fails once that is cleared or cancelled, and always for a
-// phantom reference or a cleanup. It counts as a use of a soft reference.
+// Get returns the referent of a reference or the key of an ephemeron. It fails once
+// that is cleared, and always for a phantom. It counts as a use of a soft reference.
 func (p *Processor) Get(r gccore.Ref) (w gccore.Word, ok bool) {
-	c := p.expect(r, ReferenceType, FinalizerType)
+	c := p.expect(r, ReferenceType, EphemeronType)
 	w = *r.PayloadWord(referentWord)
-	switch cleared := p.words.cleared(w); {
-	case c.strength == Final && cleared && stateOf(r) != cancelled:
-		return r.Word(queueSlot), true
-	case cleared, c.strength == Phantom:
+	switch {
+	case p.words.cleared(w), c.strength == Phantom:
 		return 0, false
 	case c.strength == Soft:
 		p.stamp(r)
@@ -95,10 +107,10 @@ func (p *Processor) Clear(r gccore.Ref) {
 	*r.PayloadWord(referentWord) = p.words.Box(gone)
 }
 
-// Value returns the value of an ephemeron, a finalizer or a queued reference, and
-// zero for any other reference.
+// Value returns the value of an ephemeron or a queued reference, and zero
+// for any other reference.
 func (p *Processor) Value(r gccore.Ref) gccore.Word {
-	switch c := p.expect(r, ReferenceType, FinalizerType); {
+	switch c := p.expect(r, ReferenceType, EphemeronType); {
 	case c.typ == EphemeronType:
 		return *r.PayloadWord(valueWord)
 	case r.Len() == queuedSlots:
@@ -122,10 +134,10 @@ func (p *Processor) SetValue(m *gccore.Mutator, e gccore.Ref, value gccore.Word)
 
 // stamp marks a soft reference as the one used last. Readers may do so at once.
 func (p *Processor) stamp(r gccore.Ref) {
-	stamp := &object.Payload[uint64](r)[stampWord]
+	stamp := (*uint64)(r.PayloadWord(stampWord))
 	if now := p.clock.Load(); now == 0 || atomic.LoadUint64(stamp) != now {
 		atomic.StoreUint64(stamp, p.clock.Add(1))
 	}
 }
 
-func stampOf(holder gccore.Ref, _ int) uint64 { return uint64(*holder.PayloadWord(stampWord)) }
+func lastUse(holder gccore.Ref, _ int) uint64 { return uint64(*holder.PayloadWord(stampWord)) }

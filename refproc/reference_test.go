@@ -41,7 +41,7 @@ func TestEachStrengthLetsGoAtItsOwnStep(t *testing.T) {
 			return v.keep(v.NewQueuedReference(v.m, s, o.word(), queue.Get(), gccore.Word(s)))
 		}
 		weak, long, phantom := queued(refproc.Weak), queued(refproc.LongWeak), queued(refproc.Phantom)
-		must(v.NewFinalizer(v.m, o.word(), queue.Get(), gccore.Word(refproc.Final)))
+		must(v.AddFinalizer(v.m, o.word(), queue.Get(), gccore.Word(refproc.Final)))
 		assert.Equal(t, cleared, v.read(phantom.Get()), "a phantom cannot be read")
 
 		o.drop()
@@ -67,7 +67,7 @@ func TestOnlyALiveReferenceThatTheCollectorClearsIsEnqueued(t *testing.T) {
 		live := queued(3)
 		o.drop()
 		v.collect()
-		assert.Equal(t, []gccore.Word{3}, v.values(queue))
+		assert.Equal(t, refproc.Notice{Cause: refproc.Cleared, Object: boxes.Box(live.Get()), Value: 3}, v.take(queue))
 
 		w := v.garbage(0)
 		require.NoError(t, v.Set(v.m, live.Get(), w))
@@ -91,8 +91,8 @@ func TestAReferenceFirstFoundLateIsUpdated(t *testing.T) {
 			softly.drop()
 			dying.drop()
 			v.collect()
-			for _, r := range []gccore.Ref{soft.Get(), v.Poll(v.m, queue.Get())} {
-				holder, _ := v.Get(r)
+			retained, _ := v.Get(soft.Get())
+			for _, holder := range []gccore.Word{retained, v.take(queue).Object} {
 				w, _ := v.Get(holder.Ref().Word(0).Ref())
 				assert.Equal(t, strong.word(), w)
 			}
@@ -107,7 +107,7 @@ func TestAWeakReferenceInsideARevivedObjectIsClearedAndEnqueued(t *testing.T) {
 		v.finalize(o.word(), finalizers)
 		o.drop()
 		v.collect()
-		revived, _ := v.Get(v.Poll(v.m, finalizers.Get()))
+		revived := v.take(finalizers).Object
 		assert.Equal(t, cleared, v.read(revived.Ref().Word(0).Ref()))
 		assert.Equal(t, []gccore.Word{9}, v.values(references))
 	})
@@ -217,26 +217,27 @@ func TestWhatBelongsToAnotherHeapIsRefused(t *testing.T) {
 	v, other := newVM(t, gccore.Options{}), newVM(t, gccore.Options{})
 	queue, table, e := v.queue(refproc.InOrder), v.keep(v.NewWeakKeyTable(v.m)), v.keep(v.NewEphemeron(v.m, 0, 0))
 	require.NoError(t, v.Put(v.m, table.Get(), 1, 2))
-	for _, w := range []gccore.Word{other.cell(0).word(), box(8), box(0xdead_bee8)} {
+	for _, bits := range []uint64{uint64(other.cell(0).word()), uint64(box(8)), uint64(box(0xdead_bee8))} {
+		w := func() gccore.Word { return gccore.Word(bits) }
 		for _, err := range []error{
-			errorOf(v.NewReference(v.m, refproc.Weak, w)),
-			errorOf(v.NewQueuedReference(v.m, refproc.Weak, 0, queue.Get(), w)),
-			errorOf(v.NewEphemeron(v.m, w, 0)),
-			errorOf(v.NewEphemeron(v.m, 0, w)),
-			errorOf(v.NewFinalizer(v.m, w, queue.Get(), 0)),
-			v.Set(v.m, e.Get(), w),
-			v.SetValue(v.m, e.Get(), w),
-			v.Put(v.m, table.Get(), w, 0),
-			v.Put(v.m, table.Get(), 0, w),
-			v.Add(v.m, table.Get(), 0, w),
+			errorOf(v.NewReference(v.m, refproc.Weak, w())),
+			errorOf(v.NewQueuedReference(v.m, refproc.Weak, 0, queue.Get(), w())),
+			errorOf(v.NewEphemeron(v.m, w(), 0)),
+			errorOf(v.NewEphemeron(v.m, 0, w())),
+			errorOf(v.AddFinalizer(v.m, w(), queue.Get(), 0)),
+			v.Set(v.m, e.Get(), w()),
+			v.SetValue(v.m, e.Get(), w()),
+			v.Put(v.m, table.Get(), w(), 0),
+			v.Put(v.m, table.Get(), 0, w()),
+			v.Add(v.m, table.Get(), 0, w()),
 		} {
 			assert.ErrorContains(t, err, "not an object of this heap")
 		}
-		_, found := v.Lookup(table.Get(), w)
-		assert.False(t, found || v.Delete(table.Get(), w))
+		_, found := v.Lookup(table.Get(), w())
+		assert.False(t, found || v.Delete(table.Get(), w()))
 	}
 	assert.ErrorContains(t, errorOf(v.NewReference(other.m, refproc.Weak, 0)), "another heap")
-	assert.ErrorContains(t, errorOf(v.NewFinalizer(v.m, 0, other.queue(refproc.InOrder).Get(), 0)), "not an object of this heap")
+	assert.ErrorContains(t, errorOf(v.AddFinalizer(v.m, 0, other.queue(refproc.InOrder).Get(), 0)), "not an object of this heap")
 	v.collect()
 	assert.Equal(t, 1, v.Len(table.Get()))
 }
@@ -257,7 +258,7 @@ func TestMistakesAreNamed(t *testing.T) {
 	}
 	assert.ErrorContains(t, message(func() { v.Get(queue.Get()) }), "is no reference: its type is queue")
 	assert.ErrorContains(t, message(func() { v.Len(cell.Get()) }), "is no table")
-	assert.ErrorContains(t, message(func() { v.Poll(v.m, gccore.Nil) }), "is no queue")
+	assert.ErrorContains(t, message(func() { v.Poll(gccore.Nil) }), "is no queue")
 	assert.Equal(t, refproc.Other, v.TypeOf(cell.Get()))
 }
 
@@ -267,7 +268,6 @@ func TestEveryConstructorKeepsItsArgumentsAcrossACollection(t *testing.T) {
 	assert.Equal(t, 2, v.read(must(v.NewReference(v.m, refproc.Weak, v.garbage(2)))))
 	for _, create := range []func(value gccore.Word) (gccore.Ref, error){
 		func(w gccore.Word) (gccore.Ref, error) { return v.NewEphemeron(v.m, key.word(), w) },
-		func(w gccore.Word) (gccore.Ref, error) { return v.NewFinalizer(v.m, key.word(), queue.Get(), w) },
 		func(w gccore.Word) (gccore.Ref, error) {
 			return v.NewQueuedReference(v.m, refproc.Soft, key.word(), queue.Get(), w)
 		},

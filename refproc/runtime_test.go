@@ -128,8 +128,8 @@ func (v *vm) reference(s refproc.Strength, referent gccore.Word) handle {
 
 func (v *vm) queue(order refproc.Order) handle { return v.keep(v.NewQueue(v.m, order)) }
 
-func (v *vm) finalize(object gccore.Word, queue handle) gccore.Ref {
-	return must(v.NewFinalizer(v.m, object, queue.Get(), 0))
+func (v *vm) finalize(object gccore.Word, queue handle) refproc.Finalizer {
+	return must(v.AddFinalizer(v.m, object, queue.Get(), 0))
 }
 
 // number returns the number of the cell in w, which must have kept its tags.
@@ -150,18 +150,25 @@ func (v *vm) read(r gccore.Ref) int {
 	return cleared
 }
 
+// take returns the next notice, which must be there.
+func (v *vm) take(queue handle) refproc.Notice {
+	n, ok := v.Poll(queue.Get())
+	require.True(v.t, ok, "the queue is empty")
+	return n
+}
+
 // finalized takes all from a queue of finalizers, and returns their objects' numbers.
 func (v *vm) finalized(queue handle) (numbers []int) {
-	for f := range v.Drain(v.m, queue) {
-		numbers = append(numbers, v.read(f))
+	for n := range v.Drain(queue) {
+		numbers = append(numbers, v.number(n.Object))
 	}
 	return numbers
 }
 
 // values takes all from a queue, and returns the values that came with them.
 func (v *vm) values(queue handle) (values []gccore.Word) {
-	for r := range v.Drain(v.m, queue) {
-		values = append(values, v.Value(r))
+	for n := range v.Drain(queue) {
+		values = append(values, n.Value)
 	}
 	return values
 }

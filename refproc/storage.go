@@ -130,7 +130,7 @@ func (c *column) Get(holder gccore.Ref, i int) gccore.Ref {
 
 func (c *column) Set(holder gccore.Ref, i int, now gccore.Ref) {
 	w := cell(payload(holder), i, c.column)
-	*w = retarget(*w, now)
+	*w = w.WithRef(now)
 }
 
 func (c *column) Clear(holder gccore.Ref, i int) { c.kill(payload(holder), i) }

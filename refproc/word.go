@@ -25,11 +25,7 @@ func (c codec) referent(w gccore.Word) gccore.Ref {
 	return gccore.Nil
 }
 
-// retarget returns w with another address and the same tags.
-func retarget(w gccore.Word, o gccore.Ref) gccore.Word { return w ^ gccore.Word(w.Ref()^o) }
-
-// A referentField is the first word of a payload. Clearing it leaves its tags,
-// for a finalizer to put back on what it revives.
+// A referentField is the first word of a payload.
 type referentField struct{ codec }
 
 func (f *referentField) Get(holder gccore.Ref, _ int) gccore.Ref {
@@ -38,7 +34,7 @@ func (f *referentField) Get(holder gccore.Ref, _ int) gccore.Ref {
 
 func (*referentField) Set(holder gccore.Ref, _ int, now gccore.Ref) {
 	w := holder.PayloadWord(referentWord)
-	*w = retarget(*w, now)
+	*w = w.WithRef(now)
 }
 
 func (f *referentField) Clear(holder gccore.Ref, i int) { f.Set(holder, i, gone) }
@@ -52,7 +48,7 @@ func (f *valueField) Get(holder gccore.Ref, _ int) gccore.Ref {
 
 func (*valueField) Set(holder gccore.Ref, _ int, now gccore.Ref) {
 	w := holder.PayloadWord(valueWord)
-	*w = retarget(*w, now)
+	*w = w.WithRef(now)
 }
 
 func (*valueField) Clear(holder gccore.Ref, _ int) { *holder.PayloadWord(valueWord) = 0 }

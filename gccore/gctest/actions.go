@@ -37,9 +37,9 @@ var actions = []struct {
 	{"pin", 8, (*Machine).pin},
 	{"unpin", 8, (*Machine).unpin},
 	{"block", 8, func(x *Machine, _ op) { x.m.Blocking(runtime.Gosched) }},
-	{"nursery", 20, func(x *Machine, _ op) { check(x.m.CollectNursery()); x.compare() }},
+	{"nursery", 20, func(x *Machine, _ op) { check(x.m.CollectNursery()); x.Compare() }},
 	{"full", 4, func(x *Machine, _ op) { check(x.m.Collect()) }},
-	{"compare", 6, func(x *Machine, _ op) { x.compare() }},
+	{"compare", 6, func(x *Machine, _ op) { x.Compare() }},
 	{"audit", 2, func(x *Machine, _ op) { x.audit() }},
 	{"extension", 0, func(x *Machine, o op) { x.extension.Step(o.a, o.b, o.c) }},
 }

@@ -142,8 +142,8 @@ func (x *Machine) add(n *Node) {
 	x.nodes, x.living = append(x.nodes, n), append(x.living, n)
 }
 
-// compare checks all that the roots reach against the shadow.
-func (x *Machine) compare() {
+// Compare checks all that the roots reach against the shadow.
+func (x *Machine) Compare() {
 	x.CatchUp()
 	found := map[*Node]gccore.Ref{}
 	var queue []*Node
@@ -193,7 +193,7 @@ func (x *Machine) compareObject(n *Node, o gccore.Ref) {
 
 // audit checks that a full collection keeps exactly what the shadow reaches.
 func (x *Machine) audit() {
-	x.compare()
+	x.Compare()
 	survivors := map[*Node]bool{}
 	check(x.m.Walk(func(o gccore.Ref) {
 		if s := x.shapes[o.Layout()]; s != nil && s.identity(o)>>32 == x.number {
@@ -202,7 +202,7 @@ func (x *Machine) audit() {
 			survivors[n] = true
 		}
 	}))
-	x.compare()
+	x.Compare()
 	for _, n := range x.living {
 		expect(survivors[n] || n.shape == nil, n, "it died reachable")
 		delete(survivors, n)

@@ -9,6 +9,9 @@ type Word uint64
 // Ref strips the tag bits from a word that holds a reference.
 func (w Word) Ref() Ref { return Ref(w & raw.AddrBits) }
 
+// WithRef returns w with another address and the same tag bits.
+func (w Word) WithRef(r Ref) Word { return w&^raw.AddrBits | Word(r) }
+
 // An Encoding says which words hold references: those with w&Mask == Tag and an
 // address other than [Nil]. Mask may cover the three lowest and the sixteen
 // highest bits. Moving an object keeps all nineteen as they were.

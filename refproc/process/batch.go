@@ -1,10 +1,10 @@
 package process
 
 import (
-	"cmp"
 	"slices"
 	"time"
 
+	"example.com/weft.git/gccore/object"
 	"example.com/weft.git/gccore/trace"
 )
 
@@ -38,10 +38,10 @@ func newBatch(c trace.Collection, k *Kind) *batch {
 		size = 1
 	}
 	for chunks := range slices.Chunk(due, size) {
-		b.packets = append(b.packets, newPacket(b, chunks, nil))
+		b.addPacket().chunks = chunks
 	}
 	if b.distinct = len(b.packets); touched != nil {
-		b.packets = append(b.packets, newPacket(b, nil, touched))
+		b.addPacket().touched = touched
 	}
 	return b
 }
@@ -60,61 +60,37 @@ func (b *batch) run(f func(*packet)) {
 	}
 }
 
-// sweep takes a step on every holder. The last sweep passes over the unreached,
-// and forgets them.
-func (b *batch) sweep(s step, last bool) { b.run(func(p *packet) { p.sweep(s, last) }) }
-
 // finish enqueues what was cleared, and gives the survivors back to the kind.
-func (b *batch) finish(t *trace.Tally) {
+func (b *batch) finish(t *trace.Tally, queues *Queues) {
 	start := time.Now()
-	for _, list := range b.clearedInOrder() {
-		for _, f := range list {
-			t.Cleared += b.enqueue(f)
-		}
-	}
 	for _, p := range b.packets {
+		for _, f := range p.cleared {
+			if holder, reached := b.collection.Locate(f.holder); reached {
+				t.Cleared++
+				b.enqueue(holder, f.place, queues)
+			}
+		}
 		t.Seen += p.seen
 		t.Cleared += p.unlisted
 		b.kind.oldPlaces += p.kept
 		b.kind.promote(p.chunks)
 		p.release()
 	}
-	t.Kind = b.Strength.String()
-	t.Time += b.time + time.Since(start)
+	b.report(t, start)
 }
 
-// enqueue returns 1 if the holder survived, and otherwise 0.
-func (b *batch) enqueue(f clearance) int {
-	holder, reached := b.collection.Locate(f.holder)
-	if !reached {
-		return 0
-	}
+func (b *batch) enqueue(holder object.Ref, i int, s *Queues) {
 	if b.Enqueue != nil {
-		if b.Strength == Final {
-			f.revived, _ = b.collection.Locate(f.revived)
+		if queue, value := b.Enqueue(holder, i); queue != object.Nil {
+			s.fill(queue).push(record{s.encoding.Box(holder), value, queue, uint64(Cleared)}, s.charge)
 		}
-		b.Enqueue(holder, f.place, f.revived)
 	}
-	return 1
 }
 
-// clearedInOrder returns lists that are in order of stamp when laid end to end.
-// Holders that one thread registered are in that order already.
-func (b *batch) clearedInOrder() [][]clearance {
-	var lists [][]clearance
-	sorted, latest := true, uint64(0)
-	for _, p := range b.packets {
-		lists = append(lists, p.cleared)
-		for _, f := range p.cleared {
-			sorted, latest = sorted && f.stamp >= latest, f.stamp
-		}
-	}
-	if sorted {
-		return lists
-	}
-	all := slices.Concat(lists...)
-	slices.SortFunc(all, func(x, y clearance) int { return cmp.Compare(x.stamp, y.stamp) })
-	return [][]clearance{all}
+func (b *batch) report(t *trace.Tally, start time.Time) {
+	b.clock(start)
+	t.Kind = b.Strength.String()
+	t.Time += b.time
 }
 
 type batches []*batch
@@ -123,12 +99,10 @@ func (all batches) of(s Strength) batches {
 	return slices.DeleteFunc(slices.Clone(all), func(b *batch) bool { return b.Strength != s })
 }
 
-// clearEarly clears the places whose referents are not reached so far, and
-// reports whether there were any.
-func (all batches) clearEarly() (some bool) {
+// sweep takes a step on every holder. The last sweep passes over the unreached,
+// and forgets them.
+func (all batches) sweep(s step, last bool) {
 	for _, b := range all {
-		b.sweep((*packet).clearEarly, false)
-		some = some || slices.ContainsFunc(b.packets, func(p *packet) bool { return len(p.cleared) > 0 })
+		b.run(func(p *packet) { p.sweep(s, last) })
 	}
-	return some
 }

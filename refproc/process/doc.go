@@ -7,13 +7,18 @@
 //
 //  1. The [SoftPolicy] picks an age. A soft field that was used since then is a
 //     strong edge from its holder.
-//  2. R1 is all that the roots reach over strong edges, anchors and ephemerons.
-//  3. Final, weak and other soft fields are cleared if their referent is outside
-//     R1. That includes fields whose holder is outside, since it may be revived.
-//  4. R2 is all that is reached when each cleared final field counts as strong.
-//  5. Ephemerons, long weak and phantom fields are cleared if their referent is
-//     outside R2. The rest are updated, and holders outside R2 are forgotten.
-//  6. The cleared fields of holders in R2 are enqueued.
+//  2. R1 is all that the roots reach over strong edges and ephemerons, and from a
+//     queue to the values of its finalizers.
+//  3. Each finalizer whose object is outside R1 is chosen. Weak and other soft
+//     fields are cleared if their referent is. That includes fields whose holder
+//     is outside, since it may be revived.
+//  4. R2 is all that is reached once queues also lead to the chosen objects.
+//  5. Ephemerons, long weak and phantom fields are cleared, and cleanups chosen, if
+//     their referent is outside R2. The rest are updated. Holders and queues
+//     outside R2 are forgotten.
+//  6. The queues in R2 get their notices.
 //
-// All of it takes time linear in the number of fields.
+// All of it takes time linear in the number of fields and finalizers, but for
+// sorting soft fields when some must go, and what several threads registered when
+// it fires.
 package process

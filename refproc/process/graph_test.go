@@ -13,8 +13,9 @@ import (
 // strong stands for an ordinary edge.
 const strong = process.Ephemeron + 1
 
-// An arc is an edge of any strength. Its extra object is an ephemeron's value, or
-// else an anchor. Each object but the holder may be none.
+// An arc is an edge of any strength. Its extra object is the value of an ephemeron,
+// or of a finalizer or cleanup, whose holder is its queue. Each object but the
+// holder may be none.
 type arc struct {
 	strength                process.Strength
 	holder, referent, extra int
@@ -23,11 +24,9 @@ type arc struct {
 
 const none = -1
 
-func (a arc) anchor() int {
-	if a.strength == process.Ephemeron {
-		return none
-	}
-	return a.extra
+// registered reports whether the arc is a finalizer or a cleanup.
+func (a arc) registered() bool {
+	return a.strength == process.Final || a.strength == process.Phantom && a.extra != none
 }
 
 // A graph has object 0 as its root.
@@ -38,13 +37,14 @@ type graph struct {
 	moving, nursery bool
 }
 
-func (g graph) children() [][]int {
+// children returns the strong edges, with or without those to finalizers' values.
+func (g graph) children(values bool) [][]int {
 	children := make([][]int, g.objects)
 	for _, a := range g.arcs {
 		if a.strength == strong {
 			children[a.holder] = append(children[a.holder], a.referent)
-		} else if a.anchor() != none {
-			children[a.holder] = append(children[a.holder], a.anchor())
+		} else if values && a.registered() && a.extra != none {
+			children[a.holder] = append(children[a.holder], a.extra)
 		}
 	}
 	return children
@@ -56,11 +56,9 @@ type outcome struct {
 	arcs  []fate
 }
 
-// A fate is that of an arc. It is zero if the holder died.
-type fate struct {
-	referent, value, revived int
-	enqueued                 int
-}
+// A fate is that of an arc. It is zero if the holder died, or if it is a finalizer
+// that did not fire.
+type fate struct{ referent, value, enqueued int }
 
 func (o outcome) equal(p outcome) bool {
 	return slices.Equal(o.alive, p.alive) && slices.Equal(o.arcs, p.arcs)
@@ -70,12 +68,13 @@ func (o outcome) equal(p outcome) bool {
 // half of the soft referents.
 type subject struct {
 	*process.Processor
-	kinds map[[2]int]*kind // by strength and anchor
+	kinds map[process.Strength]*kind
 
-	fake  *fake
-	graph graph
-	words [][2]object.Ref // the referent and value of each arc
-	fates []fate
+	fake   *fake
+	graph  graph
+	queues []process.Queue // each object can be one
+	words  [][2]object.Ref // the referent and value of each arc
+	fates  []fate
 }
 
 type kind struct {
@@ -84,7 +83,13 @@ type kind struct {
 }
 
 func newSubject() *subject {
-	return &subject{Processor: process.New(process.Config{SoftPolicy: func(int, int) float64 { return 0.5 }}), kinds: map[[2]int]*kind{}}
+	s := &subject{kinds: map[process.Strength]*kind{}}
+	s.Processor = process.New(process.Config{
+		Encoding:   object.Encoding{Mask: 1},
+		SoftPolicy: func(int, int) float64 { return 0.5 },
+		QueueOf:    func(o object.Ref) *process.Queue { return &s.queues[s.read(o)] },
+	})
+	return s
 }
 
 type field func(holder object.Ref, i int) *object.Ref
@@ -94,8 +99,7 @@ func (f field) Set(holder object.Ref, i int, now object.Ref) { *f(holder, i) = n
 func (f field) Clear(holder object.Ref, i int)               { *f(holder, i) = object.Nil }
 
 func (s *subject) kindOf(a arc) *kind {
-	key := [2]int{int(a.strength), a.anchor()}
-	if k := s.kinds[key]; k != nil {
+	if k := s.kinds[a.strength]; k != nil {
 		return k
 	}
 	k := &kind{places: map[int][]int{}}
@@ -104,23 +108,20 @@ func (s *subject) kindOf(a arc) *kind {
 		Strength: a.strength,
 		Referent: field(func(holder object.Ref, i int) *object.Ref { return &s.words[places(holder)[i]][0] }),
 		Len:      func(holder object.Ref) int { return len(places(holder)) },
-		Stamp:    func(holder object.Ref, i int) uint64 { return s.graph.arcs[places(holder)[i]].stamp },
-		Enqueue: func(holder object.Ref, i int, revived object.Ref) {
-			f := &s.fates[places(holder)[i]]
-			f.enqueued++
-			f.revived = s.read(revived)
+		LastUse:  func(holder object.Ref, i int) uint64 { return s.graph.arcs[places(holder)[i]].stamp },
+		Enqueue: func(holder object.Ref, i int) (object.Ref, object.Word) {
+			s.fates[places(holder)[i]].enqueued++
+			return object.Nil, 0
 		},
 	}
 	if a.strength == process.Ephemeron {
 		spec.Value = field(func(holder object.Ref, i int) *object.Ref { return &s.words[places(holder)[i]][1] })
-	} else if a.anchor() != none {
-		spec.Anchor = func(object.Ref) object.Ref { return address(a.anchor()) }
 	}
 	var err error
 	if k.Kind, err = s.Define(spec); err != nil {
 		panic(err)
 	}
-	s.kinds[key] = k
+	s.kinds[a.strength] = k
 	return k
 }
 
@@ -138,12 +139,22 @@ func (s *subject) read(o object.Ref) int {
 func (s *subject) collect(g graph) outcome {
 	s.Reset()
 	s.graph, s.words, s.fates = g, make([][2]object.Ref, len(g.arcs)), make([]fate, len(g.arcs))
-	s.fake = &fake{children: g.children(), moving: g.moving, nursery: g.nursery}
+	s.queues = make([]process.Queue, g.objects)
+	s.fake = &fake{children: g.children(false), moving: g.moving, nursery: g.nursery}
 	if g.nursery {
 		s.fake.old = 1
 	}
 	for i, a := range g.arcs {
 		if a.strength == strong {
+			continue
+		}
+		if a.registered() {
+			// The value's tag bits say which arc it is.
+			n := process.Notice{Cause: process.Revived, Object: object.Word(address(a.referent)), Value: object.Word(i)<<48 | object.Word(address(a.extra))}
+			if a.strength == process.Phantom {
+				n.Cause = process.Gone
+			}
+			s.Queues.Register(i%2, address(a.holder), n)
 			continue
 		}
 		k := s.kindOf(a)
@@ -155,7 +166,7 @@ func (s *subject) collect(g graph) outcome {
 			k.Touch(0, address(0), len(k.places[0])) // so that it is met twice
 		}
 		k.places[a.holder] = append(k.places[a.holder], i)
-		s.words[i], s.fates[i].revived = [2]object.Ref{address(a.referent)}, none
+		s.words[i][0] = address(a.referent)
 		if a.strength == process.Ephemeron {
 			s.words[i][1] = address(a.extra)
 		}
@@ -165,10 +176,21 @@ func (s *subject) collect(g graph) outcome {
 	s.fake.start(0)
 	s.Process(s.fake)
 	for i, a := range g.arcs {
-		if f := &s.fates[i]; a.strength != strong && s.fake.reached[a.holder] {
+		if f := &s.fates[i]; a.strength != strong && !a.registered() && s.fake.reached[a.holder] {
 			f.referent, f.value = s.read(s.words[i][0]), s.read(s.words[i][1])
-		} else {
-			f.revived = 0
+		}
+	}
+	for q := range s.queues {
+		for last := -1; ; {
+			n, ok := s.Queues.Take(&s.queues[q])
+			if !ok {
+				break
+			}
+			i := int(n.Value >> 48)
+			if i <= last || g.arcs[i].holder != q {
+				panic("a notice is out of order, or in the wrong queue")
+			}
+			s.fates[i], last = fate{s.read(n.Object.Ref()), s.read(n.Value.Ref()), 1}, i
 		}
 	}
 	return outcome{s.fake.reached, s.fates}
@@ -208,7 +230,7 @@ func predict(g graph) outcome {
 		}
 		return &nodes[n]
 	}
-	for n, children := range g.children() {
+	for n, children := range g.children(true) {
 		nodes[n].number = n
 		for _, child := range children {
 			nodes[n].children = append(nodes[n].children, at(child))
@@ -217,16 +239,18 @@ func predict(g graph) outcome {
 	nodes[0].Reach()
 
 	edges := make([]*model.Edge[*node], len(g.arcs))
-	var stamps []uint64
+	var stamps []uint64 // of the soft referents that the collector alone does not reach
+	alone := fake{children: g.children(false)}
+	alone.start(0)
 	for i, a := range g.arcs {
 		edges[i] = &model.Edge[*node]{Strength: a.strength, Holder: at(a.holder)}
 		if a.strength != strong {
-			edges[i].Referent, edges[i].Anchor = at(a.referent), at(a.anchor())
+			edges[i].Referent = at(a.referent)
 		}
 		if a.strength == process.Ephemeron {
 			edges[i].Value = at(a.extra)
 		}
-		if a.strength == process.Soft && !at(a.referent).Reached() {
+		if a.strength == process.Soft && a.referent != none && !alone.reached[a.referent] {
 			stamps = append(stamps, a.stamp)
 		}
 	}
@@ -241,13 +265,15 @@ func predict(g graph) outcome {
 		o.alive[n] = nodes[n].reached
 	}
 	for i, e := range edges {
-		if e.Strength != strong && e.Holder.reached {
-			o.arcs[i] = fate{referent: numberOf(e.Referent), value: numberOf(e.Value), revived: none}
+		if e.Strength != strong && !g.arcs[i].registered() && e.Holder.reached {
+			o.arcs[i] = fate{referent: numberOf(e.Referent), value: numberOf(e.Value)}
 		}
 	}
 	for _, c := range announced {
-		f := &o.arcs[slices.Index(edges, c.Edge)]
-		f.enqueued, f.revived = 1, numberOf(c.Revived)
+		i := slices.Index(edges, c.Edge)
+		if o.arcs[i].enqueued = 1; g.arcs[i].registered() {
+			o.arcs[i] = fate{numberOf(c.Revived), g.arcs[i].extra, 1}
+		}
 	}
 	return o
 }

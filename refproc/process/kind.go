@@ -1,39 +1,28 @@
 package process
 
 import (
-	"iter"
 	"slices"
-	"sync"
-	"sync/atomic"
 	"unsafe"
 
 	"example.com/weft.git/gccore/object"
 )
 
 // A Kind is the set of registered holders that share a [Spec].
-//
-// Between collections, each thread writes to a lane of its own, which it names
-// by a small number. A collection empties the lanes. Stopping the world orders
-// the two, so neither takes a lock.
 type Kind struct {
 	spec   Spec
-	charge func(bytes int)
-
-	growing sync.Mutex // for adding a lane
-	lanes   atomic.Pointer[[]*lane]
+	charge meter
+	lanes  lanes[activity]
 
 	// The holders that have been through a collection, and their places.
 	old       []*chunk
 	oldPlaces int
 }
 
-// A lane holds what one thread has done since the last collection.
-type lane struct {
+// An activity is what one thread has done since the last collection.
+type activity struct {
 	young   []*chunk
 	touched []span // places in old holders that may have young referents
 	flooded bool   // they are too many to list, so look at all
-
-	_ [64]byte // keeps lanes out of each other's cache lines
 }
 
 // A span is the places of a holder from first up to end.
@@ -44,9 +33,10 @@ type span struct {
 
 const spanBytes = int(unsafe.Sizeof(span{}))
 
-// Register adds a holder, which stays registered until it dies.
+// Register adds a holder, which stays registered until it dies. No two threads
+// that run at once may give the same number, and numbers should be small.
 func (k *Kind) Register(thread int, holder object.Ref) {
-	l := k.lane(thread)
+	l := k.lanes.of(thread)
 	if n := len(l.young); n == 0 || l.young[n-1].n == chunkHolders {
 		l.young = append(l.young, k.newChunk())
 	}
@@ -58,7 +48,7 @@ func (k *Kind) Register(thread int, holder object.Ref) {
 // Touch tells the next nursery collection to look at one place of a registered
 // holder, though the holder is old.
 func (k *Kind) Touch(thread int, holder object.Ref, i int) {
-	l := k.lane(thread)
+	l := k.lanes.of(thread)
 	if n := len(l.touched); n > 0 {
 		if last := &l.touched[n-1]; last.holder == holder && last.first <= i && i <= last.end {
 			last.end = max(last.end, i+1)
@@ -75,56 +65,14 @@ func (k *Kind) Touch(thread int, holder object.Ref, i int) {
 	}
 }
 
-// Holders yields every registered holder, including those that have died since
-// the last collection. The world must be stopped.
-func (k *Kind) Holders() iter.Seq[object.Ref] {
-	return func(yield func(object.Ref) bool) {
-		chunks := slices.Clone(k.old)
-		for _, l := range k.allLanes() {
-			chunks = append(chunks, l.young...)
-		}
-		for _, c := range chunks {
-			for _, holder := range c.holders[:c.n] {
-				if !yield(holder) {
-					return
-				}
-			}
-		}
-	}
-}
-
-func (k *Kind) allLanes() []*lane {
-	if lanes := k.lanes.Load(); lanes != nil {
-		return *lanes
-	}
-	return nil
-}
-
-func (k *Kind) lane(thread int) *lane {
-	if lanes := k.allLanes(); thread < len(lanes) {
-		return lanes[thread]
-	}
-	return k.addLane(thread)
-}
-
-func (k *Kind) addLane(thread int) *lane {
-	k.growing.Lock()
-	defer k.growing.Unlock()
-	lanes := k.allLanes()
-	for len(lanes) <= thread {
-		lanes = append(lanes, new(lane))
-	}
-	k.lanes.Store(&lanes)
-	return lanes[thread]
-}
-
 // takeDue removes and returns what a collection has to look at.
 func (k *Kind) takeDue(nursery bool) (due []*chunk, touched []span) {
-	all := !nursery || slices.ContainsFunc(k.allLanes(), func(l *lane) bool { return l.flooded })
+	all := !nursery || slices.ContainsFunc(k.lanes.all(), func(l *lane[activity]) bool { return l.own.flooded })
 	if all {
 		due, k.old, k.oldPlaces = k.old, nil, 0
 	}
-	for _, l := range k.allLanes() {
+	for _, lane := range k.lanes.all() {
+		l := &lane.own
 		due = append(due, l.young...)
 		if !all {
 			touched = append(touched, l.touched...)
@@ -132,12 +80,12 @@ func (k *Kind) takeDue(nursery bool) (due []*chunk, touched []span) {
 		if l.touched != nil {
 			k.charge(-cap(l.touched) * spanBytes)
 		}
-		*l = lane{}
+		*l = activity{}
 	}
 	return due, touched
 }
 
 func (k *Kind) reset() {
-	k.lanes.Store(nil)
+	k.lanes.reset()
 	k.old, k.oldPlaces = nil, 0
 }

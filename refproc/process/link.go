@@ -15,8 +15,8 @@ import (
 //	                   first    second  target
 //	ephemeron          key      holder  value
 //	retained soft      holder           referent
-//	cleared final      holder           referent
-//	anchor             anchor           holder
+//	finalizer          queue            value
+//	chosen finalizer   queue            object
 type link struct {
 	first, second object.Ref
 	target        object.Ref // Nil once it is retained

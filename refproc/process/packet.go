@@ -27,6 +27,8 @@ type packet struct {
 	tracer
 	chunks  []*chunk
 	touched []span
+	pages   [][]record // in place of those, if the batch is of finalizers
+	settled bool       // all of them are up to date, and none fires
 
 	ready    []object.Ref // to be retained
 	links    []link       // to be retained if more is reached
@@ -38,17 +40,16 @@ type packet struct {
 
 // A clearance is a cleared place.
 type clearance struct {
-	holder, revived object.Ref
-	place           int
-	stamp           uint64
+	holder object.Ref
+	place  int
 }
 
 // Packets are pooled for the sake of their lists.
 var packets = sync.Pool{New: func() any { return new(packet) }}
 
-func newPacket(b *batch, chunks []*chunk, touched []span) *packet {
+func (b *batch) addPacket() *packet {
 	p := packets.Get().(*packet)
-	p.batch, p.chunks, p.touched = b, chunks, touched
+	p.batch, b.packets = b, append(b.packets, p)
 	return p
 }
 
@@ -103,57 +104,34 @@ func (b *batch) unreached(o object.Ref) object.Ref {
 	return object.Nil
 }
 
-// findLinks turns anchors, retained soft places and ephemerons into links.
-func (p *packet) findLinks(s span, reached bool) {
-	if p.Anchor != nil && !reached {
-		p.linkAnchor(s)
-	}
-	awaited := awaiting(s.holder, reached)
-	switch p.Strength {
-	case Soft:
-		for i := s.first; i < s.end; i++ {
-			if o := p.unreached(p.Referent.Get(s.holder, i)); o != object.Nil && p.retains(s.holder, i) {
-				p.link(awaited, object.Nil, o)
-			}
-		}
-	case Ephemeron:
-		for i := s.first; i < s.end; i++ {
-			if o := p.unreached(p.Value.Get(s.holder, i)); o != object.Nil {
-				p.link(p.unreached(p.Referent.Get(s.holder, i)), awaited, o)
-			}
-		}
-	}
-}
-
-func (p *packet) linkAnchor(s span) {
-	for i := s.first; i < s.end; i++ {
-		if p.Referent.Get(s.holder, i) != object.Nil {
-			if anchor := p.Anchor(s.holder); anchor != object.Nil {
-				p.link(p.unreached(anchor), object.Nil, s.holder)
-			}
-			return
-		}
-	}
-}
-
-func awaiting(holder object.Ref, reached bool) object.Ref {
+// awaiting returns o unless it is reached.
+func awaiting(o object.Ref, reached bool) object.Ref {
 	if reached {
 		return object.Nil
 	}
-	return holder
+	return o
+}
+
+// findLinks turns retained soft places and ephemerons into links.
+func (p *packet) findLinks(s span, reached bool) {
+	awaited := awaiting(s.holder, reached)
+	for i := s.first; i < s.end; i++ {
+		if p.Strength == Ephemeron {
+			if o := p.unreached(p.Value.Get(s.holder, i)); o != object.Nil {
+				p.link(p.unreached(p.Referent.Get(s.holder, i)), awaited, o)
+			}
+		} else if o := p.unreached(p.Referent.Get(s.holder, i)); o != object.Nil && p.retains(s.holder, i) {
+			p.link(awaited, object.Nil, o)
+		}
+	}
 }
 
 // clearEarly clears the places whose referents are outside R1.
-func (p *packet) clearEarly(s span, reached bool) {
+func (p *packet) clearEarly(s span, _ bool) {
 	for i := s.first; i < s.end; i++ {
-		o := p.unreached(p.Referent.Get(s.holder, i))
-		switch {
-		case o == object.Nil, p.Strength == Soft && p.retains(s.holder, i):
-		case p.Strength == Final:
-			p.link(awaiting(s.holder, reached), object.Nil, o)
-			p.clearListed(s.holder, i, o)
-		default:
-			p.clearListed(s.holder, i, object.Nil)
+		if p.unreached(p.Referent.Get(s.holder, i)) != object.Nil && (p.Strength != Soft || !p.retains(s.holder, i)) {
+			p.Referent.Clear(s.holder, i)
+			p.cleared = append(p.cleared, clearance{s.holder, i})
 		}
 	}
 }
@@ -170,10 +148,9 @@ func (p *packet) settle(s span, _ bool) {
 		if p.Value != nil {
 			p.Value.Clear(s.holder, i)
 		}
-		if p.Enqueue != nil {
-			p.clearListed(s.holder, i, object.Nil)
+		if p.Referent.Clear(s.holder, i); p.Enqueue != nil {
+			p.cleared = append(p.cleared, clearance{s.holder, i})
 		} else {
-			p.Referent.Clear(s.holder, i)
 			p.unlisted++
 		}
 	}
@@ -190,13 +167,4 @@ func (p *packet) update(f Field, holder object.Ref, i int) bool {
 		f.Set(holder, i, now)
 	}
 	return reached
-}
-
-func (p *packet) clearListed(holder object.Ref, i int, revived object.Ref) {
-	f := clearance{holder: holder, revived: revived, place: i}
-	if p.Enqueue != nil && p.Stamp != nil {
-		f.stamp = p.Stamp(holder, i)
-	}
-	p.cleared = append(p.cleared, f)
-	p.Referent.Clear(holder, i)
 }

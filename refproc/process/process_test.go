@@ -77,9 +77,7 @@ func TestRandomGraphsMatchTheModel(t *testing.T) {
 			case 1:
 				a.strength, a.holder, a.referent, a.extra = process.Ephemeron, other/2, n, n+1
 			case 2:
-				if a.strength != strong {
-					a.holder, a.referent, a.extra = n+1, other, n
-				}
+				a.strength, a.referent, a.extra = process.Phantom+process.Strength(r.IntN(2)), other, n+1
 			}
 			g.arcs = append(g.arcs, a)
 		}
@@ -141,10 +139,9 @@ func TestTheDefaultPolicyGivesUpMoreAsTheHeapFills(t *testing.T) {
 func TestAnIncompleteSpecIsRefused(t *testing.T) {
 	f := field(func(object.Ref, int) *object.Ref { return nil })
 	for want, spec := range map[string]process.Spec{
-		"no strength 9":     {Strength: 9},
+		"strength final":    {Strength: process.Final, Referent: f},
 		"needs a Referent":  {Strength: process.Weak},
-		"needs a Stamp":     {Strength: process.Soft, Referent: f},
-		"needs an Enqueue":  {Strength: process.Final, Referent: f},
+		"needs a LastUse":   {Strength: process.Soft, Referent: f},
 		"has a Value if":    {Strength: process.Ephemeron, Referent: f},
 		"is for ephemerons": {Strength: process.Weak, Referent: f, Value: f},
 	} {

@@ -1,25 +1,32 @@
 package process
 
 import (
+	"slices"
 	"sync"
 	"sync/atomic"
 
+	"example.com/weft.git/gccore/object"
 	"example.com/weft.git/gccore/trace"
 )
 
-// Config connects a [Processor] to its surroundings. Any field may be nil.
+// Config connects a [Processor] to its surroundings. Any field may be zero.
 type Config struct {
+	// Encoding is that of the words in notices.
+	Encoding object.Encoding
 	// SoftPolicy defaults to [DefaultSoftPolicy].
 	SoftPolicy SoftPolicy
-	// Charge hears how many bytes the lists of holders have grown by, or if
+	// Charge hears how many bytes the processor's lists have grown by, or if
 	// negative, shrunk by. It must not collect.
 	Charge func(bytes int)
-	// Notify runs after each pause.
-	Notify func()
+	// QueueOf returns the Go side of a queue. It is needed if there are any.
+	QueueOf func(object.Ref) *Queue
 }
 
-// A Processor is a [trace.Hook] for any number of kinds of holder.
+// A Processor is a [trace.Hook] for any number of kinds of holder, and for
+// finalizers.
 type Processor struct {
+	Queues Queues
+
 	config  Config
 	cleared [strengths]atomic.Int64
 
@@ -35,7 +42,7 @@ func New(c Config) *Processor {
 	if c.Charge == nil {
 		c.Charge = func(int) {}
 	}
-	return &Processor{config: c}
+	return &Processor{config: c, Queues: Queues{encoding: c.Encoding, charge: c.Charge, queueOf: c.QueueOf}}
 }
 
 // Define adds a kind.
@@ -57,46 +64,40 @@ func (p *Processor) allKinds() []*Kind {
 }
 
 // Cleared returns how many places of a strength have been cleared in holders that
-// survived, since the processor was made or reset.
+// survived, since the processor was made or reset. For Final, it is the finalizers
+// that collections have fired.
 func (p *Processor) Cleared(s Strength) int { return int(p.cleared[s].Load()) }
 
-// Prepare implements [trace.Hook].
-func (*Processor) Prepare(trace.Collection) {}
+// Prepare implements [trace.Hook]. It keeps cancelled notices from being traced.
+func (p *Processor) Prepare(c trace.Collection) {
+	p.Queues.mu.Lock()
+	defer p.Queues.mu.Unlock()
+	if !c.Nursery() {
+		p.Queues.purge()
+	}
+}
 
-// Process implements [trace.Hook], in the steps that the package's comment gives.
+// Process implements [trace.Hook].
 func (p *Processor) Process(c trace.Collection) {
-	var due batches
+	p.Queues.mu.Lock()
+	defer p.Queues.mu.Unlock()
+	var fields batches
 	for _, k := range p.allKinds() {
 		if b := newBatch(c, k); b != nil {
-			due = append(due, b)
+			fields = append(fields, b)
 		}
 	}
-	if due == nil {
-		return
-	}
-
-	due.of(Soft).chooseCutoff(c, p.config.SoftPolicy)
-	for _, b := range due {
-		if b.Strength == Soft || b.Strength == Ephemeron || b.Anchor != nil {
-			b.sweep((*packet).findLinks, false)
-		}
-	}
-	due.closure(c)
-
-	// If nothing is revived then R2 is R1, and the last sweep serves for both.
-	if final := due.of(Final); final.clearEarly() {
-		due.of(Weak).clearEarly()
-		due.of(Soft).clearEarly()
-		due.closure(c)
-	}
-	for _, b := range due {
-		b.sweep((*packet).settle, true)
-	}
+	final := p.Queues.newBatch(c)
+	p.judge(c, fields, final)
 
 	var tallies [strengths]trace.Tally
-	for _, b := range due {
-		b.finish(&tallies[b.Strength])
+	for _, b := range fields {
+		b.finish(&tallies[b.Strength], &p.Queues)
 	}
+	if final != nil {
+		final.finish(&tallies[Final])
+	}
+	p.Queues.sweep(c)
 	for s, t := range tallies {
 		if t.Kind != "" {
 			p.cleared[s].Add(int64(t.Cleared))
@@ -105,11 +106,34 @@ func (p *Processor) Process(c trace.Collection) {
 	}
 }
 
+// judge takes the first five steps that the package's comment gives.
+func (p *Processor) judge(c trace.Collection, fields batches, final *finalBatch) {
+	soft := fields.of(Soft)
+	soft.chooseCutoff(c, p.config.SoftPolicy)
+	linked := slices.Concat(soft, fields.of(Ephemeron))
+	linked.sweep((*packet).findLinks, false)
+	if final != nil {
+		final.findLinks()
+		linked = append(linked, &final.batch)
+	}
+	linked.closure(c)
+
+	if final != nil {
+		// If nothing is chosen then R2 is R1, and the last sweep serves for both.
+		if final.choose() {
+			slices.Concat(soft, fields.of(Weak)).sweep((*packet).clearEarly, false)
+			linked.closure(c)
+		}
+		final.settle()
+	}
+	fields.sweep((*packet).settle, true)
+}
+
 // Notify implements [trace.Hook].
 func (p *Processor) Notify() {
-	if p.config.Notify != nil {
-		p.config.Notify()
-	}
+	p.Queues.mu.Lock()
+	defer p.Queues.mu.Unlock()
+	p.Queues.announce()
 }
 
 // Reset implements [trace.Hook].
@@ -117,6 +141,7 @@ func (p *Processor) Reset() {
 	for _, k := range p.allKinds() {
 		k.reset()
 	}
+	p.Queues.reset()
 	for s := range p.cleared {
 		p.cleared[s].Store(0)
 	}

@@ -29,7 +29,7 @@ func DefaultSoftPolicy(used, limit int) float64 {
 const retainNone = math.MaxUint64
 
 func (b *batch) retains(holder object.Ref, i int) bool {
-	return b.cutoff == 0 || b.cutoff != retainNone && b.Stamp(holder, i) >= b.cutoff
+	return b.cutoff == 0 || b.cutoff != retainNone && b.LastUse(holder, i) >= b.cutoff
 }
 
 func (soft batches) chooseCutoff(c trace.Collection, policy SoftPolicy) {
@@ -59,7 +59,7 @@ func (soft batches) quantile(share float64) uint64 {
 			p.sweep(func(p *packet, s span, _ bool) {
 				for i := s.first; i < s.end; i++ {
 					if p.unreached(p.Referent.Get(s.holder, i)) != object.Nil {
-						stamps = append(stamps, p.Stamp(s.holder, i))
+						stamps = append(stamps, p.LastUse(s.holder, i))
 					}
 				}
 			}, false)

@@ -21,7 +21,7 @@ const (
 	LongWeak
 	// Phantom is LongWeak for a field that the runtime never reads.
 	Phantom
-	// Final is cleared with Weak, but revives its referent and hands it over.
+	// Final is the strength of a finalizer, and of no field.
 	Final
 	// Ephemeron is LongWeak, and keeps a value alive for as long as both its
 	// holder and its referent, the key, are alive.
@@ -64,34 +64,26 @@ type Spec struct {
 	// Len returns how many places a holder has now. Nil means one.
 	Len func(holder object.Ref) int
 
-	// Stamp orders places in time: soft ones, which need it, by their last use,
-	// and others by their registration.
-	Stamp func(holder object.Ref, i int) uint64
-
-	// Anchor, if set, returns an object that keeps the holder alive through each
-	// collection that finds a referent in it. The holder must refer to the anchor
-	// strongly, and never change it for another. Nil means none.
-	Anchor func(holder object.Ref) object.Ref
+	// LastUse, which soft places need, returns a number that grows with time.
+	LastUse func(holder object.Ref, i int) uint64
 
 	// Enqueue, if set, hears of each place that was cleared in a holder that
-	// survives, in order of Stamp. Tracing is over by then, so it may link survivors
-	// to each other without a barrier. Final fields need it, to take the revived
-	// referent; for the others that is Nil.
-	Enqueue func(holder object.Ref, i int, revived object.Ref)
+	// survives. It returns a queue to get a notice of the holder, or Nil, and the
+	// notice's value. The holder must refer to both strongly. Tracing is over by
+	// then, so Enqueue may store any survivor in another without a barrier.
+	Enqueue func(holder object.Ref, i int) (queue object.Ref, value object.Word)
 }
 
 func (s Spec) validate() error {
 	switch {
-	case s.Strength >= strengths:
-		return fmt.Errorf("refproc: there is no strength %d", s.Strength)
+	case s.Strength >= strengths || s.Strength == Final:
+		return fmt.Errorf("refproc: no field can have the strength %v", s.Strength)
 	case s.Referent == nil:
 		return errors.New("refproc: a Spec needs a Referent")
 	case (s.Strength == Ephemeron) != (s.Value != nil):
 		return errors.New("refproc: a Spec has a Value if, and only if, it is for ephemerons")
-	case s.Strength == Soft && s.Stamp == nil:
-		return errors.New("refproc: a soft Spec needs a Stamp, to tell which referents were used last")
-	case s.Strength == Final && s.Enqueue == nil:
-		return errors.New("refproc: a final Spec needs an Enqueue, to take what it revives")
+	case s.Strength == Soft && s.LastUse == nil:
+		return errors.New("refproc: a soft Spec needs a LastUse")
 	}
 	return nil
 }

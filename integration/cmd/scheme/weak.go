@@ -76,20 +76,20 @@ func init() {
 	def("%watch", 3, 3, func(vm *machine, a []value) value {
 		const queue, object, representative = 0, 1, 2
 		if r := a[representative]; r != a[object] && (!isObject(r) || r.Ref().Len() == 0) {
-			must(vm.refs.NewCleanup(vm.m, a[object], a[queue].Ref(), r))
+			must(vm.refs.AddCleanup(vm.m, a[object], a[queue].Ref(), r))
 			return unspecified
 		}
 		// The representative may lead to the object, so the queue must not hold it strongly.
 		held := must(vm.refs.NewEphemeron(vm.m, a[object], a[representative]))
-		must(vm.refs.NewFinalizer(vm.m, a[object], a[queue].Ref(), value(held)))
+		must(vm.refs.AddFinalizer(vm.m, a[object], a[queue].Ref(), value(held)))
 		return unspecified
 	})
 	def("%poll", 1, 1, func(vm *machine, a []value) value {
-		fired := vm.refs.Poll(vm.m, a[0].Ref())
-		if fired == gccore.Nil {
+		fired, ok := vm.refs.Poll(a[0].Ref())
+		if !ok {
 			return falseValue
 		}
-		held := vm.refs.Value(fired)
+		held := fired.Value
 		if ephemeron.has(vm, held) {
 			return vm.refs.Value(held.Ref())
 		}

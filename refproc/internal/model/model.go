@@ -11,11 +11,12 @@ type Node interface {
 	Reached() bool
 }
 
-// An Edge is one weak place.
+// An Edge is one weak place. A finalizer is a Final edge from its queue, and a
+// cleanup a Phantom one.
 type Edge[N Node] struct {
-	Strength                        process.Strength
-	Holder, Referent, Value, Anchor N
-	Cleared                         bool
+	Strength                process.Strength
+	Holder, Referent, Value N
+	Cleared                 bool
 }
 
 // A Clearance is an edge that was cleared in a holder that survived.
@@ -38,12 +39,10 @@ func Collect[N Node](edges []*Edge[N], retains func(soft *Edge[N]) bool) (announ
 				}
 			}
 			for _, e := range edges {
-				reach(e.Holder, e.Anchor != none && e.Anchor.Reached() && e.Referent != none)
 				reach(e.Referent, e.Strength == process.Soft && e.Holder.Reached() && retains(e))
 				reach(e.Value, e.Holder.Reached() && e.Referent.Reached())
 			}
 			for _, c := range cleared {
-				reach(c.Holder, c.Anchor != none && c.Anchor.Reached())
 				reach(c.Revived, c.Holder.Reached())
 			}
 		}

@@ -82,14 +82,13 @@ func weftFinalize(h *weftHeap, n int) int {
 	for i := range n {
 		item := h.newItem(i)
 		h.m.Store(items.Get(), i, item)
-		must(h.NewFinalizer(h.m, gccore.Word(item), queue.Get(), 0))
+		must(h.AddFinalizer(h.m, gccore.Word(item), queue.Get(), 0))
 	}
 	items.Set(gccore.Nil)
 	h.collect()
 	sum := 0
-	for f := range h.Drain(h.m, queue) {
-		item, _ := h.Get(f)
-		sum += idOf(item)
+	for notice := range h.Drain(queue) {
+		sum += idOf(notice.Object)
 	}
 	return sum
 }
