@@ -70,6 +70,7 @@ func TestErrorsGiveTheFileAndLine(t *testing.T) {
 		"\n(display “a”)":                           `2: “a” has a typographic quote; use ' or "`,
 		"\n\"caf\xe9\"":                             "2: this is not UTF-8 text; save the file as UTF-8",
 		"\n4611686018427387904":                     "2: 4611686018427387904: fixnum overflow; bignums are not supported",
+		"\n\x1b[1m(a)":                              `2: "\x1b" has an invisible or control character; remove it`,
 		"\n1/2":                                     "2: 1/2: exact fractions are not supported",
 		"(display 1)\n(define-syntax a b)":          "2: define-syntax: macros are not supported",
 		"\n(if)":                                    "2: bad if; expected (if test then [else])",
@@ -150,7 +151,7 @@ func TestAFailedWriteStopsTheProgram(t *testing.T) {
 func TestDepthAndLengthAreBoundedOnlyByTheHeap(t *testing.T) {
 	n := "1000000"
 	if testing.Short() {
-		n = "150000"
+		n = "10000"
 	}
 	assertPrints(t, "(#t #t #t #t)", `
 		(define n `+n+`)

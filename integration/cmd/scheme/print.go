@@ -178,7 +178,7 @@ func needsBars(name string) bool {
 	_, isNumber, err := parseNumber(name, 10)
 	return isNumber || err != nil || name == "" || name == "." || strings.ContainsAny(name[:1], "#'`,") ||
 		strings.ContainsFunc(name, func(c rune) bool {
-			return isDelimiter(c) || !unicode.IsPrint(c) || strings.ContainsRune(curlyQuotes, c)
+			return isDelimiter(c) || isInvisible(c) || strings.ContainsRune(curlyQuotes, c)
 		})
 }
 

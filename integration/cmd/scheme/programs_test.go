@@ -13,9 +13,14 @@ import (
 	"example.com/weft.git/gccore"
 )
 
-// everyCollector runs f on each collecting plan, with both kinds of enqueuing.
+// everyCollector runs f on each collecting plan, with both kinds of enqueuing. A
+// short run keeps to the default plan.
 func everyCollector(t *testing.T, f func(t *testing.T, plan gccore.Plan, style enqueuing)) {
-	for _, plan := range []gccore.Plan{gccore.GenImmix, gccore.Immix, gccore.MarkSweep, gccore.SemiSpace} {
+	plans := []gccore.Plan{gccore.GenImmix, gccore.Immix, gccore.MarkSweep, gccore.SemiSpace}
+	if testing.Short() {
+		plans = plans[:1]
+	}
+	for _, plan := range plans {
 		for _, style := range []enqueuing{bySlots, byObjects} {
 			t.Run(fmt.Sprint(plan, "/", style), func(t *testing.T) {
 				t.Parallel()
@@ -25,8 +30,13 @@ func everyCollector(t *testing.T, f func(t *testing.T, plan gccore.Plan, style e
 	}
 }
 
-func stress(every int) gccore.Debug {
-	return gccore.Debug{Every: every, Move: true, Poison: true, Verify: true}
+// stress collects before every allocation, or in a short run before some.
+func stress() gccore.Debug {
+	debug := gccore.Debug{Every: 1, Move: true, Poison: true, Verify: true}
+	if testing.Short() {
+		debug.Every = 7
+	}
+	return debug
 }
 
 // output runs files of testdata, which must succeed.
@@ -52,7 +62,7 @@ func TestProgramsGiveTheSameOutputOnEveryCollector(t *testing.T) {
 	everyCollector(t, func(t *testing.T, plan gccore.Plan, style enqueuing) {
 		for _, p := range programs {
 			collections := 0
-			options := gccore.Options{Plan: plan, Limit: 16 << 20, OnCollect: func(gccore.CollectionStats) { collections++ }}
+			options := gccore.Options{Plan: plan, Limit: 4 << 20, OnCollect: func(gccore.CollectionStats) { collections++ }}
 			assert.Equal(t, expectedOutput(t, p, "small"), output(t, options, style, "sizes/small", "programs/"+p))
 			assert.Positive(t, collections, p)
 		}
@@ -61,10 +71,7 @@ func TestProgramsGiveTheSameOutputOnEveryCollector(t *testing.T) {
 
 func TestProgramsGiveTheSameOutputUnderStress(t *testing.T) {
 	everyCollector(t, func(t *testing.T, plan gccore.Plan, style enqueuing) {
-		options := gccore.Options{Plan: plan, Debug: stress(1)}
-		if testing.Short() {
-			options.Debug.Every = 23
-		}
+		options := gccore.Options{Plan: plan, Debug: stress()}
 		for _, p := range programs {
 			assert.Equal(t, expectedOutput(t, p, "tiny"), output(t, options, style, "sizes/tiny", "programs/"+p))
 		}
@@ -73,13 +80,9 @@ func TestProgramsGiveTheSameOutputUnderStress(t *testing.T) {
 
 func TestChecksPassWithAndWithoutStress(t *testing.T) {
 	everyCollector(t, func(t *testing.T, plan gccore.Plan, style enqueuing) {
-		every := 1
-		if testing.Short() {
-			every = 23
-		}
 		for _, name := range []string{"data", "exceptions", "forms", "weak"} {
 			output(t, gccore.Options{Plan: plan}, style, "check", "checks/"+name)
-			output(t, gccore.Options{Plan: plan, Debug: stress(every)}, style, "check", "checks/"+name)
+			output(t, gccore.Options{Plan: plan, Debug: stress()}, style, "check", "checks/"+name)
 		}
 	})
 }

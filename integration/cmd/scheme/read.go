@@ -1,7 +1,6 @@
 package main
 
 import (
-	"bytes"
 	"fmt"
 	"regexp"
 	"strconv"
@@ -71,8 +70,8 @@ func read(file string, source []byte) (forms []*syntax) {
 		r.fail("%v", err)
 	}
 	r.rest = strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(source))
-	for i, line := range bytes.Split(source, []byte("\n")) {
-		if !utf8.Valid(line) || bytes.Contains(line, []byte{0}) {
+	for i, line := range strings.Split(r.rest, "\n") {
+		if !utf8.ValidString(line) {
 			position{file, i + 1}.fail("this is not UTF-8 text; save the file as UTF-8")
 		}
 	}
@@ -103,6 +102,8 @@ func span(text string, ends func(rune) bool) int {
 }
 
 func isDelimiter(c rune) bool { return unicode.IsSpace(c) || strings.ContainsRune(`()[]";|`, c) }
+
+func isInvisible(c rune) bool { return !unicode.IsPrint(c) }
 
 // skip consumes space and comments, and reports whether anything follows.
 func (r *reader) skip() bool {
@@ -206,6 +207,8 @@ func (s *syntax) setToken(token string) {
 		s.atom = boolean(token[1] == 't')
 	case token == "." || token[0] == '#':
 		s.fail("cannot read %.40s here", token)
+	case strings.ContainsFunc(token, isInvisible):
+		s.fail("%.40q has an invisible or control character; remove it", token)
 	case strings.ContainsAny(token, curlyQuotes):
 		s.fail("%.40s has a typographic quote; use ' or \"", token)
 	default:

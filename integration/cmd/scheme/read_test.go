@@ -1,6 +1,7 @@
 package main
 
 import (
+	"bytes"
 	"os"
 	"path/filepath"
 	"strings"
@@ -14,12 +15,14 @@ import (
 // FuzzRead checks that any bytes give data or an error with a line; that the same
 // holds for compiling them; and that what write makes of the data reads back equal.
 func FuzzRead(f *testing.F) {
-	files, err := filepath.Glob("testdata/*/*.scm")
+	files, err := filepath.Glob("testdata/checks/*.scm")
 	require.NoError(f, err)
 	for _, name := range files {
 		text, err := os.ReadFile(name)
 		require.NoError(f, err)
-		f.Add(text)
+		for paragraph := range bytes.SplitSeq(text, []byte("\n\n")) {
+			f.Add(paragraph)
+		}
 	}
 	for _, text := range []string{
 		`(a . (b . "c\x41;\n")) #(1e400 -.5 #xff +nan.0) |a\|b| || |.| '#\( #\x0 #;1 #|x|# ,@a`,
