@@ -98,6 +98,23 @@ func TestParametersOutgrowTheFirstBlock(t *testing.T) {
 	})
 }
 
+// With no worker to take them, launches pile up until the loop runs its own.
+func TestLoopOfLaunchesKeepsItsBacklogShort(t *testing.T) {
+	pool := newPool(t, 1)
+	pool.Close()
+	install(t, ispcbridge.Shortcut(pool))
+	assert.EqualValues(t, 2*1000*999*3, kernels.SumLaunches(1000, 3))
+	assert.InDelta(t, 150, pool.Stats().Tasks, 149)
+}
+
+func TestShortcutRunsDeepLaunchesInPlace(t *testing.T) {
+	pool := newPool(t, 1)
+	pool.Close()
+	install(t, ispcbridge.Shortcut(pool))
+	assert.EqualValues(t, 6765, kernels.Fib(20)) // 21,891 tasks
+	assert.InDelta(t, 50, pool.Stats().Tasks, 49)
+}
+
 func TestParameterMemoryIsReturned(t *testing.T) {
 	if raceDetector {
 		t.Skip("the race detector's own memory would hide a leak")

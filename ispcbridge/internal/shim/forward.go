@@ -26,9 +26,6 @@ type group struct {
 
 var groups = sync.Pool{New: func() any { return new(group) }}
 
-// A context is a batch's Context as C carries it.
-type context = [2]C.uintptr_t
-
 func newGroup(parent any) *group {
 	g := groups.Get().(*group)
 	g.handle.Parent = parent
@@ -125,29 +122,4 @@ func (g *group) end(f *C.weft_frame) {
 	g.handle = taskapi.Handle{}
 	g.pins.Unpin()
 	groups.Put(g)
-}
-
-// runBatch is the taskapi.Func of every launch.
-func runBatch(b taskapi.Batch) {
-	l := (*C.weft_launch)(unsafe.Pointer(&b.Data[len(b.Data)-C.sizeof_weft_launch]))
-	if atomic.LoadInt32((*int32)(&l.failed)) != 0 {
-		return
-	}
-	if b.Begin < 0 || b.Begin >= b.End || b.End > int(l.count-l.first) || b.ThreadIndex < 0 || b.ThreadIndex >= b.ThreadCount {
-		failLaunch(l, taskapi.NewPanicError(fmt.Errorf("ispcbridge: %T made a batch of tasks [%d, %d) of %d with ThreadIndex %d and ThreadCount %d",
-			systemOf(l.system).tasks, b.Begin, b.End, l.count, b.ThreadIndex, b.ThreadCount)))
-		return
-	}
-	words := *(*context)(unsafe.Pointer(&b.Context))
-	status := C.weft_run_batch(C.uintptr_t(uintptr(unsafe.Pointer(l))), C.int32_t(b.Begin), C.int32_t(b.End),
-		C.int32_t(b.ThreadIndex), C.int32_t(b.ThreadCount), words[0], words[1])
-	runtime.KeepAlive(b.Context)
-	if status != 0 {
-		failLaunch(l, TakeFailure(uintptr(status)))
-	}
-}
-
-func failLaunch(l *C.weft_launch, p *taskapi.PanicError) {
-	atomic.StoreInt32((*int32)(&l.failed), 1)
-	(*group)(l.shadow).failure.CompareAndSwap(nil, p)
 }

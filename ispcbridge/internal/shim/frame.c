@@ -58,7 +58,7 @@ static inline weft_frame *enter(roomy_frame *r, const weft_system *system, void 
     return weft_self.frame = f;
 }
 
-noinline void weft_leave(weft_frame *f) {
+out_of_line void weft_leave(weft_frame *f) {
     if (f->groups) weft_close_groups(f, NULL);
     if (f->arena.chunk->next) weft_arena_free(&f->arena);
     hold(f->outer_index);

@@ -6,7 +6,7 @@
 #include "shim.h"
 
 #define unlikely(condition) __builtin_expect(!!(condition), 0)
-#define noinline __attribute__((noinline))
+#define out_of_line __attribute__((noinline))
 
 typedef struct {
     weft_frame *frame; // the innermost

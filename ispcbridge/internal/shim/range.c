@@ -21,8 +21,8 @@ static inline __attribute__((always_inline)) int32_t run_along(const weft_frame 
     return task;
 }
 
-static noinline int32_t run_row(const weft_frame *f, const weft_group *open, const weft_launch *l, int32_t threads,
-                                int32_t task, int32_t end) {
+static out_of_line int32_t run_row(const weft_frame *f, const weft_group *open, const weft_launch *l, int32_t threads,
+                                   int32_t task, int32_t end) {
     const int32_t count = l->count, count0 = l->grid[0], count1 = l->grid[1];
     if (count0 == count) { // with most arguments constant, the smallest tasks take a quarter less time
         weft_launch flat = {l->task, l->params, .grid = {count, 1, 1}, .count = count};

@@ -29,10 +29,10 @@ typedef struct {
 
 // Where a launch waits for its launcher or a lookout. The protocol is in board.go.
 typedef struct {
-    uint64_t notice;     // atomic: a serial number, and in the low half the tasks left
-    uintptr_t launch;    // handed over by notice; Go must not take it for a pointer
-    int32_t owned;       // atomic; hands the board from one launcher to the next
-    int32_t watched;     // atomic; set while a lookout has yet to look
+    uint64_t notice;  // atomic: a serial number, and in the low half the tasks left
+    uintptr_t launch; // handed over by notice; Go must not take it for a pointer
+    int32_t owned;    // atomic; hands the board from one launcher to the next
+    int32_t watched;  // atomic; set while a lookout has yet to look
     char padding[104];
 } weft_board;
 
@@ -46,10 +46,10 @@ typedef struct weft_system {
 // What an ISPC handle points to. It belongs to the thread that opened it.
 typedef struct weft_group {
     struct weft_group *outer;
-    weft_arena mark;      // the frame's arena before this group
-    void *shadow;         // the pinned Go group, once the system has heard of it
-    weft_board *board;    // instead of shadow, while its only launch is posted there
-    int32_t backlog;      // atomic: launches given to a Shortcut that have not begun
+    weft_arena mark;   // the frame's arena before this group
+    void *shadow;      // the pinned Go group, once the system has heard of it
+    weft_board *board; // instead of shadow, while its only launch is posted there
+    int32_t backlog;   // atomic: launches given to a Shortcut that have not begun
 } weft_group;
 
 // One entry from Go into ISPC code: a kernel call, or a batch of tasks.
@@ -61,8 +61,8 @@ typedef struct weft_frame {
     weft_arena arena;
     char *block;         // the system's last answer to Alloc, until a launch uses it
     weft_launch *record; // the room at the end of block
-    int32_t breadth; // about how many tasks the enclosing launches have made
-    int32_t width;   // of the gang, once ISPCInstrument has seen it
+    int32_t breadth;     // about how many tasks the enclosing launches have made
+    int32_t width;       // of the gang, once ISPCInstrument has seen it
 
     struct weft_frame *outer;
     int32_t outer_index; // the lease that the thread held on entry
@@ -74,6 +74,8 @@ uintptr_t weft_run(uintptr_t system, void (*body)(void *), void *args);
 uintptr_t weft_run_batch(uintptr_t launch, int32_t begin, int32_t end, int32_t thread, int32_t threads,
                          uintptr_t context0, uintptr_t context1);
 void weft_leave(weft_frame *f);
+
+// Reports whether this thread has ISPC code on its stack.
 bool weft_inside(void);
 
 // The system that With has chosen for this thread, if any.

@@ -1,6 +1,10 @@
 // Package shim is the runtime that ISPC code links against. Its C half keeps
 // track of each thread's groups and runs ranges of tasks. Its Go half calls the
 // TaskSystem, and stops panics short of C.
+//
+// Start at tasks.c, which is the ABI. Files frame.c, forward.go and batch.go lead
+// between the two languages. The protocols are in lease.go, for thread indices,
+// and board.go, for launches that stay in C.
 package shim
 
 import (

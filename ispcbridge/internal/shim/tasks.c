@@ -18,7 +18,7 @@ static inline weft_group *open_group(weft_frame *f, weft_arena mark, weft_group 
     return f->groups = g;
 }
 
-static noinline void *allocate(void **handle, size_t size, size_t align) {
+static out_of_line void *allocate(void **handle, size_t size, size_t align) {
     weft_frame *f = weft_self.frame ? weft_self.frame : weft_adopt();
     if (!*handle) {
         weft_arena mark = f->arena;
@@ -92,8 +92,8 @@ static bool cut_short(weft_frame *f, weft_group *g, weft_launch *l) {
     return false;
 }
 
-static noinline void launch(void **handle, weft_task *task, void *params, int32_t count0, int32_t count1,
-                            int32_t count2) {
+static out_of_line void launch(void **handle, weft_task *task, void *params, int32_t count0, int32_t count1,
+                               int32_t count2) {
     // The compiler always calls ISPCAlloc just before, but its manual does not promise to.
     weft_frame *f = weft_self.frame;
     if (unlikely(!*handle || !(f->system->idle || (f->block && f->block == params)))) {
@@ -126,7 +126,7 @@ void ISPCLaunch(void **handle, void *task, void *params, int32_t count0, int32_t
     }
 }
 
-static noinline void sync_group(weft_frame *f, const weft_group *outer) {
+static out_of_line void sync_group(weft_frame *f, const weft_group *outer) {
     weft_close_groups(f, outer);
     check(f);
     if (f->adopted && !outer) weft_disown(f);
