@@ -149,6 +149,17 @@ func TestRecursiveLaunches(t *testing.T) {
 	assert.EqualValues(t, 6765, kernels.Fib(20))
 }
 
+func TestLaunchesNestTwoThousandDeep(t *testing.T) {
+	var limit syscall.Rlimit
+	require.NoError(t, syscall.Getrlimit(syscall.RLIMIT_STACK, &limit))
+	if limit.Cur < 8<<20 || limit.Cur > 1<<40 { // with no limit, threads get a small stack
+		t.Skip("needs the usual C stack of 8 MiB")
+	}
+	for name, s := range map[string]taskapi.TaskSystem{"default": nil, "serial": taskapi.Serial{}} {
+		on(t, name, s, func(t *testing.T) { checkGrid(t, 2, 1, 1, 0, 2000) })
+	}
+}
+
 // The tests that follow hang if tasks fail to run side by side.
 
 func TestLaunchSpreadsOverAllThreads(t *testing.T) {

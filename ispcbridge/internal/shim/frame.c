@@ -23,10 +23,11 @@ typedef jmp_buf exit_point;
 #define take_exit(e) longjmp(e, 1)
 #endif
 
-// A frame with the first chunk of its arena, which serves most calls.
+// A frame with the first chunk of its arena, which serves most calls. It is small
+// because each level of nested launches can put one on the C stack.
 typedef struct {
     weft_frame frame;
-    char memory[4096];
+    char memory[512];
     weft_chunk chunk;
 } roomy_frame;
 
