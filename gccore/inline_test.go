@@ -16,6 +16,7 @@ func compilerOutput(t *testing.T, flag string) string {
 	if testing.Short() {
 		t.Skip("runs the compiler")
 	}
+	needCheckout(t)
 	out, err := exec.Command("go", "build", "-gcflags="+flag, ".", "./object").CombinedOutput()
 	require.NoError(t, err, "%s", out)
 	return string(out)

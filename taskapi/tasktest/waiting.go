@@ -24,7 +24,7 @@ func groupsSyncInAnyOrder(s taskapi.TaskSystem) error {
 		for _, g := range []int{0, 2, 1} {
 			s.Sync(handles[g])
 			if n := done[g].Load(); n != launches {
-				err = fmt.Errorf("Sync returned after %d of its group's %d launches", n, launches)
+				err = fmt.Errorf("a group was synced after %d of its %d launches", n, launches)
 			}
 		}
 		return err

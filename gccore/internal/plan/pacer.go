@@ -16,7 +16,7 @@ const (
 	// Stopping several mutators costs far more than stopping one.
 	slackPerMutator = 2 << 20
 	// A limit says how much memory is there for the taking.
-	limitedSlackFactor = 4
+	limitedSlackFactor = 2
 
 	// A nursery of this size stays in the last-level cache.
 	cachedNursery = 16 << 20

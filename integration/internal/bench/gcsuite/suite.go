@@ -29,6 +29,7 @@ func Suite() bench.Suite {
 		with(lruCase, weftLRU, goLRU),
 		with(fullTraceCase, weftFullTrace, goFullTrace, withOneWorker.peer("weft-1-worker", weftFullTrace)),
 		with(twoMutatorsCase, weftTwoMutators, goTwoMutators),
+		manyHeapsCase,
 	}}
 }
 
