@@ -18,7 +18,8 @@ type (
 	// panic and the recovery, so the irritant needs no root.
 	fault struct {
 		message  string
-		irritant value // or unbound
+		wanted   string // the type that the irritant should have had
+		irritant value  // or unbound
 	}
 	// An exhausted is a full heap, which the program can handle too.
 	exhausted struct{}
@@ -37,14 +38,21 @@ type exitStatus int
 
 func (s exitStatus) Error() string { return fmt.Sprint("exit status ", int(s)) }
 
-func failure(format string, args ...any) fault { return fault{fmt.Sprintf(format, args...), unbound} }
+func failure(format string, args ...any) fault {
+	return fault{message: fmt.Sprintf(format, args...), irritant: unbound}
+}
 
-func expected(what string, got value) fault {
-	article := "a"
-	if strings.ContainsAny(what[:1], "aeiou") {
-		article = "an"
+// expected leaves its message for later, so that the type checks inline.
+func expected(what string, got value) fault { return fault{wanted: what, irritant: got} }
+
+func (f fault) text() string {
+	switch {
+	case f.wanted == "":
+		return f.message
+	case strings.ContainsAny(f.wanted[:1], "aeiou"):
+		return f.message + "expected an " + f.wanted + ", got"
 	}
-	return fault{"expected " + article + " " + what + ", got", got}
+	return f.message + "expected a " + f.wanted + ", got"
 }
 
 func wrongCount(name string, least, most, got int) fault {
@@ -66,19 +74,20 @@ func count(least, most int, noun string) string {
 
 // check stops on an error from the collector or the system.
 func check(err error) {
-	switch {
-	case err == nil:
-	case errors.Is(err, gccore.ErrOutOfMemory):
-		panic(exhausted{})
-	default:
-		panic(halt{err})
+	if err != nil {
+		panic(causeOf(err))
 	}
 }
 
-func must[T any](v T, err error) T {
-	if err != nil {
-		check(err)
+func causeOf(err error) stop {
+	if errors.Is(err, gccore.ErrOutOfMemory) {
+		return exhausted{}
 	}
+	return halt{err}
+}
+
+func must[T any](v T, err error) T {
+	check(err)
 	return v
 }
 
@@ -121,7 +130,7 @@ func (vm *machine) errorOf(f fault) value {
 	if name := primitives[vm.running].name; name[0] != '%' {
 		f.message = name + ": " + f.message
 	}
-	message := vm.string(f.message)
+	message := vm.string(f.text())
 	return vm.make(errorKind, message, irritants.Get())
 }
 

@@ -2,10 +2,10 @@ package main
 
 import (
 	"hash/maphash"
+	"math"
 	"slices"
 
 	"example.com/weft.git/gccore"
-	"example.com/weft.git/gccore/object"
 )
 
 // This file is the binding to the collector. One rule holds in the whole
@@ -112,8 +112,9 @@ func (vm *machine) list(onStack []value) value {
 }
 
 func (vm *machine) flonum(f float64) value {
-	o := vm.alloc(flonumKind, 0, 8)
-	object.Payload[float64](o)[0] = f
+	o, err := vm.m.Alloc(vm.layouts[flonumKind])
+	check(err)
+	*o.PayloadWord(0) = value(math.Float64bits(f))
 	return value(o)
 }
 

@@ -11,6 +11,8 @@ import (
 
 const noBignums = "fixnum overflow; bignums are not supported"
 
+var overflow = failure(noBignums)
+
 // A number is a fixnum or a flonum, out of the heap.
 type number struct {
 	int     int
@@ -20,7 +22,7 @@ type number struct {
 
 func exact(n int) number {
 	if n < minFixnum || n > maxFixnum {
-		panic(failure(noBignums))
+		panic(overflow)
 	}
 	return number{int: n, float: float64(n)}
 }
@@ -56,7 +58,7 @@ func (n number) whole() int {
 	case !n.isInteger():
 		panic(failure("expected an integer, got %s", n.format(10)))
 	case n.float < minFixnum || n.float >= -minFixnum:
-		panic(failure(noBignums))
+		panic(overflow)
 	}
 	return int(n.float)
 }
@@ -198,7 +200,7 @@ func multiply(x, y number) number {
 	case x.inexact || y.inexact:
 		return inexact(product)
 	case math.Abs(product) > 1.5*maxFixnum: // below this, an int holds the exact product
-		panic(failure(noBignums))
+		panic(overflow)
 	}
 	return exact(x.int * y.int)
 }
@@ -265,7 +267,7 @@ func asRadix(a []value) int { return asIndex(optional(a, 1, fixnum(10)), 2, 16) 
 func init() {
 	defFold("+", 0, 0, add).inline.op = opAdd
 	defFold("-", 1, 0, subtract).inline.op = opSubtract
-	defFold("*", 0, 1, multiply)
+	defFold("*", 0, 1, multiply).inline.op = opMultiply
 	defFold("/", 1, 1, divide)
 	def("expt", 2, 2, func(vm *machine, a []value) value { return vm.number(power(asNumber(a[0]), asNumber(a[1]))) })
 	defDivision(func(x, y int) int { return x / y }, "quotient", "truncate-quotient")

@@ -15,8 +15,8 @@ func isRecord(v, procedure value) bool {
 // recordSlot checks that an accessor or a modifier suits v, and returns its slot.
 func recordSlot(v, procedure value) int {
 	if !isRecord(v, procedure) {
-		f := expected("record of type "+asSymbol(field(field(procedure, boundType), 0)), v)
-		panic(fault{asSymbol(field(procedure, boundName)) + ": " + f.message, v})
+		name, typeName := field(procedure, boundName), field(field(procedure, boundType), 0)
+		panic(fault{asSymbol(name) + ": ", "record of type " + asSymbol(typeName), v})
 	}
 	return intOf(field(procedure, boundFields))
 }

@@ -59,6 +59,7 @@ const (
 	opAddK
 	opSubtract
 	opSubtractK
+	opMultiply
 	opSame // eq?, and the first of the tests
 	opSameK
 	opCompare // a is the set of orders that count as true
@@ -73,7 +74,7 @@ func (op opcode) hasImmediateForm() bool {
 }
 
 func (op opcode) operands() int {
-	if op == opCons || op == opVectorRef || op.hasImmediateForm() {
+	if op == opCons || op == opVectorRef || op == opMultiply || op.hasImmediateForm() {
 		return 2
 	}
 	return 1
@@ -201,6 +202,11 @@ func (vm *machine) run() {
 		case opSubtractK:
 			if difference, ok := subtractFixnums(r[in.b], value(in.k)); ok {
 				r[in.a] = difference
+				continue
+			}
+		case opMultiply: // of small fixnums, whose product cannot overflow
+			if x, y := r[in.b], r[in.c]; isFixnum(x&y) && x == value(int32(x)) && y == value(int32(y)) {
+				r[in.a] = fixnum(intOf(x) * intOf(y))
 				continue
 			}
 

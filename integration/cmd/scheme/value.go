@@ -1,6 +1,8 @@
 package main
 
 import (
+	"math"
+
 	"example.com/weft.git/gccore"
 	"example.com/weft.git/gccore/object"
 )
@@ -87,7 +89,7 @@ func isProcedure(v value) bool { return isPrimitive(v) || is(v, closureKind) || 
 // These trust their argument's type.
 
 func intOf(v value) int             { return int(v) >> 1 }
-func floatOf(v value) float64       { return object.Payload[float64](v.Ref())[0] }
+func floatOf(v value) float64       { return math.Float64frombits(uint64(*v.Ref().PayloadWord(0))) }
 func field(v value, slot int) value { return v.Ref().Word(slot) }
 func car(v value) value             { return v.Ref().Word(0) }
 func cdr(v value) value             { return v.Ref().Word(1) }
@@ -112,7 +114,7 @@ func asInt(v value) int {
 func asIndex(v value, low, high int) int {
 	i := asInt(v)
 	if i < low || i > high {
-		panic(fault{"out of range:", v})
+		panic(fault{message: "out of range:", irritant: v})
 	}
 	return i
 }

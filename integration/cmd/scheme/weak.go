@@ -75,25 +75,28 @@ func init() {
 	def("%queue", 0, 0, func(vm *machine, _ []value) value { return value(must(vm.refs.NewQueue(vm.m, refproc.InOrder))) })
 	def("%watch", 3, 3, func(vm *machine, a []value) value {
 		const queue, object, representative = 0, 1, 2
-		if r := a[representative]; r != a[object] && (!isObject(r) || r.Ref().Len() == 0) {
+		switch r := a[representative]; {
+		case r == a[object]:
+			must(vm.refs.AddFinalizer(vm.m, a[object], a[queue].Ref(), unbound))
+		case !isObject(r) || r.Ref().Len() == 0:
 			must(vm.refs.AddCleanup(vm.m, a[object], a[queue].Ref(), r))
-			return unspecified
+		default: // it may lead to the object, so the queue must not hold it strongly
+			held := must(vm.refs.NewEphemeron(vm.m, a[object], r))
+			must(vm.refs.AddFinalizer(vm.m, a[object], a[queue].Ref(), value(held)))
 		}
-		// The representative may lead to the object, so the queue must not hold it strongly.
-		held := must(vm.refs.NewEphemeron(vm.m, a[object], a[representative]))
-		must(vm.refs.AddFinalizer(vm.m, a[object], a[queue].Ref(), value(held)))
 		return unspecified
 	})
 	def("%poll", 1, 1, func(vm *machine, a []value) value {
-		fired, ok := vm.refs.Poll(a[0].Ref())
-		if !ok {
+		switch notice, ok := vm.refs.Poll(a[0].Ref()); {
+		case !ok:
 			return falseValue
+		case notice.Cause != refproc.Revived:
+			return notice.Value
+		case notice.Value == unbound:
+			return notice.Object
+		default:
+			return vm.refs.Value(notice.Value.Ref())
 		}
-		held := fired.Value
-		if ephemeron.has(vm, held) {
-			return vm.refs.Value(held.Ref())
-		}
-		return held
 	})
 
 	def("make-weak-hash-table", 0, 0, func(vm *machine, _ []value) value { return value(must(vm.refs.NewWeakKeyTable(vm.m))) })
