@@ -108,7 +108,7 @@ func (c Case) params(factor float64) Params {
 	p := Params{}
 	maps.Copy(p, c.Params)
 	if c.Live > 0 {
-		p["live"], p["heap"] = c.Live, int(factor * float64(c.Live))
+		p["live"], p["heap"] = c.Live, int(factor*float64(c.Live))
 	}
 	return p
 }
