@@ -24,7 +24,7 @@ func BenchmarkCall(b *testing.B) {
 		{"three-slices", func() { plain.AddImages(ints, ints[1:], ints[2:], 1, 1) }},
 		{"bools", func() { plain.Signs(flags, ints, 1) }},
 		{"pinned-field", func() { plain.Brighten(image) }},
-		{"may-launch", tasks.Nothing},
+		{"may-launch", func() { tasks.ScaleIfLong(floats, 1) }},
 	} {
 		b.Run(c.name, func(b *testing.B) {
 			b.ReportAllocs()

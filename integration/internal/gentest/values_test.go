@@ -150,7 +150,7 @@ func TestScratchForEachThread(t *testing.T) {
 		sum += n
 	}
 	assert.Equal(t, int32(1000), sum)
-	tasks.Nothing()
+	tasks.LaunchOne()
 }
 
 func TestTargetIsTheOneThatRuns(t *testing.T) {

@@ -29,16 +29,8 @@ static uintptr_t call_scale(uintptr_t system, char *values_, int32_t n_, float k
 }
 
 void ispcgen_0c42c21f5133_copy_first(char *dst_, char *src_, int32_t w_, int32_t h_);
-struct args_copy_first { char *dst_; char *src_; int32_t w_; int32_t h_; };
-static void body_copy_first(void *p) {
-	struct args_copy_first *a = p;
-	ispcgen_0c42c21f5133_copy_first(a->dst_, a->src_, a->w_, a->h_);
-}
-static uintptr_t call_copy_first(uintptr_t system, char *dst_, char *src_, int32_t w_, int32_t h_) {
-	struct args_copy_first a = {dst_, src_, w_, h_};
-	uintptr_t status = weft_run(system, body_copy_first, &a);
-	return status;
-}
+#cgo noescape ispcgen_0c42c21f5133_copy_first
+#cgo nocallback ispcgen_0c42c21f5133_copy_first
 
 void ispcgen_0c42c21f5133_grid(char *visits_, int32_t a_, int32_t b_, int32_t c_, int32_t steps_, int32_t depth_);
 struct args_grid { char *visits_; int32_t a_; int32_t b_; int32_t c_; int32_t steps_; int32_t depth_; };
@@ -265,20 +257,17 @@ func Scale(values []float32, n int32, k float32) {
 // CopyFirst copies the first value. It is the least that a kernel with two slices can do.
 func CopyFirst(dst, src []float32, w, h int32) {
 	const fn = "kernels.CopyFirst"
-	call := binding.Begin()
 	dst = binding.Slice(fn, "dst", dst, binding.Int(w).Mul(binding.Int(h)))
 	binding.Indexable32(fn, "dst", dst)
 	src = binding.Slice(fn, "src", src, binding.Int(w).Mul(binding.Int(h)))
 	binding.Indexable32(fn, "src", src)
 	binding.Disjoint(fn, "dst", dst, "src", src)
-	ret := C.call_copy_first(
-		C.uintptr_t(call.System()),
+	C.ispcgen_0c42c21f5133_copy_first(
 		(*C.char)(binding.Data(dst)),
 		(*C.char)(binding.Data(src)),
 		C.int32_t(w),
 		C.int32_t(h),
 	)
-	call.End(uintptr(ret))
 }
 
 // Grid launches a by b by c tasks from inside depth others. Each records what it is told.
@@ -445,6 +434,6 @@ var (
 //ispcgen:file 57596836c3feb7af5f756269 "ispc_kernels_avx2_linux_amd64.syso"
 //ispcgen:file 45a6f75bce96e595ed7a2354 "ispc_kernels_linux_amd64.syso"
 //ispcgen:file a94f7305aa95f73aeb6a39fe "ispc_kernels_sse2_linux_amd64.syso"
-//ispcgen:file 97de69c5f433cfbb99d8e49f "ispc_linux_amd64.go"
+//ispcgen:file b9c4718876b2f23e507029bd "ispc_linux_amd64.go"
 //ispcgen:file 154eac2a098e8eb720dad047 "ispc_linux_amd64.syso"
 //ispcgen:file a20f9664b376479e4595c462 "kernels.ispc"

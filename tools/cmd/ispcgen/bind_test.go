@@ -121,12 +121,22 @@ func TestObjectsThatWouldNotLink(t *testing.T) {
 	}
 }
 
-func TestKernelsThatCouldCallGoUseTheBridge(t *testing.T) {
+func TestOnlyKernelsThatCouldLaunchOrCallGoUseTheBridge(t *testing.T) {
 	compiling(t)
 	f := newFixture(t)
-	f.write("k.ispc", `extern "C" void report(uniform int); export void f(uniform int &x) { report(x); }`)
+	f.write("k.ispc", `
+		extern "C" void report(uniform int);
+		task void work() {}
+		noinline void start() { launch work(); }
+		void (* uniform hook)() = NULL;
+
+		export void calls_c(uniform int &x) { report(x); }
+		export void launches(uniform int &x) { if (x) start(); }
+		export void calls_pointer(uniform int &x) { hook(); }
+		export void plain(uniform double &x) { assert(x > 0); x = sin(x); }`)
 	f.succeeds("k.ispc")
-	assert.Contains(t, f.read(bindingsFile), "weft_run(")
-	assert.NotContains(t, f.read(bindingsFile), "nocallback")
+	code := f.read(bindingsFile)
+	assert.Equal(t, []string{"C.call_calls_c", "C.call_launches", "C.call_calls_pointer"}, regexp.MustCompile(`C\.call_\w+`).FindAllString(code, -1))
+	assert.Regexp(t, `#cgo nocallback \w+_plain\n`, code)
 	assert.Contains(t, f.read("ispc_k_linux_amd64.syso"), "\x00report\x00")
 }

@@ -38,11 +38,7 @@ func (j *job) generate(ctx context.Context, c *compiler.Compiler) (output.Files,
 	if err := j.checkNeeds(needs); err != nil {
 		return nil, err
 	}
-	callsBridge := slices.ContainsFunc(slices.Collect(maps.Keys(needs)), func(name string) bool { return strings.HasPrefix(name, "ISPC") })
-	p := &emit.Package{
-		API: api, Name: j.pkg.name, Prefix: prefix, Options: j.Options, Choices: b.selector.Choices,
-		Direct: !callsBridge && !api.CallsC,
-	}
+	p := &emit.Package{API: api, Name: j.pkg.name, Prefix: prefix, Options: j.Options, Choices: b.selector.Choices}
 	if files[j.platform.BindingsName()], err = emit.Bindings(p); err != nil {
 		return nil, err
 	}

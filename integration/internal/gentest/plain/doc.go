@@ -1,4 +1,4 @@
-// Package plain has a kernel for each form of parameter, and launches no tasks.
+// Package plain has a kernel for each form of parameter.
 package plain
 
 //go:generate go tool ispcgen -Iinclude -DCHANNELS=3 slices.ispc types.ispc -- --wno-perf

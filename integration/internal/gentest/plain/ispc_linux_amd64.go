@@ -9,6 +9,8 @@ package plain
 #include <stdbool.h>
 #include <stdint.h>
 
+uintptr_t weft_run(uintptr_t system, void (*body)(void *), void *args);
+
 // ISPC's dispatcher calls the one of these that suits the processor.
 int ispcgen_d0029f3e60c1_ispcgen_isa(void);
 int ispcgen_d0029f3e60c1_ispcgen_isa_avx2(void) { return 0; }
@@ -85,6 +87,16 @@ void ispcgen_d0029f3e60c1_divide(int32_t a_, int32_t b_, char *quotient_, char *
 #cgo nocallback ispcgen_d0029f3e60c1_divide
 
 void ispcgen_d0029f3e60c1_fill_bodies(char *bodies_, int32_t n_);
+struct args_fill_bodies { char *bodies_; int32_t n_; };
+static void body_fill_bodies(void *p) {
+	struct args_fill_bodies *a = p;
+	ispcgen_d0029f3e60c1_fill_bodies(a->bodies_, a->n_);
+}
+static uintptr_t call_fill_bodies(uintptr_t system, char *bodies_, int32_t n_) {
+	struct args_fill_bodies a = {bodies_, n_};
+	uintptr_t status = weft_run(system, body_fill_bodies, &a);
+	return status;
+}
 
 int32_t ispcgen_d0029f3e60c1_scale_calls(void);
 
@@ -396,6 +408,7 @@ func Divide(a, b int32, quotient *int32, exact *bool) {
 // FillBodies calls the ISPC function fill_bodies.
 func FillBodies(bodies []Body, n int32) {
 	const fn = "plain.FillBodies"
+	call := binding.Begin()
 	bodies = binding.Slice(fn, "bodies", bodies, binding.Int(n))
 	binding.Aligned(fn, "bodies", bodies, 16)
 	defer func() {
@@ -404,7 +417,8 @@ func FillBodies(bodies []Body, n int32) {
 			binding.Bools(bodies[at0].Seen[:])
 		}
 	}()
-	C.ispcgen_d0029f3e60c1_fill_bodies((*C.char)(binding.Data(bodies)), C.int32_t(n))
+	ret := C.call_fill_bodies(C.uintptr_t(call.System()), (*C.char)(binding.Data(bodies)), C.int32_t(n))
+	call.End(uintptr(ret))
 }
 
 // ScaleCalls calls the ISPC function scale_calls.
@@ -503,7 +517,7 @@ var (
 //ispcgen:compiler "1.17.0 (build commit 7c9f0fb8d5eb4739 @ 20220213, LLVM 13.0.1)"
 //ispcgen:settings "example.com/weft.git/integration/internal/gentest/plain plain slices.ispc types.ispc --target-os=linux --arch=x86-64 --target=sse2-i32x4,sse4-i32x4,avx2-i32x8,avx512skx-i32x16 --pic --addressing=64 -O2 -DCHANNELS=3 -I include --wno-perf"
 //ispcgen:file 1bb501482e7eafc1ba298eda "include/shared.isph"
-//ispcgen:file 521a59b738b87239c60012d8 "ispc_linux_amd64.go"
+//ispcgen:file c6984afcb543f1a076a41147 "ispc_linux_amd64.go"
 //ispcgen:file 99bfd97c3565ba874eff4cef "ispc_linux_amd64.syso"
 //ispcgen:file f977b7e87c0c51cd5237e10c "ispc_slices_avx2_linux_amd64.syso"
 //ispcgen:file e6e6b27a12389a2929f75f79 "ispc_slices_avx512skx_linux_amd64.syso"

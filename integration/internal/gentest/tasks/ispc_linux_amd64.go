@@ -43,14 +43,26 @@ static struct ret_count_tasks call_count_tasks(uintptr_t system, char *counts_, 
 	return (struct ret_count_tasks){status, a.result};
 }
 
-void ispcgen_53bb3994b18f_nothing(void);
-struct args_nothing { char none; };
-static void body_nothing(void *p) {
-	ispcgen_53bb3994b18f_nothing();
+void ispcgen_53bb3994b18f_scale_if_long(char *values_, int32_t n_);
+struct args_scale_if_long { char *values_; int32_t n_; };
+static void body_scale_if_long(void *p) {
+	struct args_scale_if_long *a = p;
+	ispcgen_53bb3994b18f_scale_if_long(a->values_, a->n_);
 }
-static uintptr_t call_nothing(uintptr_t system) {
-	struct args_nothing a = {0};
-	uintptr_t status = weft_run(system, body_nothing, &a);
+static uintptr_t call_scale_if_long(uintptr_t system, char *values_, int32_t n_) {
+	struct args_scale_if_long a = {values_, n_};
+	uintptr_t status = weft_run(system, body_scale_if_long, &a);
+	return status;
+}
+
+void ispcgen_53bb3994b18f_launch_one(void);
+struct args_launch_one { char none; };
+static void body_launch_one(void *p) {
+	ispcgen_53bb3994b18f_launch_one();
+}
+static uintptr_t call_launch_one(uintptr_t system) {
+	struct args_launch_one a = {0};
+	uintptr_t status = weft_run(system, body_launch_one, &a);
 	return status;
 }
 */
@@ -96,10 +108,19 @@ func CountTasks(counts []int32, n int32) bool {
 	return ret.result&1 != 0
 }
 
-// Nothing calls the ISPC function nothing.
-func Nothing() {
+// ScaleIfLong calls the ISPC function scale_if_long.
+func ScaleIfLong(values []float32, n int32) {
+	const fn = "tasks.ScaleIfLong"
 	call := binding.Begin()
-	ret := C.call_nothing(C.uintptr_t(call.System()))
+	values = binding.Slice(fn, "values", values, binding.Int(n))
+	ret := C.call_scale_if_long(C.uintptr_t(call.System()), (*C.char)(binding.Data(values)), C.int32_t(n))
+	call.End(uintptr(ret))
+}
+
+// LaunchOne calls the ISPC function launch_one.
+func LaunchOne() {
+	call := binding.Begin()
+	ret := C.call_launch_one(C.uintptr_t(call.System()))
 	call.End(uintptr(ret))
 }
 
@@ -107,11 +128,11 @@ func Nothing() {
 //
 //ispcgen:compiler "1.17.0 (build commit 7c9f0fb8d5eb4739 @ 20220213, LLVM 13.0.1)"
 //ispcgen:settings "example.com/weft.git/integration/internal/gentest/tasks tasks tasks.ispc --target-os=linux --arch=x86-64 --target=sse2-i32x4,sse4-i32x4,avx2-i32x8,avx512skx-i32x16 --pic --addressing=64 -O2 --wno-perf"
-//ispcgen:file 7f2d1019b501e5edb76f394b "ispc_linux_amd64.go"
+//ispcgen:file 7883288479c4c1c0c2f381ed "ispc_linux_amd64.go"
 //ispcgen:file 1151f329fc3591033f8fc61b "ispc_linux_amd64.syso"
-//ispcgen:file 5b7e03f24704961b75204ae3 "ispc_tasks_avx2_linux_amd64.syso"
-//ispcgen:file b7ae9af04d32349e6a715c00 "ispc_tasks_avx512skx_linux_amd64.syso"
-//ispcgen:file a9f5cf70fff69869e5de19b3 "ispc_tasks_linux_amd64.syso"
-//ispcgen:file 1fc266a1cf9abee6b5243864 "ispc_tasks_sse2_linux_amd64.syso"
-//ispcgen:file c5a78f6db924cdc70047fd85 "ispc_tasks_sse4_linux_amd64.syso"
-//ispcgen:file 6b8090bebde7bdb8682bf73c "tasks.ispc"
+//ispcgen:file c5b45fdc2a2381364f471b67 "ispc_tasks_avx2_linux_amd64.syso"
+//ispcgen:file 6edd16ec91410eeff9576927 "ispc_tasks_avx512skx_linux_amd64.syso"
+//ispcgen:file e66461aa179051166a8fa029 "ispc_tasks_linux_amd64.syso"
+//ispcgen:file 365ef40235ff8dba3eb5c5cc "ispc_tasks_sse2_linux_amd64.syso"
+//ispcgen:file 2a6d59501bda6ea73bfc5d8c "ispc_tasks_sse4_linux_amd64.syso"
+//ispcgen:file 7d178ae12e338710d44deeae "tasks.ispc"

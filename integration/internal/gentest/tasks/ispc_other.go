@@ -23,7 +23,12 @@ func CountTasks(counts []int32, n int32) bool {
 	panic(binding.Unavailable("tasks.CountTasks"))
 }
 
-// Nothing calls the ISPC function nothing.
-func Nothing() {
-	panic(binding.Unavailable("tasks.Nothing"))
+// ScaleIfLong calls the ISPC function scale_if_long.
+func ScaleIfLong(values []float32, n int32) {
+	panic(binding.Unavailable("tasks.ScaleIfLong"))
+}
+
+// LaunchOne calls the ISPC function launch_one.
+func LaunchOne() {
+	panic(binding.Unavailable("tasks.LaunchOne"))
 }

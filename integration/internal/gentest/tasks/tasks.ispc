@@ -16,4 +16,12 @@ export uniform bool count_tasks(uniform int counts[], uniform int n) {
     return n > 0;
 }
 
-export void nothing() {}
+//ispcgen:len values n
+export void scale_if_long(uniform float values[], uniform int n) {
+    if (n > 1)
+        launch[n] scale_one(values, 1);
+}
+
+task void idle() {}
+
+export void launch_one() { launch idle(); }

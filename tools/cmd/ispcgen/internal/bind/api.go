@@ -16,8 +16,6 @@ type API struct {
 	Types []*Type             // structs, opaque types and enums, by name
 	Loose []header.Enumerator // values of enums that have no tag
 	Notes []string            // advice for the user
-	// CallsC says that the sources declare C functions, which could call Go.
-	CallsC bool
 }
 
 // A Func is an exported function.
@@ -27,6 +25,9 @@ type Func struct {
 	Doc    []string
 	Params []Param
 	Result *Type // nil for void
+	// Direct says that it can neither launch tasks nor call Go, so that a call
+	// needs nothing from the bridge.
+	Direct bool
 }
 
 // A Form is a way of passing a parameter.

@@ -137,7 +137,6 @@ func Merge(files []*File) (*API, error) {
 			}
 		}
 		m.Notes = append(m.Notes, f.notes...)
-		m.CallsC = m.CallsC || slices.ContainsFunc(f.sources, func(s sourceFile) bool { return s.ExternC })
 	}
 	if len(m.Funcs) == 0 && len(m.errs) == 0 {
 		return nil, fmt.Errorf("%s: there is nothing to bind; write export before each function that Go should call", files[0].unit.Source)

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"example.com/weft.git/tools/cmd/ispcgen/internal/compiler"
 	"example.com/weft.git/tools/cmd/ispcgen/internal/header"
 	"example.com/weft.git/tools/cmd/ispcgen/internal/length"
 	"example.com/weft.git/tools/cmd/ispcgen/internal/lex"
@@ -73,6 +74,7 @@ func (f *File) findExport(decl header.Func) error {
 
 	def := definitions[0]
 	e := &export{Func: &Func{Name: exported(decl.Name), Symbol: decl.Name, Doc: def.Doc}, decl: decl, pos: pos}
+	e.Direct = !slices.ContainsFunc(f.answers, func(a compiler.Answers) bool { return !a.SelfContained[decl.Name] })
 	// The header names parameters as the first declaration does.
 	renamed := len(prototypes) > 0 && len(def.Params) == len(decl.Params)
 	for i, p := range decl.Params {

@@ -103,7 +103,7 @@ func (c *Compiler) compile(ctx context.Context, source string, flags []string) (
 				return nil, err
 			}
 		}
-		if v.Header, err = read(variantFile(stem, isa, ".h"), header.Parse); err != nil {
+		if v.Header, err = read(variantName(stem, isa)+".h", header.Parse); err != nil {
 			return nil, fmt.Errorf("%s: %w", source, err)
 		}
 		u.Variants = append(u.Variants, v)
@@ -155,8 +155,12 @@ func suffixes(dir, ext string) ([]string, error) {
 	return isas, err
 }
 
-func variantFile(stem, isa, ext string) string {
-	return strings.TrimSuffix(stem+"_"+isa, "_") + ext
+// variantName returns what the compiler calls a file or a function for one ISA.
+func variantName(name, isa string) string {
+	if isa == "" {
+		return name
+	}
+	return name + "_" + isa
 }
 
 func read[T any](path string, parse func([]byte) (T, error)) (T, error) {

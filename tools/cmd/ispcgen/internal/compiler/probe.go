@@ -19,6 +19,8 @@ type Answers struct {
 	// Exports holds where the body of each exported function starts. Files
 	// have absolute names.
 	Exports map[string]source.Pos
+	// SelfContained holds the exports that can neither launch tasks nor call Go.
+	SelfContained map[string]bool
 }
 
 // Probe has the compiler evaluate integer expressions, as if they and the
@@ -53,7 +55,7 @@ func (c *Compiler) Probe(ctx context.Context, file, declarations string, express
 	all := make([]Answers, len(isas))
 	for i, isa := range isas {
 		parse := func(ir []byte) (Answers, error) { return readIR(string(ir), isa, expressions), nil }
-		if all[i], err = read(variantFile(stem, isa, ".ll"), parse); err != nil {
+		if all[i], err = read(variantName(stem, isa)+".ll", parse); err != nil {
 			break
 		}
 	}
@@ -68,7 +70,7 @@ var (
 )
 
 func readIR(ir, isa string, expressions []string) Answers {
-	a := Answers{map[string]int64{}, map[string]source.Pos{}}
+	a := Answers{map[string]int64{}, map[string]source.Pos{}, map[string]bool{}}
 	files := map[string]string{}
 	probe := len(expressions) // the one whose function is being read
 	for line := range strings.Lines(ir) {
@@ -86,7 +88,7 @@ func readIR(ir, isa string, expressions []string) Answers {
 			}
 		case strings.Contains(line, "!DISubprogram("):
 			// Only an export is linked under its plain name.
-			if m := irFunction.FindStringSubmatch(line); m != nil && (m[2] == "" || m[2] == m[1] || m[2] == m[1]+"_"+isa) {
+			if m := irFunction.FindStringSubmatch(line); m != nil && (m[2] == "" || m[2] == m[1] || m[2] == variantName(m[1], isa)) {
 				n, _ := strconv.Atoi(m[4])
 				a.Exports[m[1]] = source.Pos{File: m[3], Line: n}
 			}
@@ -96,7 +98,11 @@ func readIR(ir, isa string, expressions []string) Answers {
 			}
 		}
 	}
+	contained := selfContained(ir)
 	for name, pos := range a.Exports {
+		if contained[variantName(name, isa)] {
+			a.SelfContained[name] = true
+		}
 		a.Exports[name] = source.Pos{File: files[pos.File], Line: pos.Line}
 	}
 	return a

@@ -27,9 +27,6 @@ type Package struct {
 	Prefix  string // of the symbols in its objects
 	Options compiler.Options
 	Choices []compiler.Choice
-	// Direct says that the kernels never call the bridge, nor anything else that
-	// could call Go.
-	Direct bool
 }
 
 // Bindings returns the file for one platform, which calls the objects.

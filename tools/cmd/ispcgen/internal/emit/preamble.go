@@ -15,7 +15,7 @@ import (
 func preamble(p *Package) string {
 	var b strings.Builder
 	b.WriteString("/*\n#cgo LDFLAGS: -lm\n#include <stdbool.h>\n#include <stdint.h>\n")
-	if !p.Direct {
+	if slices.ContainsFunc(p.Funcs, func(f *bind.Func) bool { return !f.Direct }) {
 		b.WriteString("\nuintptr_t weft_run(uintptr_t system, void (*body)(void *), void *args);\n")
 	}
 	if len(p.Choices) > 1 {
@@ -42,7 +42,7 @@ func (p *Package) declare(b *strings.Builder, f *bind.Func) {
 	}
 	symbol, result := p.symbol(f), cResult(f.Result)
 	fmt.Fprintf(b, "%s(%s);\n", declarator(result, symbol), cmp.Or(strings.Join(params, ", "), "void"))
-	if p.Direct {
+	if f.Direct {
 		if p.takesStackMemory(f) {
 			fmt.Fprintf(b, "#cgo noescape %s\n#cgo nocallback %[1]s\n", symbol)
 		}

@@ -48,7 +48,7 @@ func (w *writer) wrapper(f *bind.Func) {
 	if !w.runsEverywhere() {
 		w.linef("if !ispcTarget.Available() {\npanic(binding.Unavailable(fn))\n}")
 	}
-	if !w.Direct || slices.ContainsFunc(buffers, countsThreads) {
+	if !f.Direct || slices.ContainsFunc(buffers, countsThreads) {
 		w.linef("call := binding.Begin()")
 	}
 	w.checks(f, buffers)
@@ -219,7 +219,7 @@ func (w *writer) each(p bind.Param, wanted func(*bind.Type) bool, visit func(val
 
 func (w *writer) call(f *bind.Func) {
 	var args []string
-	if !w.Direct {
+	if !f.Direct {
 		args = append(args, "C.uintptr_t(call.System())")
 	}
 	for _, p := range f.Params {
@@ -240,9 +240,9 @@ func (w *writer) call(f *bind.Func) {
 	}
 
 	switch {
-	case w.Direct && f.Result == nil:
+	case f.Direct && f.Result == nil:
 		w.linef("C.%s(%s)", w.symbol(f), list)
-	case w.Direct:
+	case f.Direct:
 		w.linef("ret := C.%s(%s)\nreturn %s", w.symbol(f), list, goResult("ret", f.Result))
 	case f.Result == nil:
 		w.linef("ret := C.call_%s(%s)\ncall.End(uintptr(ret))", f.Symbol, list)

@@ -38,8 +38,6 @@ type File struct {
 	// the names of those that an #undef removes.
 	Defines   map[string][]string
 	Undefined []string
-	// ExternC says that the file declares a C function.
-	ExternC bool
 }
 
 // An Export is a declaration of an exported function.
@@ -127,8 +125,6 @@ func (p *parser) declarations(code lex.Tokens) {
 			bodyEnd = p.export(&code, first, t.Line)
 		case t.Text == "struct" || t.Text == "enum":
 			p.definition(&code, t, last.Text == "typedef")
-		case t.Text == "extern" && strings.HasPrefix(next, `"`):
-			p.ExternC = true
 		case t.Kind == lex.Ident && next == "(" && last.EndLine < t.Line && t.Text != "__attribute__" && t.Line > bodyEnd:
 			p.Macros[t.Line] = p.take(t.Line)
 		}

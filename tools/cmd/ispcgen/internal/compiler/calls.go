@@ -1,0 +1,46 @@
+package compiler
+
+import (
+	"regexp"
+	"strings"
+)
+
+var (
+	irGlobal   = regexp.MustCompile(`@("[^"]*"|[-\w.$]+)`)
+	irIndirect = regexp.MustCompile(`\b(call|invoke) [^@]*%("[^"]*"|[-\w.$]+)\(`)
+	// harmless matches what the compiler itself calls in LLVM and the C library.
+	harmless = regexp.MustCompile(`^(llvm\..*|abort|puts|fputs|fflush|snprintf|mem(cpy|move|set)|posix_memalign|free|sysconf|(a?(sin|cos|tan)|atan2|sincos|exp|log|pow)f?)$`)
+)
+
+// selfContained returns the functions in LLVM IR that can reach neither the
+// task system nor code from elsewhere, which might launch tasks or call Go.
+func selfContained(ir string) map[string]bool {
+	contained := map[string]bool{}
+	users := map[string][]string{} // the functions that mention each global
+	var leaks []string
+	current := ""
+	for line := range strings.Lines(ir) {
+		if strings.HasPrefix(line, "}") {
+			current = ""
+		}
+		if current != "" && strings.Contains(line, "(") && irIndirect.MatchString(line) {
+			leaks = append(leaks, current)
+		}
+		for i, m := range irGlobal.FindAllStringSubmatch(line, -1) {
+			switch name := m[1]; {
+			case i == 0 && strings.HasPrefix(line, "define "):
+				current, contained[name] = name, true
+			case i == 0 && strings.HasPrefix(line, "declare ") && !harmless.MatchString(name):
+				leaks = append(leaks, name)
+			case current != "":
+				users[name] = append(users[name], current)
+			}
+		}
+	}
+	for ; len(leaks) > 0; leaks = leaks[1:] {
+		delete(contained, leaks[0])
+		leaks = append(leaks, users[leaks[0]]...)
+		delete(users, leaks[0])
+	}
+	return contained
+}
