@@ -14,7 +14,7 @@ import (
 func (m *Mutator) TryAlloc(l *Layout) Ref {
 	b := &m.buffers.Small
 	o := b.Next
-	if uintptr(o)+l.bump > atomic.LoadUintptr(&b.Limit) {
+	if uintptr(o)+l.bump > atomic.LoadUintptr(&b.Limit) || l.heap != m.heap {
 		return Nil
 	}
 	b.Next += raw.Addr(l.bump)
@@ -27,14 +27,18 @@ func (m *Mutator) Alloc(l *Layout) (Ref, error) {
 	if o := m.TryAlloc(l); o != Nil {
 		return o, nil
 	}
-	return m.allocSlow(order{l, l.slots, l.bytes, false})
+	return m.AllocSized(l, l.slots, l.bytes)
 }
 
 // AllocSized is [Mutator.Alloc] with counts of slots and payload bytes in place
 // of the layout's. It may collect.
 func (m *Mutator) AllocSized(l *Layout, slots, bytes int) (Ref, error) {
-	if size := raw.ObjectSize(slots, bytes); l.plain && uint(slots|bytes|size) < space.MaxSmall {
-		if o := m.buffers.Small.Try(size); o != 0 {
+	if size := raw.ObjectSize(slots, bytes); l.plain && l.heap == m.heap && uint(slots|bytes|size) < space.MaxSmall {
+		o := m.buffers.Small.Try(size)
+		if o == 0 && m.usable() == nil {
+			o = m.buffers.TryCell(size)
+		}
+		if o != 0 {
 			o.SetHeader(l.header.Sized(slots, bytes))
 			return Ref(o), nil
 		}

@@ -49,9 +49,9 @@ func TestPlansParseByName(t *testing.T) {
 func TestAnotherHeapsObjectsAndLayoutsAreRefused(t *testing.T) {
 	f, other := newFixture(t, gccore.Options{}), newFixture(t, gccore.Options{})
 	foreign := other.newNode(1)
-	_, err := f.Alloc(other.node)
-	assert.ErrorContains(t, err, "another heap")
 	assert.True(t, f.heap.Contains(f.newNode(2)))
+	assert.ErrorContains(t, errorOf(f.Alloc(other.node)), "another heap")
+	assert.ErrorContains(t, errorOf(f.AllocSized(other.node, 1, 1)), "another heap")
 	for _, r := range []gccore.Ref{foreign, 0x11, 1 << 60} {
 		assert.False(t, f.heap.Contains(r))
 		assert.ErrorContains(t, f.Pin(r), "not an object of this heap")

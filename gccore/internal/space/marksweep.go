@@ -45,7 +45,7 @@ type MarkSweep struct {
 }
 
 // cells is the part of a block that a mutator has not searched yet.
-type cells struct{ next, end raw.Addr }
+type cells struct{ next, end, step raw.Addr }
 
 // NewMarkSweep returns an empty mark-sweep space.
 func NewMarkSweep(pool *block.Pool) *MarkSweep { return &MarkSweep{pool: pool} }
@@ -55,23 +55,34 @@ func (s *MarkSweep) Alloc(b *Buffers, size int) raw.Addr {
 	if b.cells == nil {
 		b.cells = make([]cells, classes)
 	}
-	class := classOf(size)
-	c, step := &b.cells[class], raw.Addr(cellSize(class))
 	for {
-		for o := c.next; o+step <= c.end; o += step {
-			if o.Header().Layout() == 0 {
-				c.next = o + step
-				o.Zero(size)
-				return o
-			}
+		if o := b.TryCell(size); o != 0 {
+			return o
 		}
-		*c = cells{}
+		class := classOf(size)
 		next, ok := s.refill(class)
 		if !ok {
 			return 0
 		}
-		*c = cells{next.Line(0), next.Line(block.Lines)}
+		b.cells[class] = cells{next.Line(0), next.Line(block.Lines), raw.Addr(cellSize(class))}
 	}
+}
+
+// TryCell returns size zeroed bytes from a mark-sweep block that b already has,
+// or zero. The size is at most MaxSmall.
+func (b *Buffers) TryCell(size int) raw.Addr {
+	if b.cells == nil {
+		return 0
+	}
+	c := &b.cells[classOf(size)]
+	for ; c.next != 0 && c.next+c.step <= c.end; c.next += c.step {
+		if o := c.next; o.Header().Layout() == 0 {
+			c.next += c.step
+			o.Zero(size)
+			return o
+		}
+	}
+	return 0
 }
 
 func (s *MarkSweep) refill(class int) (block.Block, bool) {
