@@ -122,15 +122,16 @@ func (vm *machine) execute(entry int) {
 }
 
 func (vm *machine) errorOf(f fault) value {
+	text := f.text()
+	if name := primitives[vm.running].name; name[0] != '%' {
+		text = name + ": " + text
+	}
 	defer vm.m.Scope().Close()
 	irritants := vm.root(null)
 	if f.irritant != unbound {
 		irritants.Set(vm.cons(f.irritant, null))
 	}
-	if name := primitives[vm.running].name; name[0] != '%' {
-		f.message = name + ": " + f.message
-	}
-	message := vm.string(f.text())
+	message := vm.string(text)
 	return vm.make(errorKind, message, irritants.Get())
 }
 
