@@ -46,16 +46,20 @@ func (f *flow) call(site ssa.CallInstruction) {
 	}
 }
 
-// apply has the effects of calling c. Args is nil if someone else supplies them.
+// apply has the effects of calling c.
 func (f *flow) apply(site ssa.CallInstruction, c callee, args []ssa.Value) (*summary, []operand) {
 	s := f.variant(site, c, args)
 	operands := f.bind(s, args, c.captured)
+	why := f.causeOf(site, s)
+	if inner := f.firstCause[c.fn]; inner != nil && c.isCallback && c.fn.Parent() != nil {
+		why = inner // within the loop body or literal that the reader is looking at
+	}
 
 	for i, o := range operands {
 		if c.fn != nil && f.final && i < min(len(args), len(c.fn.Params)) && f.canMove(joinAll(o.row)) {
 			f.setMovable(c.fn.Params[i].Object())
 		}
-		f.hand(site, s, o)
+		f.hand(s, o, why)
 	}
 	// A callback runs, and if the callee has it run after a collection, runs again.
 	collects := s.Collects
@@ -65,7 +69,7 @@ func (f *flow) apply(site ssa.CallInstruction, c callee, args []ssa.Value) (*sum
 		}
 	}
 	if collects {
-		f.collect(f.causeOf(site, s))
+		f.collect(why)
 	}
 	if f.final && (s.Collects || s.Panicking) {
 		f.summary.Panicking = true
@@ -132,14 +136,14 @@ func (f *flow) bind(s *summary, args, captured []ssa.Value) []operand {
 }
 
 // hand has the effects on one operand that come before any collection.
-func (f *flow) hand(site ssa.CallInstruction, s *summary, o operand) {
+func (f *flow) hand(s *summary, o operand, why *cause) {
 	for i, l := range o.row {
 		bits := o.bits[i]
 		if bits.meets(s.Uses) {
 			f.check(l, o.value)
 		}
 		if bits.meets(s.Late) && !bits.meets(s.Retains) && l.stale.empty() && !l.pinned {
-			l.stale, l.cause = l.held, &cause{site, f.causeOf(site, s).via, true}
+			l.stale, l.cause = l.held, &cause{why.call, why.via, true}
 			f.check(l, o.value)
 		}
 		switch {
@@ -173,6 +177,7 @@ func (f *flow) callBack(site ssa.CallInstruction, v ssa.Value, caller *summary, 
 		return false
 	}
 	c := f.resolve(v)
+	c.isCallback = true
 	f.apply(site, c, nil)
 	if isLoopBody := c.fn != nil && c.fn.Synthetic == "range-over-func yield"; late || isLoopBody {
 		if caller.Collects {
@@ -227,7 +232,8 @@ func (f *flow) define(result *ssa.Call, s *summary, operands []operand) {
 			}
 		}
 		row[i].payload = l.kind != ref && (row[i].payload || l.kind == box && s.Payloads.meets(inputBit(i)))
-		if row[i].held.empty() && (l.behind || l.kind == box) {
+		shared := s.Shared.meets(inputBit(i)) || len(s.Results) != len(leaves)
+		if shared && row[i].held.empty() && (l.behind || l.kind == box) {
 			row[i].shared = true
 		}
 	}

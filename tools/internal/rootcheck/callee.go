@@ -8,9 +8,10 @@ import (
 
 // A callee is a function value, as far as it is known.
 type callee struct {
-	summary  *summary
-	fn       *ssa.Function // if it has a body here
-	captured []ssa.Value
+	summary    *summary
+	fn         *ssa.Function // if it has a body here
+	captured   []ssa.Value
+	isCallback bool // the site only passes it on, so its arguments are not in sight
 }
 
 // resolve finds out what calling v does.

@@ -131,7 +131,8 @@ func (f *flow) edge(exit *state, b *ssa.BasicBlock, i int, live map[ssa.Value]bo
 		if !ok {
 			break
 		}
-		if isPointer(phi.Type()) || f.is(phi, callback) {
+		// The phi gets a copy of the row, which is wrong if both names live on.
+		if isPointer(phi.Type()) && live[f.locate(phi.Edges[from]).root] || f.is(phi, callback) {
 			f.escape(phi.Edges[from])
 		}
 		phis[phi] = f.convert(f.read(phi.Edges[from]), f.shapes.of(phi.Type()))
@@ -202,6 +203,10 @@ func (f *flow) step() {
 			f.giveAway(c.Send)
 		}
 		f.receive(instr)
+	case *ssa.Field:
+		if f.locate(instr).root == instr {
+			f.receive(instr)
+		}
 	case *ssa.TypeAssert:
 		f.receive(instr)
 	}
@@ -241,6 +246,9 @@ func (f *flow) exit(ret *ssa.Return) {
 		return
 	}
 	for i, s := range row[:min(len(row), len(f.summary.Results))] {
+		if s.shared && (s.escaped || s.held.empty()) {
+			f.summary.Shared = f.summary.Shared.or(inputBit(i))
+		}
 		if s.payload {
 			f.summary.Payloads = f.summary.Payloads.or(inputBit(i))
 		}
@@ -250,6 +258,9 @@ func (f *flow) exit(ret *ssa.Return) {
 	}
 	if f.collected != nil && !f.summary.Collects {
 		f.summary.Collects, f.summary.Via = true, f.collected.via
+		if !f.assume {
+			f.firstCause[f.fn] = f.collected
+		}
 	}
 	bit := 0
 	for i, v := range inputs(f.fn) {

@@ -32,7 +32,9 @@ func (p *program) findPlace(v ssa.Value) place {
 	case *ssa.FieldAddr:
 		return p.field(v.X, v.Field)
 	case *ssa.Field:
-		return p.field(v.X, v.Field)
+		if len(p.shapes.of(v.Type())) == len(p.shapes.inline(v.Type())) { // not a pointer to follow
+			return p.field(v.X, v.Field)
+		}
 	case *ssa.IndexAddr:
 		return p.element(v.X, v.Index)
 	case *ssa.Extract:
@@ -99,7 +101,7 @@ func (p *program) element(x, index ssa.Value) place {
 	at := p.locate(x)
 	array, isArray := deref(x.Type()).Underlying().(*types.Array)
 	i, isConstant := constantOf(index)
-	if !isArray || !isConstant || at.vague || array.Len() > maxArray || len(p.shapes.inline(array)) == 0 {
+	if !isArray || !isConstant || at.vague || array.Len() > maxArray || at.n == 0 || at.n != len(p.shapes.inline(array)) {
 		return p.inside(x)
 	}
 	at.n = len(p.shapes.inline(array.Elem()))

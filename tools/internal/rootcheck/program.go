@@ -19,9 +19,10 @@ type program struct {
 	places    map[ssa.Value]place
 	functions []*ssa.Function
 
-	summaries map[*ssa.Function]*summary
-	findings  map[*ssa.Function][]analysis.Diagnostic
-	targets   map[string]*target // see dynamic.go
+	summaries  map[*ssa.Function]*summary
+	findings   map[*ssa.Function][]analysis.Diagnostic
+	firstCause map[*ssa.Function]*cause
+	targets    map[string]*target // see dynamic.go
 
 	// For these private parameters and fields, all sources are in sight. They
 	// map to whether any source is a reference that can go stale.
@@ -46,14 +47,15 @@ type topic struct {
 func newProgram(pass *analysis.Pass, pkg *ssa.Package, targets map[string]*target) *program {
 	p := &program{
 		pass: pass, reporter: newReporter(pass), shapes: newShapes(pass), targets: targets,
-		places:    map[ssa.Value]place{},
-		summaries: map[*ssa.Function]*summary{},
-		findings:  map[*ssa.Function][]analysis.Diagnostic{},
-		movable:   map[types.Object]bool{},
-		feared:    map[*ssa.Function]bool{},
-		loose:     map[ssa.Value]bool{},
-		readers:   map[topic][]*ssa.Function{},
-		queued:    map[*ssa.Function]bool{},
+		places:     map[ssa.Value]place{},
+		summaries:  map[*ssa.Function]*summary{},
+		findings:   map[*ssa.Function][]analysis.Diagnostic{},
+		firstCause: map[*ssa.Function]*cause{},
+		movable:    map[types.Object]bool{},
+		feared:     map[*ssa.Function]bool{},
+		loose:      map[ssa.Value]bool{},
+		readers:    map[topic][]*ssa.Function{},
+		queued:     map[*ssa.Function]bool{},
 	}
 	var add func(*ssa.Function)
 	add = func(fn *ssa.Function) {

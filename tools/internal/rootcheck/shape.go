@@ -117,18 +117,18 @@ func (s *shapes) inline(t types.Type) []leaf {
 			return []leaf{{kind: view}}
 		}
 	case *types.Pointer:
-		if isNumeric(t.Elem()) && !s.isRef(t.Elem()) {
+		if isNumeric(t.Elem()) && len(s.inline(t.Elem())) == 0 {
 			return []leaf{{kind: view}}
 		}
 	case *types.Slice:
-		if len(s.inline(t.Elem())) > 0 {
+		if s.hasLeaves(t.Elem()) {
 			return []leaf{{kind: box}}
 		}
 		if isNumeric(t.Elem()) {
 			return []leaf{{kind: view}}
 		}
 	case *types.Map:
-		if len(s.inline(t.Key()))+len(s.inline(t.Elem())) > 0 {
+		if s.hasLeaves(t) {
 			return []leaf{{kind: box}}
 		}
 	case *types.Array:
@@ -152,16 +152,34 @@ func (s *shapes) inlineNamed(t *types.Named) []leaf {
 	if known {
 		return leaves
 	}
-	s.named[t] = nil // ends the recursion of a type that holds itself
-	_, isStruct := t.Underlying().(*types.Struct)
 	switch {
 	case s.isRef(t):
 		leaves = []leaf{{kind: ref}}
-	case !isStruct || apiName(t.Obj()) == "": // gccore's structs are roots, or hold nothing
+	case !isHandle(t):
 		leaves = s.inline(t.Underlying())
 	}
 	s.named[t] = leaves
 	return leaves
+}
+
+// isHandle reports whether t is a struct of gccore's, whose references are roots.
+func isHandle(t types.Type) bool {
+	named, isNamed := t.(*types.Named)
+	_, isStruct := t.Underlying().(*types.Struct)
+	return isNamed && isStruct && apiName(named.Obj()) != ""
+}
+
+// hasLeaves does not flatten t, since a type may hold a slice of itself.
+func (s *shapes) hasLeaves(t types.Type) bool {
+	return reaches(t, func(t types.Type) (found, descend bool) {
+		switch u := t.Underlying().(type) {
+		case *types.Slice:
+			return isNumeric(u.Elem()), true
+		case *types.Struct, *types.Array, *types.Map:
+			return false, !isHandle(t)
+		}
+		return len(s.inline(t)) > 0, false
+	})
 }
 
 func isNumeric(t types.Type) bool {

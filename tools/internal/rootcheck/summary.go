@@ -2,6 +2,7 @@ package rootcheck
 
 import (
 	"go/types"
+	"math"
 	"slices"
 )
 
@@ -12,7 +13,10 @@ type set [4]uint64
 
 const ownBit = len(set{})*64 - 1
 
-var own = set{3: 1 << 63}
+var (
+	own        = set{3: 1 << 63}
+	everything = set{math.MaxUint64, math.MaxUint64, math.MaxUint64, math.MaxUint64}
+)
 
 func inputBit(i int) (s set) {
 	if i < ownBit {
@@ -45,6 +49,7 @@ type summary struct {
 	Unpins   set
 	Results  []set // where each leaf of the results comes from
 	Payloads set   // the leaves of the results, by index, that point into the heap
+	Shared   set   // those that are memory which it did not make, or has given away
 	Copies   bool  // a generic result is a new slice or map, and not an element of one
 
 	// The above holds if no callback collects. IfCallback holds otherwise, and is
@@ -85,7 +90,7 @@ func union(old, s *summary) *summary {
 	}
 	u.Uses, u.Late, u.Retains = old.Uses.or(s.Uses), old.Late.or(s.Late), old.Retains.or(s.Retains)
 	u.Writes, u.Pins, u.Unpins = old.Writes.or(s.Writes), old.Pins.or(s.Pins), old.Unpins.or(s.Unpins)
-	u.Spoils, u.Payloads = old.Spoils.or(s.Spoils), old.Payloads.or(s.Payloads)
+	u.Spoils, u.Payloads, u.Shared = old.Spoils.or(s.Spoils), old.Payloads.or(s.Payloads), old.Shared.or(s.Shared)
 	u.Results = slices.Clone(s.Results)
 	for i := range old.Results {
 		u.Results[i] = u.Results[i].or(old.Results[i])
@@ -97,7 +102,7 @@ func union(old, s *summary) *summary {
 // opaque returns the summary of a function whose body is not seen. It uses all
 // that it is given, may keep any pointer, and returns references of its own.
 func (p *program) opaque(sig *types.Signature) *summary {
-	s, bit := new(summary), 0
+	s, bit := &summary{Shared: everything}, 0
 	for _, t := range inputTypes(sig) {
 		leaves := p.shapes.of(t)
 		s.Widths = append(s.Widths, len(leaves))

@@ -90,7 +90,7 @@ func Callbacks(vm *lib.VM, v lib.Value) {
 }
 
 func CalledAgain(vm *lib.VM, v lib.Value) {
-	lib.Twice(func() { vm.Cons(v) }) // want `v is .* after lib.Twice`
+	lib.Twice(func() { vm.Cons(v) }) // want `v is .* after vm.Cons`
 }
 
 func once(f func()) { f() }
@@ -101,7 +101,7 @@ func CalledOnce(vm *lib.VM, v lib.Value) {
 
 func CalledByALibrary(vm *lib.VM, v lib.Value) {
 	slices.IndexFunc([]int{1}, func(int) bool { return vm.New() == lib.False })
-	v.Car() // want `after slices.IndexFunc`
+	v.Car() // want `after vm.New`
 }
 
 func around(v lib.Value, f func()) {
@@ -122,8 +122,8 @@ func Iterators(vm *lib.VM, v lib.Value) {
 }
 
 func LoopBody(vm *lib.VM, v lib.Value) {
-	for range slices.Values([]int{1, 2}) { // want `v is .* after slices.Values`
-		vm.Cons(v)
+	for range slices.Values([]int{1, 2}) {
+		vm.Cons(v) // want `v is used after vm.Cons`
 	}
 }
 

@@ -180,3 +180,45 @@ func Iterated(vm *lib.VM) {
 	}
 	backward(vm, elements(vm.Acc)) // want `elements\(vm.Acc\) is still needed after backward`
 }
+
+func newFrame() *frame { return new(frame) }
+
+var current = new(frame)
+
+func currentFrame() *frame { return current }
+
+func Constructed(m M) {
+	made, rooted := newFrame(), currentFrame()
+	made.fn = m.Alloc()
+	rooted.fn = m.Alloc()
+	m.Collect()
+	rooted.size()
+	made.size() // want `made is used after m.Alloc`
+}
+
+type (
+	tree struct {
+		name     string
+		branches []branch
+	}
+	branch struct {
+		tree tree
+		leaf Ref
+	}
+)
+
+func RecursiveTypes(m M, _ tree, b branch) {
+	m.Alloc()
+	println(b.tree.name)
+	b.leaf.Len() // want `b.leaf is used`
+}
+
+type window struct{ registers *[4]Ref }
+
+func BehindAPointerInAValue(m M, top func() window) {
+	r := top().registers
+	x := r[3]
+	m.Alloc()
+	r[3].Len()
+	x.Len() // want `x is used`
+}
