@@ -231,7 +231,7 @@ func (f *flow) define(result *ssa.Call, s *summary, operands []operand) {
 				}
 			}
 		}
-		row[i].payload = l.kind != ref && (row[i].payload || l.kind == box && s.Payloads.meets(inputBit(i)))
+		row[i].payload = (l.behind || l.kind == box) && (row[i].payload || s.Payloads.meets(inputBit(i)))
 		shared := s.Shared.meets(inputBit(i)) || len(s.Results) != len(leaves)
 		if shared && row[i].held.empty() && (l.behind || l.kind == box) {
 			row[i].shared = true

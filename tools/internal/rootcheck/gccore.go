@@ -72,10 +72,10 @@ func (p *program) model(fn *types.Func) *summary {
 	}
 	last := s.input(len(s.Widths) - 1)
 	switch name {
-	case "Word.Ref", "Encoding.Box", "Encoding.Unbox":
+	case "Word.Ref", "Encoding.Box", "Encoding.Unbox", "Word.WithRef":
 		s.Uses, s.Results[0] = set{}, last
-	case "Ref.Bytes", "Payload":
-		s.Results[0], s.Payloads = last, inputBit(0)
+	case "Ref.Bytes", "Ref.PayloadWord", "Payload":
+		s.Results[0], s.Payloads = s.input(0), inputBit(0)
 	case "Heap.Contains":
 		s.Uses = set{}
 	case "Mutator.AllocImmortal":

@@ -203,14 +203,14 @@ type (
 	}
 	branch struct {
 		tree tree
-		leaf Ref
+		Leaf Ref
 	}
 )
 
 func RecursiveTypes(m M, _ tree, b branch) {
 	m.Alloc()
 	println(b.tree.name)
-	b.leaf.Len() // want `b.leaf is used`
+	b.Leaf.Len() // want `b.Leaf is used`
 }
 
 type window struct{ registers *[4]Ref }

@@ -151,3 +151,10 @@ func CounterInAPayload(m M, l gccore.Local) bool {
 	m.Alloc()
 	return words(l.Get())[0] != before
 }
+
+func PointerToAWord(m M, a, b Ref) gccore.Word {
+	p, w := a.PayloadWord(0), *b.PayloadWord(0)
+	m.Alloc()
+	*p = 1   // want `p is used`
+	return w // want `w is used`
+}

@@ -16,3 +16,5 @@ func (w Word) Ref() Ref                   { return 0 }
 func (e Encoding) Box(Ref) Word           { return 0 }
 func (e Encoding) Unbox(Word) Ref         { return 0 }
 func Payload[T ~int64 | ~uint64](Ref) []T { return nil }
+
+func (r Ref) PayloadWord(int) *Word { return nil }
