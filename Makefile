@@ -19,10 +19,11 @@ test:
 	go test -count=1 -short -race work && \
 	GOEXPERIMENT=cgocheck2 go test -count=1 -short ./ispcbridge/...
 
-# Formatting, generated code, and each module on its own, outside the workspace.
+# Formatting, generated code, rooting, and each module on its own, outside the workspace.
 lint:
 	@files=$$(gofmt -l $(MODULES)) && test -z "$$files" || { echo "run gofmt -w on:" $$files >&2; exit 1; }
 	$(WITH_ISPC) ISPCGEN_CHECK=1 go generate -run ispcgen work
+	go vet -vettool="$$(go tool -n rootcheck)" ./refproc/... ./integration/...
 	@linter=$$(.ci/find-linter $(LINT_VERSION)) && export GOWORK=off && \
 	for module in $(MODULES); do \
 		echo "lint $$module"; \

@@ -14,6 +14,7 @@ type flow struct {
 	*program
 	fn     *ssa.Function
 	assume bool // that its callbacks collect
+	live   *liveness
 
 	values   set // the inputs that are references passed by value
 	unrooted set // those that can go stale, and own: the ones to report here
@@ -31,11 +32,10 @@ type flow struct {
 
 func (p *program) interpret(fn *ssa.Function, assume bool) *flow {
 	f := &flow{
-		program: p, fn: fn, assume: assume, unrooted: own,
+		program: p, fn: fn, assume: assume, unrooted: own, live: newLiveness(p, fn),
 		causes:  map[ssa.CallInstruction]*cause{},
 		summary: &summary{Results: make([]set, len(p.shapes.of(fn.Signature.Results())))},
 	}
-	live := p.liveness(fn)
 	blocks := fn.DomPreorder()
 	entry, dirty := make([]*state, len(fn.Blocks)), make([]bool, len(fn.Blocks))
 	entry[0], dirty[0] = f.begin(), true
@@ -47,7 +47,7 @@ func (p *program) interpret(fn *ssa.Function, assume bool) *flow {
 			dirty[b.Index] = false
 			exit := f.block(b, entry[b.Index])
 			for i, next := range b.Succs {
-				s := f.edge(exit, b, i, live[next.Index])
+				s := f.edge(exit, b, i)
 				if entry[next.Index] == nil {
 					entry[next.Index], dirty[next.Index] = s, true
 				} else if entry[next.Index].join(s) {
@@ -112,14 +112,18 @@ func inputs(fn *ssa.Function) []ssa.Value {
 
 func (f *flow) block(b *ssa.BasicBlock, entry *state) *state {
 	f.state = entry.clone()
-	for _, f.instr = range b.Instrs {
+	for i, instr := range b.Instrs {
+		if _, ok := instr.(*ssa.Call); ok {
+			f.prune(b, i) // a collection visits every row
+		}
+		f.instr = instr
 		f.step()
 	}
 	return f.state
 }
 
 // edge returns the state in which b's i'th successor is entered.
-func (f *flow) edge(exit *state, b *ssa.BasicBlock, i int, live map[ssa.Value]bool) *state {
+func (f *flow) edge(exit *state, b *ssa.BasicBlock, i int) *state {
 	f.state = exit.clone()
 	if branch, ok := b.Instrs[len(b.Instrs)-1].(*ssa.If); ok {
 		f.refine(branch, i == 0)
@@ -132,14 +136,18 @@ func (f *flow) edge(exit *state, b *ssa.BasicBlock, i int, live map[ssa.Value]bo
 			break
 		}
 		// The phi gets a copy of the row, which is wrong if both names live on.
-		if isPointer(phi.Type()) && live[f.locate(phi.Edges[from]).root] || f.is(phi, callback) {
+		if isPointer(phi.Type()) && f.live.at(f.locate(phi.Edges[from]).root, next, 0) || f.is(phi, callback) {
 			f.escape(phi.Edges[from])
 		}
 		phis[phi] = f.convert(f.read(phi.Edges[from]), f.shapes.of(phi.Type()))
 	}
 	maps.Copy(f.rows, phis)
-	maps.DeleteFunc(f.rows, func(v ssa.Value, _ []status) bool { return !live[v] })
+	f.prune(next, 0)
 	return f.state
+}
+
+func (f *flow) prune(b *ssa.BasicBlock, index int) {
+	maps.DeleteFunc(f.rows, func(v ssa.Value, _ []status) bool { return !f.live.at(v, b, index) })
 }
 
 func (f *flow) step() {

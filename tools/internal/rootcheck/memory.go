@@ -138,9 +138,13 @@ func (f *flow) store(addr ssa.Value, to place, v ssa.Value) {
 	}
 	from := f.locate(v)
 	row := slices.Clone(f.at(from))
+	// SSA copies a struct parameter to memory before any of its fields is read.
+	_, isParam := v.(*ssa.Parameter)
+	variable, isVariable := addr.(*ssa.Alloc)
+	isSpill := isParam && isVariable && !variable.Heap
 	for i, s := range row {
 		// Storing a slice that someone else roots reads nothing in it.
-		if !s.shared {
+		if !s.shared && !isSpill {
 			f.check(s, v)
 			row[i].stale, row[i].cause = set{}, nil
 		}

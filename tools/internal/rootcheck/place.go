@@ -171,68 +171,6 @@ func pathTo(v ssa.Value) identity {
 	return identity{value: v, path: "&"}
 }
 
-// liveness returns, for each block, the roots that it or a later block needs.
-// Dropping the rest keeps states small, however long the function is.
-func (p *program) liveness(fn *ssa.Function) []map[ssa.Value]bool {
-	live := make([]map[ssa.Value]bool, len(fn.Blocks))
-	var exits []*ssa.BasicBlock
-	for i, b := range fn.Blocks {
-		live[i] = map[ssa.Value]bool{}
-		if _, ok := b.Instrs[len(b.Instrs)-1].(*ssa.Return); ok {
-			exits = append(exits, b)
-		}
-	}
-	var mark func(root ssa.Value, b *ssa.BasicBlock)
-	mark = func(root ssa.Value, b *ssa.BasicBlock) {
-		if live[b.Index][root] {
-			return
-		}
-		live[b.Index][root] = true
-		if def, ok := root.(ssa.Instruction); !ok || def.Block() != b {
-			for _, pred := range b.Preds {
-				mark(root, pred)
-			}
-		}
-	}
-	var need func(v ssa.Value, b *ssa.BasicBlock)
-	need = func(v ssa.Value, b *ssa.BasicBlock) {
-		switch v := unconverted(v).(type) {
-		case nil, *ssa.Const, *ssa.Function, *ssa.Builtin, *ssa.Global:
-			return
-		case *ssa.MakeClosure:
-			for _, captured := range v.Bindings {
-				need(captured, b)
-			}
-		}
-		if at := p.locate(v); at.n > 0 {
-			mark(at.root, b)
-		}
-	}
-	for _, v := range inputs(fn) { // for the summary
-		for _, exit := range exits {
-			need(v, exit)
-		}
-	}
-	for _, b := range fn.Blocks {
-		for _, instr := range b.Instrs {
-			for i, operand := range instr.Operands(nil) {
-				switch instr.(type) {
-				case *ssa.DebugRef:
-				case *ssa.Phi:
-					need(*operand, b.Preds[i])
-				case *ssa.Defer:
-					for _, exit := range exits {
-						need(*operand, exit)
-					}
-				default:
-					need(*operand, b)
-				}
-			}
-		}
-	}
-	return live
-}
-
 func unconverted(v ssa.Value) ssa.Value {
 	if c, ok := v.(*ssa.ChangeType); ok {
 		return unconverted(c.X)

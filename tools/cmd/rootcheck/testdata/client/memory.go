@@ -222,3 +222,12 @@ func BehindAPointerInAValue(m M, top func() window) {
 	r[3].Len()
 	x.Len() // want `x is used`
 }
+
+func (f frame) title() string { return f.name + "." }
+func (f frame) length() int   { return f.fn.Len() }
+
+func ByValue(m M, f frame) {
+	m.Alloc()
+	f.title()
+	f.length() // want `f is used`
+}

@@ -11,14 +11,14 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
-// Each mutation takes some rooting out of the Scheme interpreter. If the
-// interpreter no longer has the old text, give the mutation its new form.
+// Each mutation takes some rooting out of the Scheme interpreter or pyramid. If
+// the program no longer has the old text, give the mutation its new form.
 var mutations = []struct {
 	name, file, old, new string
 	reports              []string
 }{
 	{
-		"handles that root nothing", "heap.go",
+		"handles that root nothing", "scheme/heap.go",
 		"root(v value) gccore.WordLocal { return vm.m.RootWord(encoding, v) }",
 		`root(v value) plain { return plain{v} }
 		type plain struct{ v value }
@@ -33,49 +33,54 @@ var mutations = []struct {
 		},
 	},
 	{
-		"fields that are not put on the stack", "heap.go",
+		"fields that are not put on the stack", "scheme/heap.go",
 		"vm.gather(k, vm.stack[base:vm.sp])", "vm.gather(k, fields)",
 		[]string{`heap.go.*: an argument is still needed after vm.make`},
 	},
 	{
-		"a root that is read too early", "heap.go",
+		"a root that is read too early", "scheme/heap.go",
 		"list.Set(vm.cons(first, list.Get()))", "first, rest := list.Get(), vm.datum(item); list.Set(vm.cons(rest, first))",
 		[]string{`heap.go.*: first is used after vm.datum`},
 	},
 	{
-		"a root that is not read again", "vectors.go",
+		"a root that is not read again", "scheme/vectors.go",
 		"0, held.Get()", "held.Get().Ref().Len(), list",
 		[]string{`vectors.go.*: rest is used after vm.alloc .* in Mutator.AllocSized`},
 	},
 	{
-		"an argument copied off the stack", "vectors.go",
+		"an argument copied off the stack", "scheme/vectors.go",
 		"o := vm.alloc(vectorKind, end-start, 0)", "from := a[0]; o := vm.alloc(vectorKind, end-start, 0); a[0] = from",
 		[]string{`vectors.go.*: from is used after vm.alloc`},
 	},
 	{
-		"arguments copied out of the stack", "vectors.go",
+		"arguments copied out of the stack", "scheme/vectors.go",
 		"vm.gather(vectorKind, a)", "vm.list(append([]value{}, a...))",
 		[]string{`vectors.go.* is still needed after vm.list`},
 	},
 	{
-		"a callee held across a primitive", "stack.go",
+		"a callee held across a primitive", "scheme/stack.go",
 		"vm.finish(vm.invoke(p, vm.stack[vm.sp-1-n:vm.sp]))", "vm.invoke(p, vm.stack[vm.sp-1-n:vm.sp]); vm.finish(callee)",
 		[]string{`stack.go.*: callee is used after vm.invoke`},
 	},
 	{
-		"a symbol held across a call into refproc", "heap.go",
+		"a symbol held across a call into refproc", "scheme/heap.go",
 		"check(vm.refs.Add(", "name0 := symbol.Get().Bytes(); defer copy(name0, name); check(vm.refs.Add(",
 		[]string{`heap.go.*: name0 is used after vm.refs.Add`},
 	},
+	{
+		"a tile that is not pinned", "pyramid/cache.go",
+		"c.m.Pin(o)", "nil",
+		[]string{`cache.go.*: t is still needed after c.compute`, `writer.go.*: tiles is used after w.get`},
+	},
 }
 
-func TestFindsTheFaultsWhenRootingIsTakenOutOfTheInterpreter(t *testing.T) {
-	dir, err := filepath.Abs("../../../integration/cmd/scheme")
+func TestFindsTheFaultsWhenRootingIsTakenOutOfRealPrograms(t *testing.T) {
+	dir, err := filepath.Abs("../../../integration/cmd")
 	require.NoError(t, err)
 	if _, err := os.Stat("../../../go.work"); err != nil || testing.Short() {
-		t.Skip("needs the whole repository, and vets all that the interpreter imports")
+		t.Skip("needs the whole repository, and vets all that the programs import")
 	}
-	out, err := run(dir, "go", "vet", "-vettool="+self(t))
+	out, err := run(dir, "go", "vet", "-vettool="+self(t), "./scheme", "./pyramid")
 	require.NoError(t, err, out)
 
 	for _, m := range mutations {
@@ -84,13 +89,13 @@ func TestFindsTheFaultsWhenRootingIsTakenOutOfTheInterpreter(t *testing.T) {
 			source, err := os.ReadFile(original)
 			require.NoError(t, err)
 			require.Equal(t, 1, strings.Count(string(source), m.old), "%s must have %q once", m.file, m.old)
-			mutant, overlay := filepath.Join(temp, m.file), filepath.Join(temp, "overlay.json")
+			mutant, overlay := filepath.Join(temp, filepath.Base(m.file)), filepath.Join(temp, "overlay.json")
 			require.NoError(t, os.WriteFile(mutant, []byte(strings.Replace(string(source), m.old, m.new, 1)), 0o666))
 			replace, err := json.Marshal(map[string]map[string]string{"Replace": {original: mutant}})
 			require.NoError(t, err)
 			require.NoError(t, os.WriteFile(overlay, replace, 0o666))
 
-			out, err := run(dir, "go", "vet", "-vettool="+self(t), "-overlay="+overlay)
+			out, err := run(filepath.Dir(original), "go", "vet", "-vettool="+self(t), "-overlay="+overlay)
 			require.Error(t, err)
 			for _, report := range m.reports {
 				assert.Regexp(t, report, out)
