@@ -13,8 +13,7 @@ import (
 )
 
 func TestOutputIsTheSameWhereverAndHoweverTheSourceIsSaved(t *testing.T) {
-	needCompiler(t)
-	t.Parallel()
+	compiling(t)
 	const source = "#include \"sub dir/check.isph\"\n" + scale
 	const include = "export void check(uniform int n) {\n    assert(n > 0);\n}\n"
 	clean, messy := newFixture(t), newFixtureIn(t, "my 'größe' 100% module")
