@@ -1,6 +1,8 @@
 package refproc
 
 import (
+	"cmp"
+
 	"example.com/weft.git/gccore"
 	"example.com/weft.git/gccore/object"
 )
@@ -10,11 +12,11 @@ import (
 //	| counts | key and value of each entry | hash of each entry | index |
 //
 // Entries lie in the order they were added, and stay put until the storage is
-// replaced. So the young ones are one short row, however they hash, and neither
-// moving a key nor clearing an entry touches the index.
+// replaced. So the young ones are one short row, however they hash.
 //
-// The index is probed linearly, and at most half full. The low bits of a cell
-// are one more than an entry's number, and the rest come from its hash.
+// The low bits of a cell of the index are one more than an entry's number, and the
+// rest come from its hash. Cells are never removed one by one: an entry that dies
+// leaves its cell, and one whose key moves gets another.
 type storage struct {
 	words  []gccore.Word // the counts and the entries
 	hashes []uint32
@@ -24,6 +26,7 @@ type storage struct {
 const (
 	usedWord     = iota // entries, with the dead
 	liveWord            // entries
+	cellsWord           // that are not empty
 	capacityWord        // a power of two
 	addedWord           // entries ever added to the table
 	countWords
@@ -50,7 +53,7 @@ func view(o gccore.Ref) storage {
 
 func usedEntries(o gccore.Ref) int { return int(*o.PayloadWord(usedWord)) }
 
-func cell(words []gccore.Word, entry, column int) *gccore.Word {
+func word(words []gccore.Word, entry, column int) *gccore.Word {
 	return &words[countWords+2*entry+column]
 }
 
@@ -60,50 +63,86 @@ func (s *storage) crowded() bool {
 	return int(s.words[usedWord]) == len(s.hashes) || 16*(int(s.words[liveWord])+minCapacity) < len(s.hashes)
 }
 
+// byContent is set in the hash of an entry that does not depend on an address.
+const byContent = 1 << 31
+
+// addressHash needs no look at the object. It scatters each KiB of addresses and
+// keeps the order within, so objects that were made together share cache lines.
+func addressHash(o gccore.Ref) uint32 {
+	x := uint64(o>>10) * 0x9e3779b97f4a7c15
+	x = (x ^ x>>32) * 0x9e3779b97f4a7c15
+	return (uint32(x>>32)&^127 | uint32(o>>3)&127) &^ byContent
+}
+
+// stride is the odd distance between a hash's cells. It is far, since neighbours
+// fill whole rows, and it is the same for neighbours, which so stay together.
+func stride(hash uint32) uint32 { return (hash>>7)*0x9e3779b1>>7 | 1 }
+
 // probe returns the live entry with this hash that match accepts, or else -1 and
-// the place in the index for one. That is the place of a dead entry with the same
-// hash if there is any, so a key that comes and goes does not lengthen its probe.
-func (s *storage) probe(c codec, hash uint32, match func(entry int) bool) (entry, place int) {
+// the cell for one. That is the cell of a dead entry with the same hash if there is
+// any, so a key that comes and goes does not lengthen its probe.
+func (s *storage) probe(c codec, hash uint32, match func(entry int) bool) (entry int, cell *uint32) {
 	mask := uint32(len(s.index) - 1)
-	place = -1
-	for at := hash & mask; ; at = (at + 1) & mask {
-		x := s.index[at]
-		switch {
-		case x == 0:
-			if place < 0 {
-				place = int(at)
-			}
-			return -1, place
-		case (x^hash)&^mask != 0:
-		case c.cleared(*cell(s.words, int(x&mask)-1, keyColumn)):
-			place = int(at)
-		case match(int(x&mask) - 1):
-			return int(x&mask) - 1, int(at)
+	for at := hash; ; at += stride(hash) {
+		x := &s.index[at&mask]
+		switch entry := int(*x&mask) - 1; {
+		case *x == 0:
+			return -1, cmp.Or(cell, x)
+		case (*x^hash)&^mask != 0:
+		case c.cleared(*word(s.words, entry, keyColumn)):
+			cell = x
+		case match(entry):
+			return entry, x
+		}
+	}
+}
+
+func (s *storage) emptyCell(hash uint32) *uint32 {
+	mask := uint32(len(s.index) - 1)
+	at := hash
+	for s.index[at&mask] != 0 {
+		at += stride(hash)
+	}
+	return &s.index[at&mask]
+}
+
+// link makes a cell lead to an entry. Once the index is three quarters full, it is
+// built anew, which leaves it at most half full.
+func (s *storage) link(c codec, cell *uint32, hash uint32, entry int) {
+	if *cell == 0 {
+		s.words[cellsWord]++
+	}
+	s.hashes[entry], *cell = hash, hash&^uint32(len(s.index)-1)|uint32(entry+1)
+	if int(s.words[cellsWord]) > len(s.index)/4*3 {
+		s.reindex(c)
+	}
+}
+
+func (s *storage) reindex(c codec) {
+	clear(s.index)
+	s.words[cellsWord] = 0
+	for entry, hash := range s.hashes[:s.words[usedWord]] {
+		if !c.cleared(*word(s.words, entry, keyColumn)) {
+			s.link(c, s.emptyCell(hash), hash, entry)
 		}
 	}
 }
 
 // add appends an entry, and returns its number.
-func (s *storage) add(place int, hash uint32, key, value gccore.Word) int {
+func (s *storage) add(c codec, cell *uint32, hash uint32, key, value gccore.Word) int {
 	entry := int(s.words[usedWord])
 	s.words[usedWord]++
 	s.words[liveWord]++
-	*cell(s.words, entry, keyColumn), *cell(s.words, entry, valueColumn) = key, value
-	s.hashes[entry] = hash
-	s.index[place] = hash&^uint32(len(s.index)-1) | uint32(entry+1)
+	*word(s.words, entry, keyColumn), *word(s.words, entry, valueColumn) = key, value
+	s.link(c, cell, hash, entry)
 	return entry
 }
 
 // takeOver moves the live entries of old into s, which is empty.
 func (s *storage) takeOver(c codec, old *storage) {
-	mask := len(s.index) - 1
 	for i, hash := range old.hashes[:old.words[usedWord]] {
-		if key := *cell(old.words, i, keyColumn); !c.cleared(key) {
-			place := int(hash) & mask
-			for s.index[place] != 0 {
-				place = (place + 1) & mask
-			}
-			s.add(place, hash, key, *cell(old.words, i, valueColumn))
+		if key := *word(old.words, i, keyColumn); !c.cleared(key) {
+			s.add(c, s.emptyCell(hash), hash, key, *word(old.words, i, valueColumn))
 		}
 	}
 	s.words[addedWord] = old.words[addedWord]
@@ -112,8 +151,8 @@ func (s *storage) takeOver(c codec, old *storage) {
 
 // kill removes an entry, unless it is dead.
 func (c codec) kill(words []gccore.Word, entry int) {
-	if key := cell(words, entry, keyColumn); !c.cleared(*key) {
-		*key, *cell(words, entry, valueColumn) = c.Box(gone), 0
+	if key := word(words, entry, keyColumn); !c.cleared(*key) {
+		*key, *word(words, entry, valueColumn) = c.Box(gone), 0
 		words[liveWord]--
 	}
 }
@@ -125,12 +164,16 @@ type column struct {
 }
 
 func (c *column) Get(holder gccore.Ref, i int) gccore.Ref {
-	return c.referent(*cell(payload(holder), i, c.column))
+	return c.referent(*word(payload(holder), i, c.column))
 }
 
 func (c *column) Set(holder gccore.Ref, i int, now gccore.Ref) {
-	w := cell(payload(holder), i, c.column)
-	*w = w.WithRef(now)
+	s := view(holder)
+	w := word(s.words, i, c.column)
+	if *w = w.WithRef(now); c.column == keyColumn && s.hashes[i]&byContent == 0 {
+		hash := addressHash(now)
+		s.link(c.codec, s.emptyCell(hash), hash, i)
+	}
 }
 
 func (c *column) Clear(holder gccore.Ref, i int) { c.kill(payload(holder), i) }

@@ -30,37 +30,33 @@ func (p *Processor) storageOf(table gccore.Ref) gccore.Ref {
 	return table.Word(0).Ref()
 }
 
-// hashKey reports false for a word that points outside the heap.
-func (p *Processor) hashKey(key gccore.Word) (uint32, bool) {
-	o := p.words.Unbox(key)
-	switch {
-	case o == gccore.Nil:
-		return p.scramble(uint64(key)), true
-	case p.heap.Contains(o):
-		return uint32(gccore.Hash(o)), true
+func (p *Processor) hashKey(key gccore.Word) uint32 {
+	if o := p.words.Unbox(key); o != gccore.Nil {
+		return addressHash(o)
 	}
-	return 0, false
+	return p.scramble(uint64(key))
 }
 
 // scramble keeps a guest from choosing numbers that collide.
-func (p *Processor) scramble(x uint64) uint32 { return uint32(maphash.Comparable(p.seed, x)) }
+func (p *Processor) scramble(x uint64) uint32 {
+	return uint32(maphash.Comparable(p.seed, x)) | byContent
+}
 
 // find returns the number of key's entry, or -1, and the words that it is among.
 func (p *Processor) find(table gccore.Ref, key gccore.Word) (int, []gccore.Word) {
 	o := p.storageOf(table)
-	hash, ok := p.hashKey(key)
-	if o == gccore.Nil || !ok {
+	if o == gccore.Nil {
 		return -1, nil
 	}
 	s := view(o)
-	entry, _ := s.probe(p.words, hash, func(entry int) bool { return *cell(s.words, entry, keyColumn) == key })
+	entry, _ := s.probe(p.words, p.hashKey(key), func(entry int) bool { return *word(s.words, entry, keyColumn) == key })
 	return entry, s.words
 }
 
 // Lookup returns the value of key.
 func (p *Processor) Lookup(table gccore.Ref, key gccore.Word) (value gccore.Word, ok bool) {
 	if entry, words := p.find(table, key); entry >= 0 {
-		return *cell(words, entry, valueColumn), true
+		return *word(words, entry, valueColumn), true
 	}
 	return 0, false
 }
@@ -87,8 +83,7 @@ func (p *Processor) Put(m *gccore.Mutator, table gccore.Ref, key, value gccore.W
 	if err := p.admit(m, key, value); err != nil {
 		return err
 	}
-	hash, _ := p.hashKey(key)
-	return p.put(m, table, hash, key, value)
+	return p.put(m, table, p.hashKey(key), key, value)
 }
 
 // Find looks a value up by its content, for interning: among those that
@@ -100,11 +95,11 @@ func (p *Processor) Find(table gccore.Ref, hash uint64, match func(value gccore.
 		return 0, false
 	}
 	s := view(o)
-	entry, _ := s.probe(p.words, p.scramble(hash), func(entry int) bool { return match(*cell(s.words, entry, valueColumn)) })
+	entry, _ := s.probe(p.words, p.scramble(hash), func(entry int) bool { return match(*word(s.words, entry, valueColumn)) })
 	if entry < 0 {
 		return 0, false
 	}
-	return *cell(s.words, entry, valueColumn), true
+	return *word(s.words, entry, valueColumn), true
 }
 
 // Add adds a value for [Processor.Find], with a hash of its content. The value is
@@ -121,14 +116,14 @@ func (p *Processor) put(m *gccore.Mutator, table gccore.Ref, hash uint32, key, v
 	c := p.expect(table, TableType, TableType).storage
 	if o := table.Word(0).Ref(); o != gccore.Nil {
 		s := view(o)
-		entry, place := s.probe(p.words, hash, func(entry int) bool { return *cell(s.words, entry, keyColumn) == key })
+		entry, cell := s.probe(p.words, hash, func(entry int) bool { return *word(s.words, entry, keyColumn) == key })
 		if entry < 0 && !s.crowded() {
-			entry = s.add(place, hash, key, value)
+			entry = s.add(p.words, cell, hash, key, value)
 			s.words[addedWord]++
 			p.touch(m, c, o, entry, key)
 		}
 		if entry >= 0 {
-			*cell(s.words, entry, valueColumn) = value
+			*word(s.words, entry, valueColumn) = value
 			p.touch(m, c, o, entry, value)
 			return nil
 		}
@@ -136,6 +131,9 @@ func (p *Processor) put(m *gccore.Mutator, table gccore.Ref, hash uint32, key, v
 	words := [...]gccore.Word{p.words.Box(table), key, value}
 	if err := p.resize(m, c, words[:]); err != nil {
 		return err
+	}
+	if hash&byContent == 0 {
+		hash = p.hashKey(words[1])
 	}
 	return p.put(m, words[0].Ref(), hash, words[1], words[2])
 }
@@ -180,8 +178,8 @@ func (p *Processor) Entries(table Root) iter.Seq2[gccore.Word, gccore.Word] {
 			if words[addedWord] != added {
 				panic("refproc: a key was added to a table during a loop over its entries")
 			}
-			key := *cell(words, i, keyColumn)
-			if !p.words.cleared(key) && !yield(key, *cell(words, i, valueColumn)) {
+			key := *word(words, i, keyColumn)
+			if !p.words.cleared(key) && !yield(key, *word(words, i, valueColumn)) {
 				return
 			}
 		}
