@@ -8,7 +8,7 @@
 // gccore.Word(ref) and take word.Ref().
 //
 // A call that may collect says so, and keeps its own arguments valid. A word that
-// points outside the heap is an error. An object of the wrong [Type] is a panic.
+// points outside the heap is an error to store. An object of the wrong [Type] is a panic.
 //
 // Queues may be shared freely. The other objects need the synchronisation that a
 // Go variable would: any number of readers, or one writer.

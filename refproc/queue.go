@@ -82,6 +82,7 @@ func (p *Processor) Wait(ctx context.Context, m *gccore.Mutator, queue gccore.Re
 	defer m.Scope().Close()
 	m.Root(queue)
 	for q := p.queueOf(queue); ; {
+		news := p.core.Queues.News()
 		if n, ok := p.core.Queues.Take(q); ok {
 			return n, nil
 		}
@@ -89,7 +90,6 @@ func (p *Processor) Wait(ctx context.Context, m *gccore.Mutator, queue gccore.Re
 			return Notice{}, ErrQueueClosed
 		}
 		var err error
-		news := p.core.Queues.News()
 		m.Blocking(func() {
 			select {
 			case <-news:

@@ -88,7 +88,7 @@ func (p *Processor) Get(r gccore.Ref) (w gccore.Word, ok bool) {
 // not it was cleared.
 func (p *Processor) Set(m *gccore.Mutator, r gccore.Ref, referent gccore.Word) error {
 	c := p.expect(r, ReferenceType, EphemeronType)
-	if err := p.admit(m, referent); err != nil {
+	if err := p.admit(m, p.words.Box(r), referent); err != nil {
 		return err
 	}
 	*r.PayloadWord(referentWord) = referent
@@ -107,6 +107,21 @@ func (p *Processor) Clear(r gccore.Ref) {
 	*r.PayloadWord(referentWord) = p.words.Box(gone)
 }
 
+// Enqueue clears a reference and sends its notice now. It reports false if the
+// reference has no queue, or was enqueued before.
+func (p *Processor) Enqueue(m *gccore.Mutator, r gccore.Ref) bool {
+	p.Clear(r)
+	if r.Len() != queuedSlots {
+		return false
+	}
+	queue, value := enqueueReference(r, 0)
+	if queue != gccore.Nil {
+		p.core.Queues.Send(queue, Notice{Cause: Cleared, Object: p.words.Box(r), Value: value})
+		m.Touch(queue)
+	}
+	return queue != gccore.Nil
+}
+
 // Value returns the value of an ephemeron or a queued reference, and zero
 // for any other reference.
 func (p *Processor) Value(r gccore.Ref) gccore.Word {
@@ -122,7 +137,7 @@ func (p *Processor) Value(r gccore.Ref) gccore.Word {
 // SetValue gives an ephemeron another value. A broken one stays without.
 func (p *Processor) SetValue(m *gccore.Mutator, e gccore.Ref, value gccore.Word) error {
 	c := p.expect(e, EphemeronType, EphemeronType)
-	if err := p.admit(m, value); err != nil {
+	if err := p.admit(m, p.words.Box(e), value); err != nil {
 		return err
 	}
 	if words := payload(e); !p.words.cleared(words[referentWord]) {

@@ -236,6 +236,7 @@ func TestWhatBelongsToAnotherHeapIsRefused(t *testing.T) {
 		_, found := v.Lookup(table.Get(), w())
 		assert.False(t, found || v.Delete(table.Get(), w()))
 	}
+	assert.ErrorContains(t, v.Put(v.m, must(other.NewWeakKeyTable(other.m)), 0, 0), "not an object of this heap")
 	assert.ErrorContains(t, errorOf(v.NewReference(other.m, refproc.Weak, 0)), "another heap")
 	assert.ErrorContains(t, errorOf(v.AddFinalizer(v.m, 0, other.queue(refproc.InOrder).Get(), 0)), "not an object of this heap")
 	v.collect()

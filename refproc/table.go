@@ -80,7 +80,7 @@ func (p *Processor) Len(table gccore.Ref) int {
 
 // Put sets the value of key. It may collect.
 func (p *Processor) Put(m *gccore.Mutator, table gccore.Ref, key, value gccore.Word) error {
-	if err := p.admit(m, key, value); err != nil {
+	if err := p.admit(m, p.words.Box(table), key, value); err != nil {
 		return err
 	}
 	return p.put(m, table, p.hashKey(key), key, value)
@@ -105,7 +105,7 @@ func (p *Processor) Find(table gccore.Ref, hash uint64, match func(value gccore.
 // Add adds a value for [Processor.Find], with a hash of its content. The value is
 // its own key. It may collect.
 func (p *Processor) Add(m *gccore.Mutator, table gccore.Ref, hash uint64, value gccore.Word) error {
-	if err := p.admit(m, value); err != nil {
+	if err := p.admit(m, p.words.Box(table), value); err != nil {
 		return err
 	}
 	return p.put(m, table, p.scramble(hash), value, value)
@@ -172,10 +172,10 @@ func (p *Processor) Entries(table Root) iter.Seq2[gccore.Word, gccore.Word] {
 		if o == gccore.Nil {
 			return
 		}
-		added := *o.PayloadWord(addedWord)
-		for i := range usedEntries(o) {
+		added, used := uint64(*o.PayloadWord(addedWord)), usedEntries(o)
+		for i := range used {
 			words := payload(p.storageOf(table.Get()))
-			if words[addedWord] != added {
+			if uint64(words[addedWord]) != added {
 				panic("refproc: a key was added to a table during a loop over its entries")
 			}
 			key := *word(words, i, keyColumn)

@@ -82,7 +82,7 @@ func (b *batch) finish(t *trace.Tally, queues *Queues) {
 func (b *batch) enqueue(holder object.Ref, i int, s *Queues) {
 	if b.Enqueue != nil {
 		if queue, value := b.Enqueue(holder, i); queue != object.Nil {
-			s.fill(queue).push(record{s.encoding.Box(holder), value, queue, uint64(Cleared)}, s.charge)
+			s.send(queue, Notice{Cleared, s.encoding.Box(holder), value})
 		}
 	}
 }

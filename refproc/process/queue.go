@@ -81,9 +81,21 @@ func (s *Queues) Take(q *Queue) (Notice, bool) {
 	return Notice{}, false
 }
 
-// News returns a channel that is closed after the next pause that fills or closes
-// a queue. So a mutator that finds its queue empty, calls News and only then lets
-// the world stop loses no wake-up. TestWaitersTakeEveryFinalizerOnce checks this.
+// Send adds a notice to a queue. The caller owes the queue a write barrier.
+func (s *Queues) Send(queue object.Ref, n Notice) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.send(queue, n)
+	s.announce()
+}
+
+func (s *Queues) send(queue object.Ref, n Notice) {
+	s.fill(queue).push(record{n.Object, n.Value, queue, uint64(n.Cause)}, s.charge)
+}
+
+// News returns a channel that is closed once any queue has been filled or closed.
+// A waiter calls it before it finds its queue empty, and so loses no wake-up.
+// TestWaitersTakeEveryFinalizerOnce checks this.
 func (s *Queues) News() <-chan struct{} {
 	s.mu.Lock()
 	defer s.mu.Unlock()
