@@ -119,7 +119,7 @@ func (p *Processor) keeping(m *gccore.Mutator, words []gccore.Word, f func()) {
 
 // touch is the barrier for writing w to a weak place.
 func (p *Processor) touch(m *gccore.Mutator, c *class, holder gccore.Ref, i int, w gccore.Word) {
-	if o := p.words.Unbox(w); o != gccore.Nil && !holder.Young() && o.Young() {
+	if !holder.Young() && p.words.young(w) {
 		c.kind.Touch(m.Index(), holder, i)
 	}
 }

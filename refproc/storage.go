@@ -1,33 +1,28 @@
 package refproc
 
 import (
-	"cmp"
-
 	"example.com/weft.git/gccore"
 	"example.com/weft.git/gccore/object"
 )
 
-// A storage is a view of the payload that holds a table's entries:
+// A storage is the payload that holds a table's entries:
 //
-//	| counts | key and value of each entry | hash of each entry | index |
+//	| counts | key and value of each entry | index | hash of each entry |
 //
 // Entries lie in the order they were added, and stay put until the storage is
 // replaced. So the young ones are one short row, however they hash.
 //
-// The low bits of a cell of the index are one more than an entry's number, and the
-// rest come from its hash. Cells are never removed one by one: an entry that dies
-// leaves its cell, and one whose key moves gets another.
-type storage struct {
-	words  []gccore.Word // the counts and the entries
-	hashes []uint32
-	index  []uint32
-}
+// Hashes, and the cells of the index, take half a word each. The low bits of a cell
+// are one more than an entry's number, and the rest come from its hash. Cells are
+// never removed one by one: an entry that dies leaves its cell, and one whose key
+// moves gets another.
+type storage []gccore.Word
 
 const (
 	usedWord     = iota // entries, with the dead
 	liveWord            // entries
 	cellsWord           // that are not empty
-	capacityWord        // a power of two
+	capacityWord        // a power of two; the index has twice as many cells
 	addedWord           // entries ever added to the table
 	countWords
 )
@@ -36,31 +31,37 @@ const (
 	keyColumn   = 0
 	valueColumn = 1
 
-	entryBytes  = 2*8 + 4 + 2*4
+	entryBytes  = 2*8 + 2*4 + 4
 	minCapacity = 4
 	maxCapacity = 1 << 30
 )
 
 func storageBytes(capacity int) int { return 8*countWords + capacity*entryBytes }
 
-func view(o gccore.Ref) storage {
-	words := payload(o)
-	capacity := int(words[capacityWord])
-	n := countWords + 2*capacity
-	rest := object.Payload[uint32](o)[2*n:]
-	return storage{words[:n], rest[:capacity], rest[capacity:]}
-}
+func view(o gccore.Ref) storage { return payload(o) }
 
-func usedEntries(o gccore.Ref) int { return int(*o.PayloadWord(usedWord)) }
+func count(o gccore.Ref, word int) int { return object.Payload[int](o)[word] }
 
-func word(words []gccore.Word, entry, column int) *gccore.Word {
-	return &words[countWords+2*entry+column]
-}
+func usedEntries(o gccore.Ref) int { return count(o, usedWord) }
+
+func (s storage) capacity() int { return int(s[capacityWord]) }
+
+func (s storage) at(entry, column int) *gccore.Word { return &s[countWords+2*entry+column] }
+
+func (s storage) index() halves  { return halves(s[countWords+2*s.capacity():][:s.capacity()]) }
+func (s storage) hashes() halves { return halves(s[countWords+3*s.capacity():]) }
+
+type halves []gccore.Word
+
+func (h halves) mask() uint32        { return uint32(2*len(h) - 1) }
+func (h halves) get(i uint32) uint32 { return uint32(h[i/2] >> (i % 2 * 32)) }
+
+func (h halves) set(i, x uint32) { h[i/2] ^= gccore.Word(h.get(i)^x) << (i % 2 * 32) }
 
 // crowded reports whether the storage should be replaced before an entry is added:
 // because it is full, or because nearly all of it is dead.
-func (s *storage) crowded() bool {
-	return int(s.words[usedWord]) == len(s.hashes) || 16*(int(s.words[liveWord])+minCapacity) < len(s.hashes)
+func (s storage) crowded() bool {
+	return s[usedWord] == s[capacityWord] || 16*(s[liveWord]+minCapacity) < s[capacityWord]
 }
 
 // byContent is set in the hash of an entry that does not depend on an address.
@@ -78,82 +79,98 @@ func addressHash(o gccore.Ref) uint32 {
 // fill whole rows, and it is the same for neighbours, which so stay together.
 func stride(hash uint32) uint32 { return (hash>>7)*0x9e3779b1>>7 | 1 }
 
-// probe returns the live entry with this hash that match accepts, or else -1 and
-// the cell for one. That is the cell of a dead entry with the same hash if there is
-// any, so a key that comes and goes does not lengthen its probe.
-func (s *storage) probe(c codec, hash uint32, match func(entry int) bool) (entry int, cell *uint32) {
-	mask := uint32(len(s.index) - 1)
-	for at := hash; ; at += stride(hash) {
-		x := &s.index[at&mask]
-		switch entry := int(*x&mask) - 1; {
-		case *x == 0:
-			return -1, cmp.Or(cell, x)
-		case (*x^hash)&^mask != 0:
-		case c.cleared(*word(s.words, entry, keyColumn)):
-			cell = x
-		case match(entry):
-			return entry, x
+// A query picks out an entry among those with its hash.
+type query struct {
+	key   gccore.Word
+	match func(value gccore.Word) bool // if set, this decides in place of the key
+}
+
+// probe returns the live entry that q asks for, or else -1 and the cell for one.
+// That is the cell of a dead entry with the same hash if there is any, so a key
+// that comes and goes does not lengthen its probe.
+func (s storage) probe(c *codec, hash uint32, q query) (entry int, cell uint32) {
+	index := s.index()
+	mask, reusable := index.mask(), false
+	for at := hash & mask; ; at = (at + stride(hash)) & mask {
+		x := index.get(at)
+		if x == 0 {
+			if !reusable {
+				cell = at
+			}
+			return -1, cell
+		}
+		if (x^hash)&^mask != 0 {
+			continue
+		}
+		entry := int(x&mask) - 1
+		if key := *s.at(entry, keyColumn); c.cleared(key) {
+			cell, reusable = at, true
+		} else if q.match == nil && key == q.key || q.match != nil && q.match(*s.at(entry, valueColumn)) {
+			return entry, at
 		}
 	}
 }
 
-func (s *storage) emptyCell(hash uint32) *uint32 {
-	mask := uint32(len(s.index) - 1)
-	at := hash
-	for s.index[at&mask] != 0 {
-		at += stride(hash)
+func (s storage) emptyCell(hash uint32) uint32 {
+	index := s.index()
+	at := hash & index.mask()
+	for index.get(at) != 0 {
+		at = (at + stride(hash)) & index.mask()
 	}
-	return &s.index[at&mask]
+	return at
 }
 
 // link makes a cell lead to an entry. Once the index is three quarters full, it is
 // built anew, which leaves it at most half full.
-func (s *storage) link(c codec, cell *uint32, hash uint32, entry int) {
-	if *cell == 0 {
-		s.words[cellsWord]++
+func (s storage) link(c *codec, cell, hash uint32, entry int) {
+	index := s.index()
+	if index.get(cell) == 0 {
+		s[cellsWord]++
 	}
-	s.hashes[entry], *cell = hash, hash&^uint32(len(s.index)-1)|uint32(entry+1)
-	if int(s.words[cellsWord]) > len(s.index)/4*3 {
+	index.set(cell, hash&^index.mask()|uint32(entry+1))
+	s.hashes().set(uint32(entry), hash)
+	if 2*s[cellsWord] > 3*s[capacityWord] {
 		s.reindex(c)
 	}
 }
 
-func (s *storage) reindex(c codec) {
-	clear(s.index)
-	s.words[cellsWord] = 0
-	for entry, hash := range s.hashes[:s.words[usedWord]] {
-		if !c.cleared(*word(s.words, entry, keyColumn)) {
+func (s storage) reindex(c *codec) {
+	clear(s.index())
+	s[cellsWord] = 0
+	for entry := range int(s[usedWord]) {
+		if hash := s.hashes().get(uint32(entry)); !c.cleared(*s.at(entry, keyColumn)) {
 			s.link(c, s.emptyCell(hash), hash, entry)
 		}
 	}
 }
 
 // add appends an entry, and returns its number.
-func (s *storage) add(c codec, cell *uint32, hash uint32, key, value gccore.Word) int {
-	entry := int(s.words[usedWord])
-	s.words[usedWord]++
-	s.words[liveWord]++
-	*word(s.words, entry, keyColumn), *word(s.words, entry, valueColumn) = key, value
+func (s storage) add(c *codec, cell, hash uint32, key, value gccore.Word) int {
+	entry := int(s[usedWord])
+	s[usedWord]++
+	s[liveWord]++
+	*s.at(entry, keyColumn), *s.at(entry, valueColumn) = key, value
 	s.link(c, cell, hash, entry)
 	return entry
 }
 
 // takeOver moves the live entries of old into s, which is empty.
-func (s *storage) takeOver(c codec, old *storage) {
-	for i, hash := range old.hashes[:old.words[usedWord]] {
-		if key := *word(old.words, i, keyColumn); !c.cleared(key) {
-			s.add(c, s.emptyCell(hash), hash, key, *word(old.words, i, valueColumn))
+func (s storage) takeOver(c *codec, old storage) {
+	for entry := range int(old[usedWord]) {
+		if key := *old.at(entry, keyColumn); !c.cleared(key) {
+			hash := old.hashes().get(uint32(entry))
+			s.add(c, s.emptyCell(hash), hash, key, *old.at(entry, valueColumn))
 		}
 	}
-	s.words[addedWord] = old.words[addedWord]
-	old.words[usedWord] = 0 // it stays registered until it is found dead
+	s[addedWord] = old[addedWord]
+	old[usedWord] = 0 // it stays registered until it is found dead
 }
 
 // kill removes an entry, unless it is dead.
-func (c codec) kill(words []gccore.Word, entry int) {
-	if key := word(words, entry, keyColumn); !c.cleared(*key) {
-		*key, *word(words, entry, valueColumn) = c.Box(gone), 0
-		words[liveWord]--
+func (s storage) kill(c *codec, entry int) {
+	if key := s.at(entry, keyColumn); !c.cleared(*key) {
+		*key, *s.at(entry, valueColumn) = c.Box(gone), 0
+		s[liveWord]--
 	}
 }
 
@@ -164,16 +181,16 @@ type column struct {
 }
 
 func (c *column) Get(holder gccore.Ref, i int) gccore.Ref {
-	return c.referent(*word(payload(holder), i, c.column))
+	return c.referent(*view(holder).at(i, c.column))
 }
 
 func (c *column) Set(holder gccore.Ref, i int, now gccore.Ref) {
 	s := view(holder)
-	w := word(s.words, i, c.column)
-	if *w = w.WithRef(now); c.column == keyColumn && s.hashes[i]&byContent == 0 {
+	w := s.at(i, c.column)
+	if *w = w.WithRef(now); c.column == keyColumn && s.hashes().get(uint32(i))&byContent == 0 {
 		hash := addressHash(now)
-		s.link(c.codec, s.emptyCell(hash), hash, i)
+		s.link(&c.codec, s.emptyCell(hash), hash, i)
 	}
 }
 
-func (c *column) Clear(holder gccore.Ref, i int) { c.kill(payload(holder), i) }
+func (c *column) Clear(holder gccore.Ref, i int) { view(holder).kill(&c.codec, i) }

@@ -42,30 +42,30 @@ func (p *Processor) scramble(x uint64) uint32 {
 	return uint32(maphash.Comparable(p.seed, x)) | byContent
 }
 
-// find returns the number of key's entry, or -1, and the words that it is among.
-func (p *Processor) find(table gccore.Ref, key gccore.Word) (int, []gccore.Word) {
+// find returns the number of an entry, or -1, and the storage that it is in.
+func (p *Processor) find(table gccore.Ref, hash uint32, q query) (int, storage) {
 	o := p.storageOf(table)
 	if o == gccore.Nil {
 		return -1, nil
 	}
 	s := view(o)
-	entry, _ := s.probe(p.words, p.hashKey(key), func(entry int) bool { return *word(s.words, entry, keyColumn) == key })
-	return entry, s.words
+	entry, _ := s.probe(&p.words, hash, q)
+	return entry, s
 }
 
 // Lookup returns the value of key.
 func (p *Processor) Lookup(table gccore.Ref, key gccore.Word) (value gccore.Word, ok bool) {
-	if entry, words := p.find(table, key); entry >= 0 {
-		return *word(words, entry, valueColumn), true
+	if entry, s := p.find(table, p.hashKey(key), query{key: key}); entry >= 0 {
+		return *s.at(entry, valueColumn), true
 	}
 	return 0, false
 }
 
 // Delete removes key's entry, and reports whether it had one.
 func (p *Processor) Delete(table gccore.Ref, key gccore.Word) bool {
-	entry, words := p.find(table, key)
+	entry, s := p.find(table, p.hashKey(key), query{key: key})
 	if entry >= 0 {
-		p.words.kill(words, entry)
+		s.kill(&p.words, entry)
 	}
 	return entry >= 0
 }
@@ -73,7 +73,7 @@ func (p *Processor) Delete(table gccore.Ref, key gccore.Word) bool {
 // Len returns the number of entries, which any collection may lower.
 func (p *Processor) Len(table gccore.Ref) int {
 	if o := p.storageOf(table); o != gccore.Nil {
-		return int(*o.PayloadWord(liveWord))
+		return count(o, liveWord)
 	}
 	return 0
 }
@@ -90,16 +90,10 @@ func (p *Processor) Put(m *gccore.Mutator, table gccore.Ref, key, value gccore.W
 // [Processor.Add] added with this hash, it returns one that match accepts. Match
 // may be shown others too, and must not collect or change the table.
 func (p *Processor) Find(table gccore.Ref, hash uint64, match func(value gccore.Word) bool) (value gccore.Word, ok bool) {
-	o := p.storageOf(table)
-	if o == gccore.Nil {
-		return 0, false
+	if entry, s := p.find(table, p.scramble(hash), query{match: match}); entry >= 0 {
+		return *s.at(entry, valueColumn), true
 	}
-	s := view(o)
-	entry, _ := s.probe(p.words, p.scramble(hash), func(entry int) bool { return match(*word(s.words, entry, valueColumn)) })
-	if entry < 0 {
-		return 0, false
-	}
-	return *word(s.words, entry, valueColumn), true
+	return 0, false
 }
 
 // Add adds a value for [Processor.Find], with a hash of its content. The value is
@@ -116,15 +110,16 @@ func (p *Processor) put(m *gccore.Mutator, table gccore.Ref, hash uint32, key, v
 	c := p.expect(table, TableType, TableType).storage
 	if o := table.Word(0).Ref(); o != gccore.Nil {
 		s := view(o)
-		entry, cell := s.probe(p.words, hash, func(entry int) bool { return *word(s.words, entry, keyColumn) == key })
+		entry, cell := s.probe(&p.words, hash, query{key: key})
 		if entry < 0 && !s.crowded() {
-			entry = s.add(p.words, cell, hash, key, value)
-			s.words[addedWord]++
-			p.touch(m, c, o, entry, key)
+			entry = s.add(&p.words, cell, hash, key, value)
+			s[addedWord]++
 		}
 		if entry >= 0 {
-			*word(s.words, entry, valueColumn) = value
-			p.touch(m, c, o, entry, value)
+			*s.at(entry, valueColumn) = value
+			if !o.Young() && (p.words.young(key) || p.words.young(value)) {
+				c.kind.Touch(m.Index(), o, entry)
+			}
 			return nil
 		}
 	}
@@ -155,8 +150,7 @@ func (p *Processor) resize(m *gccore.Mutator, c *class, words []gccore.Word) err
 	}
 	*o.PayloadWord(capacityWord) = gccore.Word(capacity)
 	if old := p.storageOf(table); old != gccore.Nil {
-		from, to := view(old), view(o)
-		to.takeOver(p.words, &from)
+		view(o).takeOver(&p.words, view(old))
 	}
 	c.kind.Register(m.Index(), o)
 	m.StoreWord(table, 0, p.words.Box(o))
@@ -172,14 +166,14 @@ func (p *Processor) Entries(table Root) iter.Seq2[gccore.Word, gccore.Word] {
 		if o == gccore.Nil {
 			return
 		}
-		added, used := uint64(*o.PayloadWord(addedWord)), usedEntries(o)
-		for i := range used {
-			words := payload(p.storageOf(table.Get()))
-			if uint64(words[addedWord]) != added {
+		added := count(o, addedWord)
+		for i := range usedEntries(o) {
+			o := p.storageOf(table.Get())
+			if count(o, addedWord) != added {
 				panic("refproc: a key was added to a table during a loop over its entries")
 			}
-			key := *word(words, i, keyColumn)
-			if !p.words.cleared(key) && !yield(key, *word(words, i, valueColumn)) {
+			s := view(o)
+			if key := *s.at(i, keyColumn); !p.words.cleared(key) && !yield(key, *s.at(i, valueColumn)) {
 				return
 			}
 		}

@@ -1,6 +1,8 @@
 package refssuite
 
 import (
+	"time"
+
 	"example.com/weft.git/gccore"
 	"example.com/weft.git/integration/internal/bench"
 	"example.com/weft.git/integration/internal/bench/collectors"
@@ -12,16 +14,16 @@ type weftHeap struct {
 	*refproc.Processor
 	m             *gccore.Mutator
 	items, arrays *gccore.Layout
+	pauses        []time.Duration
 }
 
 func newWeftHeap(limit int) *weftHeap {
-	heap := must(gccore.New(gccore.Options{Limit: limit}))
-	return &weftHeap{
-		Processor: must(refproc.New(heap, refproc.Options{})),
-		m:         must(heap.NewMutator("bench")),
-		items:     must(heap.Define(gccore.LayoutSpec{Name: "item", Bytes: 16})),
-		arrays:    must(heap.Define(gccore.LayoutSpec{Name: "array"})),
-	}
+	h := new(weftHeap)
+	heap := must(gccore.New(gccore.Options{Limit: limit, OnCollect: func(c gccore.CollectionStats) { h.pauses = append(h.pauses, c.Pause) }}))
+	h.Processor, h.m = must(refproc.New(heap, refproc.Options{})), must(heap.NewMutator("bench"))
+	h.items = must(heap.Define(gccore.LayoutSpec{Name: "item", Bytes: 16}))
+	h.arrays = must(heap.Define(gccore.LayoutSpec{Name: "array"}))
+	return h
 }
 
 // weft returns the peer that does an operation on so many objects.
@@ -32,7 +34,7 @@ func weft(operation func(h *weftHeap, n int) int) bench.Peer {
 			defer h.m.Scope().Close()
 			return operation(h, p.Get("objects"))
 		})
-		w.Before = h.collect
+		w.Before, w.Pauses = h.collect, func() []time.Duration { return h.pauses }
 		return w
 	}}
 }
@@ -49,7 +51,6 @@ func (h *weftHeap) newArray(n int) gccore.Local {
 	return h.m.Root(must(h.m.AllocSized(h.arrays, n, 0)))
 }
 
-// collect may collect, and does.
 func (h *weftHeap) collect() { check(h.m.Collect()) }
 
 func idOf(item gccore.Word) int { return int(*item.Ref().PayloadWord(0)) }
