@@ -87,7 +87,8 @@ func (p *Processor) defineClasses() error {
 	if failure != nil {
 		return failure
 	}
-	if p.queues, failure = gccore.DefineHost(p.heap, gccore.HostSpec[*process.Queue]{Name: "queue", Scan: p.core.Queues.Scan}); failure == nil {
+	queue := gccore.HostSpec[*process.Queue]{Name: "queue", Scan: p.core.Queues.Scan}
+	if p.queues, failure = gccore.DefineHost(p.heap, queue); failure == nil {
 		p.enrol(p.queues.ID(), &class{typ: QueueType})
 	}
 	return failure

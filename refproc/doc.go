@@ -3,12 +3,13 @@
 //
 // References, ephemerons, tables and queues are objects in the heap, which a
 // runtime roots and stores like any other, and works through the heap's
-// [Processor]. Referents, keys and values are words in the runtime's own [gccore.Encoding]. A word that holds no reference
-// is allowed everywhere, and never dies. With plain references, pass
-// gccore.Word(ref) and take word.Ref().
+// [Processor]. Referents, keys and values are words in the runtime's own
+// [gccore.Encoding]. A word that holds no reference is allowed everywhere, and
+// never dies. With plain references, pass gccore.Word(ref) and take word.Ref().
 //
-// A call that may collect says so, and keeps its own arguments valid. A word that
-// points outside the heap is an error to store. An object of the wrong [Type] is a panic.
+// A call that may collect says so, and keeps its own arguments valid. Storing a
+// word that points outside the heap is an error, and passing an object of the
+// wrong [Type] is a panic.
 //
 // Queues may be shared freely. The other objects need the synchronisation that a
 // Go variable would: any number of readers, or one writer.

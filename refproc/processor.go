@@ -46,8 +46,8 @@ func New(heap *gccore.Heap, o Options) (*Processor, error) {
 }
 
 // Cleared returns how many references of a strength the collector has cleared,
-// since the heap was made or reset. For [Final] that is the finalizers and cleanups it fired.
-// The figures for one collection are in [gccore.CollectionStats].
+// since the heap was made or reset. For [Final] that is the finalizers and
+// cleanups it fired. The figures for one collection are in [gccore.CollectionStats].
 func (p *Processor) Cleared(s Strength) int { return p.core.Cleared(s) }
 
 func (p *Processor) charge(bytes int) {

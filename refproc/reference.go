@@ -27,7 +27,9 @@ func (p *Processor) NewReference(m *gccore.Mutator, s Strength, referent gccore.
 // NewQueuedReference returns a reference that queue gets a notice of, with value, the
 // first time that the collector clears it, provided it is alive itself. It holds
 // the queue and the value strongly. It may collect.
-func (p *Processor) NewQueuedReference(m *gccore.Mutator, s Strength, referent gccore.Word, queue gccore.Ref, value gccore.Word) (gccore.Ref, error) {
+func (p *Processor) NewQueuedReference(
+	m *gccore.Mutator, s Strength, referent gccore.Word, queue gccore.Ref, value gccore.Word,
+) (gccore.Ref, error) {
 	if s > Phantom {
 		return gccore.Nil, strengthError(s)
 	}

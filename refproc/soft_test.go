@@ -109,3 +109,22 @@ func TestThePolicyCanBeReplaced(t *testing.T) {
 		assert.Equal(t, want, v.read(references[i].Get()))
 	}
 }
+
+func TestOwnAndReadyMadeSoftReferencesAgeTogether(t *testing.T) {
+	half := func(int, int) float64 { return 0.5 }
+	for _, ownIsOlder := range []bool{false, true} {
+		v := newVMWith(t, gccore.Options{}, refproc.Options{Encoding: boxes, SoftPolicy: half})
+		var lastUse uint64
+		kind := must(v.Define(refproc.Spec{Strength: refproc.Soft, Referent: inPayload{}, LastUse: func(gccore.Ref, int) uint64 { return lastUse }}))
+		own, readyMade := v.cell(0), v.reference(refproc.Soft, v.garbage(1))
+		referent := v.newCell(2)
+		inPayload{}.Set(own.Get(), 0, referent)
+		require.NoError(t, kind.Register(v.m, own.Get()))
+		if lastUse = v.Now(); ownIsOlder {
+			v.read(readyMade.Get())
+		}
+		v.collect()
+		assert.Equal(t, ownIsOlder, inPayload{}.Get(own.Get(), 0) == gccore.Nil)
+		assert.Equal(t, ownIsOlder, v.read(readyMade.Get()) == 1)
+	}
+}
