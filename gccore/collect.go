@@ -26,6 +26,7 @@ type request struct {
 	depth      plan.Depth
 	requested  bool // by the runtime, and not by allocation
 	lastResort bool
+	shrink     bool
 	list       bool // return the survivors
 }
 
@@ -70,7 +71,7 @@ func (p *pause) collect(r request) (survivors []Ref) {
 	cycle.Region("gc sweep", func() {
 		h.sweepLists(t)
 		h.verify("after")
-		h.plan.Sweep(&t.Trace, plan.Outcome{Survived: found.Survived, Roots: found.Roots, Mutators: len(h.mutators), Requested: r.requested})
+		h.plan.Sweep(&t.Trace, plan.Outcome{Survived: found.Survived, Roots: found.Roots, Mutators: len(h.mutators), Requested: r.requested, Shrink: r.shrink})
 	})
 
 	stats.Survived, stats.Workers, stats.References = found.Survived, found.Workers, found.Tallies

@@ -159,9 +159,21 @@ func TestAHeapWithNoLimitFollowsItsLiveSize(t *testing.T) {
 		f.churn(size(8*live, live))
 		assert.Less(t, f.heap.Stats().Committed, 5*live)
 		list.Set(gccore.Nil)
-		require.NoError(t, f.Collect())
+		require.NoError(t, f.Shrink())
 		assert.LessOrEqual(t, f.heap.Stats().Committed, 128<<10)
 	})
+}
+
+func TestMemoryGoesBackThoughNothingMoreIsPromoted(t *testing.T) {
+	f := newFixture(t, gccore.Options{})
+	list := f.newList(4 << 20 / 32)
+	require.NoError(t, f.Collect())
+	list.Set(gccore.Nil)
+	for allocated := 0; f.heap.Stats().Committed > 1<<20; allocated += 1 << 20 {
+		require.Less(t, allocated, 2<<30)
+		must(f.AllocSized(f.node, 0, 1<<19))
+		must(f.AllocSized(f.node, 0, 1<<19))
+	}
 }
 
 // One survivor on each line leaves no hole and no free block, though most of the

@@ -7,9 +7,12 @@ import (
 	"example.com/weft.git/gccore/internal/plan"
 )
 
-// Collect runs a full collection, and gives spare memory back to the system.
-// Under [NoGC] it does nothing.
+// Collect runs a full collection. Under [NoGC] it does nothing.
 func (m *Mutator) Collect() error { return m.request(request{depth: plan.Full}) }
+
+// Shrink is [Mutator.Collect], and also gives spare memory back to the system at
+// once, which otherwise takes several collections. It suits a heap that goes idle.
+func (m *Mutator) Shrink() error { return m.request(request{depth: plan.Full, shrink: true}) }
 
 // CollectNursery collects only the young objects. It collects all if the plan has
 // no nursery, or has already settled on a full collection.

@@ -20,6 +20,9 @@ const (
 
 	// A nursery of this size stays in the last-level cache.
 	cachedNursery = 16 << 20
+	// Allocating this many times the heap brings on a full collection even if
+	// nothing is promoted, or dead old objects would stay for ever.
+	nurseryRun = 16
 )
 
 // A pacer sets the pool's allowance, and so the size of the heap. It goes by
@@ -30,13 +33,13 @@ type pacer struct {
 	limit        int
 	generational bool
 
-	occupied int // by objects, after the last collection
-	used     int // that, and the charges
-	needed   int // used and the reserve, after the last full collection
-	ceiling  int // what used may grow to between full collections
-	margin   int // a nursery smaller than this is not worth collecting
-	granted  int // the last allowance
-	keep     int // committed bytes that the heap holds on to
+	occupied  int // by objects, after the last collection
+	used      int // that, and the charges
+	needed    int // used and the reserve, after the last full collection
+	ceiling   int // what used may grow to between full collections
+	margin    int // a nursery smaller than this is not worth collecting
+	granted   int // the last allowance
+	sinceFull int // allocated since the last full collection
 
 	last bool // the allowance runs up to the ceiling, and a full collection follows
 }
@@ -58,7 +61,7 @@ func (p *pacer) spent() int { return p.granted - p.pool.Allowance() }
 
 // fullDue is also true if the limit cut the last nursery short.
 func (p *pacer) fullDue() bool {
-	return !p.generational || p.last || p.spent() < min(p.margin, p.granted)
+	return !p.generational || p.last || p.spent() < min(p.margin, p.granted) || p.sinceFull > nurseryRun*p.ceiling
 }
 
 // slack returns how much may be added to a heap before it is traced in full.
@@ -76,22 +79,10 @@ func (p *pacer) slack(mutators int) int {
 func (p *pacer) collected(occupied int, nursery bool, o Outcome) {
 	usage := p.pool.Usage()
 	p.occupied, p.used = occupied, occupied+usage.Charged
-	if !nursery {
-		p.needed = p.used + usage.Reserve
-		slack := p.slack(o.Mutators)
-		// The heap shrinks slowly, so that a swinging live size does not keep the
-		// system busy taking pages and giving them back.
-		p.keep = max(p.keep-p.keep/4, usage.Used+slack+slack/2)
-		if o.Requested {
-			p.keep = usage.Used + slack
-		}
-		p.pool.Trim(p.keep)
-
-		p.ceiling = p.used + slack
-		if p.limit > 0 {
-			p.ceiling = min(p.ceiling, p.limit-usage.Reserve)
-		}
-		p.margin = min((p.ceiling-p.used)/4, cachedNursery/2)
+	if nursery {
+		p.sinceFull += p.spent()
+	} else {
+		p.resize(usage, o)
 	}
 	allowance := p.ceiling - p.used
 	p.last = true
@@ -104,4 +95,22 @@ func (p *pacer) collected(occupied int, nursery bool, o Outcome) {
 		allowance = min(allowance-allowance/8, max(cachedNursery*max(1, o.Mutators/2), 8*o.Roots*raw.WordSize))
 	}
 	p.allow(max(allowance, block.Size))
+}
+
+// resize sets the ceiling after a full collection. It comes down slowly, so that a
+// swinging live size does not keep the system busy taking pages and giving them back.
+func (p *pacer) resize(usage block.Usage, o Outcome) {
+	if o.Shrink {
+		p.ceiling = 0
+	}
+	p.ceiling = max(p.ceiling-p.ceiling/4, p.used+p.slack(o.Mutators))
+	if p.limit > 0 {
+		p.ceiling = min(p.ceiling, p.limit-usage.Reserve)
+	}
+	room := p.ceiling - p.used
+	p.needed, p.margin, p.sinceFull = p.used+usage.Reserve, min(room/4, cachedNursery/2), 0
+	if !o.Shrink {
+		room += room / 2
+	}
+	p.pool.Trim(usage.Used + room)
 }

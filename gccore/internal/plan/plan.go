@@ -147,12 +147,11 @@ func (p *Plan) Prepare(t *space.Trace, d Depth) Depth {
 
 // An Outcome is what tracing found.
 type Outcome struct {
-	Survived int // bytes
-	Roots    int // slots
-	Mutators int
-	// Requested says that the runtime asked for the collection. A full one then
-	// gives back spare memory at once, and not over several collections.
-	Requested bool
+	Survived  int // bytes
+	Roots     int // slots
+	Mutators  int
+	Requested bool // by the runtime, and not by allocation
+	Shrink    bool // give back spare memory at once, and not over several collections
 }
 
 // Sweep reclaims what t did not reach, and sets the next allowance.
