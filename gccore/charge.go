@@ -52,7 +52,7 @@ func (h *Heap) account() {
 
 // admitHandle refuses a handle if no collection could make room for it.
 func (h *Heap) admitHandle() error {
-	if limit := h.options.Limit; limit > 0 && h.plan.Occupied()+h.meter.charged >= limit {
+	if limit := h.options.Limit; limit > 0 && h.meter.charged >= limit {
 		return fmt.Errorf("%w: no room for another handle under the limit of %d bytes", ErrOutOfMemory, limit)
 	}
 	return nil

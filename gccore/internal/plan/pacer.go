@@ -33,8 +33,7 @@ type pacer struct {
 	limit        int
 	generational bool
 
-	occupied  int // by objects, after the last collection
-	used      int // that, and the charges
+	used      int // by objects and charges, after the last collection
 	needed    int // used and the reserve, after the last full collection
 	ceiling   int // what used may grow to between full collections
 	margin    int // a nursery smaller than this is not worth collecting
@@ -78,7 +77,7 @@ func (p *pacer) slack(mutators int) int {
 
 func (p *pacer) collected(occupied int, nursery bool, o Outcome) {
 	usage := p.pool.Usage()
-	p.occupied, p.used = occupied, occupied+usage.Charged
+	p.used = occupied + usage.Charged
 	if nursery {
 		p.sinceFull += p.spent()
 	} else {

@@ -188,8 +188,5 @@ func (p *Plan) Used() int { return p.pacer.used }
 // Needed returns Used as of the last full collection, with the reserve for copying.
 func (p *Plan) Needed() int { return p.pacer.needed }
 
-// Occupied returns the part of Used that is objects.
-func (p *Plan) Occupied() int { return p.pacer.occupied }
-
 // Allocated returns the bytes that mutators have drawn since the last collection.
 func (p *Plan) Allocated() int { return p.pacer.spent() }
