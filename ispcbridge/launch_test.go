@@ -72,8 +72,10 @@ func TestCountsBelowOneLaunchNothing(t *testing.T) {
 	onAllSystems(t, func(t *testing.T) {
 		for _, g := range [][3]int32{{0, 1, 1}, {4, 4, 0}, {-1, 1, 1}, {-2, -3, 1}, {1 << 30, 1 << 30, 0}} {
 			assert.Zero(t, countTasks(g[0], g[1], g[2]), "counts %v", g)
-			checkGrid(t, 0, 2, 2, 0, deep)
 		}
+		visits := make([]kernels.Visit, 6)
+		kernels.Grid(visits, -2, -3, 1, 0, deep)
+		assert.Equal(t, make([]kernels.Visit, 6), visits)
 	})
 }
 
@@ -210,6 +212,16 @@ func TestNoTaskOutlivesItsCall(t *testing.T) {
 			for _, depth := range []int32{0, deep} {
 				assert.Equal(t, 4*launches, kernels.ForgetInTask(new(int32), launches, depth))
 			}
+		}
+	})
+}
+
+func TestUnsyncedCalleeLeavesItsCallersParametersAlone(t *testing.T) {
+	onAllSystems(t, func(t *testing.T) {
+		for i := range int32(200) {
+			var done int32
+			kernels.ForgetInCallee(&done, i%2, 1)
+			require.Equal(t, 4+i%2, done)
 		}
 	})
 }

@@ -202,6 +202,42 @@ static uintptr_t call_expect_answer(uintptr_t system, int32_t answer_) {
 	uintptr_t status = weft_run(system, body_expect_answer, &a);
 	return status;
 }
+
+void ispcgen_0c42c21f5133_descend(int32_t launches_);
+struct args_descend { int32_t launches_; };
+static void body_descend(void *p) {
+	struct args_descend *a = p;
+	ispcgen_0c42c21f5133_descend(a->launches_);
+}
+static uintptr_t call_descend(uintptr_t system, int32_t launches_) {
+	struct args_descend a = {launches_};
+	uintptr_t status = weft_run(system, body_descend, &a);
+	return status;
+}
+
+void ispcgen_0c42c21f5133_forget_in_callee(char *done_, int32_t first_, int32_t n_);
+struct args_forget_in_callee { char *done_; int32_t first_; int32_t n_; };
+static void body_forget_in_callee(void *p) {
+	struct args_forget_in_callee *a = p;
+	ispcgen_0c42c21f5133_forget_in_callee(a->done_, a->first_, a->n_);
+}
+static uintptr_t call_forget_in_callee(uintptr_t system, char *done_, int32_t first_, int32_t n_) {
+	struct args_forget_in_callee a = {done_, first_, n_};
+	uintptr_t status = weft_run(system, body_forget_in_callee, &a);
+	return status;
+}
+
+void ispcgen_0c42c21f5133_hog_then_overflow(char *gate_, int32_t n_);
+struct args_hog_then_overflow { char *gate_; int32_t n_; };
+static void body_hog_then_overflow(void *p) {
+	struct args_hog_then_overflow *a = p;
+	ispcgen_0c42c21f5133_hog_then_overflow(a->gate_, a->n_);
+}
+static uintptr_t call_hog_then_overflow(uintptr_t system, char *gate_, int32_t n_) {
+	struct args_hog_then_overflow a = {gate_, n_};
+	uintptr_t status = weft_run(system, body_hog_then_overflow, &a);
+	return status;
+}
 */
 import "C"
 
@@ -421,6 +457,37 @@ func ExpectAnswer(answer int32) {
 	call.End(uintptr(ret))
 }
 
+// Descend launches a task that makes the given number of launches of itself.
+func Descend(launches int32) {
+	call := binding.Begin()
+	ret := C.call_descend(C.uintptr_t(call.System()), C.int32_t(launches))
+	call.End(uintptr(ret))
+}
+
+// ForgetInCallee launches first tasks, calls a function that leaves n launches
+// unsynced, and launches four more tasks. All count in done.
+func ForgetInCallee(done *int32, first, n int32) {
+	const fn = "kernels.ForgetInCallee"
+	call := binding.Begin()
+	binding.One(fn, "done", done)
+	ret := C.call_forget_in_callee(
+		C.uintptr_t(call.System()),
+		(*C.char)(unsafe.Pointer(done)),
+		C.int32_t(first),
+		C.int32_t(n),
+	)
+	call.End(uintptr(ret))
+}
+
+// HogThenOverflow is Hog, followed by a launch of too many tasks.
+func HogThenOverflow(gate *int32, n int32) {
+	const fn = "kernels.HogThenOverflow"
+	call := binding.Begin()
+	binding.One(fn, "gate", gate)
+	ret := C.call_hog_then_overflow(C.uintptr_t(call.System()), (*C.char)(unsafe.Pointer(gate)), C.int32_t(n))
+	call.End(uintptr(ret))
+}
+
 // These compile only if each type has the size that ISPC gives it.
 var (
 	_ [12]byte = [unsafe.Sizeof(Trail{})]byte{}
@@ -431,9 +498,9 @@ var (
 //
 //ispcgen:compiler "1.17.0 (build commit 7c9f0fb8d5eb4739 @ 20220213, LLVM 13.0.1)"
 //ispcgen:settings "example.com/weft.git/ispcbridge/internal/kernels kernels kernels.ispc --target-os=linux --arch=x86-64 --target=sse2-i32x4,avx2-i32x8 --pic --addressing=64 -O2 --wno-perf"
-//ispcgen:file 57596836c3feb7af5f756269 "ispc_kernels_avx2_linux_amd64.syso"
-//ispcgen:file 45a6f75bce96e595ed7a2354 "ispc_kernels_linux_amd64.syso"
-//ispcgen:file a94f7305aa95f73aeb6a39fe "ispc_kernels_sse2_linux_amd64.syso"
-//ispcgen:file b9c4718876b2f23e507029bd "ispc_linux_amd64.go"
+//ispcgen:file f5142d718c1188a439d98ca9 "ispc_kernels_avx2_linux_amd64.syso"
+//ispcgen:file d71463928061aa70d0dc13bc "ispc_kernels_linux_amd64.syso"
+//ispcgen:file ea5f4a68afa7e780d6b3b231 "ispc_kernels_sse2_linux_amd64.syso"
+//ispcgen:file e85974f347d69bdf55c8aa8a "ispc_linux_amd64.go"
 //ispcgen:file 154eac2a098e8eb720dad047 "ispc_linux_amd64.syso"
-//ispcgen:file a20f9664b376479e4595c462 "kernels.ispc"
+//ispcgen:file ce9f935dd08c1c847484f303 "kernels.ispc"

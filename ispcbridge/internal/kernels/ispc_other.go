@@ -113,3 +113,19 @@ func CallBack(n int32) {
 func ExpectAnswer(answer int32) {
 	panic(binding.Unavailable("kernels.ExpectAnswer"))
 }
+
+// Descend launches a task that makes the given number of launches of itself.
+func Descend(launches int32) {
+	panic(binding.Unavailable("kernels.Descend"))
+}
+
+// ForgetInCallee launches first tasks, calls a function that leaves n launches
+// unsynced, and launches four more tasks. All count in done.
+func ForgetInCallee(done *int32, first, n int32) {
+	panic(binding.Unavailable("kernels.ForgetInCallee"))
+}
+
+// HogThenOverflow is Hog, followed by a launch of too many tasks.
+func HogThenOverflow(gate *int32, n int32) {
+	panic(binding.Unavailable("kernels.HogThenOverflow"))
+}

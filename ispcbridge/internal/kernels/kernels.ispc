@@ -238,3 +238,40 @@ static task void insist(uniform int answer) { assert(answer == 42); }
 
 // ExpectAnswer asserts, in a task, that answer is 42.
 export void expect_answer(uniform int answer) { launch insist(answer); }
+
+static task void descend_task(uniform int launches) {
+    for (uniform int i = 0; i < launches; i++)
+        launch descend_task(launches);
+}
+
+// Descend launches a task that makes the given number of launches of itself.
+export void descend(uniform int launches) { launch descend_task(launches); }
+
+static noinline void launch_and_forget(uniform int *uniform done, uniform int n) {
+    for (uniform int i = 0;; i++) {
+        if (i == n)
+            return;
+        launch[0] finish_late(done);
+    }
+}
+
+static task void clobber(uniform int *uniform done) {
+    for (uniform int i = 0; i < 8; i++)
+        launch[0] finish_late(NULL);
+    bump(done);
+}
+
+// ForgetInCallee launches first tasks, calls a function that leaves n launches
+// unsynced, and launches four more tasks. All count in done.
+export void forget_in_callee(uniform int &done, uniform int first, uniform int n) {
+    launch[first] clobber(&done);
+    launch_and_forget(&done, n);
+    launch[4] clobber(&done);
+    sync;
+}
+
+// HogThenOverflow is Hog, followed by a launch of too many tasks.
+export void hog_then_overflow(uniform int &gate, uniform int n) {
+    launch[n] poll(&gate);
+    launch[65536, 65536] poll(&gate);
+}

@@ -104,7 +104,8 @@ void weft_close_groups(weft_frame *f, const weft_group *keep) {
             weftSync(f, g);
             hold(index);
         }
-        f->arena = g->mark;
+        // Only at the end, since an older group may have allocated after a newer one.
+        if (g->outer == keep) f->arena = g->mark;
     }
 }
 
