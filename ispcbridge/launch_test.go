@@ -9,6 +9,7 @@ import (
 	"sync/atomic"
 	"syscall"
 	"testing"
+	"testing/synctest"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -223,6 +224,17 @@ func TestUnsyncedCalleeLeavesItsCallersParametersAlone(t *testing.T) {
 			kernels.ForgetInCallee(&done, i%2, 1)
 			require.Equal(t, 4+i%2, done)
 		}
+	})
+}
+
+// This hangs if a lookout waits for the clock, which stands still in a bubble.
+func TestLaunchSpreadsUnderSynctest(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		ispcbridge.With(ispcbridge.Shortcut(newPool(t, 1)), func() {
+			for range 200 {
+				kernels.Gather(1, 2, 2)
+			}
+		})
 	})
 }
 

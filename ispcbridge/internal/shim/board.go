@@ -90,8 +90,7 @@ func (o *lookout) watch(taskapi.Batch) {
 	seen, start := atomic.LoadUint64(notice), time.Now()
 	for looked := 0; uint32(seen) > 0; looked++ {
 		if looked < len(looks) {
-			for time.Since(start) < looks[looked] { //nolint:revive // too short a wait to sleep
-			}
+			spinUntil(start, looks[looked])
 		} else if o.spread(seen) {
 			return
 		}
@@ -100,6 +99,17 @@ func (o *lookout) watch(taskapi.Batch) {
 			return // a later launch, which has sent its own lookout
 		}
 		seen = now
+	}
+}
+
+// spinUntil waits for less than a sleep could. It counts its turns too, since
+// the clock stands still under testing/synctest.
+func spinUntil(start time.Time, wait time.Duration) {
+	const minTurn = 5 * time.Nanosecond
+	for range wait / minTurn {
+		if time.Since(start) >= wait {
+			return
+		}
 	}
 }
 
