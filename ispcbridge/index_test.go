@@ -91,6 +91,11 @@ func TestBusyCallerDoesNotStarveAnother(t *testing.T) {
 
 // A goroutine that waits inside C holds a thread, and Go allows 10,000.
 func TestMoreCallersThanThreads(t *testing.T) {
+	t.Run("installed", func(t *testing.T) { checkCrowd(t, func(f func()) { f() }) })
+	t.Run("chosen", func(t *testing.T) { checkCrowd(t, func(f func()) { ispcbridge.With(taskapi.Serial{}, f) }) })
+}
+
+func checkCrowd(t *testing.T, call func(func())) {
 	install(t, taskapi.Serial{})
 	threads := pprof.Lookup("threadcreate")
 	before := threads.Count()
@@ -103,7 +108,7 @@ func TestMoreCallersThanThreads(t *testing.T) {
 		arrived.Add(1)
 		callers.Go(func() {
 			arrived.Done()
-			checkIndices(t, 2, 0)
+			call(func() { checkIndices(t, 2, 0) })
 		})
 	}
 	arrived.Wait()

@@ -28,13 +28,17 @@ func leaveCrowd() {
 
 // Admit returns the system of the process, once another call may begin.
 func Admit() *System {
-	if crowd.Load() > maxCrowd {
-		waitAtDoor()
-	}
+	avoidCrowd()
 	if s := installed.Load(); s != nil {
 		return s // without a second call, since every kernel call comes this way
 	}
 	return Installed()
+}
+
+func avoidCrowd() {
+	if crowd.Load() > maxCrowd {
+		waitAtDoor()
+	}
 }
 
 func waitAtDoor() {

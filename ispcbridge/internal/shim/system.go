@@ -101,6 +101,7 @@ var choices atomic.Int32
 
 // With makes s the system of this goroutine while f runs.
 func With(s taskapi.TaskSystem, f func()) {
+	avoidCrowd() // now, since a goroutine that is locked keeps its thread at the door too
 	p := newSystem(s)
 	defer p.release()
 	runtime.LockOSThread() // the choice is kept in a C thread-local
