@@ -55,6 +55,12 @@ func TestFailureDrainsTasksAndStopsTheKernel(t *testing.T) {
 	})
 }
 
+// The first launch would last for hours.
+func TestFailureDropsTasksThatHaveNotStarted(t *testing.T) {
+	install(t, nil)
+	assert.ErrorIs(t, failureOf(t, func() { kernels.HogThenOverflow(new(int32), 1<<30) }), taskapi.ErrTooManyTasks)
+}
+
 // failAt returns a system that calls fail at its nth call of a method.
 func failAt(inner taskapi.TaskSystem, method string, n int64, fail func()) *spy {
 	var calls atomic.Int64

@@ -6,7 +6,6 @@ import "C"
 import (
 	"fmt"
 	"runtime"
-	"sync/atomic"
 	"unsafe"
 
 	"example.com/weft.git/taskapi"
@@ -18,11 +17,12 @@ type context = [2]C.uintptr_t
 // runBatch is the taskapi.Func of every launch.
 func runBatch(b taskapi.Batch) {
 	l := (*C.weft_launch)(unsafe.Pointer(&b.Data[len(b.Data)-C.sizeof_weft_launch]))
-	if atomic.LoadInt32((*int32)(&l.failed)) != 0 {
+	g := (*group)(l.shadow)
+	if g.failure.Load() != nil {
 		return
 	}
 	if b.Begin < 0 || b.Begin >= b.End || b.End > int(l.count-l.first) || b.ThreadIndex < 0 || b.ThreadIndex >= b.ThreadCount {
-		failLaunch(l, taskapi.NewPanicError(fmt.Errorf("ispcbridge: %T made a batch of tasks [%d, %d) of %d with ThreadIndex %d and ThreadCount %d",
+		g.fail(taskapi.NewPanicError(fmt.Errorf("ispcbridge: %T made a batch of tasks [%d, %d) of %d with ThreadIndex %d and ThreadCount %d",
 			systemOf(l.system).tasks, b.Begin, b.End, l.count, b.ThreadIndex, b.ThreadCount)))
 		return
 	}
@@ -31,12 +31,7 @@ func runBatch(b taskapi.Batch) {
 		C.int32_t(b.ThreadIndex), C.int32_t(b.ThreadCount), words[0], words[1])
 	runtime.KeepAlive(b.Context)
 	if status != 0 {
-		failLaunch(l, TakeFailure(uintptr(status)))
+		g.fail(TakeFailure(uintptr(status)))
 	}
 	yieldNowAndThen()
-}
-
-func failLaunch(l *C.weft_launch, p *taskapi.PanicError) {
-	atomic.StoreInt32((*int32)(&l.failed), 1)
-	(*group)(l.shadow).failure.CompareAndSwap(nil, p)
 }

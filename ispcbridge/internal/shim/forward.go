@@ -19,10 +19,15 @@ type group struct {
 	handle taskapi.Handle
 	pins   runtime.Pinner // the group itself, and what Alloc returned
 
-	// The first failure among its batches. It goes round the system, so a panic
-	// from Launch never means that the group is over.
+	// The first failure among its batches, or its launcher's. Once it is set, no
+	// batch starts. It goes round the system, so a panic from Launch never means
+	// that the group is over. Every batch reads it, so it has a cache line to itself.
+	_       [64]byte
 	failure atomic.Pointer[taskapi.PanicError]
+	_       [64]byte
 }
+
+func (g *group) fail(p *taskapi.PanicError) { g.failure.CompareAndSwap(nil, p) }
 
 var groups = sync.Pool{New: func() any { return new(group) }}
 
@@ -72,6 +77,10 @@ func fail(f *C.weft_frame, p *taskapi.PanicError) {
 	}
 }
 
+func failureOf(f *C.weft_frame) *taskapi.PanicError {
+	return cgo.Handle(f.failure).Value().(*taskapi.PanicError)
+}
+
 //export weftAlloc
 func weftAlloc(f *C.weft_frame, c *C.weft_group, size C.size_t, align C.int32_t) {
 	guard(f, func(s taskapi.TaskSystem) {
@@ -111,6 +120,9 @@ func weftSync(f *C.weft_frame, c *C.weft_group) {
 	guard(f, func(s taskapi.TaskSystem) {
 		g := (*group)(c.shadow)
 		defer g.end(f)
+		if f.failure != 0 {
+			g.fail(failureOf(f))
+		}
 		s.Sync(g.handle)
 	})
 }

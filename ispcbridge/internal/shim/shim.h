@@ -12,7 +12,7 @@ typedef void weft_task(void *params, int32_t thread, int32_t threads, int32_t in
                        int32_t x, int32_t y, int32_t z, int32_t count0, int32_t count1, int32_t count2);
 
 // One launch. It ends the data that the system is given, which is how a batch
-// finds it. Batches only read it, but for failed.
+// finds it. Batches only read it.
 typedef struct {
     weft_task *task;
     void *params;
@@ -24,7 +24,6 @@ typedef struct {
     int32_t first;   // the tasks before this one are the launcher's, not the system's
     int32_t breadth; // for its tasks' frames
     int32_t width;   // likewise
-    int32_t failed;  // atomic; once set, no batch starts
 } weft_launch;
 
 // Where a launch waits for its launcher or a lookout. The protocol is in board.go.
