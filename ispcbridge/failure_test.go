@@ -145,3 +145,10 @@ func TestFailedAssertShowsThroughAPipe(t *testing.T) {
 func TestFailureWithoutAWrapperEndsTheProcess(t *testing.T) {
 	assert.Contains(t, crash(t, func() { plain.LaunchTwice(65536, 65536) }), "too many tasks")
 }
+
+func TestFailureWithoutAWrapperInsideATaskEndsTheProcess(t *testing.T) {
+	assert.Contains(t, crash(t, func() {
+		kernels.Callback = func() { plain.LaunchTwice(65536, 65536) }
+		kernels.CallBack(1)
+	}), "too many tasks")
+}

@@ -7,7 +7,8 @@
 //
 // It calls body(args), which calls a kernel, and returns once no task of that
 // kernel is running. It takes the result of [Call.System], and returns the
-// status for [Call.End].
+// status for [Call.End]. The C function that Go calls to reach it must have a name
+// that begins with call_, or a failure ends the process as under plain cgo.
 package binding
 
 import (

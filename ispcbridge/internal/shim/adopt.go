@@ -4,7 +4,9 @@ package shim
 import "C"
 
 import (
+	"runtime"
 	"runtime/cgo"
+	"strings"
 	"unsafe"
 )
 
@@ -23,10 +25,29 @@ func weftAdopt(f *C.weft_frame) {
 //export weftDisown
 func weftDisown(f *C.weft_frame) { cgo.Handle(f.adopted).Delete() }
 
-// weftCrash ends the process with a panic that has no way past C to the caller.
+// weftCheckExit ends the process with f's failure unless C can jump to f's exit.
+// An adopted frame has none. And when a task calls Go, which calls a kernel with
+// plain cgo, that kernel shares the task's frame, whose exit lies beyond Go code.
 //
-//export weftCrash
-func weftCrash(status C.uintptr_t) {
-	go func() { panic(TakeFailure(uintptr(status))) }()
+//export weftCheckExit
+func weftCheckExit(f *C.weft_frame) {
+	if f.adopted == 0 && enteredWithFrame() {
+		return
+	}
+	failure := failureOf(f)
+	go func() { panic(failure) }()
 	select {}
+}
+
+// enteredWithFrame reports whether this goroutine's innermost call into C is a
+// batch or a generated wrapper. Only its stack knows, since plain cgo leaves no mark.
+func enteredWithFrame() bool {
+	var callers [16]uintptr
+	frames := runtime.CallersFrames(callers[:runtime.Callers(1, callers[:])])
+	for frame, more := frames.Next(); more; frame, more = frames.Next() {
+		if _, name, ok := strings.Cut(frame.Function, "._Cfunc_"); ok {
+			return name == "weft_run_batch" || strings.HasPrefix(name, "call_")
+		}
+	}
+	return false
 }

@@ -113,7 +113,7 @@ void weft_close_groups(weft_frame *f, const weft_group *keep) {
 // results of tasks that never ran. Its other tasks may point into its stack.
 void weft_abandon(weft_frame *f) {
     weft_close_groups(f, NULL);
-    if (f->adopted) weftCrash(f->failure);
+    weftCheckExit(f);
     take_exit(f->exit);
 }
 
