@@ -11,9 +11,9 @@
 //   - No task outlives the call that launched it.
 //   - No two threads run tasks under the same threadIndex at once. A task lends
 //     its index to others during a launch or a sync.
-//   - If the system panics, or a launch has more than [taskapi.MaxTasks] tasks,
-//     the kernel is stopped, its running tasks are awaited, and the Go function
-//     panics with a [*taskapi.PanicError].
+//   - If the system panics, or a launch has more than [taskapi.MaxTasks] tasks or
+//     is nested too deeply ([ErrTooDeep]), the kernel is stopped, its running tasks
+//     are awaited, and the Go function panics with a [*taskapi.PanicError].
 //
 // Importing the package makes C's stdout line-buffered, so that the message of a
 // failed ISPC assert is not lost when the process aborts.

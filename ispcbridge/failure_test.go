@@ -61,6 +61,21 @@ func TestFailureDropsTasksThatHaveNotStarted(t *testing.T) {
 	assert.ErrorIs(t, failureOf(t, func() { kernels.HogThenOverflow(new(int32), 1<<30) }), taskapi.ErrTooManyTasks)
 }
 
+func TestEndlessNestingPanicsInGo(t *testing.T) {
+	closed := newPool(t, 1)
+	closed.Close()
+	for name, s := range map[string]taskapi.TaskSystem{
+		"default": nil, "pool": newPool(t, 2), "serial": taskapi.Serial{}, "closed": ispcbridge.Shortcut(closed),
+	} {
+		on(t, name, s, func(t *testing.T) {
+			for _, launches := range []int32{1, 2} {
+				assert.ErrorIs(t, failureOf(t, func() { kernels.Descend(launches) }), ispcbridge.ErrTooDeep)
+			}
+			checkRecovered(t)
+		})
+	}
+}
+
 // failAt returns a system that calls fail at its nth call of a method.
 func failAt(inner taskapi.TaskSystem, method string, n int64, fail func()) *spy {
 	var calls atomic.Int64

@@ -6,6 +6,10 @@ import (
 	"example.com/weft.git/taskpool"
 )
 
+// ErrTooDeep is the value in the [taskapi.PanicError] of a kernel that launches
+// when its thread's C stack is nearly used up.
+var ErrTooDeep = shim.ErrTooDeep
+
 // Install makes s the task system of the process, and returns the previous one.
 // Nil stands for the default, Shortcut(taskpool.Default()). Calls in progress
 // finish on the system that they began with.

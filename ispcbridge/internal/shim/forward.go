@@ -81,6 +81,9 @@ func failureOf(f *C.weft_frame) *taskapi.PanicError {
 	return cgo.Handle(f.failure).Value().(*taskapi.PanicError)
 }
 
+//export weftRefuseNesting
+func weftRefuseNesting(f *C.weft_frame) { fail(f, taskapi.NewPanicError(ErrTooDeep)) }
+
 //export weftAlloc
 func weftAlloc(f *C.weft_frame, c *C.weft_group, size C.size_t, align C.int32_t) {
 	guard(f, func(s taskapi.TaskSystem) {

@@ -31,7 +31,7 @@ typedef struct {
     weft_chunk chunk;
 } roomy_frame;
 
-_Thread_local weft_thread weft_self = {.index = WEFT_NO_INDEX};
+_Thread_local weft_thread weft_self = {.index = WEFT_NO_INDEX, .stack_floor = UINTPTR_MAX};
 
 bool weft_inside(void) { return weft_self.frame; }
 

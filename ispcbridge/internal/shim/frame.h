@@ -12,6 +12,7 @@ typedef struct {
     weft_frame *frame; // the innermost
     const weft_system *chosen;
     int32_t index; // the thread index that it has leased, or WEFT_NO_INDEX
+    uintptr_t stack_floor; // below which no launch begins; UINTPTR_MAX until the first
 } weft_thread;
 
 extern _Thread_local weft_thread weft_self;
@@ -26,6 +27,9 @@ void weft_disown(weft_frame *f);
 int32_t weft_run_range(weft_frame *f, const weft_launch *l, int32_t begin, int32_t end, int32_t threads,
                        const int32_t *idle);
 void weft_after_task(weft_frame *f, const weft_group *open, int32_t threads);
+
+// stack.c
+uintptr_t weft_find_stack_floor(void);
 
 // board.c
 bool weft_post(weft_frame *f, weft_group *g, weft_launch *l);

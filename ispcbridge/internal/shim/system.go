@@ -8,6 +8,7 @@
 package shim
 
 import (
+	"errors"
 	"runtime"
 	"sync"
 	"sync/atomic"
@@ -16,6 +17,9 @@ import (
 	"example.com/weft.git/taskapi"
 	"example.com/weft.git/taskpool"
 )
+
+// ErrTooDeep is the failure of a launch near the end of its thread's C stack.
+var ErrTooDeep = errors.New("ispcbridge: launches are nested too deeply for the thread's C stack; nest fewer, or raise ulimit -s")
 
 // A Shortcut is a pool whose idle word C may use to avoid calling it.
 type Shortcut struct{ *taskpool.Pool }

@@ -18,8 +18,18 @@ static inline weft_group *open_group(weft_frame *f, weft_arena mark, weft_group 
     return f->groups = g;
 }
 
+static inline bool stack_is_low(void) {
+    char here;
+    return (uintptr_t)&here < weft_self.stack_floor;
+}
+
 static out_of_line void *allocate(void **handle, size_t size, size_t align) {
     weft_frame *f = weft_self.frame ? weft_self.frame : weft_adopt();
+    if (unlikely(weft_self.stack_floor == UINTPTR_MAX)) weft_self.stack_floor = weft_find_stack_floor();
+    if (unlikely(stack_is_low())) {
+        weftRefuseNesting(f);
+        weft_abandon(f);
+    }
     if (!*handle) {
         weft_arena mark = f->arena;
         *handle = open_group(f, mark, weft_arena_alloc(&f->arena, sizeof(weft_group), WEFT_ALIGN));
@@ -38,7 +48,8 @@ static out_of_line void *allocate(void **handle, size_t size, size_t align) {
 
 void *ISPCAlloc(void **handle, int64_t size, int32_t align) {
     weft_frame *f = weft_self.frame;
-    if (unlikely(!f || !f->system->idle || align > WEFT_ALIGN || !weft_arena_has(&f->arena, WEFT_ALIGN + size)))
+    if (unlikely(!f || !f->system->idle || align > WEFT_ALIGN || !weft_arena_has(&f->arena, WEFT_ALIGN + size) ||
+                 stack_is_low()))
         return allocate(handle, size, align);
     _Static_assert(sizeof(weft_group) <= WEFT_ALIGN, "the room above includes a group");
     weft_arena arena = f->arena;
