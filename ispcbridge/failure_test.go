@@ -62,6 +62,7 @@ func TestFailureDropsTasksThatHaveNotStarted(t *testing.T) {
 }
 
 func TestEndlessNestingPanicsInGo(t *testing.T) {
+	needUsualStack(t)
 	closed := newPool(t, 1)
 	closed.Close()
 	for name, s := range map[string]taskapi.TaskSystem{

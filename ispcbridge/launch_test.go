@@ -152,12 +152,16 @@ func TestRecursiveLaunches(t *testing.T) {
 	assert.EqualValues(t, 6765, kernels.Fib(20))
 }
 
-func TestLaunchesNestTwoThousandDeep(t *testing.T) {
+func needUsualStack(t *testing.T) {
 	var limit syscall.Rlimit
 	require.NoError(t, syscall.Getrlimit(syscall.RLIMIT_STACK, &limit))
-	if limit.Cur < 8<<20 || limit.Cur > 1<<40 { // with no limit, threads get a small stack
+	if limit.Cur < 8<<20 || limit.Cur > 16<<20 { // with no limit, threads get a small stack
 		t.Skip("needs the usual C stack of 8 MiB")
 	}
+}
+
+func TestLaunchesNestTwoThousandDeep(t *testing.T) {
+	needUsualStack(t)
 	for name, s := range map[string]taskapi.TaskSystem{"default": nil, "serial": taskapi.Serial{}} {
 		on(t, name, s, func(t *testing.T) { checkGrid(t, 2, 1, 1, 0, 2000) })
 	}
@@ -229,6 +233,7 @@ func TestUnsyncedCalleeLeavesItsCallersParametersAlone(t *testing.T) {
 
 // This hangs if a lookout waits for the clock, which stands still in a bubble.
 func TestLaunchSpreadsUnderSynctest(t *testing.T) {
+	kernels.Fib(1) // so that the default pool does not start in the bubble
 	synctest.Test(t, func(t *testing.T) {
 		ispcbridge.With(ispcbridge.Shortcut(newPool(t, 1)), func() {
 			for range 200 {

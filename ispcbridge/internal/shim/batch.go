@@ -17,12 +17,12 @@ type context = [2]C.uintptr_t
 // runBatch is the taskapi.Func of every launch.
 func runBatch(b taskapi.Batch) {
 	l := (*C.weft_launch)(unsafe.Pointer(&b.Data[len(b.Data)-C.sizeof_weft_launch]))
-	g := (*group)(l.shadow)
-	if g.failure.Load() != nil {
+	root := (*group)(l.root)
+	if root.failure.Load() != nil {
 		return
 	}
 	if b.Begin < 0 || b.Begin >= b.End || b.End > int(l.count-l.first) || b.ThreadIndex < 0 || b.ThreadIndex >= b.ThreadCount {
-		g.fail(taskapi.NewPanicError(fmt.Errorf("ispcbridge: %T made a batch of tasks [%d, %d) of %d with ThreadIndex %d and ThreadCount %d",
+		root.fail(taskapi.NewPanicError(fmt.Errorf("ispcbridge: %T made a batch of tasks [%d, %d) of %d with ThreadIndex %d and ThreadCount %d",
 			systemOf(l.system).tasks, b.Begin, b.End, l.count, b.ThreadIndex, b.ThreadCount)))
 		return
 	}
@@ -31,7 +31,7 @@ func runBatch(b taskapi.Batch) {
 		C.int32_t(b.ThreadIndex), C.int32_t(b.ThreadCount), words[0], words[1])
 	runtime.KeepAlive(b.Context)
 	if status != 0 {
-		g.fail(TakeFailure(uintptr(status)))
+		root.fail(TakeFailure(uintptr(status)))
 	}
 	yieldNowAndThen()
 }

@@ -53,7 +53,7 @@ static inline void vacate(weft_frame *f, weft_group *g, bool spread) {
     weft_board *b = g->board;
     if (spread) {
         weftAwaitLookout(f, b - f->system->boards);
-        g->shadow = posted(g)->shadow;
+        g->shadow = posted(g)->root;
         *eager(posted(g)) = EAGER_LAUNCHES;
     }
     g->board = NULL;

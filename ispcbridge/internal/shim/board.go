@@ -123,6 +123,6 @@ func (o *lookout) spread(seen uint64) bool {
 	}
 	l := *(**C.weft_launch)(unsafe.Pointer(&o.board.launch))
 	l.first = l.count - C.int32_t(left)
-	newGroup(nil).launch(o.system, l, nil)
+	newGroup(nil, nil).launch(o.system, l, nil)
 	return true
 }

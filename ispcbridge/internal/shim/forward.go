@@ -4,6 +4,7 @@ package shim
 import "C"
 
 import (
+	"cmp"
 	"fmt"
 	"runtime"
 	"runtime/cgo"
@@ -18,10 +19,11 @@ import (
 type group struct {
 	handle taskapi.Handle
 	pins   runtime.Pinner // the group itself, and what Alloc returned
+	root   *group         // the outermost around it, or itself
 
-	// The first failure among its batches, or its launcher's. Once it is set, no
-	// batch starts. It goes round the system, so a panic from Launch never means
-	// that the group is over. Every batch reads it, so it has a cache line to itself.
+	// A root's first failure, at any depth. Once it is set no batch starts, and every
+	// Sync fails. It goes round the system, so a panic from Launch never means that
+	// a group is over. Every batch reads it, so it has a cache line to itself.
 	_       [64]byte
 	failure atomic.Pointer[taskapi.PanicError]
 	_       [64]byte
@@ -31,16 +33,16 @@ func (g *group) fail(p *taskapi.PanicError) { g.failure.CompareAndSwap(nil, p) }
 
 var groups = sync.Pool{New: func() any { return new(group) }}
 
-func newGroup(parent any) *group {
+func newGroup(parent any, root *group) *group {
 	g := groups.Get().(*group)
-	g.handle.Parent = parent
+	g.handle.Parent, g.root = parent, cmp.Or(root, g)
 	g.pins.Pin(g)
 	return g
 }
 
 func shadow(f *C.weft_frame, c *C.weft_group) *group {
 	if c.shadow == nil {
-		c.shadow = unsafe.Pointer(newGroup(*(*any)(unsafe.Pointer(&f.context))))
+		c.shadow = unsafe.Pointer(newGroup(*(*any)(unsafe.Pointer(&f.context)), (*group)(f.root)))
 	}
 	return (*group)(c.shadow)
 }
@@ -114,7 +116,7 @@ func (g *group) launch(s taskapi.TaskSystem, l *C.weft_launch, block unsafe.Poin
 		block = unsafe.Pointer(l)
 	}
 	data := unsafe.Slice((*byte)(block), uintptr(unsafe.Pointer(l))+C.sizeof_weft_launch-uintptr(block))
-	l.shadow = unsafe.Pointer(g)
+	l.root = unsafe.Pointer(g.root)
 	s.Launch(&g.handle, runBatch, data, grid[0], grid[1], grid[2])
 }
 
@@ -124,17 +126,18 @@ func weftSync(f *C.weft_frame, c *C.weft_group) {
 		g := (*group)(c.shadow)
 		defer g.end(f)
 		if f.failure != 0 {
-			g.fail(failureOf(f))
+			g.root.fail(failureOf(f))
 		}
 		s.Sync(g.handle)
 	})
 }
 
 func (g *group) end(f *C.weft_frame) {
-	if g.failure.Load() != nil {
-		fail(f, g.failure.Swap(nil))
+	if p := g.root.failure.Load(); p != nil {
+		fail(f, p)
+		g.failure.Store(nil)
 	}
-	g.handle = taskapi.Handle{}
+	g.handle, g.root = taskapi.Handle{}, nil
 	g.pins.Unpin()
 	groups.Put(g)
 }

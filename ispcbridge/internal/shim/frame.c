@@ -48,7 +48,7 @@ static inline weft_frame *enter(roomy_frame *r, const weft_system *system, void 
     weft_frame *f = &r->frame;
     f->system = system;
     f->context[0] = f->context[1] = f->failure = f->adopted = 0;
-    f->groups = NULL;
+    f->root = f->groups = NULL;
     f->block = NULL; // Go's write barrier reads the pointer that it replaces
     f->arena = weft_arena_on(r->memory, &r->chunk);
     f->breadth = 1;
@@ -85,7 +85,7 @@ uintptr_t weft_run_batch(uintptr_t launch, int32_t begin, int32_t end, int32_t t
     exit_point exit;
     weft_frame *f = enter(&r, l->system, exit);
     f->context[0] = context0, f->context[1] = context1;
-    f->breadth = l->breadth, f->width = l->width;
+    f->root = l->root, f->breadth = l->breadth, f->width = l->width;
     if (l->backlog && begin == 0) __atomic_fetch_sub(l->backlog, 1, __ATOMIC_RELAXED);
     hold_any(thread, threads);
     if (!set_exit(exit)) weft_run_range(f, l, l->first + begin, l->first + end, threads, NULL);

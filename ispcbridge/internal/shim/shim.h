@@ -17,7 +17,7 @@ typedef struct {
     weft_task *task;
     void *params;
     const struct weft_system *system;
-    void *shadow;     // the group's
+    void *root;       // the outermost Go group around it, once the system has heard of it
     int32_t *backlog; // the group's, if this launch counts in it
     int32_t grid[3];
     int32_t count;   // the grid's product, or -1 if that overflows
@@ -55,6 +55,7 @@ typedef struct weft_group {
 typedef struct weft_frame {
     const weft_system *system;
     uintptr_t context[2]; // the batch's Context, which its Go caller keeps alive
+    void *root;           // the batch's launch's, or null
     uintptr_t failure;    // a cgo.Handle for the first panic
     weft_group *groups;   // the open ones, newest first
     weft_arena arena;
