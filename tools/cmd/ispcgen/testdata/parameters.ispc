@@ -58,3 +58,12 @@ EXPORT void hidden(uniform int a[], uniform int n) {             // go: func Hid
 
 //ispcgen:skip
 export void defined_elsewhere();
+
+#ifndef SINGLE
+//ispcgen:len a n
+export void either(uniform double a[], uniform int n)            // go: func Either(a []float64, n int32) {
+#else
+//ispcgen:len a n
+export void either(uniform float a[], uniform int n)
+#endif
+{ a[0] = 1; }

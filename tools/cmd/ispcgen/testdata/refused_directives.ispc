@@ -20,3 +20,20 @@ export void sized(uniform int a[8]) {}   // error: sized differs between targets
 #else
 export void sized(uniform int a[4]) {}
 #endif
+
+#ifndef SMALL
+export void two_sizes(uniform int a[64]) // error: two_sizes has another head at line 27
+#else
+export void two_sizes(uniform int a[4])
+#endif
+{ a[63] = 1; }
+
+#ifndef SMALL
+//ispcgen:len a 2*n
+export void two_lengths(uniform int a[], uniform int n) { // error: two_lengths has another head at line 36
+#else
+//ispcgen:len a n
+export void two_lengths(uniform int a[], uniform int n) {
+#endif
+    a[2 * n - 1] = 1;
+}

@@ -52,7 +52,11 @@ func (f *File) findExports() error {
 }
 
 func (f *File) findExport(decl header.Func) error {
-	definitions, prototypes := f.definitions(decl.Name), f.prototypes(decl.Name)
+	definitions, err := f.definitions(decl.Name)
+	if err != nil {
+		return err
+	}
+	prototypes := f.prototypes(decl.Name)
 	all := slices.Concat(definitions, prototypes)
 	if slices.ContainsFunc(all, skipped) {
 		return nil
@@ -68,7 +72,7 @@ func (f *File) findExport(decl header.Func) error {
 		f.promised[decl.Name] = pos
 		return nil
 	case len(definitions) < len(f.answers) || !everywhere(f, decl, func(h *header.Header) []header.Func { return h.Funcs }),
-		slices.ContainsFunc(definitions, func(d source.Export) bool { return contract(d) != contract(definitions[0]) }):
+		disagreeing(definitions) != nil:
 		return pos.Errorf("%s %w; give it the same parameters and directives for all, with no varying data and nothing sized by programCount", decl.Name, errTargets)
 	}
 
@@ -111,21 +115,27 @@ func (f *File) findExport(decl header.Func) error {
 
 // definitions returns the text that defines a function, for each target that
 // has it.
-func (f *File) definitions(name string) []source.Export {
+func (f *File) definitions(name string) ([]source.Export, error) {
 	var found []source.Export
 	for i, v := range f.unit.Variants {
 		if v.Object == nil && f.unit.Entry.Defines(name) || v.Object != nil && v.Object.Defines(name+"_"+v.ISA) {
-			found = append(found, f.definition(name, f.answers[i].Exports[name]))
+			heads := f.heads(name, f.answers[i].Exports[name])
+			if other := disagreeing(heads); other != nil {
+				return nil, heads[0].Pos.Errorf("%s has another head at line %d, with other parameters or directives, and the compiler does not tell which is in force; give each its own body, or put the difference in a macro",
+					name, other.Pos.Line)
+			}
+			found = append(found, heads[0])
 		}
 	}
-	return found
+	return found, nil
 }
 
-// definition returns the text of a function whose first statement is at pos. If
-// a macro makes the function, only the comment above it is known.
-func (f *File) definition(name string, pos source.Pos) source.Export {
+// heads returns the declarations that may belong to a function whose first
+// statement is at pos: one, unless an #if chooses. If a macro makes the
+// function, only the comment above it is known.
+func (f *File) heads(name string, pos source.Pos) []source.Export {
 	info, _ := os.Stat(pos.File) // with no such file, none is the same
-	var around, namesakes []source.Export
+	var own, around, namesakes []source.Export
 	for _, s := range f.sources {
 		here := os.SameFile(s.info, info)
 		for _, e := range s.Exports {
@@ -133,7 +143,7 @@ func (f *File) definition(name string, pos source.Pos) source.Export {
 			switch {
 			case e.Prototype:
 			case e.Name == name && covers:
-				return e
+				own = append(own, e)
 			case e.Name == name:
 				namesakes = append(namesakes, e)
 			case covers && !f.unit.Entry.Defines(e.Name): // a macro makes its name
@@ -149,12 +159,14 @@ func (f *File) definition(name string, pos source.Pos) source.Export {
 		}
 	}
 	switch {
+	case len(own) > 0:
+		return own
 	case len(around) > 0:
-		return around[0]
+		return around
 	case len(namesakes) == 1: // its body comes from another file, or pos is unknown
-		return namesakes[0]
+		return namesakes
 	}
-	return source.Export{Pos: pos}
+	return []source.Export{{Pos: pos}}
 }
 
 func (f *File) prototypes(name string) []source.Export {
@@ -171,6 +183,16 @@ func (f *File) prototypes(name string) []source.Export {
 
 func skipped(e source.Export) bool {
 	return slices.ContainsFunc(e.Directives, func(d source.Directive) bool { return d.Verb == "skip" })
+}
+
+// disagreeing returns a declaration that would be bound otherwise than the first, or nil.
+func disagreeing(all []source.Export) *source.Export {
+	for _, e := range all[1:] {
+		if contract(e) != contract(all[0]) {
+			return &e
+		}
+	}
+	return nil
 }
 
 // contract returns all in a declaration's text that affects its binding.

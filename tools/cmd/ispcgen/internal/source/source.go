@@ -45,7 +45,7 @@ type Export struct {
 	Name      string
 	Pos       Pos // of the name
 	First     int // the line on which the declaration starts
-	Last      int // the line on which its body ends
+	Last      int // the line on which its body ends, which heads under an #if may share
 	Params    []Param
 	Prototype bool
 	Comment
@@ -87,6 +87,7 @@ type parser struct {
 	File
 	name     string
 	comments map[int]Comment // those not yet taken, by the line that each describes
+	open     int             // how many of the last Exports have a body that has not ended
 }
 
 func (p *parser) preprocessor(line string) {
@@ -160,16 +161,24 @@ func (p *parser) export(code *lex.Tokens, first, line int) (last int) {
 		e.Params = append(e.Params, parameter(param.Cut("=")))
 	}
 	e.Prototype = code.At(0).Text == ";"
+	closed := e.Prototype
 	// An #if can leave the braces unbalanced, so stop at the next export.
-	for i, depth := 0, 0; !e.Prototype && i < len(*code) && code.At(i).Text != "export" && !standsForExport(code.At(i), code.At(i+1)); i++ {
+	for i, depth := 0, 0; !closed && i < len(*code) && code.At(i).Text != "export" && !standsForExport(code.At(i), code.At(i+1)); i++ {
 		e.Last = code.At(i).Line
 		if text := code.At(i).Text; text == "{" {
 			depth++
 		} else if text == "}" {
-			if depth--; depth == 0 {
-				break
-			}
+			depth--
+			closed = depth == 0
 		}
+	}
+	for i := len(p.Exports) - p.open; i < len(p.Exports); i++ {
+		if p.Exports[i].Name == e.Name {
+			p.Exports[i].Last = e.Last
+		}
+	}
+	if p.open++; closed {
+		p.open = 0
 	}
 	p.Exports = append(p.Exports, e)
 	return e.Last
