@@ -74,6 +74,15 @@ func TestPlainPointerComesWithAdvice(t *testing.T) {
 	assert.Contains(t, f.read(bindingsFile), "func Clear(cells, n *int32)")
 }
 
+func TestMacroWithTwoValuesIsRefused(t *testing.T) {
+	compiling(t)
+	f := newFixture(t)
+	f.write("k.ispc", "#define N 16\nexport void f(uniform int a[N]) {}\n#define N 4\n")
+	const want = "k.ispc:2: the value of N here cannot be known, because of a second #define N"
+	f.fails(want, "k.ispc")
+	f.fails(want, "k.ispc", "--", "--woff")
+}
+
 func TestCommentsStayText(t *testing.T) {
 	compiling(t)
 	f := newFixture(t)

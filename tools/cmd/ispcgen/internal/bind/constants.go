@@ -16,27 +16,29 @@ import (
 // sizes and lengths use.
 func (f *File) evaluateConstants(ctx context.Context, p Prober) error {
 	uses := map[string]source.Pos{}
+	var errs []error
+	use := func(constant string, pos source.Pos) {
+		if cause := f.unstable(constant, pos); cause != "" {
+			errs = append(errs, pos.Errorf("the value of %s here cannot be known, because of %s; write the number, or use an enum", constant, cause))
+		}
+		uses[constant] = pos
+	}
 	for _, e := range f.exports {
 		for _, w := range e.params {
 			if _, literal := decimal(w.size.String()); len(w.size) > 0 && !literal {
-				uses[w.size.String()] = e.pos
+				use(w.size.String(), e.pos)
 			}
 			for _, leaf := range w.length.Leaves() {
 				if leaf.Name != "" && leaf.Name != ThreadCount && e.param(leaf.Name) < 0 {
-					uses[leaf.Name] = w.pos
+					use(leaf.Name, w.pos)
 				}
 			}
 		}
 	}
+	if errs != nil || len(uses) == 0 {
+		return errors.Join(errs...)
+	}
 	constants := slices.Sorted(maps.Keys(uses))
-	for _, c := range constants {
-		if macro := f.unstable(c); macro != "" {
-			return uses[c].Errorf("the value of %s here cannot be known, because of an #undef %s; write the number, or use an enum", c, macro)
-		}
-	}
-	if len(constants) == 0 {
-		return nil
-	}
 	err := f.ask(ctx, p, constants)
 	if err == nil {
 		return nil
@@ -86,9 +88,9 @@ func decimal(s string) (int64, bool) {
 	return n, err == nil
 }
 
-// unstable returns a macro that the expression depends on and that is undefined
-// somewhere. A probe sees only the meaning that it has at the end of the file.
-func (f *File) unstable(expression string) string {
+// unstable returns what may change the value of an expression after pos, if
+// anything. A probe sees only the value that it has at the end of the file.
+func (f *File) unstable(expression string, pos source.Pos) string {
 	var queue []string
 	for _, t := range lex.Scan(expression) {
 		queue = append(queue, t.Text)
@@ -99,11 +101,17 @@ func (f *File) unstable(expression string) string {
 			continue
 		}
 		seen[name] = true
+		if f.unit.Redefines(name) {
+			return "a second #define " + name
+		}
 		for _, s := range f.sources {
-			if slices.Contains(s.Undefined, name) {
-				return name
+			switch {
+			case slices.Contains(s.Undefined, name):
+				return "an #undef " + name
+			case s.name == pos.File && s.Defines[name].Line > pos.Line:
+				return "a later #define " + name
 			}
-			queue = append(queue, s.Defines[name]...)
+			queue = append(queue, s.Defines[name].Uses...)
 		}
 	}
 	return ""

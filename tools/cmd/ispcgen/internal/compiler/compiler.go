@@ -65,6 +65,12 @@ type Unit struct {
 	Variants []Variant
 }
 
+// Redefines says whether a macro got a new value with no #undef, which the
+// preprocessor allows with a warning.
+func (u *Unit) Redefines(macro string) bool {
+	return strings.Contains(u.Warnings, "'"+macro+"' macro redefined")
+}
+
 // A Variant is what the compiler made of a source for one target.
 type Variant struct {
 	ISA    string       // the compiler's suffix; empty if there is one target

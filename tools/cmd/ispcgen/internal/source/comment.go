@@ -29,7 +29,7 @@ func (p *parser) separate(all []lex.Token) (lex.Tokens, error) {
 	for i, t := range all {
 		switch t.Kind {
 		case lex.Directive:
-			p.preprocessor(t.Text)
+			p.preprocessor(t)
 		case lex.Comment:
 			describes := t.EndLine + 1
 			switch {

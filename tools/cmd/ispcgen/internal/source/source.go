@@ -7,6 +7,7 @@ package source
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"strings"
 
@@ -33,11 +34,15 @@ type File struct {
 	// Listed holds the types that "export { A, B };" names.
 	Listed []lex.Token
 	// Macros holds the comments above what look like uses of macros, by line.
-	Macros map[int]Comment
-	// Defines holds the identifiers in the bodies of each macro, and Undefined
-	// the names of those that an #undef removes.
-	Defines   map[string][]string
-	Undefined []string
+	Macros    map[int]Comment
+	Defines   map[string]Define
+	Undefined []string // the macros that an #undef removes
+}
+
+// A Define sums up the definitions of a macro.
+type Define struct {
+	Line int      // of the first
+	Uses []string // the identifiers in their bodies
 }
 
 // An Export is a declaration of an exported function.
@@ -71,7 +76,7 @@ func Parse(name string, data []byte) (*File, error) {
 		return nil, fmt.Errorf("%s: a line ends in a bare CR, which makes the compiler miscount lines; save it with LF or CRLF", name)
 	}
 	p := parser{
-		File:     File{Macros: map[int]Comment{}, Defines: map[string][]string{}},
+		File:     File{Macros: map[int]Comment{}, Defines: map[string]Define{}},
 		name:     name,
 		comments: map[int]Comment{},
 	}
@@ -90,18 +95,21 @@ type parser struct {
 	open     int             // how many of the last Exports have a body that has not ended
 }
 
-func (p *parser) preprocessor(line string) {
-	ts := lex.Tokens(lex.Scan(strings.ReplaceAll(line, "#", " ")))
+func (p *parser) preprocessor(line lex.Token) {
+	ts := lex.Tokens(lex.Scan(strings.ReplaceAll(line.Text, "#", " ")))
 	verb, name := ts.Next().Text, ts.Next().Text
 	switch verb {
 	case "undef":
 		p.Undefined = append(p.Undefined, name)
 	case "define":
+		d := p.Defines[name]
+		d.Line = cmp.Or(d.Line, line.Line)
 		for _, t := range ts {
 			if t.Kind == lex.Ident {
-				p.Defines[name] = append(p.Defines[name], t.Text)
+				d.Uses = append(d.Uses, t.Text)
 			}
 		}
+		p.Defines[name] = d
 	}
 }
 
