@@ -67,3 +67,9 @@ export void either(uniform double a[], uniform int n)            // go: func Eit
 export void either(uniform float a[], uniform int n)
 #endif
 { a[0] = 1; }
+
+//ispcgen:len a n
+//ispcgen:len b 2*n
+export void split(uniform int a[], uniform int b[], uniform int n);
+//ispcgen:len b 2*n
+export void split(uniform int a[], uniform int b[], uniform int n) {} // go: func Split(a, b []int32, n int32) {

@@ -9,7 +9,7 @@ export void missing(uniform float a[]) {}
 //ispcgen:len a n+ // error: ispcgen:len: unexpected end
 export void broken(uniform float a[], uniform int n) {}
 //ispcgen:len a 1
-//ispcgen:len a 2 // error: ispcgen:len: a already has a length, from line 11
+//ispcgen:len a 2 // error: ispcgen:len: a already has a length, from k.ispc:11
 export void twice(uniform float a[]) {}
 //ispcgen:name a-b // error: ispcgen:name: "a-b" is not a Go identifier
 export void named() {}
@@ -37,3 +37,8 @@ export void two_lengths(uniform int a[], uniform int n) {
 #endif
     a[2 * n - 1] = 1;
 }
+
+//ispcgen:len a 2*n // error: ispcgen:len: a already has a length, from k.ispc:43
+export void declared(uniform int a[], uniform int n);
+//ispcgen:len a n
+export void declared(uniform int a[], uniform int n) {}

@@ -91,18 +91,19 @@ func (f *File) findExport(decl header.Func) error {
 		}
 		e.params = append(e.params, w)
 	}
-	directives := def.Directives
+	directives := slices.Clone(def.Directives)
 	for _, p := range prototypes {
 		if len(e.Doc) == 0 {
 			e.Doc = p.Doc
 		}
-		if len(directives) > 0 || len(p.Directives) == 0 {
-			continue
+		for _, d := range p.Directives {
+			if !slices.EqualFunc(p.Params, e.params, func(a source.Param, b written) bool { return a.Name == b.name }) {
+				return p.Pos.Errorf("%s names its parameters otherwise at %v; put the directives there", decl.Name, pos)
+			}
+			if !slices.ContainsFunc(directives, func(o source.Directive) bool { return o.Verb == d.Verb && o.Args == d.Args }) {
+				directives = append(directives, d)
+			}
 		}
-		if !slices.EqualFunc(p.Params, e.params, func(a source.Param, b written) bool { return a.Name == b.name }) {
-			return p.Pos.Errorf("%s names its parameters otherwise at %v; put the directives there", decl.Name, pos)
-		}
-		directives = p.Directives
 	}
 	for _, d := range directives {
 		if err := e.apply(d); err != nil {
@@ -231,7 +232,7 @@ func (e *export) apply(d source.Directive) error {
 			return fmt.Errorf("%s is not an array or a pointer to data", name)
 		}
 		if p.length != nil {
-			return fmt.Errorf("%s already has a length, from line %d", name, p.pos.Line)
+			return fmt.Errorf("%s already has a length, from %v", name, p.pos)
 		}
 		var err error
 		if p.length, err = length.Parse(lex.Scan(m[2])); err != nil {
