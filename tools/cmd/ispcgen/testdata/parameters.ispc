@@ -73,3 +73,8 @@ export void either(uniform float a[], uniform int n)
 export void split(uniform int a[], uniform int b[], uniform int n);
 //ispcgen:len b 2*n
 export void split(uniform int a[], uniform int b[], uniform int n) {} // go: func Split(a, b []int32, n int32) {
+
+//! Gathers is meant to.
+//ispcgen:len a n
+#pragma ignore warning(perf)
+export void gathers(uniform int a[], uniform int n) {}           // go: // Gathers is meant to. func Gathers(a []int32, n int32) {

@@ -29,3 +29,7 @@ export void hold(uniform Holder &h, uniform Empty &e) {}
 export void vectors(uniform float<3> &a, uniform unsigned int<4> &b) {}
 // go: type Float3 struct { V [3]float32 _ [4]byte }
 // go: func Vectors(a *Float3, b *Uint32x4) {
+
+typedef uniform struct { int count; } Bound;
+export void bind(Bound &b) {}
+// go: func Bind(b *Bound) {

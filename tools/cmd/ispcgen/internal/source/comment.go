@@ -84,6 +84,7 @@ func commentLines(text string) []string {
 	if text = text[2:]; block {
 		text = strings.TrimRight(strings.TrimSuffix(text, "*/"), "*")
 	}
+	text = strings.TrimPrefix(text, "!")                                  // Doxygen's
 	lines := strings.Split(strings.ReplaceAll(text, "\u00a0", " "), "\n") // as pasted from a web page
 	for i, line := range lines {
 		if block {

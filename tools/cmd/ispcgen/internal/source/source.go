@@ -99,6 +99,10 @@ func (p *parser) preprocessor(line lex.Token) {
 	ts := lex.Tokens(lex.Scan(strings.ReplaceAll(line.Text, "#", " ")))
 	verb, name := ts.Next().Text, ts.Next().Text
 	switch verb {
+	case "pragma": // such as "ignore warning", between a comment and its function
+		if _, ok := p.comments[line.Line]; ok {
+			p.comments[line.EndLine+1] = p.take(line.Line)
+		}
 	case "undef":
 		p.Undefined = append(p.Undefined, name)
 	case "define":
@@ -117,8 +121,9 @@ func (p *parser) preprocessor(line lex.Token) {
 // balance in text that has not been preprocessed.
 func (p *parser) declarations(code lex.Tokens) {
 	var last lex.Token
-	first := 0   // the line on which the current declaration starts
-	bodyEnd := 0 // the line on which the last export ends
+	first := 0       // the line on which the current declaration starts
+	typedef := false // whether the last token, qualifiers aside, is that keyword
+	bodyEnd := 0     // the line on which the last export ends
 	for len(code) > 0 {
 		t := code.Next()
 		if _, commented := p.comments[t.Line]; last.Is("", ";", "{", "}") || commented && last.Text == ")" {
@@ -133,11 +138,11 @@ func (p *parser) declarations(code lex.Tokens) {
 		case t.Text == "export", t.Line == first && standsForExport(t, code.At(0)):
 			bodyEnd = p.export(&code, first, t.Line)
 		case t.Text == "struct" || t.Text == "enum":
-			p.definition(&code, t, last.Text == "typedef")
+			p.definition(&code, t, typedef)
 		case t.Kind == lex.Ident && next == "(" && last.EndLine < t.Line && t.Text != "__attribute__" && t.Line > bodyEnd:
 			p.Macros[t.Line] = p.take(t.Line)
 		}
-		last = t
+		last, typedef = t, t.Text == "typedef" || typedef && t.Is("uniform", "const")
 	}
 }
 
