@@ -33,3 +33,8 @@ export void vectors(uniform float<3> &a, uniform unsigned int<4> &b) {}
 typedef uniform struct { int count; } Bound;
 export void bind(Bound &b) {}
 // go: func Bind(b *Bound) {
+
+enum Base { A, C, G, T };
+export void names(uniform Base panic) {}
+// go: C_ Base = 1
+// go: func Names(panic_ Base) {

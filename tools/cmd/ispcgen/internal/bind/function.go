@@ -18,10 +18,7 @@ func (f *File) bind(e *export) error {
 		if err != nil {
 			return e.pos.Errorf("%s: parameter %s: %w", e.Symbol, label, err)
 		}
-		if p.Name = local(label); reserved(p.Name) {
-			p.Name += "_"
-		}
-		p.Name = names.unique(p.Name)
+		p.Name = names.unique(unreserved(local(label)))
 		e.Params = append(e.Params, p)
 
 		if p.Form == Unsized && p.Type.Kind != Opaque && p.Type.Kind != Void {

@@ -27,7 +27,7 @@ func constant(name string) string {
 	if name == strings.ToUpper(name) {
 		name = strings.ToLower(name)
 	}
-	return exported(name)
+	return unreserved(exported(name))
 }
 
 // local turns row_count into rowCount.
@@ -58,10 +58,17 @@ func joinTitles(parts []string) string {
 // generatedNames are the imports, variables and functions of generated code.
 var generatedNames = regexp.MustCompile(`^(_|C|Target|binding|cgo|ispcbridge|runtime|unsafe|ispcTarget|threadCount|fn|call|pins|ret|at\d+)$`)
 
-// reserved says whether a parameter of this name would break generated code.
+// reserved says whether this name would break generated code.
 func reserved(name string) bool {
 	_, isType := types.Universe.Lookup(name).(*types.TypeName)
-	return isType || name == "nil" || token.IsKeyword(name) || generatedNames.MatchString(name)
+	return isType || name == "nil" || name == "panic" || token.IsKeyword(name) || generatedNames.MatchString(name)
+}
+
+func unreserved(name string) string {
+	if reserved(name) {
+		return name + "_"
+	}
+	return name
 }
 
 // A scope hands out names that differ from each other.
