@@ -128,6 +128,15 @@ func TestAStaleSiblingIsCaught(t *testing.T) {
 	assert.Contains(t, f.run("git", "show", "app/v0.1.1:app/go.mod"), "lib v0.2.0")
 }
 
+func TestAStaleSiblingIsCaughtWhenALaterTagHasThePackage(t *testing.T) {
+	f := newReleasedRepo(t)
+	f.write("lib/extra/extra.go", "package extra\n")
+	f.write("app/extra.go", "package app\n\nimport _ \"example.com/demo.git/lib/extra\"\n")
+	f.commit("Add a package")
+	f.run("git", "tag", "lib/v0.2.0")
+	assert.Contains(t, f.refuse("check", "app"), "it needs example.com/demo.git/lib v0.2.0, but its go.mod requires v0.1.0")
+}
+
 func TestCheckRunsTestsAgainstTheTaggedSibling(t *testing.T) {
 	f := newReleasedRepo(t)
 	f.replace("lib/lib.go", "return 1", "return 2")

@@ -43,12 +43,15 @@ func (r *Repo) check(ctx context.Context, p *plan, opts Options) error {
 	if err != nil {
 		return err
 	}
-	for _, c := range p.candidates {
+	required := make([]map[string]string, len(p.candidates)) // versions, by path
+	for i, c := range p.candidates {
 		goMod, err := r.goModAt(ctx, c.mod, p.tree)
 		if err != nil {
 			return err
 		}
+		required[i] = map[string]string{}
 		for _, req := range goMod.Require {
+			required[i][req.Mod.Path] = req.Mod.Version
 			if s := r.sibling(req.Mod.Path); s != nil && !available[req.Mod] {
 				return fmt.Errorf("%s requires %s, which is not released; add %s to this release", c, req.Mod, s.dir)
 			}
@@ -59,9 +62,9 @@ func (r *Repo) check(ctx context.Context, p *plan, opts Options) error {
 		return err
 	}
 	var failures []error
-	for _, c := range p.candidates {
+	for i, c := range p.candidates {
 		r.printf("checking %s", c)
-		err := r.consume(ctx, c, env, opts)
+		err := r.consume(ctx, c, required[i], env, opts)
 		if ctx.Err() != nil {
 			return context.Cause(ctx)
 		}
@@ -96,7 +99,7 @@ func (r *Repo) consumerEnv(ctx context.Context, proxy string) ([]string, error) 
 }
 
 // consume builds and tests a candidate from a new module that requires it alone.
-func (r *Repo) consume(ctx context.Context, c candidate, env []string, opts Options) error {
+func (r *Repo) consume(ctx context.Context, c candidate, required map[string]string, env []string, opts Options) error {
 	dir, err := os.MkdirTemp(r.scratch, "consumer-")
 	if err != nil {
 		return err
@@ -115,13 +118,18 @@ func (r *Repo) consume(ctx context.Context, c candidate, env []string, opts Opti
 		}
 	}
 	packages := c.path + "/..."
-	used, err := consumer.run(ctx, "go", "list", "-mod=mod", "-deps", "-test", "-f", "{{with .Module}}{{.Path}}{{end}}", packages)
+	used, err := consumer.run(ctx, "go", "list", "-mod=mod", "-deps", "-test", "-f", "{{with .Module}}{{.Path}} {{.Version}}{{end}}", packages)
 	if err != nil {
 		return err
 	}
-	for _, path := range lines(used) {
-		if path != c.path && r.sibling(path) != nil && !c.requires(path) {
+	// To find a package, the go command adds or upgrades a module without complaint.
+	for _, line := range lines(used) {
+		switch path, version, _ := strings.Cut(line, " "); {
+		case path == c.path || r.sibling(path) == nil:
+		case required[path] == "":
 			return fmt.Errorf("it imports %s, which its go.mod does not require", path)
+		case required[path] != version:
+			return fmt.Errorf("it needs %s %s, but its go.mod requires %s", path, version, required[path])
 		}
 	}
 	args := []string{"test", packages}
