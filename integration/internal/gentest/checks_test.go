@@ -55,6 +55,15 @@ func TestBadArgumentsPanicBeforeTheCall(t *testing.T) {
 	refuses(t, "tuned.FirstByte", "bytes is not aligned to 64", func() { tuned.FirstByte(ispcbridge.MakeAligned[int8](64, 64)[16:], 1) })
 }
 
+func TestLengthsReadReferencesAndFields(t *testing.T) {
+	need(t, plain.Target())
+	cells, fill, planes := make([]int32, 7), plain.Fill{Value: 9, Extent: plain.Extent{W: 3, H: 1}}, int32(2)
+	plain.FillPlanes(cells, &fill, &planes)
+	assert.Equal(t, []int32{9, 9, 9, 9, 9, 9, 0}, cells)
+	refuses(t, "plain.FillPlanes", "needs 6", func() { plain.FillPlanes(cells[:5], &fill, &planes) })
+	refuses(t, "plain.FillPlanes", "fill is nil", func() { plain.FillPlanes(cells, nil, &planes) })
+}
+
 func TestOnlyDeclaredLengthsOfWrittenArgumentsCountAsOverlap(t *testing.T) {
 	need(t, plain.Target())
 	ints := []int32{0, 0, 3, 4}

@@ -76,6 +76,10 @@ double ispcgen_d0029f3e60c1_sine(double x_);
 
 int32_t ispcgen_d0029f3e60c1_gang_width(void);
 
+void ispcgen_d0029f3e60c1_fill_planes(char *cells_, char *fill_, char *planes_);
+#cgo noescape ispcgen_d0029f3e60c1_fill_planes
+#cgo nocallback ispcgen_d0029f3e60c1_fill_planes
+
 double ispcgen_d0029f3e60c1_sum_scalars(int8_t a_, uint8_t b_, int16_t c_, uint16_t d_, int32_t e_, uint32_t f_, int64_t g_, uint64_t h_, float i_, double j_, bool k_, int32_t m_);
 
 uint32_t ispcgen_d0029f3e60c1_narrow(int32_t x_);
@@ -158,6 +162,18 @@ type Body struct {
 
 // Counter is the ISPC type Counter.
 type Counter struct{ _ cgo.Incomplete }
+
+// Extent is the ISPC type Extent.
+type Extent struct {
+	W int32
+	H int32
+}
+
+// Fill is the ISPC type Fill.
+type Fill struct {
+	Value  int32
+	Extent Extent
+}
 
 // Float3 is the ISPC type float<3>.
 //
@@ -357,6 +373,22 @@ func GangWidth() int32 {
 	return int32(ret)
 }
 
+// FillPlanes calls the ISPC function fill_planes.
+func FillPlanes(cells []int32, fill *Fill, planes *int32) {
+	const fn = "plain.FillPlanes"
+	cells = binding.Slice(fn, "cells", cells, binding.Int(binding.One(fn, "fill", fill)[0].Extent.W).Mul(binding.Int(binding.One(fn, "fill", fill)[0].Extent.H)).Mul(binding.Int(binding.One(fn, "planes", planes)[0])))
+	binding.Indexable32(fn, "cells", cells)
+	binding.One(fn, "fill", fill)
+	binding.One(fn, "planes", planes)
+	binding.Disjoint(fn, "cells", cells, "fill", binding.One(fn, "fill", fill))
+	binding.Disjoint(fn, "cells", cells, "planes", binding.One(fn, "planes", planes))
+	C.ispcgen_d0029f3e60c1_fill_planes(
+		(*C.char)(binding.Data(cells)),
+		(*C.char)(unsafe.Pointer(fill)),
+		(*C.char)(unsafe.Pointer(planes)),
+	)
+}
+
 // SumScalars calls the ISPC function sum_scalars.
 func SumScalars(a int8, b uint8, c int16, d uint16, e int32, f uint32, g int64, h uint64, i float32, j float64, k bool, m Mode) float64 {
 	ret := C.ispcgen_d0029f3e60c1_sum_scalars(
@@ -504,6 +536,8 @@ func FreeCounter(c *Counter) {
 // These compile only if each type has the size that ISPC gives it.
 var (
 	_ [96]byte = [unsafe.Sizeof(Body{})]byte{}
+	_ [8]byte  = [unsafe.Sizeof(Extent{})]byte{}
+	_ [12]byte = [unsafe.Sizeof(Fill{})]byte{}
 	_ [16]byte = [unsafe.Sizeof(Float3{})]byte{}
 	_ [16]byte = [unsafe.Sizeof(Float4{})]byte{}
 	_ [24]byte = [unsafe.Sizeof(Image{})]byte{}
@@ -517,17 +551,17 @@ var (
 //ispcgen:compiler "1.17.0 (build commit 7c9f0fb8d5eb4739 @ 20220213, LLVM 13.0.1)"
 //ispcgen:settings "example.com/weft.git/integration/internal/gentest/plain plain slices.ispc types.ispc --target-os=linux --arch=x86-64 --target=sse2-i32x4,sse4-i32x4,avx2-i32x8,avx512skx-i32x16 --pic --addressing=64 -O2 -DCHANNELS=3 -I include --wno-perf"
 //ispcgen:file 1bb501482e7eafc1ba298eda "include/shared.isph"
-//ispcgen:file c6984afcb543f1a076a41147 "ispc_linux_amd64.go"
+//ispcgen:file a22c440cc000bd97078197e2 "ispc_linux_amd64.go"
 //ispcgen:file 99bfd97c3565ba874eff4cef "ispc_linux_amd64.syso"
-//ispcgen:file f977b7e87c0c51cd5237e10c "ispc_slices_avx2_linux_amd64.syso"
-//ispcgen:file e6e6b27a12389a2929f75f79 "ispc_slices_avx512skx_linux_amd64.syso"
-//ispcgen:file 621605cbfdf64fbd2adc50af "ispc_slices_linux_amd64.syso"
-//ispcgen:file 93f9cec8736063d4ee85b45f "ispc_slices_sse2_linux_amd64.syso"
-//ispcgen:file eb7d2cccbf6853ee4fda1714 "ispc_slices_sse4_linux_amd64.syso"
+//ispcgen:file b761075363c528583226d832 "ispc_slices_avx2_linux_amd64.syso"
+//ispcgen:file 97e7d5df646a134a5ced9e43 "ispc_slices_avx512skx_linux_amd64.syso"
+//ispcgen:file 98ee01bcd78da2c8e5a8bdab "ispc_slices_linux_amd64.syso"
+//ispcgen:file d7ac755ac5397995a004ad48 "ispc_slices_sse2_linux_amd64.syso"
+//ispcgen:file a29aa8902197fb335467c351 "ispc_slices_sse4_linux_amd64.syso"
 //ispcgen:file a625b90b214dfd8c9a22c3b9 "ispc_types_avx2_linux_amd64.syso"
 //ispcgen:file 1ba6baeee27252987bdc7cb3 "ispc_types_avx512skx_linux_amd64.syso"
 //ispcgen:file 8696c1aafd090c88d0a1d7cb "ispc_types_linux_amd64.syso"
 //ispcgen:file 759e70137fcf5fdf0cb07dec "ispc_types_sse2_linux_amd64.syso"
 //ispcgen:file a37aef695b85ab2355fd243f "ispc_types_sse4_linux_amd64.syso"
-//ispcgen:file 4b46badb3ecb27143926b8b4 "slices.ispc"
+//ispcgen:file 74507009c9475571998f0d01 "slices.ispc"
 //ispcgen:file 257c954f4b9b2b3c0761e2b9 "types.ispc"

@@ -32,6 +32,18 @@ type Body struct {
 // Counter is the ISPC type Counter.
 type Counter struct{ _ byte }
 
+// Extent is the ISPC type Extent.
+type Extent struct {
+	W int32
+	H int32
+}
+
+// Fill is the ISPC type Fill.
+type Fill struct {
+	Value  int32
+	Extent Extent
+}
+
 // Float3 is the ISPC type float<3>.
 //
 // Kernels need it aligned to 16 bytes: see [ispcbridge.MakeAligned].
@@ -160,6 +172,11 @@ func Sine(x float64) float64 {
 // GangWidth calls the ISPC function gang_width.
 func GangWidth() int32 {
 	panic(binding.Unavailable("plain.GangWidth"))
+}
+
+// FillPlanes calls the ISPC function fill_planes.
+func FillPlanes(cells []int32, fill *Fill, planes *int32) {
+	panic(binding.Unavailable("plain.FillPlanes"))
 }
 
 // SumScalars calls the ISPC function sum_scalars.

@@ -98,3 +98,12 @@ export uniform int v(const uniform int range[], uniform int len, uniform int typ
 export uniform double sine(uniform double x) { return sin(x); }
 
 export uniform int gang_width() { return programCount; }
+
+struct Extent { int w, h; };
+struct Fill { int value; Extent extent; };
+
+//ispcgen:len cells fill.extent.w * fill.extent.h * planes
+export void fill_planes(uniform int cells[], const uniform Fill &fill, const uniform int &planes) {
+    foreach (i = 0 ... fill.extent.w * fill.extent.h * planes)
+        cells[i] = fill.value;
+}

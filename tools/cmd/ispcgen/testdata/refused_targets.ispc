@@ -14,5 +14,17 @@ export void width(uniform float a[], uniform int n) {}
 export void fraction(uniform float a[], uniform int n) {}
 //ispcgen:len a variable // error: ispcgen:len: variable is not a constant
 export void global(uniform float a[]) {}
-//ispcgen:len a x // error: ispcgen:len: x is not an integer passed by value
+//ispcgen:len a x // error: ispcgen:len: x is not an integer
 export void real(uniform float a[], uniform float x) {}
+
+struct Size { int w; float scale; uniform Size * uniform next; };
+//ispcgen:len a s.h // error: ispcgen:len: s is not a struct with a field h
+export void no_field(uniform float a[], uniform Size &s) {}
+//ispcgen:len a s.scale // error: ispcgen:len: s.scale is not an integer
+export void real_field(uniform float a[], uniform Size &s) {}
+//ispcgen:len a s.next->w // error: ispcgen:len: s.next is not a struct with a field w
+export void far_field(uniform float a[], uniform Size &s) {}
+//ispcgen:len a t.w // error: ispcgen:len: t is not a parameter
+export void no_struct(uniform float a[], uniform Size &s) {}
+//ispcgen:len a counts // error: ispcgen:len: counts is an array or a pointer, not an integer
+export void counted(uniform float a[], uniform int counts[]) {}

@@ -50,9 +50,12 @@ type Param struct {
 	Form     Form
 	Type     *Type
 	Writable bool
-	// Len is the length of a Slice. Its names are those of other parameters in
-	// Go, or ThreadCount.
+	// Len is the length of a Slice. Its names are those of other parameters and
+	// their fields in Go, or ThreadCount.
 	Len *length.Expr
+	// Narrow says that Len is computed from arguments of at most 32 bits. The
+	// kernel then computes its indices in 32 bits, which a larger slice would wrap.
+	Narrow bool
 }
 
 // A Kind is a class of types.
@@ -105,6 +108,6 @@ func (t *Type) PointerTo() string {
 
 // A Field is a member of a struct. Padding has the name "_".
 type Field struct {
-	Name string
-	Type *Type
+	Name, ISPC string
+	Type       *Type
 }

@@ -29,7 +29,7 @@ func (f *File) evaluateConstants(ctx context.Context, p Prober) error {
 				use(w.size.String(), e.pos)
 			}
 			for _, leaf := range w.length.Leaves() {
-				if leaf.Name != "" && leaf.Name != ThreadCount && e.param(leaf.Name) < 0 {
+				if leaf.Name != "" && leaf.Fields == nil && leaf.Name != ThreadCount && e.param(leaf.Name) < 0 {
 					use(leaf.Name, w.pos)
 				}
 			}

@@ -4,8 +4,10 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"slices"
 
 	"example.com/weft.git/tools/cmd/ispcgen/internal/header"
+	"example.com/weft.git/tools/cmd/ispcgen/internal/length"
 	"example.com/weft.git/tools/cmd/ispcgen/internal/source"
 )
 
@@ -27,8 +29,8 @@ func (f *File) bind(e *export) error {
 				e.pos, e.Symbol, label))
 		}
 	}
-	for _, w := range e.params {
-		if err := f.resolveLength(e, w); err != nil {
+	for i, w := range e.params {
+		if err := f.resolveLength(e, &e.Params[i]); err != nil {
 			return w.pos.Errorf("ispcgen:len: %w", err)
 		}
 	}
@@ -39,27 +41,48 @@ func (f *File) bind(e *export) error {
 	return nil
 }
 
-// resolveLength replaces the names in a length by Go names and values.
-func (f *File) resolveLength(e *export, w written) (err error) {
-	for _, leaf := range w.length.Leaves() {
+// resolveLength replaces the names in a parameter's length by Go names and values.
+func (f *File) resolveLength(e *export, p *Param) (err error) {
+	var widest int64
+	for _, leaf := range p.Len.Leaves() {
 		switch i := e.param(leaf.Name); {
-		case leaf.Name == "" || i < 0 && leaf.Name == ThreadCount:
-		case i < 0:
+		case i >= 0:
+			t, err := resolveInteger(e.Params[i], leaf)
+			if err != nil {
+				return err
+			}
+			widest = max(widest, t.Size)
+		case leaf.Fields != nil:
+			return fmt.Errorf("%s is not a parameter, so its fields cannot be read", leaf.Name)
+		case leaf.Name != "" && leaf.Name != ThreadCount:
 			if leaf.Value, err = f.constant(leaf.Name); err != nil {
 				return err
 			}
 			leaf.Name = ""
-		case !isInteger(e.decl.Params[i].Type):
-			return fmt.Errorf("%s is not an integer passed by value", leaf.Name)
-		default:
-			leaf.Name = e.Params[i].Name
 		}
 	}
+	p.Narrow = widest > 0 && widest <= 4 && p.Len.Op != ""
 	return nil
 }
 
-func isInteger(t *header.Type) bool {
-	return t.Kind == header.EnumType || t.Kind == header.Scalar && header.Scalars[t.Name].Integer
+// resolveInteger gives Go names to a leaf that reads p, and returns its type.
+func resolveInteger(p Param, leaf *length.Expr) (*Type, error) {
+	path, t := leaf.Name, p.Type
+	if p.Form == Slice || p.Form == Unsized && leaf.Fields == nil {
+		return nil, fmt.Errorf("%s is an array or a pointer, not an integer", path)
+	}
+	for n, name := range leaf.Fields {
+		i := slices.IndexFunc(t.Fields, func(f Field) bool { return f.ISPC == name })
+		if i < 0 {
+			return nil, fmt.Errorf("%s is not a struct with a field %s", path, name)
+		}
+		path, leaf.Fields[n], t = path+"."+name, t.Fields[i].Name, t.Fields[i].Type
+	}
+	if !header.Scalars[t.C].Integer {
+		return nil, fmt.Errorf("%s is not an integer", path)
+	}
+	leaf.Name = p.Name
+	return t, nil
 }
 
 var (

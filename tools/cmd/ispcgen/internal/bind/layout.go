@@ -125,7 +125,7 @@ func (f *File) layOut(t *namedType) error {
 	padTo := func(offset, goAlign int64) {
 		fits = fits && offset >= end && offset%goAlign == 0
 		if offset-end >= goAlign {
-			t.Fields = append(t.Fields, Field{"_", padding(offset - end)})
+			t.Fields = append(t.Fields, Field{Name: "_", Type: padding(offset - end)})
 		}
 		end = offset
 	}
@@ -139,7 +139,7 @@ func (f *File) layOut(t *namedType) error {
 			fits = fits && ask(l.extent(field.Name)) == goType.Size
 		}
 		end += goType.Size
-		t.Fields = append(t.Fields, Field{names.unique(exported(field.Name)), goType})
+		t.Fields = append(t.Fields, Field{names.unique(exported(field.Name)), field.Name, goType})
 		t.GoAlign = max(t.GoAlign, goType.GoAlign)
 		t.Align = max(t.Align, goType.Align)
 		t.HasBool, t.HasPointer = t.HasBool || goType.HasBool, t.HasPointer || goType.HasPointer

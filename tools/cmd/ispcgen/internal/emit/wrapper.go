@@ -51,7 +51,7 @@ func (w *writer) wrapper(f *bind.Func) {
 	if !f.Direct || slices.ContainsFunc(buffers, countsThreads) {
 		w.linef("call := binding.Begin()")
 	}
-	w.checks(f, buffers)
+	w.checks(buffers)
 	w.pins(buffers)
 	if written := slices.DeleteFunc(buffers, func(p bind.Param) bool { return !p.Writable || !p.Type.HasBool }); len(written) > 0 {
 		// Deferred, because a kernel that ends in a panic has written too.
@@ -69,10 +69,10 @@ func countsThreads(p bind.Param) bool {
 	return slices.ContainsFunc(p.Len.Leaves(), func(e *length.Expr) bool { return e.Name == bind.ThreadCount })
 }
 
-func (w *writer) checks(f *bind.Func, buffers []bind.Param) {
+func (w *writer) checks(buffers []bind.Param) {
 	for _, p := range buffers {
 		if p.Form == bind.Slice {
-			w.linef("%s = binding.Slice(fn, %[1]q, %[1]s, %s)", p.Name, goLength(p.Len))
+			w.linef("%s = binding.Slice(fn, %[1]q, %[1]s, %s)", p.Name, goLength(p.Len, buffers))
 		} else {
 			w.linef("%s", view(p))
 		}
@@ -81,7 +81,7 @@ func (w *writer) checks(f *bind.Func, buffers []bind.Param) {
 		}
 		if w.Options.Addressing == 32 && (p.Form == bind.Slice || p.Type.Size > math.MaxInt32) {
 			w.linef("binding.Addressable32(fn, %q, %s)", p.Name, view(p))
-		} else if outgrowsInt32(f, p.Len) {
+		} else if p.Narrow {
 			w.linef("binding.Indexable32(fn, %q, %[1]s)", p.Name)
 		}
 	}
@@ -93,18 +93,6 @@ func (w *writer) checks(f *bind.Func, buffers []bind.Param) {
 			}
 		}
 	}
-}
-
-// outgrowsInt32 says whether a length is computed from narrow parameters only.
-// The kernel then computes its indices in 32 bits, which a larger slice would wrap.
-func outgrowsInt32(f *bind.Func, e *length.Expr) bool {
-	var widest int64
-	for _, p := range f.Params {
-		if slices.ContainsFunc(e.Leaves(), func(leaf *length.Expr) bool { return leaf.Name == p.Name }) {
-			widest = max(widest, p.Type.Size)
-		}
-	}
-	return widest > 0 && widest <= 4 && e.Op != ""
 }
 
 // alignment returns what a buffer of t must be checked for, or 0.
@@ -133,16 +121,20 @@ func one(name, pointer string, elem *bind.Type) string {
 	return fmt.Sprintf("binding.One(fn, %q, %s)", name, pointer)
 }
 
-func goLength(e *length.Expr) string {
+func goLength(e *length.Expr, buffers []bind.Param) string {
 	switch {
 	case e.Y != nil:
-		return fmt.Sprintf("%s.%s(%s)", goLength(e.X), e.Op, goLength(e.Y))
+		return fmt.Sprintf("%s.%s(%s)", goLength(e.X, buffers), e.Op, goLength(e.Y, buffers))
 	case e.X != nil:
-		return fmt.Sprintf("%s.%s()", goLength(e.X), e.Op)
+		return fmt.Sprintf("%s.%s()", goLength(e.X, buffers), e.Op)
 	case e.Name == bind.ThreadCount:
 		return "binding.Int(call.ThreadCount())"
 	case e.Name != "":
-		return "binding.Int(" + e.Name + ")"
+		value := e.Name
+		if i := slices.IndexFunc(buffers, func(p bind.Param) bool { return p.Name == e.Name }); i >= 0 {
+			value = view(buffers[i]) + "[0]"
+		}
+		return "binding.Int(" + strings.Join(append([]string{value}, e.Fields...), ".") + ")"
 	}
 	return fmt.Sprintf("binding.Int(%d)", e.Value)
 }

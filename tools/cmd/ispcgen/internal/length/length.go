@@ -15,6 +15,8 @@ type Expr struct {
 	X, Y  *Expr  // Y is nil for Neg
 	Name  string
 	Value int64
+	// Fields lead from Name to an integer, as in size.w.
+	Fields []string
 }
 
 // Leaves returns the names and values in e, from left to right.
@@ -78,7 +80,14 @@ func operand(ts *lex.Tokens) (*Expr, error) {
 		y, err := before(ts, ")")
 		return &Expr{Op: functions[t.Text], X: x, Y: y}, err
 	case t.Kind == lex.Ident:
-		return &Expr{Name: t.Text}, nil
+		e := &Expr{Name: t.Text}
+		for ts.Accept(".") || ts.Accept("-", ">") {
+			if ts.At(0).Kind != lex.Ident {
+				return nil, unexpected(ts.At(0))
+			}
+			e.Fields = append(e.Fields, ts.Next().Text)
+		}
+		return e, nil
 	case t.Kind == lex.Number:
 		if len(t.Text) > 1 && t.Text[0] == '0' && t.Text[1] <= '9' {
 			return nil, fmt.Errorf("%s could be octal or decimal; drop the leading zero", t.Text)

@@ -22,7 +22,7 @@ var forms = map[string]string{
 func show(e *length.Expr) string {
 	switch e.Op {
 	case "":
-		return cmp.Or(e.Name, fmt.Sprint(e.Value))
+		return cmp.Or(strings.Join(append([]string{e.Name}, e.Fields...), "."), fmt.Sprint(e.Value))
 	case "Neg":
 		return "-" + show(e.X)
 	}
@@ -31,6 +31,7 @@ func show(e *length.Expr) string {
 
 var examples = map[string]string{
 	"w*h + 1":             "((w*h)+1)",
+	"p->size.w-s.h":       "(p.size.w-s.h)",
 	"a - b - c":           "((a-b)-c)",
 	"1 << n + 1":          "(1<<(n+1))",
 	"(n+7) / 8 % range":   "(((n+7)/8)%range)",
@@ -51,6 +52,7 @@ func TestMistakes(t *testing.T) {
 		"(n":                       "unexpected end",
 		"n m":                      `unexpected "m"`,
 		"1.5":                      `unexpected "."`,
+		"s.1":                      `unexpected "1"`,
 		"min(n)":                   `unexpected ")"`,
 		"f(n)":                     `unexpected "("`,
 		"010":                      "octal or decimal",
