@@ -3,6 +3,7 @@ package gccore_test
 import (
 	"math"
 	"math/rand/v2"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -197,4 +198,41 @@ func TestScatteredSurvivorsNeverExhaustTheHeap(t *testing.T) {
 			assert.Greater(t, s.Allocated/s.FullCollections, limit/16, "full collections must not come back to back")
 		}
 	}
+}
+
+// A hashed object grows by a word when it moves. If its copy overran the reserve,
+// every block would keep a survivor, and none could be freed again.
+func TestAFullHeapOfHashedObjectsRecovers(t *testing.T) {
+	const lists = 509
+	eachPlan(t, gccore.Options{Limit: size(8<<20, 1<<20), Tasks: taskapi.NewGoroutines(4)}, func(t *testing.T, f *fixture) {
+		if testing.Short() && !strings.HasSuffix(t.Name(), "semispace") {
+			t.Skip("only a larger heap strains this plan")
+		}
+		r := rand.New(rand.NewPCG(1, 2))
+		table := f.Root(must(f.AllocSized(f.node, lists, 0)))
+		var counts []int
+		for range 4 {
+			for {
+				o, err := f.AllocSized(f.node, 1, r.IntN(8))
+				if err != nil {
+					require.ErrorIs(t, err, gccore.ErrOutOfMemory)
+					break
+				}
+				gccore.Hash(o)
+				i := r.IntN(lists)
+				o.Init(0, table.Get().Get(i))
+				f.Store(table.Get(), i, o)
+			}
+			count := 0
+			for i := range lists {
+				if count += listLength(table.Get().Get(i)); r.IntN(4) != 0 {
+					f.Store(table.Get(), i, gccore.Nil)
+				}
+			}
+			counts = append(counts, count)
+		}
+		for _, count := range counts {
+			assert.Greater(t, count, counts[0]*6/10, "objects that fitted, in each round: %v", counts)
+		}
+	})
 }

@@ -47,7 +47,7 @@ type Info struct {
 	Class    uint8         // the size class of a MarkSweep block
 	Salt     uint32        // differs each time the block is lent, for identity hashes
 	Live     atomic.Uint32 // at least the bytes of its old objects that live
-	_        uint32
+	Growth   atomic.Uint32 // at least the bytes that its objects gain if they move; mutators add to it
 }
 
 // metadata is the first block of a chunk.

@@ -106,7 +106,7 @@ func (p *Plan) Due() Depth {
 
 // WorthDefragmenting reports whether that could free a block or more.
 func (p *Plan) WorthDefragmenting() bool {
-	return p.config.kind == block.Immix && p.waste >= max(2*block.Size, p.Pool.Usage().Used/16)
+	return p.waste >= max(2*block.Size, p.Pool.Usage().Used/16)
 }
 
 // Cramped reports whether the last full collection left less room under the limit
@@ -168,8 +168,11 @@ func (p *Plan) Sweep(t *space.Trace, o Outcome) {
 	}
 	p.pacer.collected(occupied, t.Nursery, o)
 	p.remembers = p.config.generational && (!p.pacer.last || o.Requested)
-	if !t.Nursery && p.config.kind == block.Immix {
-		p.measureWaste(max(0, o.Survived-p.Large.Survived()-p.Immortal.Occupied()))
+	switch live := max(0, o.Survived-p.Large.Survived()-p.Immortal.Occupied()); {
+	case p.config.kind == block.Copy:
+		p.waste = p.Small.Occupied() - live
+	case p.config.kind == block.Immix && !t.Nursery:
+		p.measureWaste(live)
 	}
 }
 

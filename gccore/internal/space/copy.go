@@ -15,17 +15,24 @@ type Copy struct{ blockList }
 // NewCopy returns an empty copying space.
 func NewCopy(pool *block.Pool) *Copy { return &Copy{blockList{pool: pool, kind: block.Copy}} }
 
-// Prepare turns every block into from-space.
+// Prepare turns blocks into from-space, oldest first, for as long as their copies are
+// sure to fit. That is all of them, unless hashes or handles have eaten into the
+// reserve. Running out of room would leave objects behind in every block.
 func (s *Copy) Prepare(t *Trace) {
 	t.Target = s
-	for _, b := range s.blocks {
+	room := s.pool.Usage().Spare
+	for i, b := range s.blocks {
 		b.ClearMarks()
-		b.Info().Evacuate = true
+		room -= copySize(b.Info(), block.Size)
+		b.Info().Evacuate = room >= 0 || i == 0
 	}
+	t.Solo = room < 0 // each worker would leave a block half full
 }
 
 // TraceObject implements [Space].
-func (*Copy) TraceObject(t *Trace, o raw.Addr, b *Buffers) (raw.Addr, bool) { return t.Visit(o, b) }
+func (*Copy) TraceObject(t *Trace, o raw.Addr, b *Buffers) (raw.Addr, bool) {
+	return t.Visit(o, Evacuating(o, b))
+}
 
 // PostScanObject records that o's block is in use.
 func (*Copy) PostScanObject(o raw.Addr) { block.MarkLines(o, o.Size()) }

@@ -42,7 +42,7 @@ func (s *Immix) chooseEvacuees(t *Trace) (some bool) {
 // objects behind in every block, free none, and have used up the reserve that
 // the next one needs.
 func (s *Immix) emptiest(room int) func(*block.Info) bool {
-	liveLines := func(info *block.Info) int { return int(info.Live.Load())/block.LineSize + 1 }
+	liveLines := func(info *block.Info) int { return copySize(info, int(info.Live.Load()))/block.LineSize + 1 }
 	var histogram [block.Lines + 1]int
 	for _, b := range s.active {
 		histogram[min(liveLines(b.Info()), block.Lines)]++

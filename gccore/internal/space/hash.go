@@ -13,9 +13,16 @@ func Hash(o raw.Addr) uint64 {
 		return (o + raw.Addr(h.SmallSize()-raw.WordSize)).Load()
 	case h&raw.Hashed == 0:
 		o.SetFlag(raw.Hashed)
+		if growth := &block.InfoOf(o).Growth; growth.Load() < block.Size {
+			growth.Add(raw.WordSize)
+		}
 	}
 	return addressHash(o)
 }
+
+// copySize returns the most that copies of a block's live bytes can take. No object
+// is smaller than the word that it may gain.
+func copySize(info *block.Info, live int) int { return live + min(live, int(info.Growth.Load())) }
 
 // addressHash adds the block's salt, because a nursery hands out the same few
 // addresses again and again. The mixing is SplitMix64's.
