@@ -2,6 +2,7 @@ package gccore
 
 import (
 	"context"
+	"runtime"
 	rtrace "runtime/trace"
 	"time"
 
@@ -71,7 +72,9 @@ func (p *pause) collect(r request) (survivors []Ref) {
 	cycle.Region("gc sweep", func() {
 		h.sweepLists(t)
 		h.verify("after")
-		h.plan.Sweep(&t.Trace, plan.Outcome{Survived: found.Survived, Roots: found.Roots, Mutators: len(h.mutators), Requested: r.requested, Shrink: r.shrink})
+		// Mutators beyond those that can run at once allocate no faster.
+		mutators := min(len(h.mutators), max(2, runtime.GOMAXPROCS(0)))
+		h.plan.Sweep(&t.Trace, plan.Outcome{Survived: found.Survived, Roots: found.Roots, Mutators: mutators, Requested: r.requested, Shrink: r.shrink})
 	})
 
 	stats.Survived, stats.Workers, stats.References = found.Survived, found.Workers, found.Tallies

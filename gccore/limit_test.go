@@ -3,6 +3,7 @@ package gccore_test
 import (
 	"math"
 	"math/rand/v2"
+	"runtime"
 	"strings"
 	"testing"
 
@@ -235,4 +236,26 @@ func TestAFullHeapOfHashedObjectsRecovers(t *testing.T) {
 			assert.Greater(t, count, counts[0]*6/10, "objects that fitted, in each round: %v", counts)
 		}
 	})
+}
+
+func TestIdleMutatorsDoNotSwellTheHeap(t *testing.T) {
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(2))
+	f := newFixture(t, gccore.Options{})
+	var nest func(idle int)
+	nest = func(idle int) {
+		if idle == 0 {
+			require.NoError(t, f.Collect())
+			f.churn(size(64<<20, 16<<20))
+			return
+		}
+		f = f.sibling("idle")
+		defer f.Close()
+		if idle == 1 {
+			nest(0)
+		} else {
+			f.Blocking(func() { nest(idle - 1) })
+		}
+	}
+	f.Blocking(func() { nest(200) })
+	assert.Less(t, f.heap.Stats().Committed, 12<<20)
 }
