@@ -2,6 +2,7 @@ package gccore_test
 
 import (
 	"errors"
+	"math/rand/v2"
 	"runtime"
 	"sync"
 	"sync/atomic"
@@ -162,4 +163,37 @@ func TestAPanicInACallbackClosesTheHeapAndFreesTheOthers(t *testing.T) {
 		others.Wait()
 		assert.ErrorIs(t, f.Collect(), gccore.ErrClosed)
 	}
+}
+
+func TestRootsAreRemovedInAnyOrder(t *testing.T) {
+	f := newFixture(t, gccore.Options{})
+	scanned, want := map[int]bool{}, map[int]bool{}
+	add := func(i int) func() {
+		want[i] = true
+		return must(f.heap.AddRoots(gccore.Roots{Scan: func(func(gccore.Ref) gccore.Ref) { scanned[i] = true }}))
+	}
+	var removers []func()
+	for i := range 20 {
+		removers = append(removers, add(i))
+	}
+	for _, i := range rand.New(rand.NewPCG(1, 1)).Perm(20)[1:] {
+		removers[i]()
+		removers[i]()
+		delete(want, i)
+		clear(scanned)
+		require.NoError(t, f.Collect())
+		require.Equal(t, want, scanned)
+	}
+
+	f.Close()
+	require.NoError(t, f.heap.Reset())
+	clear(scanned)
+	add(20)
+	for _, remove := range removers {
+		remove()
+	}
+	f = f.sibling("second")
+	defer f.Close()
+	require.NoError(t, f.Collect())
+	assert.Equal(t, map[int]bool{20: true}, scanned)
 }

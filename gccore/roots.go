@@ -26,6 +26,7 @@ type Roots struct {
 	Pinning bool
 
 	words []Word // keeps what Stack returned alive while it is traced
+	index int    // in the heap's sources
 }
 
 // AddRoots registers roots until remove is called.
@@ -40,13 +41,20 @@ func (h *Heap) AddRoots(r Roots) (remove func(), err error) {
 	if problem != "" {
 		return nil, fmt.Errorf("gccore: roots %q: %s", r.Name, problem)
 	}
-	if err := h.locked(func() error { h.sources = append(h.sources, &r); return nil }); err != nil {
+	err = h.locked(func() error {
+		r.index, h.sources = len(h.sources), append(h.sources, &r)
+		return nil
+	})
+	if err != nil {
 		return nil, err
 	}
 	return func() {
 		h.mu.Lock()
 		defer h.mu.Unlock()
-		h.sources = slices.DeleteFunc(h.sources, func(other *Roots) bool { return other == &r })
+		if last := len(h.sources) - 1; r.index <= last && h.sources[r.index] == &r {
+			h.sources[r.index], h.sources[last].index = h.sources[last], r.index
+			h.sources = shrunk(slices.Delete(h.sources, last, last+1))
+		}
 	}, nil
 }
 
