@@ -65,6 +65,7 @@ type state struct {
 	sources   []*Roots
 	globals   globals
 	pins      map[Ref]int
+	mostPins  int // that the map has held
 	immortals aged[raw.Addr]
 	pinners   aged[raw.Addr] // objects whose layout is Pinning
 	meter     meter

@@ -197,3 +197,24 @@ func TestRootsAreRemovedInAnyOrder(t *testing.T) {
 	require.NoError(t, f.Collect())
 	assert.Equal(t, map[int]bool{20: true}, scanned)
 }
+
+// Go's maps never shrink, and every collection reads the table of pins.
+func TestUnpinningGivesTheTableBack(t *testing.T) {
+	f := newFixture(t, gccore.Options{Plan: gccore.MarkSweep})
+	goBytes := func() int {
+		var s runtime.MemStats
+		runtime.GC()
+		runtime.ReadMemStats(&s)
+		return int(s.HeapAlloc)
+	}
+	list := f.newList(100_000)
+	for o := list.Get(); o != gccore.Nil; o = o.Get(0) {
+		check(f.Pin(o))
+	}
+	full := goBytes()
+	for o := list.Get().Get(0); o != gccore.Nil; o = o.Get(0) {
+		f.Unpin(o)
+	}
+	assert.Less(t, goBytes(), full-1<<20)
+	f.Unpin(list.Get())
+}

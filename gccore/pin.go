@@ -3,6 +3,7 @@ package gccore
 import (
 	"errors"
 	"fmt"
+	"maps"
 )
 
 // Pin keeps o alive and in place until the matching [Mutator.Unpin], so that its
@@ -17,6 +18,7 @@ func (m *Mutator) Pin(o Ref) error {
 			h.pins = map[Ref]int{}
 		}
 		h.pins[o]++
+		h.mostPins = max(h.mostPins, len(h.pins))
 	})
 }
 
@@ -30,12 +32,21 @@ func (m *Mutator) Unpin(o Ref) {
 			panic(fmt.Errorf("gccore: Unpin of %#x, which is not pinned", o))
 		case 1:
 			delete(h.pins, o)
+			h.shrinkPins()
 		default:
 			h.pins[o]--
 		}
 		h.account()
 		return nil
 	})
+}
+
+// shrinkPins replaces a map that is mostly empty, since Go never shrinks one and
+// each collection reads all of it.
+func (h *Heap) shrinkPins() {
+	if h.mostPins > 256 && h.mostPins > 4*len(h.pins) {
+		h.pins, h.mostPins = maps.Collect(maps.All(h.pins)), len(h.pins)
+	}
 }
 
 // addHandle runs add under the heap's lock, if r may have a handle.
