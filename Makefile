@@ -6,10 +6,14 @@ PURE_GO := taskapi taskpool gccore refproc
 PLATFORMS := $(foreach os,linux darwin windows,$(os)/amd64 $(os)/arm64)
 LINT_VERSION := 2.15.0
 
+# How long to soak, or to fuzz each target; and the suite's seed, where 0 is its own choice.
+TIME := 1m
+SEED := 0
+
 # Starts a command with $ISPC set, or left empty if there is no compiler to be had.
 WITH_ISPC := ISPC=$$(.ci/find-ispc) && export ISPC &&
 
-.PHONY: test lint cross test-arm64 rehearse generate bench
+.PHONY: test integration soak fuzz lint cross test-arm64 rehearse generate bench
 .NOTPARALLEL:
 
 # Every test. Results are not cached, as many depend on timing or on other programs.
@@ -18,6 +22,16 @@ test:
 	go test -count=1 work && \
 	go test -count=1 -short -race work && \
 	GOEXPERIMENT=cgocheck2 go test -count=1 -short ./ispcbridge/...
+
+# The cross-module tests alone. See integration/README.md for these three.
+integration:
+	go test -count=1 ./integration/suite -seed $(SEED)
+
+soak:
+	go test -count=1 -v -timeout 0 -run 'TestSoak$$' ./integration/suite -soak $(TIME) -seed $(SEED)
+
+fuzz:
+	$(WITH_ISPC) .ci/fuzz $(TIME)
 
 # Formatting, generated code, rooting, and each module on its own, outside the workspace.
 lint:

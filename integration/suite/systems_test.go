@@ -1,0 +1,58 @@
+package suite
+
+import (
+	"errors"
+	"sync/atomic"
+
+	"example.com/weft.git/ispcbridge"
+	"example.com/weft.git/taskapi"
+	"example.com/weft.git/taskpool"
+)
+
+// systems lends each kind of task system to use, and closes it afterwards.
+var systems = []struct {
+	name string
+	lend func(use func(taskapi.TaskSystem))
+}{
+	{"serial", func(use func(taskapi.TaskSystem)) { use(taskapi.Serial{}) }},
+	{"goroutines", func(use func(taskapi.TaskSystem)) { use(taskapi.NewGoroutines(4)) }},
+	{"default-pool", func(use func(taskapi.TaskSystem)) { use(ispcbridge.Shortcut(nil)) }},
+	{"pool", func(use func(taskapi.TaskSystem)) { withPool(3, func(p *taskpool.Pool) { use(p) }) }},
+	{"shortcut", func(use func(taskapi.TaskSystem)) {
+		withPool(3, func(p *taskpool.Pool) { use(ispcbridge.Shortcut(p)) })
+	}},
+	{"one-worker", func(use func(taskapi.TaskSystem)) { withPool(1, func(p *taskpool.Pool) { use(p) }) }},
+	{"pinned-pool", func(use func(taskapi.TaskSystem)) {
+		p, err := taskpool.New(taskpool.Options{Workers: 2, Affinity: taskpool.Spread()})
+		if !errors.Is(err, errors.ErrUnsupported) {
+			check(err)
+			defer p.Close()
+			use(p)
+		}
+	}},
+}
+
+func withPool(workers int, use func(*taskpool.Pool)) {
+	p := must(taskpool.New(taskpool.Options{Workers: workers}))
+	defer p.Close()
+	use(p)
+}
+
+// onPool picks by seed whether kernels take the bridge's shortcut into p.
+func onPool(p *taskpool.Pool, seed uint64) taskapi.TaskSystem {
+	if seed%2 == 0 {
+		return ispcbridge.Shortcut(p)
+	}
+	return p
+}
+
+// counted shows that a client did use a system.
+type counted struct {
+	taskapi.TaskSystem
+	launches atomic.Int64
+}
+
+func (c *counted) Launch(h *taskapi.Handle, f taskapi.Func, data []byte, count0, count1, count2 int) {
+	c.launches.Add(1)
+	c.TaskSystem.Launch(h, f, data, count0, count1, count2)
+}

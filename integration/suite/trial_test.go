@@ -1,0 +1,98 @@
+package suite
+
+import (
+	"errors"
+	"flag"
+	"fmt"
+	"runtime/debug"
+	"runtime/pprof"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"example.com/weft.git/taskapi"
+)
+
+var (
+	firstSeed = flag.Uint64("seed", 0, "the seed to start from; 0 means 1 for the suite, and a fresh one for a soak")
+	patience  = flag.Duration("watchdog", 2*time.Minute, "how long one trial may take before all stacks are dumped")
+)
+
+// A trial is one seeded test. It panics if it finds a fault, and leaves nothing
+// open, so that a soak can repeat it.
+type trial struct {
+	name string
+	run  func(seed uint64)
+}
+
+// watch runs a trial. If that hangs, the error has every goroutine's stack.
+func (tr trial) watch(seed uint64, patience time.Duration) (err error) {
+	done := make(chan error, 1)
+	go func() { done <- catch(func() { tr.run(seed) }) }()
+	select {
+	case err = <-done:
+	case <-time.After(patience):
+		var stacks strings.Builder
+		err = pprof.Lookup("goroutine").WriteTo(&stacks, 2)
+		err = errors.Join(fmt.Errorf("%w after %v:\n%s", errHung, patience, &stacks), err)
+	}
+	if err != nil {
+		return fmt.Errorf("%w\nreplay with: -seed %d -run 'TestSuite/%s$'", err, seed, tr.name)
+	}
+	return nil
+}
+
+var errHung = errors.New("still running")
+
+func TestTheWatchdogShowsWhereATrialHangs(t *testing.T) {
+	release := make(chan struct{})
+	defer close(release)
+	err := trial{"stuck", func(uint64) { <-release }}.watch(7, time.Millisecond)
+	require.ErrorIs(t, err, errHung)
+	assert.ErrorContains(t, err, "TestTheWatchdogShowsWhereATrialHangs.func1")
+	assert.ErrorContains(t, err, "-seed 7 -run 'TestSuite/stuck$'")
+}
+
+// catch turns a panic, or a touch of unmapped memory, into an error with its stack.
+func catch(f func()) (err error) {
+	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
+	defer func() {
+		if r := recover(); r != nil {
+			err = taskapi.NewPanicError(r)
+		}
+	}()
+	f()
+	return nil
+}
+
+// together runs each function on a goroutine of its own, and raises their panics.
+func together(fs ...func()) {
+	errs := make([]error, len(fs))
+	var all sync.WaitGroup
+	for i, f := range fs {
+		all.Go(func() { errs[i] = catch(f) })
+	}
+	all.Wait()
+	check(errors.Join(errs...))
+}
+
+func must[T any](v T, err error) T {
+	check(err)
+	return v
+}
+
+func check(err error) {
+	if err != nil {
+		panic(err)
+	}
+}
+
+func expect(ok bool, fault string) {
+	if !ok {
+		panic(fault)
+	}
+}
