@@ -98,6 +98,16 @@ func TestFilesThatDisagree(t *testing.T) {
 			"\nstruct P { float x; }; export void g(uniform P &p) {}",
 			"b.ispc:2: P is not the P that a.ispc:1 uses",
 		},
+		"on whether a struct with a bool is opaque": {
+			"struct S; export void f(uniform S * uniform s) {}",
+			"struct S { bool on; }; export void g(uniform S &s) {}",
+			"a.ispc:1: S is only declared here, but at b.ispc:1 it has bools or alignment",
+		},
+		"on whether a struct with a vector is opaque": {
+			"struct S { float<4> v; }; export void f(uniform S &s) {}",
+			"struct S; export void g(uniform S * uniform s) {}",
+			"b.ispc:1: S is only declared here",
+		},
 		"on who defines a function": {
 			"void helper() {} export void f() {}",
 			"void helper() {} export void g() {}",

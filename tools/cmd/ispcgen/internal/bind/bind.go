@@ -127,6 +127,7 @@ func Merge(files []*File) (*API, error) {
 		m.Types = append(m.Types, m.types[name].Type)
 	}
 	for _, f := range files {
+		m.checkOpaque(f)
 		for _, e := range f.exports {
 			m.claim(e.Name, "function "+e.Symbol, e.pos, "rename one, or write //ispcgen:name NewName above the function")
 			m.Funcs = append(m.Funcs, e.Func)
@@ -174,6 +175,17 @@ func (m *merger) addTypes(f *File) {
 			if !slices.Contains(m.Loose, v) {
 				m.Loose = append(m.Loose, v)
 			}
+		}
+	}
+}
+
+// checkOpaque reports a struct that f only declares and another file defines,
+// if it needs care. Go code can make one, and f's bindings would take none.
+func (m *merger) checkOpaque(f *File) {
+	for _, key := range slices.Sorted(maps.Keys(f.named)) {
+		t := f.named[key]
+		if full := m.types[t.Go]; t.Kind == Opaque && (full.HasBool || full.OverAligned()) {
+			m.errs = append(m.errs, t.pos.Errorf("%s is only declared here, but at %v it has bools or alignment that need checks; include its definition in this file too", t.ISPC, full.pos))
 		}
 	}
 }
