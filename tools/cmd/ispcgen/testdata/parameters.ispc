@@ -78,3 +78,7 @@ export void split(uniform int a[], uniform int b[], uniform int n) {} // go: fun
 //ispcgen:len a n
 #pragma ignore warning(perf)
 export void gathers(uniform int a[], uniform int n) {}           // go: // Gathers is meant to. func Gathers(a []int32, n int32) {
+
+////ispcgen:len a n
+//export void former(uniform int a[], uniform int n) {}
+export void current(uniform int a[2], uniform int n) {}          // go: func Current(a *[2]int32, n int32) {

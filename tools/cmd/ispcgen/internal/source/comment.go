@@ -58,7 +58,7 @@ func (p *parser) comment(t lex.Token, describes int) error {
 	}
 	for i, line := range commentLines(t.Text) {
 		m := directiveLine.FindStringSubmatch(line)
-		if m == nil {
+		if m == nil || strings.HasPrefix(t.Text, "////") { // or commented out
 			c.Doc = append(c.Doc, line)
 			continue
 		}
