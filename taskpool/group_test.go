@@ -1,6 +1,8 @@
 package taskpool_test
 
 import (
+	"runtime"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -71,4 +73,23 @@ func TestAZeroGroupCanBeUsedAgainAndWaitedForByMany(t *testing.T) {
 		}
 		waiters.Wait()
 	}
+}
+
+// Threads that took turns at the same run of tasks would all write one counter
+// for every task.
+func TestThreadsTakeAGroupsTasksInRuns(t *testing.T) {
+	p := newPool(t, 3)
+	release := occupy(p)
+	g, _ := taskpool.NewGroup(t.Context(), p)
+	ranOn := make([]*worker, 20_000)
+	for i := range ranOn {
+		g.Go(func(w *worker) error {
+			ranOn[i] = w
+			runtime.Gosched()
+			return nil
+		})
+	}
+	release()
+	require.NoError(t, g.Wait())
+	assert.Less(t, len(slices.Compact(ranOn)), len(ranOn)/4)
 }

@@ -6,7 +6,6 @@ const (
 	inboxChains = 32
 	minSegment  = 4
 	maxSegment  = 512
-	sealed      = 1 << 30
 )
 
 // An inbox is where one goroutine at a time adds tasks to a group. A goroutine
@@ -59,8 +58,7 @@ func (in *inbox) add(g *Group, task func(*Worker) error) {
 		w = g.pool.home().lease()
 		in.guest.Store(w)
 	}
-	s := &segment{outcome: &g.outcome, tasks: make([]func(*Worker) error, size)}
-	s.job = job{scope: &g.scope, body: s, size: 1}
+	s := newSegment(&g.scope, &g.outcome, make([]func(*Worker) error, size))
 	s.append(task)
 	in.open = s
 	s.offer(w)
@@ -86,55 +84,4 @@ func (in *inbox) close() {
 		w.release()
 	}
 	in.claimed.Store(false)
-}
-
-// A segment is a run of a group's tasks, queued as a job of one index. Tasks are
-// appended while it is queued, until the first worker to take it seals it. So
-// the group's count, which all workers share, changes by segment and not by task.
-type segment struct {
-	job
-	outcome *outcome
-	tasks   []func(*Worker) error
-	filled  atomic.Int32 // hands over that many tasks; may have the sealed bit
-	started atomic.Int32
-}
-
-func (s *segment) append(task func(*Worker) error) bool {
-	n := s.filled.Load()
-	if int(n) >= len(s.tasks) { // full or sealed
-		return false
-	}
-	s.tasks[n] = task
-	if s.filled.CompareAndSwap(n, n+1) {
-		return true
-	}
-	s.tasks[n] = nil
-	return false
-}
-
-func (s *segment) offer(w *Worker) {
-	s.scope.add(1)
-	w.littered = true
-	w.offer(piece{Job: &s.job, Hi: 1}, 0, 1)
-}
-
-// run starts tasks one at a time, with the segment queued again meanwhile, so
-// that a long task holds up none of the others.
-func (s *segment) run(w *Worker, _, _ int) {
-	n := s.filled.Or(sealed) &^ sealed
-	if n-s.started.Load() > 1 {
-		s.offer(w)
-	}
-	returned := false
-	defer s.outcome.cancelUnless(&returned)
-	w.counts.unflushed-- // the tasks count, and not the batch that holds them
-	for i := s.started.Add(1) - 1; i < n; i = s.started.Add(1) - 1 {
-		task := s.tasks[i]
-		s.tasks[i] = nil
-		if s.outcome.proceed() {
-			w.counts.unflushed++
-			s.outcome.report(task(w))
-		}
-	}
-	returned = true
 }

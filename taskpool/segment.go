@@ -1,0 +1,88 @@
+package taskpool
+
+import "sync/atomic"
+
+const sealed = 1 << 30
+
+// A segment is a run of a group's tasks, queued as a job of one index. Tasks are
+// appended while it is queued, until the first worker to take it seals it. So
+// the group's count, which all workers share, changes by segment and not by task.
+type segment struct {
+	job
+	outcome *outcome
+	tasks   []func(*Worker) error
+	filled  atomic.Int32 // hands over that many tasks; may have the sealed bit
+	started atomic.Int32
+}
+
+func newSegment(in *scope, o *outcome, tasks []func(*Worker) error) *segment {
+	s := &segment{outcome: o, tasks: tasks}
+	s.job = job{scope: in, body: s, size: 1}
+	return s
+}
+
+func (s *segment) append(task func(*Worker) error) bool {
+	n := s.filled.Load()
+	if int(n) >= len(s.tasks) { // full or sealed
+		return false
+	}
+	s.tasks[n] = task
+	if s.filled.CompareAndSwap(n, n+1) {
+		return true
+	}
+	s.tasks[n] = nil
+	return false
+}
+
+func (s *segment) offer(w *Worker) {
+	s.scope.add(1)
+	w.littered = true
+	w.offer(piece{Job: &s.job, Hi: 1}, 0, 1)
+}
+
+// run gives the segment to the first worker that takes it. Each later one splits
+// off a segment of its own, so that they do not all count their tasks in one word.
+func (s *segment) run(w *Worker, _, _ int) {
+	w.counts.unflushed-- // the tasks count, and not the batch that holds them
+	if n := s.filled.Or(sealed); n&sealed == 0 {
+		s.start(w, n)
+	} else {
+		s.split(w, n&^sealed)
+	}
+}
+
+// split takes half of those among the n tasks that have not started.
+func (s *segment) split(w *Worker, n int32) {
+	half := (n - s.started.Load() + 1) / 2
+	if half <= 0 {
+		return
+	}
+	end := s.started.Add(half)
+	if end < n {
+		s.offer(w)
+	}
+	if first := end - half; first < n {
+		own := newSegment(s.scope, s.outcome, s.tasks[first:min(end, n)])
+		own.filled.Store(int32(len(own.tasks)) | sealed)
+		own.start(w, int32(len(own.tasks)))
+	}
+}
+
+// start runs the n tasks one at a time, with the segment queued again meanwhile,
+// so that a long task holds up none of the others.
+func (s *segment) start(w *Worker, n int32) {
+	if n > 1 {
+		s.offer(w)
+	}
+	returned := false
+	defer s.outcome.cancelUnless(&returned)
+	for i := s.started.Add(1) - 1; i < n; i = s.started.Add(1) - 1 {
+		task := s.tasks[i]
+		s.tasks[i] = nil
+		if s.outcome.proceed() {
+			w.counts.unflushed++
+			s.outcome.report(task(w))
+		}
+	}
+	returned = true
+}
