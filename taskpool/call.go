@@ -19,8 +19,14 @@ type frame[B any] struct {
 	next  *frame[B]
 }
 
+// keepFrames is how many levels of nesting a Worker recycles frames for.
+const keepFrames = 128
+
 // freeFrames are the unused frames of one Worker for one type of body.
-type freeFrames[B any] struct{ first *frame[B] }
+type freeFrames[B any] struct {
+	first *frame[B]
+	inUse int
+}
 
 func framesOf[B any](w *Worker) *freeFrames[B] {
 	for _, f := range w.frames {
@@ -57,6 +63,7 @@ func call[B any, P pointerTo[B]](on Runner, lo, hi int, b B) (result B) {
 		f.job = job{scope: &f.scope, body: P(&f.body)}
 	}
 	free.first = f.next
+	free.inUse++
 	f.body = b
 	trial := w.plan(&f.job, hi-lo)
 	shared := true
@@ -66,7 +73,9 @@ func call[B any, P pointerTo[B]](on Runner, lo, hi int, b B) (result B) {
 		trial.end(shared)
 		failure := f.scope.takeFailure()
 		result, f.body = f.body, result // which is zero
-		f.next, free.first = free.first, f
+		if free.inUse--; free.inUse < keepFrames {
+			f.next, free.first = free.first, f
+		}
 		if guest {
 			w.release()
 		}

@@ -40,6 +40,7 @@
 // are waiting for a processor, and park early if so.
 //
 // Go's allocator has locks too. A [Group] allocates, and so do other calls until
-// they have records to recycle. Starting and closing a pool, and calling
-// [Group.Wait] on two goroutines at once, use ordinary locks.
+// they have records to recycle, or when nested very deeply. Starting and closing
+// a pool, cancelling a context, and calling [Group.Wait] on two goroutines at
+// once use ordinary locks.
 package taskpool

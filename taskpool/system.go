@@ -5,8 +5,10 @@ import (
 	"example.com/weft.git/taskpool/internal/deque"
 )
 
-// keepLaunches is how many launch records a guest keeps for its next group.
-const keepLaunches = 256
+const (
+	keepLaunches = 256 // records that a guest keeps for its next group
+	keepSpares   = 32  // levels of nested launches whose guests stay with their openers
+)
 
 var _ taskapi.TaskSystem = (*Pool)(nil)
 
@@ -130,7 +132,7 @@ func (g *launchGroup) end() {
 	g.used, g.tasks, g.queued, g.trial = 0, 0, 0, trial{}
 	g.arena.Reset()
 	g.guest = nil
-	if g.opener != nil && g.opener.spare == nil {
+	if g.opener != nil && g.opener.spare == nil && w.depth.Load() <= keepSpares {
 		w.tidy()
 		g.opener.spare = w
 	} else {
