@@ -52,3 +52,20 @@ func TestAJobTakenForBriefStillUsesEveryThread(t *testing.T) {
 		p.Close()
 	}
 }
+
+func TestShortJobsOfChangingSizesStopTapering(t *testing.T) {
+	w, size := &Worker{pool: &Pool{workers: make([]*Worker, 2)}}, 5000
+	tapers := func(times int, took time.Duration) bool {
+		var j job
+		for range times {
+			size++
+			trial := w.plan(&j, size)
+			trial.start -= took
+			trial.end(false)
+		}
+		return j.taper
+	}
+	assert.True(t, tapers(calmAfter, -time.Hour))
+	assert.False(t, tapers(1, -time.Hour))
+	assert.True(t, tapers(spotCheck+1, time.Hour))
+}

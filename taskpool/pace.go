@@ -12,6 +12,7 @@ const (
 	maxProbe   = 64      // indices in a first batch, whose cost is unknown
 	maxGrowth  = 16      // from one batch to the next
 	maxUntimed = 1 << 14 // indices in a batch that is sized without the clock
+	taperTo    = 256     // the last batch of a job is this fraction of it
 )
 
 // A pace sizes the batches that one goroutine cuts from its pieces.
@@ -20,6 +21,10 @@ const (
 // probe, then a few large batches. That is all that a tiny job ever sees. A job
 // that lasts long enough to be stolen from is timed from then on, and its
 // batches shrink as its pieces do, so that all threads finish together.
+//
+// No clock warns of a cost that lies in the last few indices, as it does in
+// sorted input. So the batches at a job's very end halve as they near it, unless
+// jobs of about that size have been too short to hide such a cost.
 type pace struct {
 	threads   int
 	contested bool // someone has stolen from the job
@@ -64,6 +69,9 @@ func (c *pace) next(p piece) int {
 	}
 	if c.size = max(min(size, most), 1); left-c.size <= c.size/4 {
 		c.size = left // leave no crumb
+	}
+	if end := p.Job.size; p.Job.taper {
+		c.size = min(c.size, max((end-p.Lo)/2, end/taperTo))
 	}
 	return c.size
 }

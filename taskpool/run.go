@@ -11,7 +11,8 @@ type job struct {
 	scope *scope // never changes, so a thief may read it before it takes a piece
 	body  body
 	size  int
-	batch int // the size of every batch, or zero to leave that to a pace
+	batch int  // the size of every batch, or zero to leave that to a pace
+	taper bool // the batches at its end are to halve; see pace
 }
 
 type piece = deque.Piece[job]

@@ -55,12 +55,12 @@ func TestLaunchAllocatesNothing(t *testing.T) {
 func TestALaunchThatNobodyStealsFromTakesFewBatches(t *testing.T) {
 	p := newPool(t, 1)
 	p.Close()
-	for _, n := range []int{64, 4096} {
+	for n, most := range map[int]int{64: 6, 4096: 13} {
 		var h taskapi.Handle
 		batches := 0
 		p.Launch(&h, func(taskapi.Batch) { batches++ }, nil, n, 1, 1)
 		p.Sync(h)
-		assert.LessOrEqual(t, batches, 6)
+		assert.LessOrEqual(t, batches, most)
 	}
 }
 
