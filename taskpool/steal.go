@@ -35,10 +35,8 @@ func (p *Pool) find(victims []*Worker, within *scope) (from *Worker, found piece
 			break // the list may be long, and the waiter needs no work now
 		} else if !v.hasWork() {
 			// A few empty guests stay listed: they are the ones in steady use.
-			if empty++; empty > 2*p.Threads() && seat.Strike((*Worker).hasWork) {
-				if oldest, _, ok := v.peek(nil); ok {
-					p.announce(oldest.Job.scope)
-				}
+			if empty++; empty > 2*p.Threads() {
+				seat.Strike((*Worker).hasWork, (*Worker).announceAgain)
 			}
 		}
 	}
@@ -46,6 +44,13 @@ func (p *Pool) find(victims []*Worker, within *scope) (from *Worker, found piece
 }
 
 func (w *Worker) hasWork() bool { return w.queue.Len() > 0 }
+
+// announceAgain makes up for any search that missed w's queue while it was unlisted.
+func (w *Worker) announceAgain() {
+	if oldest, _, ok := w.peek(nil); ok {
+		w.pool.announce(oldest.Job.scope)
+	}
+}
 
 // hasWork reports whether any piece within the scope can be stolen.
 func (p *Pool) hasWork(within *scope) bool {

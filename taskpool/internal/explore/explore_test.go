@@ -34,7 +34,9 @@ var variants = []variant{
 	{"idle", "no second look on finding work", "c.hasWork() && c.Wake(2)", "false"},
 	{"idle", "the look before the count", "c.searching.Add(-1)\n\t\treturn c.hasWork()", "work := c.hasWork()\nc.searching.Add(-1)\nreturn work"},
 	{pkg: "roster"},
-	{"roster", "no second look in Strike", "!hasWork(s.Value)", "true"},
+	{"roster", "no second look in Strike", "hasWork(s.Value)", "false"},
+	{"roster", "no second look at the block", "s.block.listed.Load() != 0", "false"},
+	{"roster", "no word of a hidden neighbour", "announce(neighbour.Value)", ""},
 	{"roster", "no count of changes", "(head>>32+1)<<32", "0"},
 }
 

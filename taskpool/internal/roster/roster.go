@@ -8,8 +8,10 @@
 //	push work                clear the seat's bit
 //	set the bit if clear     look for work again, and if so set the bit
 //
-// Each side stores before it loads, so a seat with work ends up listed. Package
-// explore checks this code over its interleavings.
+// Each side stores before it loads, so a seat with work ends up listed. A block
+// of seats has a bit in its shelf, kept by the same steps, so that a thief passes
+// 4,096 empty seats with one load. Package explore checks this code over its
+// interleavings.
 package roster
 
 import (
@@ -18,16 +20,25 @@ import (
 	"sync/atomic"
 )
 
-const blockSeats = 64
+const (
+	blockSeats  = 64
+	shelfBlocks = 64
+	shelfSeats  = shelfBlocks * blockSeats
+)
 
 // A Roster holds seats, and never gives one up. The zero Roster is empty.
 type Roster[T any] struct {
-	blocks atomic.Pointer[[]*block[T]] // copied to grow
-	_      [128]byte
-	seats  atomic.Uint32
+	shelves atomic.Pointer[[]*shelf[T]] // copied to grow
+	_       [128]byte
+	seats   atomic.Uint32
 	// The stack of free seats: its top's number plus one, under a count of
 	// changes that makes a stale compare-and-swap fail.
 	free atomic.Uint64
+}
+
+type shelf[T any] struct {
+	listed atomic.Uint64 // a bit for each block
+	blocks [shelfBlocks]atomic.Pointer[block[T]]
 }
 
 type block[T any] struct {
@@ -38,6 +49,7 @@ type block[T any] struct {
 // A Seat is one value's place in a roster.
 type Seat[T any] struct {
 	Value  *T
+	shelf  *shelf[T]
 	block  *block[T]
 	number uint32
 	below  atomic.Uint32 // the next free seat's number plus one
@@ -46,21 +58,29 @@ type Seat[T any] struct {
 // Add makes a seat for a value. The caller holds it.
 func (r *Roster[T]) Add(value *T) *Seat[T] {
 	s := &Seat[T]{Value: value, number: r.seats.Add(1) - 1}
-	for s.block == nil {
-		old := r.blocks.Load()
-		var blocks []*block[T]
+	for s.shelf == nil {
+		old := r.shelves.Load()
+		var shelves []*shelf[T]
 		if old != nil {
-			blocks = *old
+			shelves = *old
 		}
-		if i := int(s.number / blockSeats); i < len(blocks) {
-			s.block = blocks[i]
+		if i := int(s.number / shelfSeats); i < len(shelves) {
+			s.shelf = shelves[i]
 		} else {
-			grown := append(slices.Clip(blocks), new(block[T]))
-			r.blocks.CompareAndSwap(old, &grown)
+			grown := append(slices.Clip(shelves), new(shelf[T]))
+			r.shelves.CompareAndSwap(old, &grown)
 		}
+	}
+	place := s.shelf.blockOf(s.number)
+	for s.block = place.Load(); s.block == nil; s.block = place.Load() {
+		place.CompareAndSwap(nil, new(block[T]))
 	}
 	s.block.seats[s.number%blockSeats].Store(s)
 	return s
+}
+
+func (h *shelf[T]) blockOf(seat uint32) *atomic.Pointer[block[T]] {
+	return &h.blocks[seat/blockSeats%shelfBlocks]
 }
 
 // Lease returns a free seat, or nil if there is none.
@@ -71,7 +91,8 @@ func (r *Roster[T]) Lease() *Seat[T] {
 		if top == 0 {
 			return nil
 		}
-		s := (*r.blocks.Load())[(top-1)/blockSeats].seats[(top-1)%blockSeats].Load()
+		n := top - 1
+		s := (*r.shelves.Load())[n/shelfSeats].blockOf(n).Load().seats[n%blockSeats].Load()
 		if r.free.CompareAndSwap(head, successor(head, s.below.Load())) {
 			return s
 		}
@@ -98,35 +119,58 @@ func (r *Roster[T]) All(yield func(*Seat[T]) bool) { r.visit(^uint64(0), yield) 
 func (r *Roster[T]) Listed(yield func(*Seat[T]) bool) { r.visit(0, yield) }
 
 func (r *Roster[T]) visit(also uint64, yield func(*Seat[T]) bool) {
-	blocks := r.blocks.Load()
-	if blocks == nil {
+	shelves := r.shelves.Load()
+	if shelves == nil {
 		return
 	}
-	for _, b := range *blocks {
-		for set := b.listed.Load() | also; set != 0; set &= set - 1 {
-			if s := b.seats[bits.TrailingZeros64(set)].Load(); s != nil && !yield(s) {
+	for _, h := range *shelves {
+		for set := h.listed.Load() | also; set != 0; set &= set - 1 {
+			if b := h.blocks[bits.TrailingZeros64(set)].Load(); b != nil && !b.visit(also, yield) {
 				return
 			}
 		}
 	}
 }
 
-// List shows the seat to thieves. Call it after making work visible there.
-func (s *Seat[T]) List() {
-	if s.block.listed.Load()&s.bit() == 0 {
-		s.block.listed.Or(s.bit())
+func (b *block[T]) visit(also uint64, yield func(*Seat[T]) bool) bool {
+	for set := b.listed.Load() | also; set != 0; set &= set - 1 {
+		if s := b.seats[bits.TrailingZeros64(set)].Load(); s != nil && !yield(s) {
+			return false
+		}
 	}
-}
-
-// Strike takes the seat off the list unless it has work. It reports whether it
-// had: then the work was hidden for a moment, and must be announced again.
-func (s *Seat[T]) Strike(hasWork func(*T) bool) bool {
-	s.block.listed.And(^s.bit())
-	if !hasWork(s.Value) {
-		return false
-	}
-	s.List()
 	return true
 }
 
-func (s *Seat[T]) bit() uint64 { return 1 << (s.number % blockSeats) }
+// List shows the seat to thieves. Call it after making work visible there.
+func (s *Seat[T]) List() {
+	raise(&s.block.listed, s.bit())
+	raise(&s.shelf.listed, s.blockBit())
+}
+
+func raise(word *atomic.Uint64, bit uint64) {
+	if word.Load()&bit == 0 {
+		word.Or(bit)
+	}
+}
+
+// Strike takes the seat off the list unless it has work. That may hide work for
+// a moment, its own or a neighbour's. Strike calls announce for each such seat.
+func (s *Seat[T]) Strike(hasWork func(*T) bool, announce func(*T)) {
+	s.block.listed.And(^s.bit())
+	if hasWork(s.Value) {
+		s.List()
+		announce(s.Value)
+	} else if s.block.listed.Load() == 0 {
+		s.shelf.listed.And(^s.blockBit())
+		if s.block.listed.Load() != 0 {
+			raise(&s.shelf.listed, s.blockBit())
+			s.block.visit(0, func(neighbour *Seat[T]) bool {
+				announce(neighbour.Value)
+				return true
+			})
+		}
+	}
+}
+
+func (s *Seat[T]) bit() uint64      { return 1 << (s.number % blockSeats) }
+func (s *Seat[T]) blockBit() uint64 { return 1 << (s.number / blockSeats % shelfBlocks) }

@@ -16,10 +16,32 @@ func striking() ([]func(), func() error) {
 		seat.Value.Store(true)
 		seat.List()
 	}
-	strike := func() { seat.Strike((*explore.Bool).Load) }
+	strike := func() { seat.Strike((*explore.Bool).Load, func(*explore.Bool) {}) }
 	return []func(){push, strike, strike}, func() error {
 		if len(slices.Collect(r.Listed)) != 1 {
 			return errors.New("a seat with work is not listed")
+		}
+		return nil
+	}
+}
+
+// strikingANeighbour empties a block while another of its seats gets work. If the
+// holder then finds that work hidden, it must be announced again.
+func strikingANeighbour() ([]func(), func() error) {
+	var r Roster[explore.Bool]
+	var missed, announced explore.Bool
+	empty, seat := r.Add(new(explore.Bool)), r.Add(new(explore.Bool))
+	empty.List()
+	listed := func() bool { return slices.Contains(slices.Collect(r.Listed), seat) }
+	push := func() {
+		seat.Value.Store(true)
+		seat.List()
+		missed.Store(!listed())
+	}
+	strike := func() { empty.Strike((*explore.Bool).Load, func(*explore.Bool) { announced.Store(true) }) }
+	return []func(){push, strike}, func() error {
+		if !listed() || missed.Load() && !announced.Load() {
+			return errors.New("work was hidden with its block, and not listed and announced again")
 		}
 		return nil
 	}
@@ -61,4 +83,6 @@ func adding() ([]func(), func() error) {
 	}
 }
 
-var Scenarios = map[string]explore.Scenario{"striking": striking, "leasing": leasing, "adding": adding}
+var Scenarios = map[string]explore.Scenario{
+	"striking": striking, "striking a neighbour": strikingANeighbour, "leasing": leasing, "adding": adding,
+}
