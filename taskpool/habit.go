@@ -15,9 +15,10 @@ const (
 	spotCheck  = 8    // after which one in this many jobs of new sizes is timed
 )
 
-// A habit remembers that one Worker's jobs of some size have been brief. Such a
-// job is cut into just one batch for each thread, which spares it the probes and
-// the clock. A wrong guess costs one job its balancing, and never its threads.
+// A habit remembers that one Worker's jobs of some size have been brief, or
+// over before any other thread came. Such a job is cut into just one batch for
+// each thread, which spares it the probes and the clock. A wrong guess costs one
+// job its balancing, and never its threads.
 type habit struct {
 	size   int
 	streak int
@@ -76,7 +77,7 @@ func (t trial) end(shared bool) {
 		*t.calm++
 	}
 	switch {
-	case took <= briefJob:
+	case took <= briefJob, took < longJob && !shared:
 		h.streak = min(h.streak+1, habitAfter)
 	case h.streak < habitAfter:
 		h.streak = min(h.streak, 0)

@@ -1,7 +1,9 @@
 package taskpool
 
 import (
+	"runtime"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"github.com/stretchr/testify/assert"
@@ -68,4 +70,22 @@ func TestShortJobsOfChangingSizesStopTapering(t *testing.T) {
 	assert.True(t, tapers(calmAfter, -time.Hour))
 	assert.False(t, tapers(1, -time.Hour))
 	assert.True(t, tapers(spotCheck+1, time.Hour))
+}
+
+func TestJobsThatNobodySharesFormAHabit(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) { // where the clock stands still
+		if runtime.GOOS == "windows" {
+			t.Skip("the performance counter does not")
+		}
+		for shared, batch := range map[bool]int{true: 0, false: 34} {
+			w := &Worker{pool: &Pool{workers: make([]*Worker, 2)}}
+			var j job
+			for range habitAfter + 2 {
+				trial := w.plan(&j, 100)
+				trial.start -= 2 * briefJob
+				trial.end(shared)
+			}
+			assert.Equal(t, batch, j.batch)
+		}
+	})
 }
