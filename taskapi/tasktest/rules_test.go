@@ -38,6 +38,13 @@ func (multiplying) Launch(_ *taskapi.Handle, f taskapi.Func, data []byte, c0, c1
 	}
 }
 
+// oneIndex runs batches in parallel, and gives them all the same ThreadIndex.
+type oneIndex struct{ *taskapi.Goroutines }
+
+func (s oneIndex) Launch(h *taskapi.Handle, f taskapi.Func, data []byte, c0, c1, c2 int) {
+	s.Goroutines.Launch(h, func(b taskapi.Batch) { b.ThreadIndex = 0; f(b) }, data, c0, c1, c2)
+}
+
 func TestRulesCatchBrokenSystems(t *testing.T) {
 	twice := tampered{run: func(f taskapi.Func, b taskapi.Batch) { f(b); f(b) }}
 	never := tampered{run: func(taskapi.Func, taskapi.Batch) {}}
@@ -50,6 +57,7 @@ func TestRulesCatchBrokenSystems(t *testing.T) {
 	assert.ErrorContains(t, emptyGridsRunNothing(multiplying{}), "[-2 -3 1]")
 	assert.ErrorContains(t, oversizedGridsPanic(multiplying{}), "did not panic")
 	assert.ErrorContains(t, threadIndexIsExclusive(badIndex), "not below")
+	assert.ErrorContains(t, threadIndexIsExclusive(oneIndex{taskapi.NewGoroutines(8)}), "same ThreadIndex")
 	assert.ErrorContains(t, groupsSyncInAnyOrder(never), "after 0")
 	assert.ErrorContains(t, nestingNeverHangs(never), "counted 0")
 	assert.ErrorContains(t, panicsReachTheCaller(swallowing), "did not reach")
