@@ -2,6 +2,7 @@ package taskapi
 
 import (
 	"fmt"
+	"math"
 	"unsafe"
 )
 
@@ -20,8 +21,8 @@ type Arena struct {
 
 // Alloc returns size bytes aligned to align, which must be a power of two.
 func (a *Arena) Alloc(size, align int) []byte {
-	if size < 0 || align <= 0 || align&(align-1) != 0 {
-		panic(fmt.Sprintf("taskapi: Alloc needs a size of zero or more and a power-of-two alignment, not %d and %d", size, align))
+	if size < 0 || align <= 0 || align&(align-1) != 0 || size > math.MaxInt-align {
+		panic(fmt.Sprintf("taskapi: cannot Alloc %d bytes aligned to %d: the size must be from zero to what memory can hold, and the alignment a power of two", size, align))
 	}
 	// Even an empty result takes a byte, so that it has an aligned address.
 	room := max(size, 1)

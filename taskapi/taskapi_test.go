@@ -2,6 +2,7 @@ package taskapi_test
 
 import (
 	"fmt"
+	"math"
 	"runtime"
 	"sync"
 	"testing"
@@ -78,7 +79,8 @@ func TestArenaReusesMemoryAfterReset(t *testing.T) {
 
 func TestArenaRefusesBadRequests(t *testing.T) {
 	var a taskapi.Arena
-	assert.Panics(t, func() { a.Alloc(-1, 8) })
-	assert.Panics(t, func() { a.Alloc(8, 0) })
-	assert.Panics(t, func() { a.Alloc(8, 24) })
+	for _, r := range [][2]int{{-1, 8}, {8, 0}, {8, 24}, {math.MaxInt, 16}} {
+		want := fmt.Sprintf("taskapi: cannot Alloc %d bytes aligned to %d: the size must be from zero to what memory can hold, and the alignment a power of two", r[0], r[1])
+		assert.PanicsWithValue(t, want, func() { a.Alloc(r[0], r[1]) })
+	}
 }
