@@ -69,20 +69,24 @@ func leasing() ([]func(), func() error) {
 	}
 }
 
-func adding() ([]func(), func() error) {
-	var r Roster[int]
-	for range blockSeats - 1 {
-		r.Add(new(int))
-	}
-	add := func() { r.Add(new(int)).List() }
-	return []func(){add, add, add}, func() error {
-		if n := len(slices.Collect(r.Listed)); n != 3 {
-			return fmt.Errorf("%d of three new seats are listed", n)
+// adding has two threads add seats to a roster that has some already.
+func adding(already int) explore.Scenario {
+	return func() ([]func(), func() error) {
+		var r Roster[int]
+		for range already {
+			r.Add(new(int))
 		}
-		return nil
+		add := func() { r.Add(new(int)).List() }
+		return []func(){add, add}, func() error {
+			if n := len(slices.Collect(r.Listed)); n != 2 {
+				return fmt.Errorf("%d of two new seats are listed", n)
+			}
+			return nil
+		}
 	}
 }
 
 var Scenarios = map[string]explore.Scenario{
-	"striking": striking, "striking a neighbour": strikingANeighbour, "leasing": leasing, "adding": adding,
+	"striking": striking, "striking a neighbour": strikingANeighbour, "leasing": leasing,
+	"adding a shelf": adding(0), "adding a block": adding(blockSeats),
 }
