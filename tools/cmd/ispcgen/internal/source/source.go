@@ -206,7 +206,8 @@ func parameter(ts lex.Tokens) Param {
 			for ts.At(0).Text == "[" {
 				ts.Group()
 			}
-			if len(ts) > 0 { // such as the other branch of an #if
+			// More may be the other branch of an #if, and two lines apart there is room for one.
+			if len(ts) > 0 || param.Size.At(len(param.Size)-1).Line > t.Line+1 {
 				param.Size = nil
 			}
 			return param

@@ -51,9 +51,14 @@ func TestParse(t *testing.T) {
 }
 
 func TestSizeThatDependsOnABranchIsUnknown(t *testing.T) {
-	file, err := source.Parse("k.ispc", []byte("export void f(\n#if A\nuniform int a[4]\n#else\nuniform int a[8]\n#endif\n) {}"))
-	require.NoError(t, err)
-	assert.Empty(t, file.Exports[0].Params[0].Size)
+	for _, params := range []string{
+		"\n#if A\nuniform int a[4]\n#else\nuniform int a[8]\n#endif\n",
+		"uniform int a[8\n#if A\n/ 2\n#endif\n]",
+	} {
+		file, err := source.Parse("k.ispc", []byte("export void f("+params+") {}"))
+		require.NoError(t, err)
+		assert.Empty(t, file.Exports[0].Params[0].Size)
+	}
 }
 
 func TestNoDirectiveIsIgnored(t *testing.T) {
