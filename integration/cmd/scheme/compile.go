@@ -325,7 +325,7 @@ func (f *function) known(c *call) value {
 // primitive returns the primitive that c is sure to call, if the arguments suit it.
 func (f *function) primitive(c *call) *primitive {
 	if v := f.known(c); isPrimitive(v) {
-		if p := primitiveOf(v); p.run != nil && p.least <= len(c.args) && len(c.args) <= p.most {
+		if p := primitiveOf(v); p.run != nil && p.takes(len(c.args)) {
 			return p
 		}
 	}

@@ -110,10 +110,13 @@ func (vm *machine) execute(entry int) {
 		vm.sp = vm.fp + vm.sites[vm.pc-1].top // without the arguments of a failed call
 		switch c := cause.(type) {
 		case fault:
-			cause = catch(func() { vm.signal("%fail", vm.errorOf(c)); vm.run() })
+			cause = catch(func() { vm.signal("%fault", vm.explain(c)); vm.run() })
 		case exhausted:
+			if r := vm.report; r != nil {
+				r.fail("%s...", r.text)
+			}
 			vm.reserve.release(vm.m)
-			cause = catch(func() { vm.signal("%to-guard", vm.globals[outOfMemory]); vm.run() })
+			cause = catch(func() { vm.signal("%to-guard", vm.defined("%out-of-memory")); vm.run() })
 		case halt:
 			panic(c)
 		}
@@ -121,10 +124,15 @@ func (vm *machine) execute(entry int) {
 	vm.sp = 0
 }
 
-func (vm *machine) errorOf(f fault) value {
+// explain returns a list of the message and the irritants.
+func (vm *machine) explain(f fault) value {
 	text := f.text()
 	if name := primitives[vm.running].name; name[0] != '%' {
 		text = name + ": " + text
+	}
+	// A fault in the prelude also names the procedure that the program called.
+	if at := intOf(vm.where()); at != vm.pc-1 && vm.sites[at].name != "" && vm.sites[at].name[0] != '%' {
+		text = vm.sites[at].name + ": " + text
 	}
 	defer vm.m.Scope().Close()
 	irritants := vm.root(null)
@@ -132,24 +140,14 @@ func (vm *machine) errorOf(f fault) value {
 		irritants.Set(vm.cons(f.irritant, null))
 	}
 	message := vm.string(text)
-	return vm.make(errorKind, message, irritants.Get())
+	return vm.cons(message, irritants.Get())
 }
 
 // signal enters a procedure of the prelude that never returns. It takes no memory.
 func (vm *machine) signal(name string, condition value) {
-	handler := vm.globals[vm.library[name].global]
+	handler := vm.defined(name)
 	base := vm.push(condition, vm.where(), handler, returnAddress(vm.pc, vm.sp-vm.fp))
 	vm.fp, vm.pc = base, intOf(field(handler, 0))+1
-}
-
-// where returns the newest instruction in progress that is not the prelude's.
-func (vm *machine) where() value {
-	pc, fp := vm.pc, vm.fp
-	for pc > 0 && vm.sites[pc-1].file == preludeFile {
-		back, drop := splitAddress(vm.word(fp + vm.sites[pc-1].link + 1))
-		pc, fp = back, fp-drop
-	}
-	return fixnum(max(pc-1, 0))
 }
 
 // A reserve is part of the limit that guard sets aside. When the heap fills, the
@@ -189,22 +187,5 @@ func init() {
 		return falseValue
 	})
 	def("%where", 0, 0, func(vm *machine, _ []value) value { return vm.where() })
-	def("%uncaught", 2, 2, func(vm *machine, a []value) value {
-		vm.sites[intOf(a[1])].fail("%s", vm.explain(a[0]))
-		return unspecified
-	})
-	def("%exit", 1, 1, func(_ *machine, a []value) value {
-		switch a[0] {
-		case trueValue:
-			panic(halt{exitStatus(0)})
-		case falseValue:
-			panic(halt{exitStatus(1)})
-		}
-		panic(halt{exitStatus(asIndex(a[0], 0, 255))})
-	})
-	def("%error", 2, 2, func(vm *machine, a []value) value { return vm.gather(errorKind, a) })
-	defKind("error-object?", errorKind)
-	def("error-object-message", 1, 1, func(_ *machine, a []value) value { return as(a[0], errorKind).Word(0) })
-	def("error-object-irritants", 1, 1, func(_ *machine, a []value) value { return as(a[0], errorKind).Word(1) })
-	def("out-of-memory-error?", 1, 1, func(vm *machine, a []value) value { return boolean(a[0] == vm.globals[outOfMemory]) })
+	def("%exit", 1, 1, func(_ *machine, a []value) value { panic(halt{exitStatus(asIndex(a[0], 0, 255))}) })
 }

@@ -118,7 +118,7 @@ func (x *expander) keyword(s *syntax) string {
 // list checks that s is a list of least to most items, and returns them.
 func (s *syntax) list(least, most int) []*syntax {
 	if s.shape != listSyntax || s.tail != nil {
-		s.fail("expected a list without a dot")
+		s.fail("expected a list in parentheses, without a dot")
 	}
 	if len(s.items) < least || len(s.items) > most {
 		s.fail("expected a list of %s, not %d", count(least, most, "item"), len(s.items))

@@ -8,10 +8,14 @@ import (
 	"example.com/weft.git/gccore"
 )
 
-// This file is the binding to the collector. One rule holds in the whole
-// interpreter: after any call that allocates, a value in a Go variable is stale.
-// So a function reads its values again from the stack, or roots them. Those here
-// root their own arguments.
+// This file is the binding to the collector. Two rules hold in the whole
+// interpreter:
+//
+//   - After any call that allocates, a value in a Go variable is stale. So a
+//     function reads its values again from the stack, or roots them. Those here
+//     root their own arguments.
+//   - InitWord is only for the object that was allocated last. Any other store
+//     goes through the mutator's StoreWord or CopySlots, which are the write barrier.
 
 // enqueuing is how the collector finds an object's children.
 type enqueuing string
@@ -119,7 +123,7 @@ func (vm *machine) flonum(f float64) value {
 }
 
 func (vm *machine) blankString(length int) value {
-	return value(vm.alloc(stringKind, 0, min(length, maxFixnum/4)*4))
+	return value(vm.alloc(stringKind, 0, min(length, maxFixnum/4)*4)) // too large, but no overflow
 }
 
 func (vm *machine) string(text string) value {

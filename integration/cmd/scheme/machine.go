@@ -40,6 +40,7 @@ type machine struct {
 	compiling position             // the constant being made, until the program starts
 	running   int                  // the index of the primitive that a fault is due to
 	out       port
+	report    *report // if set, it takes the output
 }
 
 // The first globals are the machine's own.
@@ -47,7 +48,6 @@ const (
 	_           = iota // so that zero can mean "not a global"
 	symbolTable        // names to symbols, weakly
 	segments           // the newest segment of the stack, or null
-	outOfMemory        // an error made in advance
 	ownGlobals
 )
 
@@ -100,7 +100,6 @@ func (vm *machine) boot(style enqueuing) {
 	vm.refs = must(refproc.New(vm.heap, refproc.Options{Encoding: encoding}))
 	vm.globals[segments] = null
 	vm.globals[symbolTable] = value(must(vm.refs.NewWeakValueTable(vm.m)))
-	vm.globals[outOfMemory] = vm.make(errorKind, vm.string("out of memory"), null)
 	for _, p := range primitives[1:] {
 		vm.library[p.name] = &variable{name: p.name, global: vm.keep(p.value())}
 	}
@@ -114,13 +113,16 @@ func (vm *machine) compile(globals map[string]*variable, forms []*syntax) (entry
 	return entry
 }
 
+// defined returns the library's value for a name.
+func (vm *machine) defined(name string) value { return vm.globals[vm.library[name].global] }
+
 // global finds or adds a top-level variable. A program's variable starts with the
 // library's value, but is its own: defining it changes nothing for the library.
 func (vm *machine) global(globals map[string]*variable, name string) *variable {
 	if globals[name] == nil {
 		initial := unbound
-		if v := vm.library[name]; v != nil && !strings.HasPrefix(name, "%") {
-			initial = vm.globals[v.global]
+		if vm.library[name] != nil && !strings.HasPrefix(name, "%") {
+			initial = vm.defined(name)
 		}
 		globals[name] = &variable{name: name, global: vm.keep(initial)}
 	}

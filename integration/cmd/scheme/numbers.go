@@ -15,8 +15,8 @@ var overflow = failure(noBignums)
 
 // A number is a fixnum or a flonum, out of the heap.
 type number struct {
-	int     int
-	float   float64 // set for both
+	int     int     // of a flonum, its whole part if that fits
+	float   float64 // of a fixnum, the nearest
 	inexact bool
 }
 
@@ -27,7 +27,7 @@ func exact(n int) number {
 	return number{int: n, float: float64(n)}
 }
 
-func inexact(f float64) number { return number{float: f, inexact: true} }
+func inexact(f float64) number { return number{int(f), f, true} }
 
 func isNumber(v value) bool { return isFixnum(v) || is(v, flonumKind) }
 
@@ -60,7 +60,7 @@ func (n number) whole() int {
 	case n.float < minFixnum || n.float >= -minFixnum:
 		panic(overflow)
 	}
-	return int(n.float)
+	return n.int
 }
 
 var (
@@ -141,12 +141,8 @@ func compareNumbers(x, y number) order {
 		return 0
 	case x.inexact && y.inexact:
 		return same
-	case x.inexact: // a large fixnum is not quite its float
-		return orderOf(int(x.float), y.int)
-	case y.inexact:
-		return orderOf(x.int, int(y.float))
 	}
-	return orderOf(x.int, y.int)
+	return orderOf(x.int, y.int) // a large fixnum is not quite its float
 }
 
 var relations = map[string]order{"=": same, "<": less, ">": greater, "<=": less | same, ">=": greater | same}
@@ -166,13 +162,11 @@ func defOrder(prefix, suffix string, compare func(x, y value) order) {
 
 // defFold defines an operation on any number of arguments. It takes a single one
 // as the second operand, after the unit.
-func defFold(name string, least, unit int, op func(x, y number) number) *primitive {
+func defFold(name string, least int, unit number, op func(x, y number) number) *primitive {
 	return def(name, least, many, func(vm *machine, a []value) value {
-		n := exact(unit)
+		n := unit
 		if len(a) > 1 {
 			n, a = asNumber(a[0]), a[1:]
-		} else if len(a) == 1 && name == "-" && !isFixnum(a[0]) {
-			n = inexact(math.Copysign(0, -1)) // so that (- 0.0) is -0.0
 		}
 		for _, v := range a {
 			n = op(n, asNumber(v))
@@ -188,12 +182,7 @@ func add(x, y number) number {
 	return exact(x.int + y.int)
 }
 
-func subtract(x, y number) number {
-	if x.inexact || y.inexact {
-		return inexact(x.float - y.float)
-	}
-	return exact(x.int - y.int)
-}
+func subtract(x, y number) number { return add(x, number{-y.int, -y.float, y.inexact}) }
 
 func multiply(x, y number) number {
 	switch product := x.float * y.float; {
@@ -215,43 +204,16 @@ func divide(x, y number) number {
 	return exact(x.int / y.int)
 }
 
-func power(x, y number) number {
-	if x.inexact || y.inexact || y.int < 0 {
-		return inexact(math.Pow(x.float, y.float))
-	}
-	result := exact(1)
-	for e := y.int; e > 0; e >>= 1 {
-		if e&1 == 1 {
-			result = multiply(result, x)
+func defDivision(name string, op func(x, y int) int) {
+	def(name, 2, 2, func(vm *machine, a []value) value {
+		x, y := asNumber(a[0]), asNumber(a[1])
+		if y.float == 0 {
+			panic(failure("division by zero"))
 		}
-		if e > 1 {
-			x = multiply(x, x)
-		}
-	}
-	return result
-}
-
-// defDivision defines an integer division under each of its names.
-func defDivision(op func(x, y int) int, names ...string) {
-	for _, name := range names {
-		def(name, 2, 2, func(vm *machine, a []value) value {
-			x, y := asNumber(a[0]), asNumber(a[1])
-			if y.float == 0 {
-				panic(failure("division by zero"))
-			}
-			n := exact(op(x.whole(), y.whole()))
-			n.inexact = x.inexact || y.inexact
-			return vm.number(n)
-		})
-	}
-}
-
-func modulo(x, y int) int {
-	r := x % y
-	if r != 0 && r^y < 0 {
-		r += y
-	}
-	return r
+		n := exact(op(x.whole(), y.whole()))
+		n.inexact = x.inexact || y.inexact
+		return vm.number(n)
+	})
 }
 
 func defUnary(name string, op func(number) number) {
@@ -265,15 +227,14 @@ func defNumberTest(name string, test func(number) bool) *primitive {
 func asRadix(a []value) int { return asIndex(optional(a, 1, fixnum(10)), 2, 16) }
 
 func init() {
-	defFold("+", 0, 0, add).inline.op = opAdd
-	defFold("-", 1, 0, subtract).inline.op = opSubtract
-	defFold("*", 0, 1, multiply).inline.op = opMultiply
-	defFold("/", 1, 1, divide)
-	def("expt", 2, 2, func(vm *machine, a []value) value { return vm.number(power(asNumber(a[0]), asNumber(a[1]))) })
-	defDivision(func(x, y int) int { return x / y }, "quotient", "truncate-quotient")
-	defDivision(func(x, y int) int { return x % y }, "remainder", "truncate-remainder")
-	defDivision(func(x, y int) int { return (x - modulo(x, y)) / y }, "floor-quotient")
-	defDivision(modulo, "modulo", "floor-remainder")
+	zero := number{float: math.Copysign(0, -1)} // adding this keeps the sign of a flonum's zero
+	defFold("+", 0, zero, add).inline.op = opAdd
+	defFold("-", 1, zero, subtract).inline.op = opSubtract
+	defFold("*", 0, exact(1), multiply).inline.op = opMultiply
+	defFold("/", 1, exact(1), divide)
+	defDivision("quotient", func(x, y int) int { return x / y })
+	defDivision("remainder", func(x, y int) int { return x % y })
+	defDivision("modulo", func(x, y int) int { return (x%y + y) % y })
 
 	defOrder("", "", func(x, y value) order { return compareNumbers(asNumber(x), asNumber(y)) })
 	for name, holds := range relations {
@@ -284,12 +245,9 @@ func init() {
 		p.inline = instruction{op: opCompareK, a: holds, k: int32(fixnum(0))}
 	}
 	defPredicate("number?", isNumber)
-	defPredicate("real?", isNumber)
 	defPredicate("exact-integer?", isFixnum)
 	defPredicate("integer?", func(v value) bool { return isNumber(v) && asNumber(v).isInteger() })
 	defNumberTest("exact?", func(n number) bool { return !n.inexact })
-	defNumberTest("inexact?", func(n number) bool { return n.inexact })
-	defNumberTest("nan?", func(n number) bool { return math.IsNaN(n.float) })
 	defNumberTest("even?", func(n number) bool { return n.whole()%2 == 0 })
 	defNumberTest("odd?", func(n number) bool { return n.whole()%2 != 0 })
 
@@ -303,9 +261,9 @@ func init() {
 	} {
 		defUnary(name, func(n number) number { return inexact(f(n.float)) })
 	}
-	def("atan", 1, 2, func(vm *machine, a []value) value {
-		return vm.flonum(math.Atan2(asNumber(a[0]).float, asNumber(optional(a, 1, fixnum(1))).float))
-	})
+	for name, f := range map[string]func(x, y float64) float64{"%expt": math.Pow, "%atan": math.Atan2} {
+		def(name, 2, 2, func(vm *machine, a []value) value { return vm.flonum(f(asNumber(a[0]).float, asNumber(a[1]).float)) })
+	}
 	defUnary("sqrt", func(n number) number {
 		root := math.Sqrt(n.float)
 		if i := int(math.Round(root)); !n.inexact && n.int >= 0 && i*i == n.int {

@@ -41,6 +41,7 @@ func defKind(name string, k kind) *primitive {
 	return defPredicate(name, func(v value) bool { return is(v, k) })
 }
 
+func (p *primitive) takes(n int) bool  { return p.least <= n && n <= p.most }
 func (p *primitive) value() value      { return value(p.index)<<tagBits | primitiveTag }
 func primitiveOf(v value) *primitive   { return primitives[v>>tagBits] }
 func primitiveValue(name string) value { return primitivesByName[name].value() }
@@ -76,11 +77,7 @@ func init() {
 		}
 		return vm.list(a)
 	})
-	for _, name := range []string{"call/cc", "call-with-current-continuation"} {
-		def(name, 0, many, func(*machine, []value) value { panic(failure("continuations are not supported")) })
-	}
 
 	start := time.Now()
 	def("current-jiffy", 0, 0, func(*machine, []value) value { return fixnum(int(time.Since(start))) })
-	def("jiffies-per-second", 0, 0, func(*machine, []value) value { return fixnum(int(time.Second)) })
 }

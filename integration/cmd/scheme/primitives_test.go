@@ -21,7 +21,7 @@ func TestEveryProcedureGivesTheSameResultsUnderStress(t *testing.T) {
 	for _, p := range primitives {
 		names = append(names, p.name)
 	}
-	for _, match := range regexp.MustCompile(`(?m)^\(define \((\S+)[ )]`).FindAllSubmatch(prelude, -1) {
+	for _, match := range regexp.MustCompile(`(?m)^\(define \(([^ )]+)`).FindAllSubmatch(prelude, -1) {
 		names = append(names, string(match[1]))
 	}
 	names = slices.DeleteFunc(names, func(name string) bool {

@@ -34,7 +34,8 @@ func FuzzRead(f *testing.F) {
 		heap, err := gccore.New(gccore.Options{})
 		require.NoError(t, err)
 		defer heap.Close()
-		vm, err := newMachine(heap, port{})
+		var written strings.Builder
+		vm, err := newMachine(heap, newPort(&written))
 		require.NoError(t, err)
 		defer vm.m.Close()
 		vm.boot(bySlots)
@@ -42,9 +43,12 @@ func FuzzRead(f *testing.F) {
 		cause := catch(func() {
 			forms := read("input", text)
 			for _, s := range forms {
-				var written strings.Builder
+				written.Reset()
 				first := vm.keep(vm.datum(s))
-				(&printer{vm, &written, many}).print(vm.globals[first], true)
+				write := read("write", []byte("(write 'datum)"))
+				write[0].items[1].items[1] = s
+				vm.execute(vm.compile(map[string]*variable{}, write))
+				require.NoError(t, vm.out.Flush())
 
 				var again []*syntax
 				require.Nil(t, catch(func() { again = read("written", []byte(written.String())) }), written.String())

@@ -58,16 +58,24 @@ func (vm *machine) shift(words int) {
 	vm.fp, vm.sp, vm.spilled = vm.fp+words, vm.sp+words, vm.spilled-words
 }
 
-// word reads the stack at an index that may lie below the window.
-func (vm *machine) word(i int) value {
-	if i >= 0 {
-		return vm.stack[i]
+// where returns the newest instruction in progress that is not the prelude's.
+func (vm *machine) where() value {
+	pc, fp := vm.pc, vm.fp
+	segment, base := vm.globals[segments], -segmentWords // base is the index of its first word
+	word := func(i int) value {
+		if i >= 0 {
+			return vm.stack[i]
+		}
+		for ; i < base; base -= segmentWords {
+			segment = field(segment, 0)
+		}
+		return field(segment, 1+i-base)
 	}
-	segment := vm.globals[segments]
-	for i += segmentWords; i < 0; i += segmentWords {
-		segment = field(segment, 0)
+	for pc > 0 && vm.sites[pc-1].file == preludeFile {
+		back, drop := splitAddress(word(fp + vm.sites[pc-1].link + 1))
+		pc, fp = back, fp-drop
 	}
-	return field(segment, 1+i)
+	return fixnum(max(pc-1, 0))
 }
 
 // finish gives the result to the call that is in progress.
@@ -87,7 +95,7 @@ func (vm *machine) call(in *instruction, n int) {
 		vm.enter(in, n)
 	case is(callee, boundKind): // it is its own last argument
 		p := primitiveOf(field(callee, 0))
-		if n < p.least || n > p.most {
+		if !p.takes(n) {
 			panic(wrongCount(asSymbol(field(callee, 1)), p.least, p.most, n))
 		}
 		vm.finish(vm.invoke(p, vm.stack[vm.sp-1-n:vm.sp]))
@@ -95,7 +103,7 @@ func (vm *machine) call(in *instruction, n int) {
 		panic(expected("procedure", callee))
 	default:
 		p := primitiveOf(callee)
-		if n < p.least || n > p.most {
+		if !p.takes(n) {
 			panic(wrongCount(p.name, p.least, p.most, n))
 		}
 		if vm.sp--; p.run == nil {

@@ -13,26 +13,6 @@ func substring(a []value, i int) []rune {
 	return s[start:end]
 }
 
-func fill(s []rune, c rune) {
-	for i := range s {
-		s[i] = c
-	}
-}
-
-func defCase(name string, convert func(rune) rune) {
-	def("char-"+name, 1, 1, func(_ *machine, a []value) value { return char(convert(asChar(a[0]))) })
-	def("string-"+name, 1, 1, func(vm *machine, a []value) value {
-		s := vm.blankString(len(asString(a[0])))
-		to := asString(s)
-		for i, c := range asString(a[0]) {
-			to[i] = convert(c)
-		}
-		return s
-	})
-}
-
-func foldCase(c rune) rune { return unicode.ToLower(unicode.ToUpper(c)) }
-
 func init() {
 	defPredicate("char?", isChar)
 	for name, test := range map[string]func(rune) bool{
@@ -49,14 +29,11 @@ func init() {
 		}
 		return char(c)
 	})
-	defCase("upcase", unicode.ToUpper)
-	defCase("downcase", unicode.ToLower)
-	defCase("foldcase", foldCase)
-	for suffix, fold := range map[string]func(rune) rune{"": func(c rune) rune { return c }, "-ci": foldCase} {
-		compare := func(x, y rune) int { return int(fold(x) - fold(y)) }
-		defOrder("char"+suffix, "?", func(x, y value) order { return orderOf(compare(asChar(x), asChar(y)), 0) })
-		defOrder("string"+suffix, "?", func(x, y value) order { return orderOf(slices.CompareFunc(asString(x), asString(y), compare), 0) })
+	for name, convert := range map[string]func(rune) rune{"char-upcase": unicode.ToUpper, "char-downcase": unicode.ToLower} {
+		def(name, 1, 1, func(_ *machine, a []value) value { return char(convert(asChar(a[0]))) })
 	}
+	defOrder("char", "?", func(x, y value) order { return orderOf(int(asChar(x)), int(asChar(y))) })
+	defOrder("string", "?", func(x, y value) order { return orderOf(slices.Compare(asString(x), asString(y)), 0) })
 
 	defKind("symbol?", symbolKind)
 	def("symbol->string", 1, 1, func(vm *machine, a []value) value { return vm.string(asSymbol(a[0])) })
@@ -65,7 +42,10 @@ func init() {
 	defKind("string?", stringKind)
 	def("make-string", 1, 2, func(vm *machine, a []value) value {
 		s := vm.blankString(asIndex(a[0], 0, maxFixnum))
-		fill(asString(s), asChar(optional(a, 1, char(' '))))
+		to, fill := asString(s), asChar(optional(a, 1, char(' ')))
+		for i := range to {
+			to[i] = fill
+		}
 		return s
 	})
 	def("string-length", 1, 1, func(_ *machine, a []value) value { return fixnum(len(asString(a[0]))) })
@@ -78,18 +58,11 @@ func init() {
 		s[asIndex(a[1], 0, len(s)-1)] = asChar(a[2])
 		return unspecified
 	})
-	def("string-fill!", 2, 4, func(_ *machine, a []value) value {
-		start, end := bounds(a, 2, len(asString(a[0])))
-		fill(asString(a[0])[start:end], asChar(a[1]))
-		return unspecified
+	def("substring", 1, 3, func(vm *machine, a []value) value {
+		s := vm.blankString(len(substring(a, 0)))
+		copy(asString(s), substring(a, 0)) // found again, since the string may have moved
+		return s
 	})
-	for _, name := range []string{"substring", "string-copy"} {
-		def(name, 1, 3, func(vm *machine, a []value) value {
-			s := vm.blankString(len(substring(a, 0)))
-			copy(asString(s), substring(a, 0))
-			return s
-		})
-	}
 	def("string-copy!", 3, 5, func(_ *machine, a []value) value {
 		to, from := asString(a[0]), substring(a, 2)
 		copy(to[asIndex(a[1], 0, len(to)-len(from)):], from)
@@ -104,21 +77,6 @@ func init() {
 		to := asString(s)
 		for _, part := range a {
 			to = to[copy(to, asString(part)):]
-		}
-		return s
-	})
-	def("string->list", 1, 3, func(vm *machine, a []value) value {
-		list := null
-		for start, i := bounds(a, 1, len(asString(a[0]))); i > start; i-- {
-			list = vm.cons(char(asString(a[0])[i-1]), list)
-		}
-		return list
-	})
-	def("list->string", 1, 1, func(vm *machine, a []value) value {
-		s := vm.blankString(asList(a[0]))
-		to := asString(s)
-		for i, list := 0, a[0]; list != null; i, list = i+1, cdr(list) {
-			to[i] = asChar(car(list))
 		}
 		return s
 	})

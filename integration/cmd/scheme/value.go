@@ -47,7 +47,6 @@ const (
 	boxKind          // a variable that closures share
 	recordKind       // its type, then the fields
 	typeKind         // of records: a name and the number of fields
-	errorKind        // a message and a list of irritants
 	valuesKind       // the list that values was given
 	segmentKind      // of the stack: the segment below, then words
 )
@@ -64,7 +63,6 @@ var kinds = [...]gccore.LayoutSpec{
 	boxKind:     {Name: "variable", Slots: 1},
 	recordKind:  {Name: "record"},
 	typeKind:    {Name: "record-type", Slots: 2},
-	errorKind:   {Name: "error", Slots: 2},
 	valuesKind:  {Name: "values", Slots: 1},
 	segmentKind: {Name: "stack segment"},
 }

@@ -38,13 +38,6 @@ func init() {
 		}
 		return unspecified
 	})
-	def("vector->list", 1, 3, func(vm *machine, a []value) value {
-		list := null
-		for start, i := bounds(a, 1, vectorLength(a[0])); i > start; i-- {
-			list = vm.cons(field(a[0], i-1), list)
-		}
-		return list
-	})
 	def("vector-copy", 1, 3, func(vm *machine, a []value) value {
 		start, end := bounds(a, 1, vectorLength(a[0]))
 		o := vm.alloc(vectorKind, end-start, 0)

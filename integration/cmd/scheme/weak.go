@@ -72,31 +72,18 @@ func init() {
 	// An argument is a root until the call, so the call need do nothing.
 	def("reference-barrier", 1, 1, func(*machine, []value) value { return unspecified })
 
+	// The parts of a guardian, which the prelude puts together. (%watch queue object
+	// kept) has the queue hold kept until the object is unreachable, and then the object.
 	def("%queue", 0, 0, func(vm *machine, _ []value) value { return value(must(vm.refs.NewQueue(vm.m, refproc.InOrder))) })
 	def("%watch", 3, 3, func(vm *machine, a []value) value {
-		const queue, object, representative = 0, 1, 2
-		switch r := a[representative]; {
-		case r == a[object]:
-			must(vm.refs.AddFinalizer(vm.m, a[object], a[queue].Ref(), unbound))
-		case !isObject(r) || r.Ref().Len() == 0:
-			must(vm.refs.AddCleanup(vm.m, a[object], a[queue].Ref(), r))
-		default: // it may lead to the object, so the queue must not hold it strongly
-			held := must(vm.refs.NewEphemeron(vm.m, a[object], r))
-			must(vm.refs.AddFinalizer(vm.m, a[object], a[queue].Ref(), value(held)))
-		}
+		must(vm.refs.AddFinalizer(vm.m, a[1], a[0].Ref(), a[2]))
 		return unspecified
 	})
 	def("%poll", 1, 1, func(vm *machine, a []value) value {
-		switch notice, ok := vm.refs.Poll(a[0].Ref()); {
-		case !ok:
-			return falseValue
-		case notice.Cause != refproc.Revived:
-			return notice.Value
-		case notice.Value == unbound:
+		if notice, ok := vm.refs.Poll(a[0].Ref()); ok {
 			return notice.Object
-		default:
-			return vm.refs.Value(notice.Value.Ref())
 		}
+		return falseValue
 	})
 
 	def("make-weak-hash-table", 0, 0, func(vm *machine, _ []value) value { return value(must(vm.refs.NewWeakKeyTable(vm.m))) })

@@ -1,6 +1,12 @@
 ;;; Numbers, lists, vectors, characters, strings and symbols.
 
 (check (list (+) (*) (- 5) (- 10 1 2) (+ 1 0.5) (* 2 1.5) (/ 6 3) (/ 2) (- 0.0)) '(0 1 -5 7 1.5 3.0 2 0.5 -0.0))
+(check (list (+ -0.0) (- -0.0) (- 0.0 0) (- -1 -4611686018427387904)) '(-0.0 0.0 0.0 4611686018427387903))
+(check (list (expt 0 0) (expt -3 3) (expt 2 -1) (sqrt 8) (nan? (sqrt -4)) (sqrt 4611686014132420609) (sqrt 4611686018427387903))
+       '(1 -27 0.5 2.8284271247461903 #t 2147483647 2147483648.0))
+(check (map (lambda (n) (call-with-values (lambda () (exact-integer-sqrt n)) list)) '(0 17 4611686018427387903))
+       '((0 0) (4 1) (2147483647 4294967294)))
+(check (list (map finite? '(1 +inf.0 +nan.0)) (infinite? -inf.0) (rational? 'a) (boolean=? #f #f #t)) '((#t #f #f) #t #f #f))
 (check (list (+ 4611686018427387902 1) (- -4611686018427387903 1) (* -2147483648 2147483648))
        '(4611686018427387903 -4611686018427387904 -4611686018427387904))
 (check (list (* -1073741824 -1073741824) (* 1073741824 -3) (* -7 6)) '(1152921504606846976 -3221225472 -42))
@@ -38,6 +44,8 @@
 (string-copy! s 2 "xyz" 2)
 (check (list s (string-length s) (string-ref s 1) (substring s 1 3) (string-append s "" "!")) '("aλz" 3 #\λ "λz" "aλz!"))
 (check (list (string->list "abc" 1) (string #\a) (string-upcase s) (string-map char-upcase "ab")) '((#\b #\c) "a" "AΛZ" "AB"))
+(string-fill! s #\- 1 2)
+(check (list s (string-copy s 1) (list->string '()) (string-ci<? "a" "B" "c")) '("a-z" "-z" "" #t))
 (check (list (string<? "ab" "abc") (string=? "a" "b") (string-ci=? "a" "A")) '(#t #f #t))
 (check (list (eq? (string->symbol "a b") '|a b|) (symbol->string 'λ) (symbol=? 'a 'b)) '(#t "λ" #f))
 (check "a\x41;\t\

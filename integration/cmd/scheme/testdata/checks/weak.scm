@@ -34,6 +34,19 @@
 (collect-garbage)
 (check (g) #((inner)))
 
+;; A representative lasts as long as its object, and does not make the object last.
+(define owner (list 'owner))
+(define watched (make-weak-box owner))
+(g owner (list 'agent))
+(collect-garbage)
+(check (g) #f)
+(set! owner #f)
+(collect-garbage)
+(check (list (weak-box-value watched) (g) (g)) '(#f (agent) #f))
+(let ((x (list 'both))) (g x) (g x 'name))
+(collect-garbage)
+(check (list (g) (g) (g)) '((both) name #f))
+
 (define table (make-weak-hash-table))
 (hash-table-set! table kept "a")
 (hash-table-set! table 7 "b")
