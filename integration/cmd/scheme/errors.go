@@ -150,27 +150,35 @@ func (vm *machine) signal(name string, condition value) {
 	vm.fp, vm.pc = base, intOf(field(handler, 0))+1
 }
 
-// A reserve is part of the limit that guard sets aside. When the heap fills, the
-// handler gets it to work in, even if all the program's data is still alive.
+// A reserve is part of the limit that guard sets aside. Each time the heap fills, the
+// handler gets one share to work in, even if all the program's data is still alive.
 type reserve struct {
-	held    bool
-	retryAt int // a count of collections; asking in vain costs several
+	shares, wanted int
+	retryAt        int // a count of collections; asking in vain costs several
 }
 
-const reserveBytes = 64 << 10
+const shareBytes = 64 << 10
 
+// newReserve sizes a reserve at an eighth of the limit, but from one share to eight.
+func newReserve(limit int) reserve { return reserve{wanted: min(max(limit/8/shareBytes, 1), 8)} }
+
+// take tops the reserve up. It asks for double, so as to leave the program some room.
 func (r *reserve) take(m *gccore.Mutator) {
-	if !r.held && m.Heap().Stats().Collections >= r.retryAt {
-		r.held = m.Charge(reserveBytes) == nil
-		r.retryAt = m.Heap().Stats().Collections + 1
+	for r.shares < r.wanted && m.Heap().Stats().Collections >= r.retryAt {
+		if m.Charge(2*shareBytes) != nil {
+			r.retryAt = m.Heap().Stats().Collections + 1
+			return
+		}
+		m.Heap().Uncharge(shareBytes)
+		r.shares++
 	}
 }
 
 func (r *reserve) release(m *gccore.Mutator) {
-	if r.held {
-		m.Heap().Uncharge(reserveBytes)
+	if r.retryAt = 0; r.shares > 0 {
+		m.Heap().Uncharge(shareBytes)
+		r.shares--
 	}
-	*r = reserve{}
 }
 
 func init() {

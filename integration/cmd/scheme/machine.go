@@ -69,12 +69,13 @@ func newMachine(heap *gccore.Heap, out port) (*machine, error) {
 
 // interpret runs the sources in order, as one program. It reads and compiles them
 // all first, so a syntax error stops the program before it has done anything.
-func interpret(heap *gccore.Heap, style enqueuing, out port, sources []source) error {
+func interpret(heap *gccore.Heap, limit int, style enqueuing, out port, sources []source) error {
 	vm, err := newMachine(heap, out)
 	if err != nil {
 		return err
 	}
 	defer vm.m.Close()
+	vm.reserve = newReserve(limit)
 	cause := catch(func() {
 		var forms []*syntax
 		for _, s := range sources {

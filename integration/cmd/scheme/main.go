@@ -78,7 +78,7 @@ func runFiles(options gccore.Options, style enqueuing, names []string, stdout, r
 	defer heap.Close()
 
 	start, out := time.Now(), newPort(stdout)
-	err = interpret(heap, style, out, sources)
+	err = interpret(heap, options.Limit, style, out, sources)
 	err = cmp.Or(out.Flush(), err)
 
 	elapsed, s := time.Since(start), heap.Stats()

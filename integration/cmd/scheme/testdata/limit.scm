@@ -21,12 +21,13 @@
                   (lambda () (do ((i 0 (+ i 1)) (all '() (cons (string->symbol (number->string i)) all))) (#f))))))
 (check (soft-box-value cache) #f)
 
-;; The handler has room to work, though all the data is still alive.
+;; The handler has room to work, more than once, though all the data is still alive.
 (define hoard '())
-(check (guard (e (#t (length (make-list 100 (error-object-message e)))))
-         (do () (#f) (set! hoard (cons 1 hoard))))
-       100)
-(set! hoard '())
+(do ((round 0 (+ round 1))) ((= round 3))
+  (check (guard (e (#t (length (make-list 100 (error-object-message e)))))
+           (do () (#f) (set! hoard (cons 1 hoard))))
+         100))
+(check (exhausts? (lambda () (set! hoard (list 'dropped)) (make-list 10000))) #f)
 
 ;; Tail calls take no room, in any tail position.
 (define (spin n)
