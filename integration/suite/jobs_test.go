@@ -16,10 +16,10 @@ var jobs = []func(*guest){(*guest).graft, (*guest).compute, (*guest).forget, (*g
 // collect forces a collection, and notes whether it moved a new object.
 func (g *guest) collect(how func() error) {
 	defer g.Scope().Close()
-	before := g.newNode(0)
-	root := g.Root(before)
+	root := g.Root(g.newNode(0))
+	before := root.Get()
 	check(how())
-	if root.Get() != before {
+	if root.Get() != before { //rootcheck:ignore only the address is compared
 		g.moves.Add(1)
 	}
 }
