@@ -24,9 +24,9 @@ func (beyond32BitIndex) String() string {
 	return "has more elements than an int32 can index; make a parameter of its length an int64"
 }
 
-// Indexable32 panics if an index of s may not fit in an int32.
+// Indexable32 panics if the length of s, at which a loop ends, does not fit in an int32.
 func Indexable32[T any](fn, name string, s []T) {
-	if len(s)-1 > math.MaxInt32 {
+	if len(s) > math.MaxInt32 {
 		panic(argumentError{fn, name, beyond32BitIndex{}})
 	}
 }
