@@ -8,24 +8,9 @@ import (
 
 	"example.com/weft.git/ispcbridge"
 	"example.com/weft.git/ispcbridge/internal/kernels"
-	"example.com/weft.git/ispcbridge/internal/kernels/plain"
 	"example.com/weft.git/taskapi"
 	"example.com/weft.git/taskpool"
 )
-
-func BenchmarkBareCgoCall(b *testing.B) {
-	dst, src := make([]float32, 4), make([]float32, 4)
-	for b.Loop() {
-		plain.CopyFirst(dst, src, 2, 2)
-	}
-}
-
-func BenchmarkGeneratedCall(b *testing.B) {
-	dst, src := make([]float32, 4), make([]float32, 4)
-	for b.Loop() {
-		kernels.CopyFirst(dst, src, 2, 2)
-	}
-}
 
 func BenchmarkWith(b *testing.B) {
 	s := ispcbridge.Shortcut(nil)

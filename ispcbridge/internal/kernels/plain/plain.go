@@ -31,8 +31,6 @@ static uintptr_t allocate(int64_t size, int32_t align) {
     ISPCSync(handle);
     return block;
 }
-
-static void copy_first(float *dst, const float *src, int32_t w, int32_t h) { dst[0] = src[0]; }
 */
 import "C"
 
@@ -43,8 +41,3 @@ func LaunchTwice(a, b int) int { return int(C.launch_twice(C.int(a), C.int(b))) 
 
 // Allocate returns the address of a group's second block.
 func Allocate(size, align int) uintptr { return uintptr(C.allocate(C.int64_t(size), C.int32_t(align))) }
-
-// CopyFirst is kernels.CopyFirst as a bare cgo call.
-func CopyFirst(dst, src []float32, w, h int32) {
-	C.copy_first((*C.float)(&dst[0]), (*C.float)(&src[0]), C.int32_t(w), C.int32_t(h))
-}
