@@ -32,6 +32,9 @@ func nestRuns(on taskpool.Runner, depth int) {
 }
 
 func TestDeepCallsInTurnShareTheirMemory(t *testing.T) {
+	if testing.Short() {
+		t.Skip("deep stacks are slow under -race, and the callers take turns")
+	}
 	const depth = 2000
 	for name, nest := range map[string]func(*taskpool.Pool){
 		"launches": func(p *taskpool.Pool) { nestLaunches(p, taskapi.Handle{}, depth) },
