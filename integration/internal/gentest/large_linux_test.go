@@ -26,7 +26,7 @@ func TestSlicesBeyond32BitOffsets(t *testing.T) {
 	bytes := unsafe.Slice((*int8)(unsafe.Pointer(&memory[0])), size)
 	bytes[0], bytes[1<<31-1<<16-1] = 7, 9
 	assert.Equal(t, int8(9), plain.Corner(bytes, 1<<16, 1<<15-1))
-	refuses(t, "plain.Corner", "cells has more elements than an int32 can index", func() { plain.Corner(bytes, 1<<16, 1<<16) })
+	refuses(t, "plain.Corner", "cells has more elements than an int32 can index", func() { plain.Corner(bytes, 1<<16, 1<<15) })
 
 	need(t, tuned.Target())
 	assert.Equal(t, int8(7), tuned.FirstByte(bytes, 1<<31-1))
