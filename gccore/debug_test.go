@@ -16,6 +16,7 @@ func TestStressFromTheEnvironmentMakesAStaleRefFailAtOnce(t *testing.T) {
 		f.newNode(2)
 		assert.ErrorContains(t, panicOf(func() { unrooted.Get(0) }), "stale Ref")
 		assert.ErrorContains(t, panicOf(func() { unrooted.Bytes() }), "stale Ref")
+		assert.ErrorContains(t, panicOf(func() { gccore.Hash(unrooted) }), "stale Ref")
 	})
 }
 

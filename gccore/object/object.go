@@ -69,7 +69,7 @@ func (r Ref) slot(i int) unsafe.Pointer {
 func (r Ref) Bytes() []byte {
 	a := raw.Addr(r)
 	if a.Header().Stale() {
-		panic(staleMessage)
+		panic(raw.StaleMessage)
 	}
 	return raw.Slice[byte](a.Slot(a.Slots()), a.PayloadSize())
 }
@@ -98,8 +98,6 @@ func (r Ref) PayloadWord(i int) *Word {
 	return (*Word)(unsafe.Add(nil, int(r)+raw.WordSize*(1+raw.Addr(r).Slots()+i)))
 }
 
-const staleMessage = "gccore: stale Ref: its object was moved or freed; root or pin a Ref across any call that may collect"
-
 // indexError is formatted late, which keeps the accessors small enough to inline.
 type indexError struct {
 	index  int
@@ -113,7 +111,7 @@ func (e payloadError) Error() string { return indexError(e).about("payload word"
 
 func (e indexError) about(part string) string {
 	if e.header.Stale() {
-		return staleMessage
+		return raw.StaleMessage
 	}
 	return fmt.Sprintf("gccore: %s %d is out of range for an object of layout %d", part, e.index, e.header.Layout())
 }

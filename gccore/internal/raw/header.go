@@ -79,6 +79,9 @@ func (h Header) SmallSize() int {
 // Stale reports whether h is what a moved or freed object leaves behind.
 func (h Header) Stale() bool { return h&StateBits == Forwarded || uint16(h>>16) == 0 }
 
+// StaleMessage is the panic for using such an object.
+const StaleMessage = "gccore: stale Ref: its object was moved or freed; root or pin a Ref across any call that may collect"
+
 // Forwardee returns where a [Forwarded] object went.
 func (h Header) Forwardee() Addr { return Addr(h &^ StateBits) }
 

@@ -9,6 +9,8 @@ import (
 // the object was first hashed, and takes up a word only once the object moves.
 func Hash(o raw.Addr) uint64 {
 	switch h := o.Header(); {
+	case h.Stale():
+		panic(raw.StaleMessage)
 	case h&raw.HashStored != 0:
 		return (o + raw.Addr(h.SmallSize()-raw.WordSize)).Load()
 	case h&raw.Hashed == 0:
