@@ -69,6 +69,9 @@ func consume(c folder) string {
 	require.NoError(t, err)
 	assert.Len(t, pyramids, 1)
 
+	c.run("go", "get", "-t", base+"/integration/suite@v0.1.0")
+	c.run("go", "test", "-short", base+"/integration/suite")
+
 	c.run("go", "install", base+"/tools/cmd/ispcgen@v0.1.0")
 	if os.Getenv("ISPC") != "" {
 		kernel := c.in("ispcbridge")
