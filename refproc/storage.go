@@ -9,8 +9,8 @@ import (
 //
 //	| counts | key and value of each entry | index | hash of each entry |
 //
-// Entries lie in the order they were added, and stay put until the storage is
-// replaced. So the young ones are one short row, however they hash.
+// Entries lie in the order they were added, and stay put until the storage is replaced or
+// compacted. So the young ones are one short row, however they hash.
 //
 // Hashes, and the cells of the index, take half a word each. The low bits of a cell
 // are one more than an entry's number, and the rest come from its hash. Cells are
@@ -58,11 +58,9 @@ func (h halves) get(i uint32) uint32 { return uint32(h[i/2] >> (i % 2 * 32)) }
 
 func (h halves) set(i, x uint32) { h[i/2] ^= gccore.Word(h.get(i)^x) << (i % 2 * 32) }
 
-// crowded reports whether the storage should be replaced before an entry is added:
-// because it is full, or because nearly all of it is dead.
-func (s storage) crowded() bool {
-	return s[usedWord] == s[capacityWord] || 16*(s[liveWord]+minCapacity) < s[capacityWord]
-}
+func (s storage) full() bool { return s[usedWord] == s[capacityWord] }
+
+func (s storage) oversized() bool { return 16*(s[liveWord]+minCapacity) < s[capacityWord] }
 
 // byContent is set in the hash of an entry that does not depend on an address.
 const byContent = 1 << 31
@@ -134,9 +132,13 @@ func (s storage) link(c *codec, cell, hash uint32, entry int) {
 	}
 }
 
-func (s storage) reindex(c *codec) {
+func (s storage) clearIndex() {
 	clear(s.index())
 	s[cellsWord] = 0
+}
+
+func (s storage) reindex(c *codec) {
+	s.clearIndex()
 	for entry := range int(s[usedWord]) {
 		if hash := s.hashes().get(uint32(entry)); !c.cleared(*s.at(entry, keyColumn)) {
 			s.link(c, s.emptyCell(hash), hash, entry)
@@ -154,16 +156,22 @@ func (s storage) add(c *codec, cell, hash uint32, key, value gccore.Word) int {
 	return entry
 }
 
-// takeOver moves the live entries of old into s, which is empty.
+// takeOver moves the live entries of old into s, whose index is empty.
 func (s storage) takeOver(c *codec, old storage) {
-	for entry := range int(old[usedWord]) {
+	used := int(old[usedWord])
+	old[usedWord], old[liveWord] = 0, 0 // it stays registered until it is found dead
+	for entry := range used {
 		if key := *old.at(entry, keyColumn); !c.cleared(key) {
 			hash := old.hashes().get(uint32(entry))
 			s.add(c, s.emptyCell(hash), hash, key, *old.at(entry, valueColumn))
 		}
 	}
 	s[addedWord] = old[addedWord]
-	old[usedWord] = 0 // it stays registered until it is found dead
+}
+
+func (s storage) compact(c *codec) {
+	s.clearIndex()
+	s.takeOver(c, s)
 }
 
 // kill removes an entry, unless it is dead.

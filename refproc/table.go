@@ -1,6 +1,7 @@
 package refproc
 
 import (
+	"errors"
 	"fmt"
 	"hash/maphash"
 	"iter"
@@ -108,29 +109,46 @@ func (p *Processor) Add(m *gccore.Mutator, table gccore.Ref, hash uint64, value 
 // put adds or replaces an entry. It may collect.
 func (p *Processor) put(m *gccore.Mutator, table gccore.Ref, hash uint32, key, value gccore.Word) error {
 	c := p.expect(table, TableType, TableType).storage
-	if o := table.Word(0).Ref(); o != gccore.Nil {
-		s := view(o)
-		entry, cell := s.probe(&p.words, hash, query{key: key})
-		if entry < 0 && !s.crowded() {
-			entry = s.add(&p.words, cell, hash, key, value)
-			s[addedWord]++
-		}
-		if entry >= 0 {
-			*s.at(entry, valueColumn) = value
-			if !o.Young() && (p.words.young(key) || p.words.young(value)) {
-				c.kind.Touch(m.Index(), o, entry)
+	for refusal := error(nil); ; {
+		if o := table.Word(0).Ref(); o != gccore.Nil {
+			s := view(o)
+			if refusal != nil && s[liveWord] < s[usedWord] {
+				p.compact(m, c, o)
 			}
-			return nil
+			entry, cell := s.probe(&p.words, hash, query{key: key})
+			if entry < 0 && !s.full() && (refusal != nil || !s.oversized()) {
+				entry = s.add(&p.words, cell, hash, key, value)
+				s[addedWord]++
+			}
+			if entry >= 0 {
+				*s.at(entry, valueColumn) = value
+				if !o.Young() && (p.words.young(key) || p.words.young(value)) {
+					c.kind.Touch(m.Index(), o, entry)
+				}
+				return nil
+			}
+		}
+		if refusal != nil {
+			return refusal
+		}
+		// If there is no memory for another storage, this one may have to do.
+		words := [...]gccore.Word{p.words.Box(table), key, value}
+		if refusal = p.resize(m, c, words[:]); refusal != nil && !errors.Is(refusal, gccore.ErrOutOfMemory) {
+			return refusal
+		}
+		if table, key, value = words[0].Ref(), words[1], words[2]; hash&byContent == 0 {
+			hash = p.hashKey(key)
 		}
 	}
-	words := [...]gccore.Word{p.words.Box(table), key, value}
-	if err := p.resize(m, c, words[:]); err != nil {
-		return err
+}
+
+// compact drops the dead entries of a storage in place.
+func (p *Processor) compact(m *gccore.Mutator, c *class, o gccore.Ref) {
+	if view(o).compact(&p.words); !o.Young() {
+		for entry := range usedEntries(o) { // the young ones have new numbers
+			c.kind.Touch(m.Index(), o, entry)
+		}
 	}
-	if hash&byContent == 0 {
-		hash = p.hashKey(words[1])
-	}
-	return p.put(m, words[0].Ref(), hash, words[1], words[2])
 }
 
 // resize gives the table in words[0] a storage that suits its live entries. It may
@@ -141,7 +159,11 @@ func (p *Processor) resize(m *gccore.Mutator, c *class, words []gccore.Word) err
 	if capacity > maxCapacity {
 		return fmt.Errorf("%w: a table cannot grow past %d entries", gccore.ErrOutOfMemory, live)
 	}
-	var o gccore.Ref
+	o := p.storageOf(words[0].Ref())
+	if o != gccore.Nil && view(o).capacity() == capacity {
+		p.compact(m, c, o)
+		return nil
+	}
 	var err error
 	p.keeping(m, words, func() { o, err = m.AllocSized(c.layout, 0, storageBytes(capacity)) })
 	table := words[0].Ref()

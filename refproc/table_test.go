@@ -209,3 +209,39 @@ func TestAFullHeapLeavesATableIntactAndAnEmptiedOneShrinks(t *testing.T) {
 	v.collect()
 	assert.Less(t, v.heap.Stats().Last.Survived, 1<<10)
 }
+
+// The heap has no room for a larger table, nor for a second of this size.
+func TestAFullHeapLetsATableReuseTheRoomOfItsDeadEntries(t *testing.T) {
+	const n = 1 << 14
+	for _, plan := range collectingPlans {
+		v := newVM(t, gccore.Options{Plan: plan, Limit: 4 << 20, Debug: gccore.Debug{Move: true, Poison: true}})
+		table, keys := v.keep(v.NewWeakKeyTable(v.m)), v.array(n)
+		put := func(i int) error {
+			v.store(keys, i, v.newCell(i))
+			return v.Put(v.m, table.Get(), keys.Get().Word(i), gccore.Word(i))
+		}
+		for i := range n {
+			require.NoError(t, put(i))
+		}
+		var err error
+		for err == nil {
+			var ballast gccore.Ref
+			ballast, err = v.m.AllocSized(v.cells, 0, 100<<10)
+			v.m.Root(ballast)
+		}
+		for round := range 3 {
+			for i := round; i < n; i += 4 {
+				v.m.StoreWord(keys.Get(), i, 0)
+			}
+			for i := round; i < n; i += 4 {
+				require.NoError(t, put(i), plan)
+			}
+			v.nursery()
+			require.Equal(t, n, v.Len(table.Get()))
+			for i := range n {
+				value, _ := v.Lookup(table.Get(), keys.Get().Word(i))
+				require.EqualValues(t, i, value)
+			}
+		}
+	}
+}
