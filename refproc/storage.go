@@ -84,8 +84,8 @@ type query struct {
 }
 
 // probe returns the live entry that q asks for, or else -1 and the cell for one.
-// That is the cell of a dead entry with the same hash if there is any, so a key
-// that comes and goes does not lengthen its probe.
+// That is one that a dead or moved key with the same hash left, if there is any,
+// so an address that is used again and again does not lengthen its probe.
 func (s storage) probe(c *codec, hash uint32, q query) (entry int, cell uint32) {
 	index := s.index()
 	mask, reusable := index.mask(), false
@@ -105,6 +105,8 @@ func (s storage) probe(c *codec, hash uint32, q query) (entry int, cell uint32) 
 			cell, reusable = at, true
 		} else if q.match == nil && key == q.key || q.match != nil && q.match(*s.at(entry, valueColumn)) {
 			return entry, at
+		} else if (x^s.hashes().get(uint32(entry)))&^mask != 0 {
+			cell, reusable = at, true
 		}
 	}
 }
