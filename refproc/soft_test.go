@@ -128,3 +128,16 @@ func TestOwnAndReadyMadeSoftReferencesAgeTogether(t *testing.T) {
 		assert.Equal(t, ownIsOlder, v.read(readyMade.Get()) == 1)
 	}
 }
+
+func TestDeadSoftReferencesCostTheLivingNothing(t *testing.T) {
+	half := func(int, int) float64 { return 0.5 }
+	v := newVMWith(t, gccore.Options{}, refproc.Options{Encoding: boxes, SoftPolicy: half})
+	v.makeRoom()
+	older, newer := v.reference(refproc.Soft, v.garbage(1)), v.reference(refproc.Soft, v.garbage(2))
+	for i := range 100 {
+		v.reference(refproc.Soft, v.garbage(i)).drop()
+	}
+	v.collect()
+	assert.Equal(t, cleared, v.read(older.Get()))
+	assert.Equal(t, 2, v.read(newer.Get()))
+}

@@ -52,22 +52,35 @@ func (soft batches) chooseCutoff(c trace.Collection, policy SoftPolicy) {
 }
 
 // quantile returns the least stamp that a share of the candidates come before.
+//
+// A holder that is not reached yet may be dead, or lie behind an ephemeron or a soft
+// referent. So it counts only where that gives up less.
 func (soft batches) quantile(share float64) uint64 {
-	var stamps []uint64
+	var all, certain []uint64
 	for _, b := range soft {
 		for _, p := range b.packets {
-			p.sweep(func(p *packet, s span, _ bool) {
+			p.sweep(func(p *packet, s span, reached bool) {
 				for i := s.first; i < s.end; i++ {
-					if p.unreached(p.Referent.Get(s.holder, i)) != object.Nil {
-						stamps = append(stamps, p.LastUse(s.holder, i))
+					if p.unreached(p.Referent.Get(s.holder, i)) == object.Nil {
+						continue
+					}
+					stamp := p.LastUse(s.holder, i)
+					if all = append(all, stamp); reached {
+						certain = append(certain, stamp)
 					}
 				}
 			}, false)
 		}
 	}
-	if stamps == nil {
-		return 0
+	after := func(stamps []uint64) uint64 {
+		slices.Sort(stamps)
+		return min(stamps[int(math.Ceil(share*float64(len(stamps))))-1], retainNone-1) + 1
 	}
-	slices.Sort(stamps)
-	return min(stamps[int(math.Ceil(share*float64(len(stamps))))-1], retainNone-1) + 1
+	switch {
+	case all == nil:
+		return 0
+	case certain == nil, len(certain) == len(all):
+		return after(all)
+	}
+	return min(after(all), after(certain))
 }
