@@ -223,12 +223,13 @@ func TestAFullHeapLetsATableReuseTheRoomOfItsDeadEntries(t *testing.T) {
 		for i := range n {
 			require.NoError(t, put(i))
 		}
-		var err error
-		for err == nil {
+		spare := v.keep(v.m.AllocSized(v.cells, 0, 300<<10))
+		for err := error(nil); err == nil; {
 			var ballast gccore.Ref
 			ballast, err = v.m.AllocSized(v.cells, 0, 100<<10)
 			v.m.Root(ballast)
 		}
+		spare.drop()
 		for round := range 3 {
 			for i := round; i < n; i += 4 {
 				v.m.StoreWord(keys.Get(), i, 0)

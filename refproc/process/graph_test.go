@@ -2,7 +2,6 @@ package process_test
 
 import (
 	"fmt"
-	"math"
 	"slices"
 
 	"example.com/weft.git/gccore/object"
@@ -239,7 +238,9 @@ func predict(g graph) outcome {
 	nodes[0].Reach()
 
 	edges := make([]*model.Edge[*node], len(g.arcs))
-	var stamps []uint64 // of the soft referents that the collector alone does not reach
+	// Of the soft referents that the collector alone does not reach, and of those
+	// among them whose holders it does.
+	var stamps, certain []uint64
 	alone := fake{children: g.children(false)}
 	alone.start(0)
 	for i, a := range g.arcs {
@@ -251,12 +252,17 @@ func predict(g graph) outcome {
 			edges[i].Value = at(a.extra)
 		}
 		if a.strength == process.Soft && a.referent != none && !alone.reached[a.referent] {
-			stamps = append(stamps, a.stamp)
+			if stamps = append(stamps, a.stamp); alone.reached[a.holder] {
+				certain = append(certain, a.stamp)
+			}
 		}
 	}
-	slices.Sort(stamps)
+	inNewerHalf := func(stamp uint64, of []uint64) bool {
+		return of != nil && stamp > slices.Sorted(slices.Values(of))[(len(of)-1)/2]
+	}
 	retains := func(e *model.Edge[*node]) bool {
-		return g.nursery || stamps == nil || g.arcs[slices.Index(edges, e)].stamp > stamps[int(math.Ceil(float64(len(stamps))/2))-1]
+		stamp := g.arcs[slices.Index(edges, e)].stamp
+		return g.nursery || stamps == nil || inNewerHalf(stamp, stamps) || inNewerHalf(stamp, certain)
 	}
 	announced := model.Collect(edges, retains)
 
