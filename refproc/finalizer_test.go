@@ -85,12 +85,15 @@ func TestTheOrderOfRegistrationHoldsAcrossMutators(t *testing.T) {
 		v.m.StoreWord(keep.Get(), i, o)
 		must(v.AddFinalizer(v.m, o, queue.Get(), 0))
 	}
-	for i := 0; i < n; i += 2 {
+	for i := 0; i < n; i += 5 {
 		register(v, i)
+		register(v, i+1)
 		v.m.Blocking(func() {
 			other := v.onThread()
 			defer other.m.Close()
-			register(other, i+1)
+			register(other, i+2)
+			register(other, i+3)
+			register(other, i+4)
 		})
 	}
 	keep.Release()
@@ -327,4 +330,21 @@ func TestWaitEndsWithItsContextOrItsHeap(t *testing.T) {
 		assert.ErrorIs(t, errorOf(v.Wait(c.ctx, v.m, queue.Get())), c.want)
 		v.m.Blocking(group.Wait)
 	}
+}
+
+func TestClosingAQueueTakesNoMemory(t *testing.T) {
+	v := newVM(t, gccore.Options{Limit: 2 << 20})
+	queue, other, o := v.queue(refproc.InOrder), v.queue(refproc.InOrder), v.cell(1)
+	v.finalize(o.word(), other)
+	n := 0
+	for errorOf(v.AddFinalizer(v.m, o.word(), queue.Get(), 0)) == nil {
+		n++
+	}
+	before := v.heap.Stats().Charged
+	require.NoError(t, v.Close(v.m, queue.Get()))
+	assert.InDelta(t, before, v.heap.Stats().Charged, 8<<10)
+	assert.Len(t, v.finalized(queue), n)
+	o.drop()
+	v.collect()
+	assert.Equal(t, []int{1}, v.finalized(other))
 }

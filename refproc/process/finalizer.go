@@ -75,16 +75,16 @@ func (s *Queues) Close(queue object.Ref) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	var fired []record
-	fire := func(r *record) bool {
+	fire := func(r record) bool {
 		if r.queue == queue {
 			r.fire()
-			fired, r.queue = append(fired, *r), object.Nil
+			fired = append(fired, r)
 		}
-		return true
+		return r.queue == queue
 	}
-	s.old.each(fire)
+	s.old.remove(fire, s.charge)
 	for _, l := range s.young.all() {
-		l.own.each(fire)
+		l.own.remove(fire, s.charge)
 		l.own.queue = object.Nil
 	}
 	s.pushInOrder(fired)

@@ -141,14 +141,7 @@ func (s *Queues) purge() {
 		return
 	}
 	for _, q := range s.filled {
-		var kept records
-		for r := range q.notices.each {
-			if !s.cancelled.has(r.ticket()) {
-				kept.push(*r, s.charge)
-			}
-		}
-		q.notices.free(s.charge)
-		q.notices = kept
+		q.notices.remove(func(r record) bool { return s.cancelled.has(r.ticket()) }, s.charge)
 	}
 }
 

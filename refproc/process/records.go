@@ -89,7 +89,8 @@ func freePage(page []record, charge meter) {
 	}
 }
 
-// popFront and popBack need a list that is not empty. A list uses only one of them.
+// popFront and popBack need a list that is not empty. Once popFront is used,
+// popBack must not be.
 func (l *records) popFront(charge meter) record {
 	page := l.pages[0]
 	r := page[l.taken]
@@ -121,6 +122,17 @@ func (l *records) each(yield func(*record) bool) {
 		}
 		skip = 0
 	}
+}
+
+// remove drops the records that unwanted accepts, and the pages that held them.
+func (l *records) remove(unwanted func(record) bool, charge meter) {
+	var kept records
+	for !l.empty() {
+		if r := l.popFront(charge); !unwanted(r) {
+			kept.push(r, charge)
+		}
+	}
+	*l = kept
 }
 
 func (l *records) free(charge meter) {
