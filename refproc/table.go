@@ -190,13 +190,16 @@ func (p *Processor) Entries(table Root) iter.Seq2[gccore.Word, gccore.Word] {
 		}
 		added := count(o, addedWord)
 		for i := range usedEntries(o) {
-			o := p.storageOf(table.Get())
-			if count(o, addedWord) != added {
-				panic("refproc: a key was added to a table during a loop over its entries")
-			}
 			s := view(o)
-			if key := *s.at(i, keyColumn); !p.words.cleared(key) && !yield(key, *s.at(i, valueColumn)) {
+			key := *s.at(i, keyColumn)
+			if p.words.cleared(key) {
+				continue
+			}
+			if !yield(key, *s.at(i, valueColumn)) {
 				return
+			}
+			if o = p.storageOf(table.Get()); count(o, addedWord) != added {
+				panic("refproc: a key was added to a table during a loop over its entries")
 			}
 		}
 	}

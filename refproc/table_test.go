@@ -188,6 +188,13 @@ func TestALoopOverEntriesMayCollectButNotAdd(t *testing.T) {
 			check(v.Put(v.m, table.Get(), 1, 1))
 		}
 	})
+	assert.Panics(t, func() {
+		for key := range v.Entries(table) {
+			if key == 1 { // the last
+				check(v.Put(v.m, table.Get(), 2, 2))
+			}
+		}
+	})
 }
 
 func TestAFullHeapLeavesATableIntactAndAnEmptiedOneShrinks(t *testing.T) {
