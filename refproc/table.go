@@ -97,8 +97,9 @@ func (p *Processor) Find(table gccore.Ref, hash uint64, match func(value gccore.
 	return 0, false
 }
 
-// Add adds a value for [Processor.Find], with a hash of its content. The value is
-// its own key. It may collect.
+// Add adds a value for [Processor.Find], with a hash of its content. The entry lasts
+// until the value dies: [Processor.Entries] yields the value as its own key, but
+// [Processor.Lookup] and [Processor.Delete] do not find it. It may collect.
 func (p *Processor) Add(m *gccore.Mutator, table gccore.Ref, hash uint64, value gccore.Word) error {
 	if err := p.admit(m, p.words.Box(table), value); err != nil {
 		return err
