@@ -25,10 +25,19 @@ type link struct {
 
 func (p *packet) link(first, second, target object.Ref) {
 	if first == object.Nil && second == object.Nil {
-		p.ready = append(p.ready, target)
+		p.ready = append(roomy(p.ready), target)
 	} else {
-		p.links = append(p.links, link{first: first, second: second, target: target})
+		p.links = append(roomy(p.links), link{first: first, second: second, target: target})
 	}
+}
+
+// roomy doubles a full list. One table can fill it with millions, which append
+// would copy five times over.
+func roomy[T any](list []T) []T {
+	if len(list) < cap(list) {
+		return list
+	}
+	return slices.Grow(list, len(list))
 }
 
 // advance retains l's target, or else leaves in first what l is waiting for.
