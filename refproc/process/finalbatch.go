@@ -66,10 +66,15 @@ func (b *finalBatch) choose() bool {
 	before := b.pending()
 	b.run(func(p *packet) {
 		p.settled = true
+		moves := p.delegate.MayMoveObjects()
 		b.update(p, func(r *record, queueReached, objectReached bool) {
-			if p.settled = false; !objectReached && r.cause() == Revived {
+			revives := !objectReached && r.cause() == Revived
+			if revives {
 				r.fire()
 				p.link(awaiting(r.queue, queueReached), object.Nil, r.object.Ref())
+			}
+			if moves || !queueReached || !revives {
+				p.settled = false
 			}
 		})
 	})

@@ -28,7 +28,7 @@ type packet struct {
 	chunks  []*chunk
 	touched []span
 	pages   [][]record // in place of those, if the batch is of finalizers
-	settled bool       // all the pages are up to date, and nothing in them fires
+	settled bool       // the pages are up to date, and nothing more in them fires
 
 	ready    []object.Ref // to be retained
 	links    []link       // to be retained if more is reached
