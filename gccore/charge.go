@@ -14,6 +14,9 @@ func (m *Mutator) Charge(bytes int) error {
 	if bytes < 0 {
 		return fmt.Errorf("gccore: cannot charge %d bytes; use Uncharge", bytes)
 	}
+	if m.heap.options.Debug.Every > 0 {
+		m.stress()
+	}
 	p, err := m.obtain(bytes, func() bool { return m.heap.pool.TryCharge(bytes) })
 	p.notify()
 	return err

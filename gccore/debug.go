@@ -13,7 +13,7 @@ import (
 // holds a comma-separated list of every=N, move, poison and verify. The word
 // stress stands for every=1,move,poison,verify, and later words override it.
 type Debug struct {
-	// Every collects before each Nth allocation of a mutator.
+	// Every collects before each Nth allocation or charge of a mutator.
 	Every int
 	// Move moves all that can move, in every collection.
 	Move bool

@@ -20,6 +20,12 @@ func TestStressFromTheEnvironmentMakesAStaleRefFailAtOnce(t *testing.T) {
 	})
 }
 
+func TestStressCollectsAtEachCharge(t *testing.T) {
+	f := newFixture(t, gccore.Options{Plan: gccore.Immix, Debug: gccore.Debug{Every: 1}})
+	require.NoError(t, f.Charge(0))
+	assert.Equal(t, 1, f.heap.Stats().Collections)
+}
+
 func TestTheEnvironmentSetsHowOftenToCollect(t *testing.T) {
 	t.Setenv("WEFT_GCDEBUG", " stress, every=10\r\n")
 	f := newFixture(t, gccore.Options{Plan: gccore.Immix})
