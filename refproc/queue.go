@@ -64,8 +64,8 @@ func (p *Processor) Poll(queue gccore.Ref) (n Notice, ok bool) {
 // and must root the notice's words if it uses them afterwards.
 func (p *Processor) Drain(queue Root) iter.Seq[Notice] {
 	return func(yield func(Notice) bool) {
-		for {
-			if n, ok := p.Poll(queue.Get()); !ok || !yield(n) {
+		for q := p.queueOf(queue.Get()); ; {
+			if n, ok := p.core.Queues.Take(q); !ok || !yield(n) {
 				return
 			}
 		}
