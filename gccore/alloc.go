@@ -34,7 +34,12 @@ func (m *Mutator) Alloc(l *Layout) (Ref, error) {
 // of the layout's. It may collect.
 func (m *Mutator) AllocSized(l *Layout, slots, bytes int) (Ref, error) {
 	if size := raw.ObjectSize(slots, bytes); l.plain && l.heap == m.heap && uint(slots|bytes|size) < space.MaxSmall {
-		o := m.buffers.Small.Try(size)
+		var o raw.Addr
+		if !l.isText(slots, bytes) {
+			o = m.buffers.Small.Try(size)
+		} else if m.usable() == nil {
+			o = m.buffers.Apart.Try(size)
+		}
 		if o == 0 && m.usable() == nil {
 			o = m.buffers.TryCell(size)
 		}
@@ -102,7 +107,7 @@ func (m *Mutator) place(r order) Ref {
 	case r.immortal:
 		o = h.plan.Immortal.AllocShared(size)
 	default:
-		o = h.plan.Small.Alloc(&m.buffers, size)
+		o = h.plan.Small.Alloc(&m.buffers, size, r.layout.isText(r.slots, r.bytes))
 	}
 	if o == 0 {
 		return Nil

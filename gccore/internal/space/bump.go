@@ -11,8 +11,10 @@ import (
 // Buffers is the memory that one thread allocates from without a lock. Spaces
 // keep track of the blocks, so a collection retires Buffers by zeroing it.
 type Buffers struct {
-	Small     Bump
-	medium    Bump           // for objects that would waste the rest of a small hole
+	Small Bump
+	// Apart takes objects that would waste the rest of a small hole, and strings and
+	// the like, which would thin out the linked objects that programs chase through.
+	Apart     Bump
 	cells     []cells        // by size class, for MarkSweep
 	Owner     block.Borrower // memory for a collector's copies is not zeroed
 	exhausted bool           // a copy found no room, so later ones do not ask
@@ -67,13 +69,15 @@ type grant struct {
 }
 
 // bump allocates from b, and asks refill for a block when it has to.
-func (b *Buffers) bump(size int, refill func(size int, who block.Borrower) (grant, bool)) raw.Addr {
-	if o := b.Small.Try(size); o != 0 {
-		return o
-	}
-	from := &b.Small
-	if size > block.LineSize && b.Small.block != 0 && b.Owner == block.Mutator {
-		from = &b.medium
+func (b *Buffers) bump(size int, apart bool, refill func(size int, who block.Borrower) (grant, bool)) raw.Addr {
+	from := &b.Apart
+	if !apart {
+		if o := b.Small.Try(size); o != 0 {
+			return o
+		}
+		if size <= block.LineSize || b.Small.block == 0 || b.Owner != block.Mutator {
+			from = &b.Small
+		}
 	}
 	if o := from.alloc(size); o != 0 {
 		return o
@@ -100,7 +104,9 @@ type blockList struct {
 	blocks []block.Block
 }
 
-func (l *blockList) Alloc(b *Buffers, size int) raw.Addr { return b.bump(size, l.refill) }
+func (l *blockList) Alloc(b *Buffers, size int, apart bool) raw.Addr {
+	return b.bump(size, apart, l.refill)
+}
 
 func (l *blockList) Occupied() int { return len(l.blocks) * block.Size }
 

@@ -36,7 +36,9 @@ type Immix struct {
 func NewImmix(pool *block.Pool) *Immix { return &Immix{pool: pool} }
 
 // Alloc implements [Small].
-func (s *Immix) Alloc(b *Buffers, size int) raw.Addr { return b.bump(size, s.refill) }
+func (s *Immix) Alloc(b *Buffers, size int, apart bool) raw.Addr {
+	return b.bump(size, apart, s.refill)
+}
 
 func (s *Immix) refill(size int, who block.Borrower) (grant, bool) {
 	s.mu.Lock()

@@ -25,7 +25,7 @@ func NewImmortal(pool *block.Pool) *Immortal {
 func (s *Immortal) AllocShared(size int) raw.Addr {
 	s.sharedMu.Lock()
 	defer s.sharedMu.Unlock()
-	return s.Alloc(&s.shared, size)
+	return s.Alloc(&s.shared, size, false)
 }
 
 // Prepare implements [Space].

@@ -51,7 +51,7 @@ type cells struct{ next, end, step raw.Addr }
 func NewMarkSweep(pool *block.Pool) *MarkSweep { return &MarkSweep{pool: pool} }
 
 // Alloc implements [Small].
-func (s *MarkSweep) Alloc(b *Buffers, size int) raw.Addr {
+func (s *MarkSweep) Alloc(b *Buffers, size int, _ bool) raw.Addr {
 	if b.cells == nil {
 		b.cells = make([]cells, classes)
 	}

@@ -31,7 +31,8 @@ type Small interface {
 
 	// Alloc returns size bytes, zeroed unless b is a collector's, or zero if a
 	// collection must come first. Threads call it at once, each with its own b.
-	Alloc(b *Buffers, size int) raw.Addr
+	// It may keep the objects for which apart is set away from the others.
+	Alloc(b *Buffers, size int, apart bool) raw.Addr
 }
 
 // inPlace is the tracing of spaces that never move an object.

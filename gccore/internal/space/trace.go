@@ -118,7 +118,7 @@ func (t *Trace) copy(o raw.Addr, h raw.Header, b *Buffers) raw.Addr {
 	}
 	to := b.Small.Try(h.SmallSize())
 	if to == 0 {
-		if to = t.Target.Alloc(b, h.SmallSize()); to == 0 {
+		if to = t.Target.Alloc(b, h.SmallSize(), false); to == 0 {
 			b.exhausted = true
 			return 0
 		}
