@@ -55,6 +55,9 @@ func (f *flow) apply(site ssa.CallInstruction, c callee, args []ssa.Value) (*sum
 		why = inner // within the loop body or literal that the reader is looking at
 	}
 
+	if f.final && !c.isCallback {
+		f.instantiate(site, c, s)
+	}
 	for i, o := range operands {
 		if c.fn != nil && f.final && i < min(len(args), len(c.fn.Params)) && f.canMove(joinAll(o.row)) {
 			f.setMovable(c.fn.Params[i].Object())
@@ -63,8 +66,12 @@ func (f *flow) apply(site ssa.CallInstruction, c callee, args []ssa.Value) (*sum
 	}
 	// A callback runs, and if the callee has it run after a collection, runs again.
 	collects := s.Collects
+	if s.Settles {
+		f.collect(why)
+		collects = false
+	}
 	for _, o := range operands {
-		if f.is(o.value, callback) && o.meets(s.Uses) && f.callBack(site, o.value, c.summary, o.meets(s.Late)) {
+		if f.is(o.value, callback) && o.meets(s.Uses) && f.callBack(site, o.value, c.summary, o.meets(s.Late) && !s.Settles) {
 			collects = c.summary.Collects // what the callback has just stored is still valid
 		}
 	}
@@ -87,7 +94,7 @@ func (f *flow) variant(site ssa.CallInstruction, c callee, args []ssa.Value) *su
 		return s
 	}
 	collects := slices.ContainsFunc(args, func(arg ssa.Value) bool {
-		return f.is(arg, callback) && f.resolve(arg).summary.Collects
+		return f.is(arg, callback) && f.variant(site, f.resolve(arg), nil).Collects
 	})
 	if c.fn != nil && c.fn.Parent() != nil && c.captured != nil { // it may have captured ours
 		f.callsBack = true
@@ -106,6 +113,28 @@ func (f *flow) variant(site ssa.CallInstruction, c callee, args []ssa.Value) *su
 		f.findings = append(f.findings, finding{use: site, cause: f.causeOf(site, s)})
 	}
 	return s.IfCallback
+}
+
+// instantiate judges the values that a generic callee lets go stale, now that
+// their types are known.
+func (f *flow) instantiate(site ssa.CallInstruction, c callee, s *summary) {
+	if c.fn != nil && c.fn.Parent() == f.fn { // a literal has its parent's type parameters
+		f.summary.Strands = f.summary.Strands.or(s.Strands)
+		return
+	}
+	fn := site.Common().StaticCallee()
+	if fn == nil {
+		return
+	}
+	for i, t := range fn.TypeArgs() {
+		switch {
+		case !s.Strands.meets(inputBit(i)) || isPointer(t):
+		case f.shapes.holds(t, ref):
+			f.findings = append(f.findings, finding{use: site, cause: f.causeOf(site, s), typeArg: t})
+		default:
+			f.summary.Strands = f.summary.Strands.or(typeParams(t))
+		}
+	}
 }
 
 // bind pairs the leaves of what is passed with the inputs of a summary.

@@ -299,7 +299,11 @@ func (f *flow) check(s status, v ssa.Value) {
 	}
 	f.summary.Uses = f.summary.Uses.or(s.held.minus(own))
 	f.summary.Late = f.summary.Late.or(s.stale.minus(own).minus(f.values))
-	if s.stale.meets(f.unrooted) && !f.shapes.isGeneric(v.Type()) {
+	switch {
+	case !s.stale.meets(f.unrooted):
+	case f.shapes.isGeneric(v.Type()):
+		f.summary.Strands = f.summary.Strands.or(typeParams(deref(v.Type())))
+	default:
 		f.findings = append(f.findings, finding{value: v, use: f.instr, cause: s.cause})
 	}
 }

@@ -84,8 +84,10 @@ func (p *program) model(fn *types.Func) *summary {
 		s.Pins = last
 	case "Mutator.Unpin":
 		s.Unpins = last
-	case "Mutator.Blocking", "Mutator.Exclusive", "Mutator.Walk":
+	case "Mutator.Blocking":
 		s.Late = last
+	case "Mutator.Exclusive", "Mutator.Walk":
+		s.Late, s.Settles = last, true
 	case "Host.Wrap":
 		s.Retains = s.input(2)
 	case "Queue.Push":

@@ -14,11 +14,13 @@ import (
 )
 
 // A finding is a use of a stale value. With no value, it is a call that passes a
-// collecting callback to a function that cannot bear one.
+// collecting callback to a function that cannot bear one, or references to a
+// generic function that does not root them.
 type finding struct {
-	value ssa.Value
-	use   ssa.Instruction
-	cause *cause
+	value   ssa.Value
+	use     ssa.Instruction
+	cause   *cause
+	typeArg types.Type // that holds those references
 }
 
 // A reporter words findings, and knows which of them comments excuse.
@@ -89,6 +91,10 @@ func (r *reporter) describe(f finding) analysis.Diagnostic {
 	}
 	if expr := r.calls[callPos]; expr != nil {
 		callee = types.ExprString(expr)
+	}
+	if f.typeArg != nil {
+		held := types.TypeString(f.typeArg, (*types.Package).Name)
+		return analysis.Diagnostic{Pos: callPos, Message: callee + " holds an unrooted " + held + " across a call that may collect"}
 	}
 	if f.value == nil {
 		return analysis.Diagnostic{Pos: callPos, Message: callee + " holds an unrooted reference across a callback, and this one may collect"}

@@ -205,6 +205,17 @@ func (s *shapes) isGeneric(t types.Type) bool {
 	return s.holds(deref(t), generic) && !s.holds(deref(t), ref)
 }
 
+// typeParams returns the indexes of the type parameters whose values t holds.
+func typeParams(t types.Type) (indexes set) {
+	reaches(t, func(t types.Type) (found, descend bool) {
+		if param, ok := t.(*types.TypeParam); ok {
+			indexes = indexes.or(inputBit(param.Index()))
+		}
+		return false, !isPointer(t)
+	})
+	return indexes
+}
+
 // reaches searches t, and the types of its elements, keys and fields.
 func reaches(t types.Type, visit func(types.Type) (found, descend bool)) bool {
 	seen := map[types.Type]bool{}

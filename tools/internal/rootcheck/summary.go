@@ -39,6 +39,7 @@ type summary struct {
 	Collects  bool   // on a path that returns
 	Panicking bool   // may collect on a path that does not
 	Via       string // the function of gccore that collects, if known
+	Settles   bool   // collects only before it calls its callback
 
 	Uses     set // needs them valid; testing a tag is no use
 	Late     set // uses them after it may have collected, so they must be rooted
@@ -51,6 +52,7 @@ type summary struct {
 	Payloads set   // the leaves of the results, by index, that point into the heap
 	Shared   set   // those that are memory which it did not make, or has given away
 	Copies   bool  // a generic result is a new slice or map, and not an element of one
+	Strands  set   // the type parameters, by index, whose values it uses when stale
 
 	// The above holds if no callback collects. IfCallback holds otherwise, and is
 	// nil for a function that calls none.
@@ -91,6 +93,7 @@ func union(old, s *summary) *summary {
 	u.Uses, u.Late, u.Retains = old.Uses.or(s.Uses), old.Late.or(s.Late), old.Retains.or(s.Retains)
 	u.Writes, u.Pins, u.Unpins = old.Writes.or(s.Writes), old.Pins.or(s.Pins), old.Unpins.or(s.Unpins)
 	u.Spoils, u.Payloads, u.Shared = old.Spoils.or(s.Spoils), old.Payloads.or(s.Payloads), old.Shared.or(s.Shared)
+	u.Strands = old.Strands.or(s.Strands)
 	u.Results = slices.Clone(s.Results)
 	for i := range old.Results {
 		u.Results[i] = u.Results[i].or(old.Results[i])

@@ -153,3 +153,24 @@ func LocalIterator(vm *lib.VM) {
 		vm.New()
 	}
 }
+
+func WhileTheWorldIsStopped(m M, before Ref) {
+	var all []Ref
+	m.Walk(func(r Ref) { all = append(all, r) })
+	first := all[0]
+	before.Len()                        // want `before is used after m.Walk`
+	m.Exclusive(func() { first.Len() }) // want `first is used after m.Exclusive`
+}
+
+func ReadWhileTheWorldIsStopped(m M) (r Ref) {
+	m.Exclusive(func() { r = m.Root(0).Get() })
+	return r
+}
+
+func eachCar(list lib.Value, f func(lib.Value)) {
+	lib.Each(list, func(p lib.Value) { f(p.Car()) }) // want `lib.Each holds an unrooted reference`
+}
+
+func WrappedCallback(vm *lib.VM) {
+	eachCar(vm.Acc, func(lib.Value) { vm.New() })
+}

@@ -9,6 +9,7 @@ type (
 	Heap        struct{ mutators []*Mutator }
 	Mutator     struct{ locals []Ref }
 	Local       struct{ m *Mutator }
+	Scope       struct{}
 	Global      struct{ ref Ref }
 	Host[T any] struct{}
 	Roots       struct {
@@ -28,12 +29,16 @@ func (*Mutator) Collect() error        { return nil }
 func (*Mutator) Charge(int) error      { return nil }
 func (*Mutator) Safepoint()            {}
 func (*Mutator) Blocking(func())       {}
+func (*Mutator) Exclusive(func())      {}
+func (*Mutator) Walk(func(Ref))        {}
 func (*Mutator) AddedLater()           {}
 func (*Mutator) Store(Ref, int, Ref)   {}
 func (*Mutator) Pin(Ref) error         { return nil }
 func (*Mutator) Unpin(Ref)             {}
 func (*Mutator) Root(Ref) Local        { return Local{} }
 func (*Mutator) NewGlobal(Ref) *Global { return nil }
+func (*Mutator) Scope() Scope          { return Scope{} }
+func (Scope) Close()                   {}
 func (Local) Get() Ref                 { return 0 }
 func (Local) Set(Ref)                  {}
 func (*Global) Get() Ref               { return 0 }

@@ -80,3 +80,11 @@ func Count(n Value, f func()) Value {
 	f()
 	return n //rootcheck:ignore it is a fixnum
 }
+
+// Map needs results that are not references, or a callback that does not collect.
+func Map[T, U any](in []T, f func(T) U) (out []U) {
+	for _, x := range in {
+		out = append(out, f(x))
+	}
+	return out
+}
