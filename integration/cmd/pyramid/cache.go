@@ -13,8 +13,9 @@ import (
 // A cache computes tiles on demand, and keeps them for as long as its heap has room.
 type cache struct {
 	source
-	kernels  kernels.Set
-	computed int
+	kernels   kernels.Set
+	computed  int
+	onCompute func()
 
 	m      *gccore.Mutator
 	layout *gccore.Layout
@@ -34,7 +35,7 @@ func newCache(src source, set kernels.Set, options gccore.Options) (c *cache, er
 	if err != nil {
 		return nil, err
 	}
-	c = &cache{source: src, kernels: set, soft: map[key]*gccore.Global{}}
+	c = &cache{source: src, kernels: set, onCompute: func() {}, soft: map[key]*gccore.Global{}}
 	if c.layout, err = heap.Define(gccore.LayoutSpec{Name: "tile"}); err != nil {
 		return nil, err
 	}
@@ -101,6 +102,7 @@ func (c *cache) forget(k key) {
 // compute fills t from the source, or a quarter at a time from its children.
 func (c *cache) compute(ctx context.Context, k key, t tile) error {
 	c.computed++
+	c.onCompute()
 	if k.level == c.top() {
 		c.fill(t, t.image.Rect)
 	}

@@ -17,6 +17,7 @@ import (
 	"io"
 	"os"
 	"os/signal"
+	"slices"
 	"syscall"
 
 	"golang.org/x/term"
@@ -38,7 +39,7 @@ func main() {
 		fmt.Fprintln(os.Stderr, "usage: pyramid [-out DIR] [-heap SIZE] [IMAGE]")
 		flag.PrintDefaults()
 	}
-	if flag.Parse(); flag.NArg() > 1 {
+	if flag.Parse(); flag.NArg() > 1 || slices.Contains(flag.Args(), "") {
 		fmt.Fprintln(os.Stderr, "pyramid: give one image, after any flags")
 		os.Exit(2)
 	}
@@ -73,7 +74,7 @@ func run(report io.Writer, image, out string, limit sizeflag.Size) (err error) {
 	}
 	defer cache.close()
 
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	ctx, stop := untilSignal()
 	defer stop()
 	w := &writer{cache: cache, progress: io.Discard}
 	if term.IsTerminal(int(os.Stderr.Fd())) {
@@ -93,4 +94,11 @@ func run(report io.Writer, image, out string, limit sizeflag.Size) (err error) {
 	fmt.Fprintf(report, "references  %d soft references cleared\n", cache.cleared())
 	fmt.Fprintf(report, "open        %s\n", picture)
 	return nil
+}
+
+// untilSignal returns a context that ends with Ctrl-C, kill or a closed terminal.
+// What the parent ignores, as nohup does, stays ignored.
+func untilSignal() (context.Context, context.CancelFunc) {
+	signals := []os.Signal{os.Interrupt, syscall.SIGTERM, syscall.SIGHUP}
+	return signal.NotifyContext(context.Background(), slices.DeleteFunc(signals, signal.Ignored)...)
 }

@@ -4,17 +4,23 @@ import (
 	"bytes"
 	"context"
 	"encoding/binary"
+	"fmt"
 	"hash/crc32"
 	"image"
 	"image/color"
+	"image/color/palette"
+	"image/draw"
 	"image/jpeg"
 	"image/png"
 	"io"
 	"io/fs"
 	"math/rand/v2"
 	"os"
+	"os/signal"
 	"path/filepath"
+	"runtime"
 	"slices"
+	"syscall"
 	"testing"
 
 	"github.com/disintegration/imaging"
@@ -135,6 +141,36 @@ func TestAnImageBecomesADeepZoomPyramid(t *testing.T) {
 	assert.Equal(t, image.Pt(1, 1), readTile(t, files, key{}).Rect.Size())
 }
 
+func TestEveryKindOfPNGKeepsItsColours(t *testing.T) {
+	area := image.Rect(0, 0, 259, 3)
+	for _, img := range []draw.Image{
+		image.NewPaletted(area, palette.Plan9), image.NewGray(area), image.NewGray16(area), image.NewNRGBA64(area),
+	} {
+		draw.Draw(img, area, noise(259, 3), image.Point{}, draw.Src)
+		out := t.TempDir()
+		require.NoError(t, run(io.Discard, fileWith(t, "a.png", encode(t, img)), out, 8<<20))
+		tile := readTile(t, filepath.Join(out, "a_files"), key{9, 1, 0})
+		assert.Equal(t, imaging.Crop(img, image.Rect(256, 0, 259, 3)), tile, "%T", img)
+	}
+}
+
+func TestAnImageCanComeThroughAPipe(t *testing.T) {
+	if runtime.GOOS == "windows" {
+		t.Skip("needs /dev/fd")
+	}
+	r, w, err := os.Pipe()
+	require.NoError(t, err)
+	defer r.Close()
+	data := encode(t, noise(300, 200))
+	go func() {
+		_, _ = w.Write(data) // a failure shows as a truncated image
+		w.Close()
+	}()
+	src, err := openImage(fmt.Sprint("/dev/fd/", r.Fd()))
+	require.NoError(t, err)
+	assert.Equal(t, image.Pt(300, 200), src.size)
+}
+
 func TestAPhotoIsTurnedAsItsCameraSays(t *testing.T) {
 	var plain bytes.Buffer
 	require.NoError(t, jpeg.Encode(&plain, noise(40, 10), nil))
@@ -188,7 +224,10 @@ func TestAFailureSaysWhyAndKeepsTheEarlierPyramid(t *testing.T) {
 	require.NoError(t, run(io.Discard, fileWith(t, "a.png", good), out, 8<<20))
 	assert.Len(t, contents(t, out), 1+9+4+9, "a second run replaces the first")
 	require.NoError(t, os.Remove(filepath.Join(out, "a.dzi")))
-	assert.ErrorContains(t, run(io.Discard, fileWith(t, "a.png", good), out, 8<<20), "in the way")
+	assert.ErrorContains(t, run(io.Discard, fileWith(t, "a.png", good), out, 8<<20), "a_files is in the way")
+	require.NoError(t, os.Mkdir(filepath.Join(out, "b.dzi"), 0o777))
+	assert.ErrorContains(t, run(io.Discard, fileWith(t, "b.png", good), out, 8<<20), "b.dzi is in the way")
+	assert.NoDirExists(t, filepath.Join(out, "b_files"))
 }
 
 type cancelOnWrite context.CancelFunc
@@ -209,4 +248,28 @@ func TestAnInterruptLeavesNothingBehind(t *testing.T) {
 	_, err = (&writer{cache: c, progress: cancelOnWrite(cancel)}).publish(ctx, out)
 	require.ErrorIs(t, err, context.Canceled)
 	assert.Empty(t, contents(t, out))
+}
+
+func TestAClosedTerminalCountsAsAnInterrupt(t *testing.T) {
+	if runtime.GOOS == "windows" || signal.Ignored(syscall.SIGHUP) {
+		t.Skip("needs SIGHUP")
+	}
+	ctx, stop := untilSignal()
+	defer stop()
+	self, err := os.FindProcess(os.Getpid())
+	require.NoError(t, err)
+	require.NoError(t, self.Signal(syscall.SIGHUP))
+	<-ctx.Done()
+	assert.ErrorContains(t, context.Cause(ctx), "hangup")
+}
+
+func TestProgressMovesBeforeTheFirstTileIsWritten(t *testing.T) {
+	set := kernels.Go(taskapi.Serial{})
+	c, err := newCache(mandelbrot(4, set), set, gccore.Options{})
+	require.NoError(t, err)
+	defer c.close()
+	var progress bytes.Buffer
+	_, err = (&writer{cache: c, progress: &progress}).publish(t.Context(), t.TempDir())
+	require.NoError(t, err)
+	assert.Contains(t, progress.String(), "\r0 of 3 tiles written, 2 computed")
 }

@@ -1,8 +1,10 @@
 package main
 
 import (
+	"bytes"
 	"fmt"
 	"image"
+	"io"
 	"math"
 	"math/bits"
 	"os"
@@ -81,7 +83,8 @@ func openImage(path string) (source, error) {
 		return source{}, err
 	}
 	defer f.Close()
-	config, format, err := image.DecodeConfig(f)
+	var header bytes.Buffer // a pipe cannot be read twice
+	config, format, err := image.DecodeConfig(io.TeeReader(f, &header))
 	switch {
 	case err != nil:
 		return source{}, fmt.Errorf("%s is not a readable PNG or JPEG: %w", path, err)
@@ -90,7 +93,7 @@ func openImage(path string) (source, error) {
 	case config.Width*config.Height > maxPixels || config.Width*config.Height == 0:
 		return source{}, fmt.Errorf("%s has %d × %d pixels; an image can have from 1 to %d", path, config.Width, config.Height, maxPixels)
 	}
-	img, err := imaging.Open(path, imaging.AutoOrientation(true))
+	img, err := imaging.Decode(io.MultiReader(&header, f), imaging.AutoOrientation(true))
 	if err != nil {
 		return source{}, fmt.Errorf("%s is truncated or damaged: %w", path, err)
 	}

@@ -35,8 +35,11 @@ func (k key) path(files string) string {
 // is whole. It returns the path of the largest tile that shows all of the picture.
 func (w *writer) publish(ctx context.Context, out string) (picture string, err error) {
 	files, dzi := filepath.Join(out, w.name+"_files"), filepath.Join(out, w.name+".dzi")
-	if exists(files) && !exists(dzi) {
-		return "", fmt.Errorf("%s is in the way, and is no earlier pyramid; move it or choose another -out", files)
+	const inTheWay = "%s is in the way, and is no earlier pyramid; move it or choose another -out"
+	if info, err := os.Lstat(dzi); err == nil && info.IsDir() {
+		return "", fmt.Errorf(inTheWay, dzi)
+	} else if err != nil && exists(files) {
+		return "", fmt.Errorf(inTheWay, files)
 	}
 	if err := os.MkdirAll(out, 0o777); err != nil {
 		return "", err
@@ -48,7 +51,7 @@ func (w *writer) publish(ctx context.Context, out string) (picture string, err e
 	defer os.RemoveAll(tmp)
 
 	newFiles, newDZI := filepath.Join(tmp, "files"), filepath.Join(tmp, "dzi")
-	w.total = w.tiles(key{})
+	w.total, w.onCompute = w.tiles(key{}), w.showProgress
 	err = w.write(ctx, newFiles, []key{{}})
 	fmt.Fprint(w.progress, "\r\x1b[K")
 	if err != nil {
@@ -63,6 +66,11 @@ func (w *writer) publish(ctx context.Context, out string) (picture string, err e
 	return key{level: min(w.top(), 8)}.path(files), errors.Join(os.Rename(newFiles, files), os.Rename(newDZI, dzi))
 }
 
+// showProgress also counts the tiles computed, as the first one needs all the others.
+func (w *writer) showProgress() {
+	fmt.Fprintf(w.progress, "\r%d of %d tiles written, %d computed", w.written, w.total, w.computed)
+}
+
 func exists(path string) bool {
 	_, err := os.Lstat(path)
 	return err == nil
@@ -70,7 +78,7 @@ func exists(path string) bool {
 
 // write saves some sibling tiles in parallel, and then all the tiles below them.
 func (w *writer) write(ctx context.Context, files string, keys []key) (err error) {
-	fmt.Fprintf(w.progress, "\r%d of %d tiles", w.written, w.total)
+	w.showProgress()
 	tiles := make([]tile, len(keys))
 	for i, k := range keys {
 		if tiles[i], err = w.get(ctx, k); err != nil {
