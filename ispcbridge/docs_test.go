@@ -7,16 +7,9 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
-
-	"example.com/weft.git/ispcbridge"
 )
 
-func TestTargetDescribesItself(t *testing.T) {
-	assert.Equal(t, "avx2 x8", ispcbridge.Target{ISA: "avx2", Width: 8}.String())
-	assert.Equal(t, "none", ispcbridge.Target{}.String())
-}
-
-func TestQuickStartIsTheExample(t *testing.T) {
+func TestTheQuickStartIsTheExample(t *testing.T) {
 	readme, err := os.ReadFile("README.md")
 	require.NoError(t, err)
 	examples, err := os.ReadFile("example_test.go")

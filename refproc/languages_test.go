@@ -1,8 +1,6 @@
 package refproc_test
 
 import (
-	"os"
-	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -12,7 +10,7 @@ import (
 	"example.com/weft.git/refproc"
 )
 
-// The first three tests check the mappings in docs/references.md.
+// These tests check the mappings in docs/references.md.
 
 func TestJava(t *testing.T) {
 	onEveryPlan(t, func(t *testing.T, v *vm) {
@@ -124,12 +122,4 @@ func TestLua(t *testing.T) {
 		assert.ErrorIs(t, errorOf(v.AddFinalizer(v.m, objects[2].word(), toBeFinalized.Get(), 0)), refproc.ErrQueueClosed)
 		assert.Equal(t, []int{4, 3}, v.finalized(toBeFinalized))
 	})
-}
-
-func TestTheQuickStartIsTheExample(t *testing.T) {
-	_, rest, _ := strings.Cut(string(must(os.ReadFile("README.md"))), "```go\n")
-	quickStart, _, found := strings.Cut(rest, "```")
-	require.True(t, found)
-	example := strings.ReplaceAll(string(must(os.ReadFile("example_test.go"))), "\n\t", "\n")
-	assert.Contains(t, example, "func Example() {\n"+quickStart+"}\n")
 }

@@ -24,9 +24,9 @@ func alone(id int) CPU { return CPU{ID: id, Core: id, Cluster: id} }
 // path lists the parts that hold the CPU, from the largest down.
 func (c CPU) path() []int { return []int{c.Package, c.Node, c.Cache, c.Cluster, c.Core, c.ID} }
 
-// Distance is zero from a CPU to itself, and grows with the largest part that
+// distance is zero from a CPU to itself, and grows with the largest part that
 // two CPUs do not share.
-func Distance(a, b CPU) int {
+func distance(a, b CPU) int {
 	pa, pb := a.path(), b.path()
 	for i := range pa {
 		if pa[i] != pb[i] {
@@ -87,7 +87,7 @@ func Neighbours(cpus []CPU, self int) []int {
 		others[i] = (self + 1 + i) % len(cpus)
 	}
 	slices.SortStableFunc(others, func(a, b int) int {
-		return cmp.Compare(Distance(cpus[self], cpus[a]), Distance(cpus[self], cpus[b]))
+		return cmp.Compare(distance(cpus[self], cpus[a]), distance(cpus[self], cpus[b]))
 	})
 	return others
 }
