@@ -124,6 +124,31 @@ func TestOneLongArrayIsSharedBetweenWorkers(t *testing.T) {
 	assert.Equal(t, 2, f.heap.Stats().Last.Workers)
 }
 
+type countedLaunches struct {
+	taskapi.TaskSystem
+	launches int
+}
+
+func (c *countedLaunches) Launch(h *taskapi.Handle, f taskapi.Func, data []byte, c0, c1, c2 int) {
+	c.launches++
+	c.TaskSystem.Launch(h, f, data, c0, c1, c2)
+}
+
+// The list shifts the points at which the leader looks at its queue.
+func TestATreeThatIsScannedByCallbackCallsForHelp(t *testing.T) {
+	tasks := &countedLaunches{TaskSystem: taskapi.NewGoroutines(2)}
+	f := newFixture(t, gccore.Options{Plan: gccore.MarkSweep, Tasks: tasks})
+	f.node = f.define(gccore.LayoutSpec{Slots: 2, Bytes: 8, Scan: scanSlots})
+	f.Root(f.newTree(f.node, 13))
+	list := f.Root(gccore.Nil)
+	for i := range size(256, 16) {
+		check(f.push(list, i))
+		before := tasks.launches
+		require.NoError(t, f.Collect())
+		require.Greater(t, tasks.launches, before, "beside a list of %d", i+1)
+	}
+}
+
 func TestWorkersRacingForTheLastOfTheReserveLeaveOneVersion(t *testing.T) {
 	const objects, arrays = 20_000, 4
 	for delegate := range gccore.SpaceTableDelegate + 1 {

@@ -13,7 +13,6 @@ import (
 
 const (
 	stepSize    = 256  // slots or objects between two looks at the crew
-	minShare    = 8    // less than this is not worth another worker's time
 	packetSlots = 2048 // the most slots in a packet, or pushed at once
 	stackSlots  = 4 * packetSlots
 	keepQueue   = 1024 // an idle heap keeps no longer queue
@@ -128,7 +127,9 @@ func (w *worker) makeRoom() {
 	}
 }
 
-func (w *worker) canShare() bool { return w.top >= minShare || len(w.objects.queue) >= minShare }
+// canShare reports whether the backlog is worth another worker's time. Objects are
+// scanned depth first, so a very short queue can have half a tree behind it.
+func (w *worker) canShare() bool { return w.top >= 8 || len(w.objects.queue) >= 3 }
 
 // share turns the older 1/parts of the worker's backlog into packets. Older
 // entries are nearer the roots, so more lies behind them.
