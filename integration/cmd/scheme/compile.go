@@ -83,22 +83,19 @@ func (f *function) locate(r reference) register {
 	case r.variable == f.self && !r.boxed():
 		return register(f.link)
 	}
-	return register(f.push(r.position, captured(r)))
+	i := slices.Index(f.free, r.variable)
+	if i < 0 {
+		i, f.free = len(f.free), append(f.free, r.variable)
+	}
+	f.emit(r.position, instruction{op: opFree, a: register(f.top), b: register(f.link), k: int32(1 + i)})
+	return register(f.claim(r.position))
 }
 
-// A captured is a local variable as a closure holds it: in its box, if it has one.
-type captured reference
-
-func (c captured) compile(f *function, dst target) {
-	if c.owner == f || c.variable == f.self && !c.boxed() {
-		f.deliver(int(f.locate(reference(c))), dst)
-		return
-	}
-	i := slices.Index(f.free, c.variable)
-	if i < 0 {
-		i, f.free = len(f.free), append(f.free, c.variable)
-	}
-	f.produce(c.position, instruction{op: opFree, b: register(f.link), k: int32(1 + i)}, f.top, dst)
+// fetch sends a local variable, or its box, to dst.
+func (f *function) fetch(r reference, dst target) {
+	base := f.top
+	f.deliver(int(f.locate(r)), dst)
+	f.top = base
 }
 
 // A label collects the jumps to one place that is still ahead.
@@ -115,61 +112,25 @@ func (f *function) place(l label) {
 	}
 }
 
-// branch jumps to a label if the truth of e is when, and otherwise goes on.
-func (f *function) branch(e expr, when bool, to *label) {
-	var past label
-	defer func(base int) { f.top = base; f.place(past) }(f.top)
-	// both handles an and or an or, which is settled if first's truth is settles.
-	both := func(first, second expr, settles bool) {
-		if settles == when {
-			f.branch(first, settles, to)
-		} else {
-			f.branch(first, settles, &past)
-		}
-		f.branch(second, when, to)
+// unless jumps to a label if e is false, and otherwise goes on.
+func (f *function) unless(e expr, to *label) {
+	base := f.top
+	if and, ok := e.(conditional); ok && and.otherwise == no {
+		f.unless(and.test, to)
+		f.unless(and.then, to)
+	} else if c, ok := e.(*call); ok && f.opcode(c).isTest() {
+		f.jump(c.position, f.inline(c), to).primitive = f.primitive(c)
+	} else {
+		f.jump(position{}, instruction{op: opTrue, b: f.operand(position{}, e)}, to)
 	}
-	switch e := e.(type) {
-	case either:
-		both(e.first, e.second, true)
-		return
-	case conditional:
-		if k, ok := immediate(e.otherwise); ok && value(k) == falseValue {
-			both(e.test, e.then, false)
-			return
-		}
-	case *call:
-		p := f.primitive(e)
-		if p != nil && p.name == "not" {
-			f.branch(e.args[0], !when, to)
-			return
-		}
-		if in, ok := f.inline(e, p, true); ok {
-			in.when = when
-			f.jump(e.position, in, to).primitive = p
-			return
-		}
-	}
-	f.jump(position{}, instruction{op: opSameK, b: f.operand(position{}, e), k: int32(falseValue), when: !when}, to)
-}
-
-// immediate returns the value of a constant that fits in an instruction.
-func immediate(e expr) (k int32, ok bool) {
-	c, ok := e.(constant)
-	if !ok || c.shape != atomSyntax {
-		return 0, false
-	}
-	return int32(c.atom), value(int32(c.atom)) == c.atom
+	f.top = base
 }
 
 func (c constant) compile(f *function, dst target) {
-	if k, ok := immediate(c); dst == discarded {
-		return
-	} else if ok {
-		f.produce(c.position, instruction{op: opImmediate, k: k}, f.top, dst)
-		return
+	if dst != discarded {
+		f.vm.compiling = c.position
+		f.produce(c.position, instruction{op: opGlobal, k: int32(f.vm.keep(f.vm.datum(c.syntax))), when: true}, f.top, dst)
 	}
-	f.vm.compiling = c.position
-	f.produce(c.position, instruction{op: opGlobal, k: int32(f.vm.keep(f.vm.datum(c.syntax)))}, f.top, dst)
 }
 
 func (r reference) compile(f *function, dst target) {
@@ -179,7 +140,7 @@ func (r reference) compile(f *function, dst target) {
 	case r.boxed():
 		f.produce(r.position, instruction{op: opUnbox, b: f.locate(r)}, base, dst).name = r.name
 	default:
-		captured(r).compile(f, dst)
+		f.fetch(r, dst)
 	}
 }
 
@@ -201,17 +162,13 @@ func (a assignment) compile(f *function, dst target) {
 
 func (c conditional) compile(f *function, dst target) {
 	var otherwise, end label
-	f.branch(c.test, false, &otherwise)
+	f.unless(c.test, &otherwise)
 	if c.then.compile(f, dst); dst != returned {
 		f.jump(position{}, instruction{op: opJump}, &end)
 	}
 	f.place(otherwise)
 	c.otherwise.compile(f, dst)
 	f.place(end)
-}
-
-func (e either) compile(f *function, dst target) {
-	with(&syntax{}, e.first, func(first expr) expr { return conditional{first, first, e.second} }).compile(f, dst)
 }
 
 // adopt makes a register the home of v, and boxes what is in it if need be.
@@ -228,69 +185,20 @@ func (b *block) compile(f *function, dst target) {
 			f.adopt(b.position, v, f.push(b.position, literal(unbound)))
 		}
 	}
-	if len(b.steps) == 0 {
-		literal(unspecified).compile(f, dst)
+	last := literal(unspecified)
+	for _, s := range b.steps {
+		last.compile(f, discarded)
+		last = s
 	}
-	for i, s := range b.steps {
-		if i < len(b.steps)-1 {
-			s.compile(f, discarded)
-		} else {
-			s.compile(f, dst)
-		}
-	}
+	last.compile(f, dst)
 	f.top = base
-}
-
-func (l *loop) compile(f *function, dst target) {
-	base := f.top
-	for _, e := range l.inits {
-		f.push(l.position, e)
-	}
-	l.start = len(f.code)
-	for i, v := range l.params {
-		f.adopt(l.position, v, base+i)
-	}
-	l.body.compile(f, dst)
-	f.top = base
-}
-
-// again starts a loop's next round. The variables must change all at once, so
-// each new value but the last waits in a register of its own.
-func (l *loop) again(f *function, args []expr) {
-	base := f.top
-	var changed []int
-	for i, e := range args {
-		if r, ok := e.(reference); !ok || r.variable != l.params[i] || r.boxed() {
-			changed = append(changed, i)
-		}
-	}
-	for n, i := range changed {
-		if n < len(changed)-1 {
-			f.push(l.position, args[i])
-			continue
-		}
-		args[i].compile(f, target(l.params[i].register))
-		for held, j := range changed[:n] {
-			f.deliver(base+held, target(l.params[j].register))
-		}
-	}
-	f.emit(l.position, instruction{op: opJump, jump: int32(l.start - len(f.code) - 1)})
-	f.top = base
-}
-
-func (l *lambda) arity() (least, most int) {
-	if l.variadic {
-		return len(l.params) - 1, many
-	}
-	return len(l.params), len(l.params)
 }
 
 // assemble adds the procedure's code to the machine's.
 func (l *lambda) assemble(vm *machine) (entry int, free []*variable) {
 	f := &function{vm: vm, self: l.self, link: len(l.params), top: len(l.params) + 1}
 	f.claim(l.position)
-	least, most := l.arity()
-	f.emit(l.position, instruction{op: opEntry, k: int32(least), when: most == many}).name = l.name
+	f.emit(l.position, instruction{op: opEntry, k: int32(len(l.params)), when: l.variadic}).name = l.name
 	for i, v := range l.params {
 		f.adopt(l.position, v, i)
 	}
@@ -309,7 +217,8 @@ func (l *lambda) compile(f *function, dst target) {
 		return
 	}
 	for _, v := range free {
-		f.push(l.position, captured{l.position, v})
+		f.fetch(reference{l.position, v}, target(f.top))
+		f.claim(l.position)
 	}
 	f.produce(l.position, instruction{op: opClosure, b: register(base), c: register(len(free)), k: int32(entry)}, base, dst)
 }
@@ -332,35 +241,31 @@ func (f *function) primitive(c *call) *primitive {
 	return nil
 }
 
-// inline evaluates the operands of a call that has an instruction of its own,
-// either a test or one with a result, and returns that instruction.
-func (f *function) inline(c *call, p *primitive, test bool) (in instruction, ok bool) {
-	if p == nil {
-		return in, false
+// opcode returns the instruction that does the common case of c, or else opHalt.
+func (f *function) opcode(c *call) opcode {
+	if p := f.primitive(c); p != nil && len(c.args) == p.operands() {
+		return p.inline.op
 	}
-	in = p.inline
-	if in.op == opHalt || len(c.args) != in.op.operands() || in.op.isTest() != test {
-		return in, false
+	return opHalt
+}
+
+// inline evaluates the operands of a call that has an opcode, and returns its instruction.
+func (f *function) inline(c *call) instruction {
+	in := f.primitive(c).inline
+	if in.b = f.operand(c.position, c.args[0]); len(c.args) == 2 {
+		in.c = f.operand(c.position, c.args[1])
 	}
-	in.b = f.operand(c.position, c.args[0])
-	if len(c.args) == 2 {
-		if k, ok := immediate(c.args[1]); ok && in.op.hasImmediateForm() && (in.op == opSame || isFixnum(value(k))) {
-			in.op, in.k = in.op+1, k
-		} else {
-			in.c = f.operand(c.position, c.args[1])
-		}
-	}
-	return in, true
+	return in
 }
 
 func (c *call) compile(f *function, dst target) {
-	if c.repeat != nil {
-		c.repeat.again(f, c.args)
-		return
-	}
 	base, p := f.top, f.primitive(c)
-	if in, ok := f.inline(c, p, false); ok {
-		f.produce(c.position, in, base, dst).primitive = p
+	switch op := f.opcode(c); {
+	case op.isTest():
+		conditional{c, literal(trueValue), no}.compile(f, dst)
+		return
+	case op != opHalt:
+		f.produce(c.position, f.inline(c), base, dst).primitive = p
 		return
 	}
 	for _, e := range c.args {

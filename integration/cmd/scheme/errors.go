@@ -33,11 +33,6 @@ func (halt) stop()      {}
 
 const heapAdvice = "; a larger -heap may help"
 
-// An exitStatus is what a program passed to exit.
-type exitStatus int
-
-func (s exitStatus) Error() string { return fmt.Sprint("exit status ", int(s)) }
-
 func failure(format string, args ...any) fault {
 	return fault{message: fmt.Sprintf(format, args...), irritant: unbound}
 }
@@ -74,16 +69,11 @@ func count(least, most int, noun string) string {
 
 // check stops on an error from the collector or the system.
 func check(err error) {
-	if err != nil {
-		panic(causeOf(err))
-	}
-}
-
-func causeOf(err error) stop {
 	if errors.Is(err, gccore.ErrOutOfMemory) {
-		return exhausted{}
+		panic(exhausted{})
+	} else if err != nil {
+		panic(halt{err})
 	}
-	return halt{err}
 }
 
 func must[T any](v T, err error) T {
@@ -157,10 +147,12 @@ type reserve struct {
 	retryAt        int // a count of collections; asking in vain costs several
 }
 
-const shareBytes = 64 << 10
+// A share is several blocks, since a copying plan needs two for each that it fills,
+// and each of its workers may leave one half empty.
+const shareBytes = 128 << 10
 
-// newReserve sizes a reserve at an eighth of the limit, but from one share to eight.
-func newReserve(limit int) reserve { return reserve{wanted: min(max(limit/8/shareBytes, 1), 8)} }
+// newReserve sizes a reserve at a quarter of the limit, but from one share to four.
+func newReserve(limit int) reserve { return reserve{wanted: min(max(limit/4/shareBytes, 1), 4)} }
 
 // take tops the reserve up. It asks for double, so as to leave the program some room.
 func (r *reserve) take(m *gccore.Mutator) {
@@ -195,5 +187,4 @@ func init() {
 		return falseValue
 	})
 	def("%where", 0, 0, func(vm *machine, _ []value) value { return vm.where() })
-	def("%exit", 1, 1, func(_ *machine, a []value) value { panic(halt{exitStatus(asIndex(a[0], 0, 255))}) })
 }

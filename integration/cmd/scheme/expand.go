@@ -20,8 +20,6 @@ type (
 		defines bool
 	}
 	conditional struct{ test, then, otherwise expr }
-	// An either is an or of two.
-	either struct{ first, second expr }
 	// A block is the extent of the variables that its steps define.
 	block struct {
 		position
@@ -40,14 +38,6 @@ type (
 		position
 		callee expr
 		args   []expr
-		repeat *loop // if set, the call is a jump to the start of this loop
-	}
-	// A loop is a procedure that needs no closure: after the first, every call to
-	// it is a tail call from its own body.
-	loop struct {
-		*lambda
-		inits []expr
-		start int // set by the compiler
 	}
 )
 
@@ -56,10 +46,9 @@ type variable struct {
 	name     string
 	global   int       // its index in machine.globals, or zero for a local
 	shadows  *variable // the outer local of the same name
-	uses     int
-	assigned bool // by set!, or for a global by any definition
-	pending  bool // the expander has not yet reached its definition
-	early    bool // it was used while pending
+	assigned bool      // by set!, or for a global by any definition
+	pending  bool      // the expander has not yet reached its definition
+	early    bool      // it was used while pending
 
 	owner    *function // set by the compiler
 	register int
@@ -75,6 +64,9 @@ type expander struct {
 }
 
 func literal(v value) expr { return constant{&syntax{atom: v}} }
+
+// no is the #f that ends an and, by which the compiler knows one.
+var no = literal(falseValue)
 
 func (x *expander) expand(s *syntax) expr {
 	switch {
@@ -138,7 +130,6 @@ func (x *expander) reference(s *syntax) reference {
 	if v == nil {
 		v = x.vm.global(x.globals, s.text)
 	}
-	v.uses++
 	v.early = v.early || v.pending
 	return reference{s.position, v}
 }
@@ -162,8 +153,14 @@ func (x *expander) unbind(variables ...*variable) {
 
 // lambda expands a procedure. Its body is expanded with the formals in scope.
 func (x *expander) lambda(formals *syntax, body func() expr) *lambda {
-	names, variadic := formals.formals()
-	l := &lambda{position: formals.position, variadic: variadic}
+	names, rest := formals.items, formals.tail
+	if formals.shape != listSyntax {
+		names, rest = nil, formals
+	}
+	if rest != nil {
+		names = append(slices.Clip(names), rest)
+	}
+	l := &lambda{position: formals.position, variadic: rest != nil}
 	seen := map[string]bool{}
 	for _, s := range names {
 		if seen[s.name()] {
@@ -175,16 +172,6 @@ func (x *expander) lambda(formals *syntax, body func() expr) *lambda {
 	l.body = body()
 	x.unbind(l.params...)
 	return l
-}
-
-func (s *syntax) formals() (names []*syntax, variadic bool) {
-	switch {
-	case s.shape != listSyntax:
-		return []*syntax{s}, true
-	case s.tail != nil:
-		return append(slices.Clip(s.items), s.tail), true
-	}
-	return s.items, false
 }
 
 // procedure expands a lambda whose body is the items of s from the third on.
@@ -216,8 +203,6 @@ func (x *expander) steps(steps []step, forms []*syntax) []step {
 			} else {
 				steps = append(steps, x.step(head, s.list(3, 3)[2]))
 			}
-		case "define-values":
-			steps = append(steps, x.defineValues(s)...)
 		case "define-record-type":
 			steps = append(steps, x.defineRecordType(s)...)
 		default:

@@ -1,7 +1,5 @@
 package main
 
-import "slices"
-
 // A specialForm is a keyword's syntax, and how to reduce it to the core language.
 type specialForm struct {
 	usage       string
@@ -23,10 +21,10 @@ func init() {
 
 	specialForms = map[string]specialForm{
 		"define":             {"name value", 2, many, misplaced},
-		"define-values":      {"formals values", 2, 2, misplaced},
 		"define-record-type": {"name (constructor field ...) predicate (field accessor [modifier]) ...", 3, many, misplaced},
 		"define-syntax":      macro, "let-syntax": macro, "letrec-syntax": macro, "syntax-rules": macro, "define-macro": macro,
 		"delay": absent, "delay-force": absent, "parameterize": absent, "define-library": absent, "cond-expand": absent, "include": absent,
+		"case-lambda": absent, "define-values": absent,
 		"unquote": unquote, "unquote-splicing": unquote,
 
 		"import":      {"library ...", 0, many, func(*expander, *syntax) expr { return literal(unspecified) }},
@@ -38,8 +36,8 @@ func init() {
 		"if":          {"test then [else]", 2, 3, (*expander).ifForm},
 		"when":        {"test expression ...", 2, many, (*expander).when},
 		"unless":      {"test expression ...", 2, many, (*expander).when},
-		"and":         {"test ...", 0, many, func(x *expander, s *syntax) expr { return and(x.expandAll(s.chain(1))) }},
-		"or":          {"test ...", 0, many, func(x *expander, s *syntax) expr { return or(x.expandAll(s.chain(1))) }},
+		"and":         {"test ...", 0, many, func(x *expander, s *syntax) expr { return join(x.expandAll(s.chain(1)), trueValue, and) }},
+		"or":          {"test ...", 0, many, func(x *expander, s *syntax) expr { return join(x.expandAll(s.chain(1)), falseValue, or) }},
 		"cond":        {"clause ...", 1, many, func(x *expander, s *syntax) expr { return x.cond(s.chain(1), literal(unspecified)) }},
 		"case":        {"key clause ...", 2, many, (*expander).caseForm},
 		"let":         {bindings, 2, many, (*expander).let},
@@ -50,7 +48,6 @@ func init() {
 		"let*-values": {"((formals init) ...) body ...", 2, many, (*expander).letValues},
 		"do":          {"((name init [step]) ...) (test result ...) command ...", 2, many, (*expander).do},
 		"guard":       {"(name clause ...) body ...", 2, many, (*expander).guard},
-		"case-lambda": {"(formals body ...) ...", 0, many, (*expander).caseLambda},
 	}
 }
 
@@ -83,24 +80,21 @@ func (x *expander) when(s *syntax) expr {
 	return c
 }
 
-func and(tests []expr) expr {
+// join nests the tests of an and or an or, each in the one before.
+func join(tests []expr, none value, two func(first, second expr) expr) expr {
 	switch len(tests) {
 	case 0:
-		return literal(trueValue)
+		return literal(none)
 	case 1:
 		return tests[0]
 	}
-	return conditional{tests[0], and(tests[1:]), literal(falseValue)}
+	return two(tests[0], join(tests[1:], none, two))
 }
 
-func or(tests []expr) expr {
-	switch len(tests) {
-	case 0:
-		return literal(falseValue)
-	case 1:
-		return tests[0]
-	}
-	return either{tests[0], or(tests[1:])}
+func and(first, second expr) expr { return conditional{first, second, no} }
+
+func or(first, second expr) expr {
+	return with(&syntax{}, first, func(first expr) expr { return conditional{first, first, second} })
 }
 
 // with holds e in a variable that has no name, for the use of body.
@@ -137,7 +131,7 @@ func (x *expander) cond(clauses []*syntax, otherwise expr) expr {
 	case isElse(clauses):
 		return x.consequent(c, nil)
 	case len(c.items) == 1:
-		return either{x.expand(c.items[0]), x.cond(clauses[1:], otherwise)}
+		return or(x.expand(c.items[0]), x.cond(clauses[1:], otherwise))
 	case hasArrow(c):
 		return with(c, x.expand(c.items[0]), func(test expr) expr {
 			return conditional{test, x.consequent(c, test), x.cond(clauses[1:], otherwise)}
@@ -157,15 +151,9 @@ func (x *expander) cases(key expr, clauses []*syntax) expr {
 	case isElse(clauses):
 		return x.consequent(clauses[0], key)
 	}
-	var tests []expr
-	for _, datum := range clauses[0].items[0].list(0, maxNesting) {
-		same := "eq?"
-		if datum.shape == flonumSyntax {
-			same = "eqv?"
-		}
-		tests = append(tests, x.builtin(datum, same, key, constant{datum}))
-	}
-	return conditional{or(tests), x.consequent(clauses[0], key), x.cases(key, clauses[1:])}
+	data := clauses[0].items[0]
+	data.list(0, many)
+	return conditional{x.builtin(data, "memv", key, constant{data}), x.consequent(clauses[0], key), x.cases(key, clauses[1:])}
 }
 
 // bindings takes apart a list of (name init ...), and expands the inits.
@@ -178,55 +166,32 @@ func (x *expander) bindings(s *syntax, most int) (names *syntax, inits []expr) {
 	return names, inits
 }
 
-// let makes a loop, which a plain let never repeats.
 func (x *expander) let(s *syntax) expr {
-	if s.items[1].shape != symbolSyntax {
-		names, inits := x.bindings(s.items[1], 2)
-		return &loop{lambda: x.procedure(names, s), inits: inits}
+	if s.items[1].shape == symbolSyntax {
+		names, inits := x.bindings(s.list(4, many)[2], 2)
+		self := x.bind(s.items[1].text)
+		defer x.unbind(self)
+		return loop(self, x.procedure(names, s.from(1)), inits)
 	}
-	names, inits := x.bindings(s.list(4, many)[2], 2)
-	self := x.bind(s.items[1].text)
-	l := &loop{lambda: x.procedure(names, s.from(1)), inits: inits}
-	x.unbind(self)
-
-	repeats := slices.DeleteFunc(tailCalls(nil, l.body), func(c *call) bool {
-		r, ok := c.callee.(reference)
-		return !ok || r.variable != self || len(c.args) != len(inits)
-	})
-	if len(repeats) < self.uses {
-		first := &call{position: s.position, callee: reference{s.position, self}, args: inits}
-		return &block{s.position, []*variable{self}, []expr{define(s.position, self, l.lambda), first}}
+	names, inits := x.bindings(s.items[1], 2)
+	l := x.procedure(names, s)
+	for i, v := range l.params {
+		inits[i] = define(s.position, v, inits[i])
 	}
-	for _, c := range repeats {
-		c.repeat = l
-	}
-	return l
+	return &block{s.position, l.params, append(inits, l.body)}
 }
 
-// tailCalls appends the calls whose value would be that of e.
-func tailCalls(calls []*call, e expr) []*call {
-	switch e := e.(type) {
-	case *call:
-		return append(calls, e)
-	case conditional:
-		return tailCalls(tailCalls(calls, e.then), e.otherwise)
-	case either:
-		return tailCalls(calls, e.second)
-	case *loop:
-		return tailCalls(calls, e.body)
-	case *block:
-		if len(e.steps) > 0 {
-			return tailCalls(calls, e.steps[len(e.steps)-1])
-		}
-	}
-	return calls
+// loop calls a procedure that knows itself as self.
+func loop(self *variable, l *lambda, inits []expr) expr {
+	first := &call{l.position, reference{l.position, self}, inits}
+	return &block{l.position, []*variable{self}, []expr{define(l.position, self, l), first}}
 }
 
 func (x *expander) do(s *syntax) expr {
 	names, inits := x.bindings(s.items[1], 3)
-	l, exit := &loop{inits: inits}, s.items[2].list(1, many)
-	l.lambda = x.lambda(names, func() expr {
-		next := &call{position: s.position, repeat: l}
+	self, exit := &variable{}, s.items[2].list(1, many)
+	return loop(self, x.lambda(names, func() expr {
+		next := &call{position: s.position, callee: reference{s.position, self}}
 		for _, b := range s.items[1].items {
 			step := b.items[0]
 			if len(b.items) == 3 {
@@ -235,8 +200,7 @@ func (x *expander) do(s *syntax) expr {
 			next.args = append(next.args, x.expand(step))
 		}
 		return conditional{x.expand(exit[0]), x.sequence(exit[1:]), &block{steps: append(x.expandAll(s.items[3:]), next)}}
-	})
-	return l
+	}), inits)
 }
 
 func (x *expander) letStar(s *syntax) expr {
@@ -279,27 +243,6 @@ func (x *expander) letValues(s *syntax) expr {
 	return nest(0)
 }
 
-// defineValues gathers the values in a vector, which the last name holds until
-// it gets its own value.
-func (x *expander) defineValues(s *syntax) []step {
-	names, _ := s.items[1].formals()
-	gather := func() expr {
-		consumer := x.lambda(s.items[1], func() expr { return x.builtin(s, "vector", x.expandAll(names)...) })
-		return x.builtin(s, "%apply-values", consumer, x.expand(s.items[2]))
-	}
-	if len(names) == 0 {
-		return []step{{expand: gather}}
-	}
-	last := names[len(names)-1]
-	steps := []step{{name: last, expand: gather}}
-	for i, name := range names {
-		steps = append(steps, step{name: name, expand: func() expr {
-			return x.builtin(s, "vector-ref", x.reference(last), literal(fixnum(i)))
-		}})
-	}
-	return steps
-}
-
 func (x *expander) defineRecordType(s *syntax) []step {
 	typeName, constructor, fields := s.items[1], s.items[2].list(1, many), s.items[4:]
 	steps := []step{{name: typeName, expand: func() expr {
@@ -337,16 +280,6 @@ func (x *expander) guard(s *syntax) expr {
 	handler := &lambda{position: s.position, params: []*variable{condition, where}, body: x.cond(s.items[1].chain(1), again)}
 	x.unbind(condition)
 	return x.builtin(s, "%guard", &lambda{position: s.position, body: x.body(s.from(2))}, handler)
-}
-
-func (x *expander) caseLambda(s *syntax) expr {
-	var cases []expr
-	for _, c := range s.items[1:] {
-		l := x.lambda(c.list(2, many)[0], func() expr { return x.body(c.from(1)) })
-		least, most := l.arity()
-		cases = append(cases, x.builtin(c, "vector", l, literal(fixnum(least)), literal(fixnum(most))))
-	}
-	return x.builtin(s, "%case-lambda", cases...)
 }
 
 // template expands a quasiquotation that lies inside depth others.

@@ -27,10 +27,8 @@ const (
 
 // describe tells the heap of the interpreter's layouts and roots.
 func (vm *machine) describe(style enqueuing) {
-	for k, spec := range kinds {
-		if k == 0 {
-			continue
-		}
+	for k := pairKind; int(k) < len(kinds); k++ {
+		spec := kinds[k]
 		if spec.Encoding = encoding; style == byObjects {
 			spec.Scan = scanObject
 		}
@@ -116,8 +114,7 @@ func (vm *machine) list(onStack []value) value {
 }
 
 func (vm *machine) flonum(f float64) value {
-	o, err := vm.m.Alloc(vm.layouts[flonumKind])
-	check(err)
+	o := must(vm.m.Alloc(vm.layouts[flonumKind]))
 	*o.PayloadWord(0) = value(math.Float64bits(f))
 	return value(o)
 }

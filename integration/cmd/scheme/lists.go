@@ -62,7 +62,7 @@ func eqv(x, y value) bool {
 // notes the two objects in hand, and skips two that it has noted before.
 func equal(x, y value) bool {
 	const stride = 256
-	var noted map[[2]value]bool
+	noted := map[[2]value]bool{}
 	todo := append(make([][2]value, 0, 16), [2]value{x, y})
 	for credit := stride; len(todo) > 0; credit-- {
 		both := todo[len(todo)-1]
@@ -78,9 +78,6 @@ func equal(x, y value) bool {
 		case credit <= 0 && noted[both]:
 		default:
 			if credit <= 0 {
-				if noted == nil {
-					noted = map[[2]value]bool{}
-				}
 				noted[both], credit = true, stride
 			}
 			for i := x.Ref().Len() - 1; i >= 0; i-- {
@@ -122,16 +119,13 @@ func defPath(path int32) {
 	for i := range bits.Len(uint(path)) - 1 {
 		name = string("ad"[path>>i&1]) + name
 	}
-	p := def("c"+name, 1, 1, func(_ *machine, a []value) value {
+	def("c"+name, 1, 1, func(_ *machine, a []value) value {
 		v := a[0]
 		for rest := path; rest > 1; rest >>= 1 {
 			v = as(v, pairKind).Word(int(rest & 1))
 		}
 		return v
-	})
-	if p.inline = (instruction{op: opPath, k: path}); path < 0b100 {
-		p.inline.op = opCar + opcode(path&1)
-	}
+	}).inline = instruction{op: opPath, k: path}
 }
 
 func init() {
@@ -156,20 +150,10 @@ func init() {
 	def("reverse", 1, 1, func(vm *machine, a []value) value { return vm.reversed(a[0]) })
 	def("%turn!", 2, 2, func(vm *machine, a []value) value { return vm.turn(a[0], a[1]) })
 	def("append", 0, many, func(vm *machine, a []value) value {
-		if len(a) == 0 {
-			return null
-		}
 		for i := len(a) - 2; i >= 0; i-- {
 			front := vm.reversed(a[i])
 			a[i] = vm.turn(front, a[i+1])
 		}
-		return a[0]
-	})
-	def("list-tail", 2, 2, func(_ *machine, a []value) value {
-		list := a[0]
-		for range asIndex(a[1], 0, maxFixnum) {
-			list = as(list, pairKind).Word(1)
-		}
-		return list
+		return optional(a, 0, null)
 	})
 }

@@ -4,6 +4,8 @@ import (
 	_ "embed"
 	"fmt"
 	"hash/maphash"
+	"io"
+	"os"
 	"strings"
 
 	"example.com/weft.git/gccore"
@@ -39,7 +41,7 @@ type machine struct {
 	library   map[string]*variable // the primitives and the prelude
 	compiling position             // the constant being made, until the program starts
 	running   int                  // the index of the primitive that a fault is due to
-	out       port
+	out       io.Writer
 	report    *report // if set, it takes the output
 }
 
@@ -51,14 +53,8 @@ const (
 	ownGlobals
 )
 
-// A source is the name and content of a file.
-type source struct {
-	name string
-	text []byte
-}
-
 // newMachine returns a machine that has yet to boot. Its mutator must be closed.
-func newMachine(heap *gccore.Heap, out port) (*machine, error) {
+func newMachine(heap *gccore.Heap, out io.Writer) (*machine, error) {
 	m, err := heap.NewMutator("scheme")
 	return &machine{
 		heap: heap, m: m, out: out, seed: maphash.MakeSeed(), library: map[string]*variable{},
@@ -67,9 +63,9 @@ func newMachine(heap *gccore.Heap, out port) (*machine, error) {
 	}, err
 }
 
-// interpret runs the sources in order, as one program. It reads and compiles them
+// interpret runs the files in order, as one program. It reads and compiles them
 // all first, so a syntax error stops the program before it has done anything.
-func interpret(heap *gccore.Heap, limit int, style enqueuing, out port, sources []source) error {
+func interpret(heap *gccore.Heap, limit int, style enqueuing, out io.Writer, names []string) error {
 	vm, err := newMachine(heap, out)
 	if err != nil {
 		return err
@@ -78,8 +74,8 @@ func interpret(heap *gccore.Heap, limit int, style enqueuing, out port, sources 
 	vm.reserve = newReserve(limit)
 	cause := catch(func() {
 		var forms []*syntax
-		for _, s := range sources {
-			forms = append(forms, read(s.name, s.text)...)
+		for _, name := range names {
+			forms = append(forms, read(name, must(os.ReadFile(name)))...)
 		}
 		vm.boot(style)
 		vm.execute(vm.compile(map[string]*variable{}, forms))

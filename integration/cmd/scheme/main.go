@@ -7,6 +7,7 @@
 package main
 
 import (
+	"bufio"
 	"cmp"
 	"errors"
 	"flag"
@@ -14,6 +15,8 @@ import (
 	"io"
 	"os"
 	"time"
+
+	"github.com/mattn/go-isatty"
 
 	"example.com/weft.git/gccore"
 	"example.com/weft.git/integration/internal/sizeflag"
@@ -53,33 +56,26 @@ func command(args []string, stdout, stderr io.Writer) int {
 	if *stats {
 		report = stderr
 	}
-	err := runFiles(gccore.Options{Plan: plan, Limit: int(limit)}, style, flags.Args(), stdout, report)
-	var status exitStatus
-	if err != nil && !errors.As(err, &status) {
+	if err := runFiles(gccore.Options{Plan: plan, Limit: int(limit)}, style, flags.Args(), stdout, report); err != nil {
 		fmt.Fprintln(stderr, "scheme:", err)
 		return 1
 	}
-	return int(status)
+	return 0
 }
 
 func runFiles(options gccore.Options, style enqueuing, names []string, stdout, report io.Writer) error {
-	var sources []source
-	for _, name := range names {
-		text, err := os.ReadFile(name)
-		if err != nil {
-			return err
-		}
-		sources = append(sources, source{name, text})
-	}
 	heap, err := gccore.New(options)
 	if err != nil {
 		return err
 	}
 	defer heap.Close()
 
-	start, out := time.Now(), newPort(stdout)
-	err = interpret(heap, options.Limit, style, out, sources)
-	err = cmp.Or(out.Flush(), err)
+	start, buffer := time.Now(), bufio.NewWriter(stdout)
+	if file, ok := stdout.(*os.File); !ok || !isatty.IsTerminal(file.Fd()) {
+		stdout = buffer // nobody is watching, so output can wait
+	}
+	err = interpret(heap, options.Limit, style, stdout, names)
+	err = cmp.Or(buffer.Flush(), err)
 
 	elapsed, s := time.Since(start), heap.Stats()
 	fmt.Fprintf(report, "%v in all, %.1f%% collecting: %d collections (%d full), longest %v, %v allocated\n",

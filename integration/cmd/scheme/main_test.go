@@ -37,6 +37,7 @@ func TestValuesAreWrittenAndDisplayed(t *testing.T) {
 	for program, want := range map[string]string{
 		"(write " + data + ")":                                                     data[1:],
 		"(display " + data + ")":                                                   "(1 -2.5 a\"\n a   sym a b 1 #t () #() #(1 (2 . 3)))",
+		`(write '(#\null #\tab "\a\t\\|" |[\|"|))`:                                 `(#\x0 #\tab "\x7;\t\\|" |[\|"|)`,
 		"(let ((x (list 1))) (write (list x x)))":                                  "((1) (1))",
 		"(let ((x (list 1 2))) (set-cdr! (cdr x) x) (write x))":                    "#0=(1 2 . #0#)",
 		"(let ((v (vector 1))) (vector-set! v 0 (cons v v)) (display (list v v)))": "(#0=#((#0# . #0#)) #0#)",
@@ -49,30 +50,35 @@ func TestValuesAreWrittenAndDisplayed(t *testing.T) {
 
 func TestErrorsGiveTheFileAndLine(t *testing.T) {
 	for program, want := range map[string]string{
-		"(define (f x)\n (car x))\n(f 1)":                               "2: car: expected a pair, got 1",
-		"(define (f)\n (error \"bad:\" \"x\" '(1)))\n(f)":               `2: bad: "x" (1)`,
-		"(define (f)\n (map car '(1)))\n(f)":                            "2: map: car: expected a pair, got 1",
-		"(define (f x) x)\n(define (g) (f))\n(g)":                       "2: f: expected 1 argument, got 0",
-		"(guard (e ((string? e) 1))\n (raise 'up))":                     "2: uncaught exception: up",
-		"(define-record-type p (p) p? (x x))\n(define (f) (x 1))\n(f)":  "2: x: expected a record of type p, got 1",
-		"(list 1\n nothing)":                                            "2: unbound variable: nothing",
-		"\n(define (f) (+ 1 (f)))\n(f)":                                 "2: out of memory; a larger -heap may help",
-		"\n(make-list 1000000 0)":                                       "2: out of memory; a larger -heap may help",
-		"\n(raise (make-string 1000 #\\x))":                             "2: uncaught exception: \"" + strings.Repeat("x", 479) + "...",
-		"\n(error \"a\" (let ((x (list 1))) (set-cdr! x x) x))":         "2: a (" + strings.Repeat("1 ", 248) + "1...",
-		"\n(write (do ((i 0 (+ i 1)) (x 0 (list x))) ((= i 16000) x)))": "2: out of memory; a larger -heap may help",
-		"\n(call-with-current-continuation list)":                       "2: call/cc: continuations are not supported",
+		"(define (f x)\n (car x))\n(f 1)":                                                "2: car: expected a pair, got 1",
+		"(define (f)\n (error \"bad:\" \"x\" '(1)))\n(f)":                                `2: bad: "x" (1)`,
+		"(define (f)\n (map car '(1)))\n(f)":                                             "2: map: car: expected a pair, got 1",
+		"(define (f x) x)\n(define (g) (f))\n(g)":                                        "2: f: expected 1 argument, got 0",
+		"(guard (e ((string? e) 1))\n (raise 'up))":                                      "2: uncaught exception: up",
+		"(define-record-type p (p) p? (x x))\n(define (f) (x 1))\n(f)":                   "2: x: expected a record of type p, got 1",
+		"(list 1\n nothing)":                                                             "2: unbound variable: nothing",
+		"\n(define (f) (+ 1 (f)))\n(f)":                                                  "2: out of memory; a larger -heap may help",
+		"(define l 0)\n(do () (#f) (guard (e (#t e)) (do () (#f) (set! l (cons 1 l)))))": "2: out of memory; a larger -heap may help",
+		"\n(make-list 1000000 0)":                                                        "2: out of memory; a larger -heap may help",
+		"\n(raise (make-string 1000 #\\x))":                                              "2: uncaught exception: \"" + strings.Repeat("x", 479) + "...",
+		"\n(error \"a\" (let ((x (list 1))) (set-cdr! x x) x))":                          "2: a (" + strings.Repeat("1 ", 248) + "1...",
+		"\n(write (do ((i 0 (+ i 1)) (x 0 (list x))) ((= i 16000) x)))":                  "2: out of memory; a larger -heap may help",
+		"\n(call-with-current-continuation list)":                                        "2: call/cc: continuations are not supported",
 
 		"(display 1)\n(display (list 2)\n":          "2: this list has no closing )",
 		"(display 1)\n)":                            "2: this closing bracket matches nothing",
 		"\n\"abc\n":                                 `2: this " is never closed`,
-		"#| a\n |# #| b\n":                          "2: this comment has no closing |#",
+		"\n#| a |#":                                 "2: block comments are not supported; use ; or #;",
+		"\n(let ([a 1]) a)":                         "2: cannot read [a here",
+		"\n#xff":                                    "2: cannot read #xff here",
+		"\n(case-lambda ((a) a))":                   "2: case-lambda: this form is not supported",
+		"\n(define-values (a) 1)":                   "2: define-values: this form is not supported",
 		"\n'(1 . 2 3)":                              "2: only one datum may follow a dot",
 		"\n#\\nothing":                              `2: #\nothing is not a character`,
 		"\n(display “a”)":                           `2: “a” has a typographic quote; use ' or "`,
 		"\n\"caf\xe9\"":                             "2: this is not UTF-8 text; save the file as UTF-8",
 		"\n4611686018427387904":                     "2: 4611686018427387904: fixnum overflow; bignums are not supported",
-		"\n\x1b[1m(a)":                              `2: "\x1b" has an invisible or control character; remove it`,
+		"\n\x1b[1m(a)":                              `2: "\x1b[1m" has an invisible or control character; remove it`,
 		"\n1/2":                                     "2: 1/2: exact fractions are not supported",
 		"(display 1)\n(define-syntax a b)":          "2: define-syntax: macros are not supported",
 		"\n(if)":                                    "2: bad if; expected (if test then [else])",
@@ -98,13 +104,6 @@ func TestFilesRunInOrderAsOneProgram(t *testing.T) {
 	assert.Equal(t, 1, status)
 	assert.Equal(t, "12", stdout)
 	assert.Contains(t, stderr, second+":3: ")
-}
-
-func TestExitSetsTheStatus(t *testing.T) {
-	for argument, want := range map[string]int{"": 0, "#t": 0, "#f": 1, "7": 7} {
-		status, stdout, stderr := scheme(save(t, "(dynamic-wind list (lambda () (exit "+argument+")) newline) (display 1)"))
-		assert.Equal(t, []any{want, "\n", ""}, []any{status, stdout, stderr})
-	}
 }
 
 func TestAFileMeansTheSameHoweverItWasSaved(t *testing.T) {

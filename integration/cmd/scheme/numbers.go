@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math"
@@ -66,15 +67,11 @@ func (n number) whole() int {
 var (
 	decimalPattern = regexp.MustCompile(`^[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?$`)
 	ratioPattern   = regexp.MustCompile(`^[-+]?\d+/\d+$`)
-	radixes        = map[string]int{"#b": 2, "#o": 8, "#d": 10, "#x": 16}
 	nonFinite      = map[string]float64{"+inf.0": math.Inf(1), "-inf.0": math.Inf(-1), "+nan.0": math.NaN(), "-nan.0": math.NaN()}
 )
 
 // parseNumber fails for a number that it cannot hold, and is not ok for other text.
 func parseNumber(text string, radix int) (n number, ok bool, err error) {
-	if r := radixes[strings.ToLower(text[:min(2, len(text))])]; r != 0 {
-		text, radix = text[2:], r
-	}
 	if f, ok := nonFinite[text]; ok {
 		return inexact(f), true, nil
 	}
@@ -120,29 +117,14 @@ const (
 	greater
 )
 
-func orderOf(x, y int) order {
-	o := same
-	if x < y {
-		o = less
-	}
-	if x > y {
-		o = greater
-	}
-	return o
-}
+func orderOf(x, y int) order { return 1 << (1 + cmp.Compare(x, y)) }
 
 func compareNumbers(x, y number) order {
-	switch {
-	case x.float < y.float:
-		return less
-	case x.float > y.float:
-		return greater
-	case x.float != y.float:
+	if math.IsNaN(x.float) || math.IsNaN(y.float) {
 		return 0
-	case x.inexact && y.inexact:
-		return same
 	}
-	return orderOf(x.int, y.int) // a large fixnum is not quite its float
+	// The ints break a tie, since a large fixnum is not quite its float.
+	return orderOf(cmp.Or(cmp.Compare(x.float, y.float), cmp.Compare(x.int, y.int)), 0)
 }
 
 var relations = map[string]order{"=": same, "<": less, ">": greater, "<=": less | same, ">=": greater | same}
@@ -220,17 +202,13 @@ func defUnary(name string, op func(number) number) {
 	def(name, 1, 1, func(vm *machine, a []value) value { return vm.number(op(asNumber(a[0]))) })
 }
 
-func defNumberTest(name string, test func(number) bool) *primitive {
-	return defPredicate(name, func(v value) bool { return test(asNumber(v)) })
-}
-
 func asRadix(a []value) int { return asIndex(optional(a, 1, fixnum(10)), 2, 16) }
 
 func init() {
 	zero := number{float: math.Copysign(0, -1)} // adding this keeps the sign of a flonum's zero
 	defFold("+", 0, zero, add).inline.op = opAdd
 	defFold("-", 1, zero, subtract).inline.op = opSubtract
-	defFold("*", 0, exact(1), multiply).inline.op = opMultiply
+	defFold("*", 0, exact(1), multiply)
 	defFold("/", 1, exact(1), divide)
 	defDivision("quotient", func(x, y int) int { return x / y })
 	defDivision("remainder", func(x, y int) int { return x % y })
@@ -240,16 +218,10 @@ func init() {
 	for name, holds := range relations {
 		primitivesByName[name].inline = instruction{op: opCompare, a: holds}
 	}
-	for name, holds := range map[string]order{"zero?": same, "positive?": greater, "negative?": less} {
-		p := defNumberTest(name, func(n number) bool { return compareNumbers(n, number{}) == holds })
-		p.inline = instruction{op: opCompareK, a: holds, k: int32(fixnum(0))}
-	}
 	defPredicate("number?", isNumber)
 	defPredicate("exact-integer?", isFixnum)
 	defPredicate("integer?", func(v value) bool { return isNumber(v) && asNumber(v).isInteger() })
-	defNumberTest("exact?", func(n number) bool { return !n.inexact })
-	defNumberTest("even?", func(n number) bool { return n.whole()%2 == 0 })
-	defNumberTest("odd?", func(n number) bool { return n.whole()%2 != 0 })
+	defPredicate("exact?", func(v value) bool { return !asNumber(v).inexact })
 
 	defUnary("exact", func(n number) number { return exact(n.whole()) })
 	defUnary("inexact", func(n number) number { return inexact(n.float) })
@@ -257,20 +229,13 @@ func init() {
 		defUnary(name, func(n number) number { n.float = f(n.float); return n })
 	}
 	for name, f := range map[string]func(float64) float64{
-		"exp": math.Exp, "%log": math.Log, "sin": math.Sin, "cos": math.Cos, "tan": math.Tan, "asin": math.Asin, "acos": math.Acos,
+		"exp": math.Exp, "%log": math.Log, "%sqrt": math.Sqrt, "sin": math.Sin, "cos": math.Cos, "tan": math.Tan, "asin": math.Asin, "acos": math.Acos,
 	} {
 		defUnary(name, func(n number) number { return inexact(f(n.float)) })
 	}
 	for name, f := range map[string]func(x, y float64) float64{"%expt": math.Pow, "%atan": math.Atan2} {
 		def(name, 2, 2, func(vm *machine, a []value) value { return vm.flonum(f(asNumber(a[0]).float, asNumber(a[1]).float)) })
 	}
-	defUnary("sqrt", func(n number) number {
-		root := math.Sqrt(n.float)
-		if i := int(math.Round(root)); !n.inexact && n.int >= 0 && i*i == n.int {
-			return exact(i)
-		}
-		return inexact(root)
-	})
 
 	def("number->string", 1, 2, func(vm *machine, a []value) value { return vm.string(asNumber(a[0]).format(asRadix(a))) })
 	def("string->number", 1, 2, func(vm *machine, a []value) value {

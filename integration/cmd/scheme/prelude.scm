@@ -4,22 +4,15 @@
 ;;; Control
 
 (define (%optional rest otherwise) (if (null? rest) otherwise (car rest)))
-(define (jiffies-per-second) 1000000000)
+(define (boolean? x) (or (eq? x #t) (eq? x #f)))
 (define (boolean=? x . rest) (not (memq (not x) rest)))
 
-
-(define (%apply-values consumer values) (apply consumer (%values->list values)))
+(define-record-type <values> (%values list) %values? (list %values-list))
+(define (values . all) (if (and (pair? all) (null? (cdr all))) (car all) (%values all)))
+(define (%apply-values consumer x) (if (%values? x) (apply consumer (%values-list x)) (consumer x)))
 (define (call/cc . _) (error "call/cc: continuations are not supported"))
 (define call-with-current-continuation call/cc)
 (define (call-with-values producer consumer) (%apply-values consumer (producer)))
-
-;; Each case is #(procedure least most).
-(define (%case-lambda . cases)
-  (lambda args
-    (let next ((cases cases) (n (length args)))
-      (cond ((null? cases) (error "case-lambda: no clause takes these arguments:" args))
-            ((<= (vector-ref (car cases) 1) n (vector-ref (car cases) 2)) (apply (vector-ref (car cases) 0) args))
-            (else (next (cdr cases) n))))))
 
 (define %winds '()) ; (after . handlers) for each dynamic-wind in progress
 
@@ -31,16 +24,14 @@
       (%unwind (cdr winds))
       result)))
 
+;; A guard calls this on a full heap, so it must not make a closure, as a loop would.
 (define (%unwind winds)
-  (do () ((eq? %winds winds))
+  (unless (eq? %winds winds)
     (let ((wind (car %winds)))
       (set! %winds (cdr %winds))
       (set! %handlers (cdr wind))
-      ((car wind)))))
-
-(define (exit . status)
-  (%unwind '())
-  (%exit (case (%optional status 0) ((#t) 0) ((#f) 1) (else => values))))
+      ((car wind))
+      (%unwind winds))))
 
 ;;; Exceptions. A where is the place to report if nothing handles one.
 
@@ -76,15 +67,16 @@
     (set! %handlers (cdr %handlers))
     result))
 
-;; This goes to the nearest guard. It makes no call and no object, so it works on
-;; a full heap.
+;; This goes to the nearest guard. It makes only tail calls, and no object, so it
+;; works on a full heap.
 (define (%to-guard condition where)
-  (do ((handlers %handlers (cdr handlers)))
-      ((null? handlers) (%uncaught condition where))
-    (when (pair? (car handlers))
-      (set! %condition condition)
-      (set! %condition-where where)
-      (%escape (car handlers)))))
+  (let next ((handlers %handlers) (condition condition) (where where))
+    (cond ((null? handlers) (%uncaught condition where))
+          ((pair? (car handlers))
+           (set! %condition condition)
+           (set! %condition-where where)
+           (%escape (car handlers)))
+          (else (next (cdr handlers) condition where)))))
 
 (define (%uncaught condition where)
   (%start-report where)
@@ -115,8 +107,9 @@
 
 ;;; Lists
 
+;; A loop that takes f along as a variable needs no closure.
 (define (%map f list)
-  (do ((list list (cdr list)) (results '() (cons (f (car list)) results)))
+  (do ((f f) (list list (cdr list)) (results '() (cons (f (car list)) results)))
       ((null? list) (%turn! results '()))))
 
 (define (map f list . lists)
@@ -128,7 +121,7 @@
 
 (define (for-each f list . lists)
   (if (null? lists)
-      (do ((list list (cdr list))) ((null? list)) (f (car list)))
+      (do ((f f) (list list (cdr list))) ((null? list)) (f (car list)))
       (do ((lists (cons list lists) (%map cdr lists)))
           ((memq '() lists))
         (apply f (%map car lists)))))
@@ -145,6 +138,10 @@
       (cond ((member x list (lambda (x entry) ((car same?) x (car entry)))) => car)
             (else #f))))
 
+(define (list-tail list k)
+  (unless (and (exact-integer? k) (>= k 0)) (error "list-tail: expected an index, got" k))
+  (do ((list list (cdr list)) (k k (- k 1))) ((= k 0) list)))
+
 (define (list-ref list k) (car (list-tail list k)))
 (define (list-set! list k x) (set-car! (list-tail list k) x))
 (define (make-list k . fill) (vector->list (apply make-vector k fill)))
@@ -159,6 +156,34 @@
     (do ((i (vector-length v) (- i 1)) (list '() (cons (vector-ref v (- i 1)) list)))
         ((zero? i) list))))
 
+;; This calls f on the start and end that an optional range selects, for the named procedure.
+(define (%with-range name range size f)
+  (let ((start (%optional range 0)) (end (if (> (length range) 1) (cadr range) size)))
+    (unless (and (exact-integer? start) (exact-integer? end) (<= 0 start end size) (<= (length range) 2))
+      (apply error (string-append name ": out of range:") range))
+    (f start end)))
+
+(define (vector-fill! v x . range)
+  (%with-range "vector-fill!" range (vector-length v)
+    (lambda (start end) (do ((i start (+ i 1))) ((= i end)) (vector-set! v i x)))))
+
+;; The direction matters if the part overlaps its destination.
+(define (vector-copy! to at from . range)
+  (%with-range "vector-copy!" range (vector-length from)
+    (lambda (start end)
+      (define (move! i) (vector-set! to (+ at (- i start)) (vector-ref from i)))
+      (unless (<= 0 at (- (vector-length to) (- end start))) (error "vector-copy!: out of range:" at))
+      (if (< at start)
+          (do ((i start (+ i 1))) ((= i end)) (move! i))
+          (do ((i (- end 1) (- i 1))) ((< i start)) (move! i))))))
+
+(define (substring s . range)
+  (%with-range "substring" range (string-length s)
+    (lambda (start end)
+      (let ((part (make-string (- end start))))
+        (string-copy! part 0 s start end)
+        part))))
+
 (define (vector-map f . vectors) (list->vector (apply map f (%map vector->list vectors))))
 (define (vector-for-each f . vectors) (apply for-each f (%map vector->list vectors)))
 (define (vector-append . vectors) (list->vector (apply append (%map vector->list vectors))))
@@ -172,6 +197,13 @@
   (let ((s (make-string (length list))))
     (do ((i 0 (+ i 1)) (list list (cdr list))) ((null? list) s)
       (string-set! s i (car list)))))
+
+(define (string-append . parts)
+  (do ((s (make-string (apply + (%map string-length parts))))
+       (at 0 (+ at (string-length (car parts))))
+       (parts parts (cdr parts)))
+      ((null? parts) s)
+    (string-copy! s at (car parts))))
 
 (define (string-fill! s c . range)
   (let ((count (string-length (apply substring s range))))
@@ -211,6 +243,11 @@
   (do ((list list (cdr list)) (result result (f result (car list))))
       ((null? list) result)))
 
+(define (zero? x) (= x 0))
+(define (positive? x) (> x 0))
+(define (negative? x) (< x 0))
+(define (even? x) (= (remainder x 2) 0))
+(define (odd? x) (not (even? x)))
 (define (%like x y) (if (exact? y) x (inexact x)))
 (define (min x . rest) (%fold (lambda (x y) (if (< y x) (%like y x) (%like x y))) x (cons x rest)))
 (define (max x . rest) (%fold (lambda (x y) (if (> y x) (%like y x) (%like x y))) x (cons x rest)))
@@ -230,6 +267,13 @@
         (let ((result (if (odd? y) (* result x) result)))
           (if (< y 2) result (next (* x x) (quotient y 2) result))))
       (%expt x y)))
+
+;; Dividing, unlike squaring, cannot overflow.
+(define (sqrt x)
+  (let* ((root (%sqrt x)) (whole (if (and (exact? x) (> x 0)) (exact (round root)) 0)))
+    (cond ((eq? x 0) 0)
+          ((and (> whole 0) (= (quotient x whole) whole) (= (remainder x whole) 0)) whole)
+          (else root))))
 
 (define (exact-integer-sqrt n)
   (do ((root (exact (floor (sqrt n))) (- root 1)))
@@ -262,7 +306,6 @@
 (define (write x . port) (%output x #t port))
 (define (display x . port) (%output x #f port))
 (define (newline . port) (%check-port port) (%put #\newline))
-(define (flush-output-port . port) (%check-port port) (%flush))
 (define write-string display)
 (define write-char display)
 
@@ -315,16 +358,45 @@
              (unless (zero? i) (%put " "))
              (%print (vector-ref x i) quoting? marks))
            (%put ")"))
-          (else (%put x quoting?)))))
+          ((not quoting?) (%put x))
+          ((char? x) (%write-char x))
+          ((string? x) (%write-text x #\"))
+          ((and (symbol? x) (%needs-bars? x)) (%write-text (symbol->string x) #\|))
+          (else (%put x)))))
 
-;;; Guardians and weak hash tables
+(define (%put-hex c) (%put "x") (%put (number->string (char->integer c) 16)))
+
+(define (%write-char c)
+  (%put "#\\")
+  (cond ((assv c '((#\space . "space") (#\newline . "newline") (#\tab . "tab"))) => (lambda (entry) (%put (cdr entry))))
+        ((%invisible? c) (%put-hex c))
+        (else (%put c))))
+
+(define (%write-text text delimiter)
+  (%put delimiter)
+  (do ((i 0 (+ i 1))) ((= i (string-length text)))
+    (let ((c (string-ref text i)))
+      (cond ((or (eq? c delimiter) (eq? c #\\)) (%put "\\") (%put c))
+            ((eq? c #\newline) (%put "\\n"))
+            ((eq? c #\tab) (%put "\\t"))
+            ((%invisible? c) (%put "\\") (%put-hex c) (%put ";"))
+            (else (%put c)))))
+  (%put delimiter))
+
+;;; Ephemerons, guardians and weak hash tables
+
+(define (ephemeron-datum e) (and (not (ephemeron-broken? e)) (%ephemeron-datum e)))
+
+;; An argument is a root until the call, so the call need do nothing.
+(define (reference-barrier key) (begin))
 
 (define (make-guardian)
   (let ((queue (%queue)))
-    (case-lambda
-      (() (let ((token (%poll queue))) (and token (car token))))
-      ((object) (%register queue object object))
-      ((object representative) (%register queue object representative)))))
+    (lambda args
+      (case (length args)
+        ((0) (let ((token (%poll queue))) (and token (car token))))
+        ((1 2) (%register queue (car args) (%optional (cdr args) (car args))))
+        (else (error "guardian: expected 0 to 2 arguments, got" (length args)))))))
 
 ;; The queue watches a token that holds the representative, and an ephemeron keeps
 ;; the token for as long as the object is reachable. So the two are lost together,

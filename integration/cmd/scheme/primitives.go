@@ -1,9 +1,6 @@
 package main
 
-import (
-	"math"
-	"time"
-)
+import "math"
 
 // many is the most arguments of a procedure that takes any number.
 const many = math.MaxInt32
@@ -41,6 +38,9 @@ func defKind(name string, k kind) *primitive {
 	return defPredicate(name, func(v value) bool { return is(v, k) })
 }
 
+// operands is how many arguments the inline instruction has.
+func (p *primitive) operands() int { return min(p.most, 2) }
+
 func (p *primitive) takes(n int) bool  { return p.least <= n && n <= p.most }
 func (p *primitive) value() value      { return value(p.index)<<tagBits | primitiveTag }
 func primitiveOf(v value) *primitive   { return primitives[v>>tagBits] }
@@ -63,21 +63,5 @@ func bounds(a []value, i, length int) (start, end int) {
 func init() {
 	def("apply", 2, many, nil) // see machine.call
 	defPredicate("procedure?", isProcedure)
-	defPredicate("boolean?", func(v value) bool { return v == trueValue || v == falseValue })
-	defPredicate("not", func(v value) bool { return v == falseValue })
-	def("values", 0, many, func(vm *machine, a []value) value {
-		if len(a) == 1 {
-			return a[0]
-		}
-		return vm.make(valuesKind, vm.list(a))
-	})
-	def("%values->list", 1, 1, func(vm *machine, a []value) value {
-		if is(a[0], valuesKind) {
-			return field(a[0], 0)
-		}
-		return vm.list(a)
-	})
-
-	start := time.Now()
-	def("current-jiffy", 0, 0, func(*machine, []value) value { return fixnum(int(time.Since(start))) })
+	defPredicate("not", func(v value) bool { return v == falseValue }).inline = instruction{op: opSameK, k: int32(falseValue)}
 }

@@ -25,7 +25,7 @@ func TestEveryProcedureGivesTheSameResultsUnderStress(t *testing.T) {
 		names = append(names, string(match[1]))
 	}
 	names = slices.DeleteFunc(names, func(name string) bool {
-		return name[0] == '%' || slices.Contains([]string{"exit", "current-jiffy", "interned-symbol-count"}, name)
+		return name[0] == '%' || name == "interned-symbol-count"
 	})
 	slices.Sort(names)
 	samples := []string{

@@ -101,7 +101,7 @@ func span(text string, ends func(rune) bool) int {
 	return len(text)
 }
 
-func isDelimiter(c rune) bool { return unicode.IsSpace(c) || strings.ContainsRune(`()[]";|`, c) }
+func isDelimiter(c rune) bool { return unicode.IsSpace(c) || strings.ContainsRune(`()";|`, c) }
 
 func isInvisible(c rune) bool { return !unicode.IsPrint(c) }
 
@@ -109,24 +109,11 @@ func isInvisible(c rune) bool { return !unicode.IsPrint(c) }
 func (r *reader) skip() bool {
 	for {
 		r.take(span(r.rest, func(c rune) bool { return !unicode.IsSpace(c) }))
-		switch start := r.position; {
+		switch {
 		case r.accept(";"):
 			r.take(span(r.rest, func(c rune) bool { return c == '\n' }))
 		case r.accept("#;"):
 			r.datum()
-		case r.accept("#|"):
-			for open := 1; open > 0; {
-				switch {
-				case r.rest == "":
-					start.fail("this comment has no closing |#")
-				case r.accept("#|"):
-					open++
-				case r.accept("|#"):
-					open--
-				default:
-					r.take(1)
-				}
-			}
 		default:
 			return r.rest != ""
 		}
@@ -152,17 +139,17 @@ func (r *reader) datum() *syntax {
 	}
 	switch {
 	case r.accept("("):
-		r.sequence(s, listSyntax, ")")
-	case r.accept("["):
-		r.sequence(s, listSyntax, "]")
+		r.sequence(s, listSyntax)
 	case r.accept("#("):
-		r.sequence(s, vectorSyntax, ")")
-	case r.accept(")"), r.accept("]"):
+		r.sequence(s, vectorSyntax)
+	case r.accept(")"):
 		r.fail("this closing bracket matches nothing")
 	case r.accept(`"`):
 		s.shape, s.text = stringSyntax, r.quoted(`"`)
 	case r.accept("|"):
 		s.shape, s.text = symbolSyntax, r.quoted("|")
+	case r.accept("#|"):
+		r.fail("block comments are not supported; use ; or #;")
 	case r.accept(`#\`):
 		s.atom = char(r.character())
 	default:
@@ -171,12 +158,12 @@ func (r *reader) datum() *syntax {
 	return s
 }
 
-func (r *reader) sequence(s *syntax, kind shape, closer string) {
+func (r *reader) sequence(s *syntax, kind shape) {
 	for s.shape = kind; ; {
 		switch {
 		case !r.skip():
-			s.fail("this list has no closing %s", closer)
-		case r.accept(closer):
+			s.fail("this list has no closing )")
+		case r.accept(")"):
 			if t := s.tail; t != nil && t.shape == listSyntax {
 				s.items, s.tail = append(s.items, t.items...), t.tail
 			}
@@ -205,10 +192,10 @@ func (s *syntax) setToken(token string) {
 		s.atom = fixnum(n.int)
 	case token == "#t", token == "#true", token == "#f", token == "#false":
 		s.atom = boolean(token[1] == 't')
-	case token == "." || token[0] == '#':
-		s.fail("cannot read %.40s here", token)
 	case strings.ContainsFunc(token, isInvisible):
 		s.fail("%.40q has an invisible or control character; remove it", token)
+	case token == "." || token[0] == '#' || strings.ContainsAny(token, "[]"):
+		s.fail("cannot read %.40s here", token)
 	case strings.ContainsAny(token, curlyQuotes):
 		s.fail("%.40s has a typographic quote; use ' or \"", token)
 	default:

@@ -25,7 +25,7 @@ func FuzzRead(f *testing.F) {
 		}
 	}
 	for _, text := range []string{
-		`(a . (b . "c\x41;\n")) #(1e400 -.5 #xff +nan.0) |a\|b| || |.| '#\( #\x0 #;1 #|x|# ,@a`,
+		`(a . (b . "c\x41;\n")) #(1e400 -.5 +nan.0) |a\|b| || |.| '#\( #\x0 #;1 ,@a`,
 		"\ufeffa\r\n", "\xff\xfea\x00", `#\`, `"\`, "(a .", "#", "\"\u00a0\\a\"",
 	} {
 		f.Add([]byte(text))
@@ -35,7 +35,7 @@ func FuzzRead(f *testing.F) {
 		require.NoError(t, err)
 		defer heap.Close()
 		var written strings.Builder
-		vm, err := newMachine(heap, newPort(&written))
+		vm, err := newMachine(heap, &written)
 		require.NoError(t, err)
 		defer vm.m.Close()
 		vm.boot(bySlots)
@@ -48,7 +48,6 @@ func FuzzRead(f *testing.F) {
 				write := read("write", []byte("(write 'datum)"))
 				write[0].items[1].items[1] = s
 				vm.execute(vm.compile(map[string]*variable{}, write))
-				require.NoError(t, vm.out.Flush())
 
 				var again []*syntax
 				require.Nil(t, catch(func() { again = read("written", []byte(written.String())) }), written.String())

@@ -13,7 +13,7 @@ type frame = [1 << 16]value
 
 type instruction struct {
 	op      opcode
-	when    bool // the outcome on which a test jumps
+	when    bool // a flag, for the opcodes that name it
 	a, b, c register
 	k       int32
 	jump    int32 // from the next instruction
@@ -29,14 +29,11 @@ type site struct {
 
 type opcode uint8
 
-// An opcode that ends in K has the immediate k in place of register c, and
-// follows its twin.
 const (
 	opHalt      opcode = iota
-	opEntry            // never run: a procedure takes k arguments, or more if when
+	opEntry            // never run: a procedure has k parameters, and the last takes the rest if when
 	opMove             // a = b
-	opImmediate        // a = k
-	opGlobal           // a = global k
+	opGlobal           // a = global k; it must be bound, unless when
 	opSetGlobal        // global k = b; it must be bound, unless when
 	opFree             // a = slot k of the closure in b
 	opBox              // a = a new box of a
@@ -50,35 +47,21 @@ const (
 	opReturn    // b, from the frame whose link is c
 
 	// The rest are the common cases of primitives, of b and c.
-	opCar
-	opCdr
 	opPath // cars and cdrs, by the bits of k from the lowest, up to a last 1
 	opCons
 	opVectorRef
 	opAdd
-	opAddK
 	opSubtract
-	opSubtractK
-	opMultiply
-	opSame // eq?, and the first of the tests
-	opSameK
+
+	// These are tests, which jump if they fail.
+	opTrue
+	opSame    // eq?
+	opSameK   // eq? to the immediate k
 	opCompare // a is the set of orders that count as true
-	opCompareK
 	opPair
 )
 
-func (op opcode) isTest() bool { return op >= opSame }
-
-func (op opcode) hasImmediateForm() bool {
-	return op == opAdd || op == opSubtract || op == opSame || op == opCompare
-}
-
-func (op opcode) operands() int {
-	if op == opCons || op == opVectorRef || op == opMultiply || op.hasImmediateForm() {
-		return 2
-	}
-	return 1
-}
+func (op opcode) isTest() bool { return op >= opTrue }
 
 // run executes instructions until it meets opHalt. Each case handles what is
 // common and cannot collect, and then continues. All else falls to the bottom, so
@@ -94,11 +77,8 @@ func (vm *machine) run() {
 		case opMove:
 			r[in.a] = r[in.b]
 			continue
-		case opImmediate:
-			r[in.a] = value(in.k)
-			continue
 		case opGlobal:
-			if v := vm.globals[in.k]; v != unbound {
+			if v := vm.globals[in.k]; v != unbound || in.when {
 				r[in.a] = v
 				continue
 			}
@@ -153,16 +133,6 @@ func (vm *machine) run() {
 				continue
 			}
 
-		case opCar:
-			if v := r[in.b]; is(v, pairKind) {
-				r[in.a] = car(v)
-				continue
-			}
-		case opCdr:
-			if v := r[in.b]; is(v, pairKind) {
-				r[in.a] = cdr(v)
-				continue
-			}
 		case opPath:
 			v, path := r[in.b], in.k
 			for ; path > 1 && is(v, pairKind); path >>= 1 {
@@ -184,32 +154,22 @@ func (vm *machine) run() {
 				r[in.a] = field(v, intOf(i))
 				continue
 			}
-		case opAdd:
-			if sum, ok := addFixnums(r[in.b], r[in.c]); ok {
-				r[in.a] = sum
-				continue
-			}
-		case opAddK:
-			if sum, ok := addFixnums(r[in.b], value(in.k)); ok {
+		case opAdd: // without untagging; the signs show an overflow
+			x, y := r[in.b], r[in.c]
+			if sum := x + y - 1; isFixnum(x&y) && int((sum^x)&(sum^y)) >= 0 {
 				r[in.a] = sum
 				continue
 			}
 		case opSubtract:
-			if difference, ok := subtractFixnums(r[in.b], r[in.c]); ok {
+			x, y := r[in.b], r[in.c]
+			if difference := x - y + 1; isFixnum(x&y) && int((x^y)&(x^difference)) >= 0 {
 				r[in.a] = difference
-				continue
-			}
-		case opSubtractK:
-			if difference, ok := subtractFixnums(r[in.b], value(in.k)); ok {
-				r[in.a] = difference
-				continue
-			}
-		case opMultiply: // of small fixnums, whose product cannot overflow
-			if x, y := r[in.b], r[in.c]; isFixnum(x&y) && x == value(int32(x)) && y == value(int32(y)) {
-				r[in.a] = fixnum(intOf(x) * intOf(y))
 				continue
 			}
 
+		case opTrue:
+			pc = in.after(pc, r[in.b] != falseValue)
+			continue
 		case opSame:
 			pc = in.after(pc, r[in.b] == r[in.c])
 			continue
@@ -224,11 +184,6 @@ func (vm *machine) run() {
 				pc = in.after(pc, orderOf(int(x), int(y))&in.a != 0)
 				continue
 			}
-		case opCompareK:
-			if x := r[in.b]; isFixnum(x) {
-				pc = in.after(pc, orderOf(int(x), int(in.k))&in.a != 0)
-				continue
-			}
 		}
 		vm.pc = pc
 		vm.slow(in, r)
@@ -237,22 +192,11 @@ func (vm *machine) run() {
 }
 
 // after returns where a test goes on.
-func (in *instruction) after(pc int, outcome bool) int {
-	if outcome == in.when {
-		return pc + int(in.jump)
+func (in *instruction) after(pc int, passed bool) int {
+	if passed {
+		return pc
 	}
-	return pc
-}
-
-// addFixnums adds without untagging. It fails on other values, and on overflow.
-func addFixnums(x, y value) (sum value, ok bool) {
-	sum = x + y - 1
-	return sum, isFixnum(x&y) && int((sum^x)&(sum^y)) >= 0
-}
-
-func subtractFixnums(x, y value) (difference value, ok bool) {
-	difference = x - y + 1
-	return difference, isFixnum(x&y) && int((x^y)&(x^difference)) >= 0
+	return pc + int(in.jump)
 }
 
 // slow executes an instruction that run could not. It may collect, and so first
@@ -296,9 +240,7 @@ func (vm *machine) slow(in *instruction, r *frame) {
 		vm.call(in, int(in.b))
 	default:
 		p, base := s.primitive, vm.push(r[in.b])
-		if in.op != p.inline.op {
-			vm.push(value(in.k))
-		} else if in.op.operands() == 2 {
+		if p.operands() == 2 {
 			vm.push(r[in.c])
 		}
 		if result := vm.invoke(p, vm.stack[base:vm.sp]); in.op.isTest() {

@@ -89,14 +89,13 @@ func (vm *machine) invoke(p *primitive, args []value) value {
 
 // call calls any procedure. The stack ends with n arguments and then the callee.
 func (vm *machine) call(in *instruction, n int) {
-	callee := vm.stack[vm.sp-1]
-	switch {
+	switch callee := vm.stack[vm.sp-1]; {
 	case is(callee, closureKind):
 		vm.enter(in, n)
 	case is(callee, boundKind): // it is its own last argument
 		p := primitiveOf(field(callee, 0))
 		if !p.takes(n) {
-			panic(wrongCount(asSymbol(field(callee, 1)), p.least, p.most, n))
+			panic(wrongCount(asSymbol(field(callee, boundName)), p.least, p.most, n))
 		}
 		vm.finish(vm.invoke(p, vm.stack[vm.sp-1-n:vm.sp]))
 	case !isPrimitive(callee):
@@ -117,18 +116,18 @@ func (vm *machine) call(in *instruction, n int) {
 // enter is call for a closure. All that can fail comes before the frame changes.
 func (vm *machine) enter(in *instruction, n int) {
 	entry := intOf(field(vm.stack[vm.sp-1], 0))
-	least, variadic := int(vm.code[entry].k), vm.code[entry].when
+	params, variadic := int(vm.code[entry].k), vm.code[entry].when
 	switch {
-	case variadic && n >= least:
-		first := vm.sp - 1 - (n - least)
+	case variadic && n >= params-1:
+		first := vm.sp - 1 - (n - (params - 1))
 		rest := vm.list(vm.stack[first : vm.sp-1])
 		callee := vm.stack[vm.sp-1]
 		vm.sp = first
 		vm.push(rest, callee)
 	case variadic:
-		panic(wrongCount(vm.sites[entry].name, least, many, n))
-	case n != least:
-		panic(wrongCount(vm.sites[entry].name, least, least, n))
+		panic(wrongCount(vm.sites[entry].name, params-1, many, n))
+	case n != params:
+		panic(wrongCount(vm.sites[entry].name, params, params, n))
 	}
 	if in.op == opTailCall {
 		back := vm.stack[vm.fp+int(in.c)+1]
@@ -144,7 +143,7 @@ func (vm *machine) enter(in *instruction, n int) {
 
 // apply is call for apply itself, whose n arguments end the stack.
 func (vm *machine) apply(in *instruction, n int) {
-	vm.running = primitiveOf(primitiveValue("apply")).index
+	vm.running = primitivesByName["apply"].index
 	length := asList(vm.stack[vm.sp-1])
 	if need := vm.sp + length + len(frame{}); need > len(vm.stack) {
 		// The arguments get a larger window, for as long as the call takes to start.

@@ -6,13 +6,6 @@ import (
 	"unicode/utf8"
 )
 
-// substring returns the part of string a[i] that the next two arguments select.
-func substring(a []value, i int) []rune {
-	s := asString(a[i])
-	start, end := bounds(a, i+1, len(s))
-	return s[start:end]
-}
-
 func init() {
 	defPredicate("char?", isChar)
 	for name, test := range map[string]func(rune) bool{
@@ -58,26 +51,10 @@ func init() {
 		s[asIndex(a[1], 0, len(s)-1)] = asChar(a[2])
 		return unspecified
 	})
-	def("substring", 1, 3, func(vm *machine, a []value) value {
-		s := vm.blankString(len(substring(a, 0)))
-		copy(asString(s), substring(a, 0)) // found again, since the string may have moved
-		return s
-	})
 	def("string-copy!", 3, 5, func(_ *machine, a []value) value {
-		to, from := asString(a[0]), substring(a, 2)
+		start, end := bounds(a, 3, len(asString(a[2])))
+		to, from := asString(a[0]), asString(a[2])[start:end]
 		copy(to[asIndex(a[1], 0, len(to)-len(from)):], from)
 		return unspecified
-	})
-	def("string-append", 0, many, func(vm *machine, a []value) value {
-		length := 0
-		for _, part := range a {
-			length += len(asString(part))
-		}
-		s := vm.blankString(length)
-		to := asString(s)
-		for _, part := range a {
-			to = to[copy(to, asString(part)):]
-		}
-		return s
 	})
 }

@@ -47,7 +47,6 @@ const (
 	boxKind          // a variable that closures share
 	recordKind       // its type, then the fields
 	typeKind         // of records: a name and the number of fields
-	valuesKind       // the list that values was given
 	segmentKind      // of the stack: the segment below, then words
 )
 
@@ -63,7 +62,6 @@ var kinds = [...]gccore.LayoutSpec{
 	boxKind:     {Name: "variable", Slots: 1},
 	recordKind:  {Name: "record"},
 	typeKind:    {Name: "record-type", Slots: 2},
-	valuesKind:  {Name: "values", Slots: 1},
 	segmentKind: {Name: "stack segment"},
 }
 
@@ -101,20 +99,14 @@ func as(v value, k kind) gccore.Ref {
 	return v.Ref()
 }
 
-func asInt(v value) int {
-	if !isFixnum(v) {
-		panic(expected("exact integer", v))
-	}
-	return intOf(v)
-}
-
 // asIndex checks that v lies between two bounds, or on one.
 func asIndex(v value, low, high int) int {
-	i := asInt(v)
-	if i < low || i > high {
+	if !isFixnum(v) {
+		panic(expected("exact integer", v))
+	} else if intOf(v) < low || intOf(v) > high {
 		panic(fault{message: "out of range:", irritant: v})
 	}
-	return i
+	return intOf(v)
 }
 
 func asChar(v value) rune {

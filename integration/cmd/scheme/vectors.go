@@ -32,21 +32,10 @@ func init() {
 		vm.m.StoreWord(a[0].Ref(), asIndex(a[1], 0, vectorLength(a[0])-1), a[2])
 		return unspecified
 	})
-	def("vector-fill!", 2, 4, func(vm *machine, a []value) value {
-		for i, end := bounds(a, 2, vectorLength(a[0])); i < end; i++ {
-			vm.m.StoreWord(a[0].Ref(), i, a[1])
-		}
-		return unspecified
-	})
 	def("vector-copy", 1, 3, func(vm *machine, a []value) value {
 		start, end := bounds(a, 1, vectorLength(a[0]))
 		o := vm.alloc(vectorKind, end-start, 0)
 		vm.m.CopySlots(o, 0, a[0].Ref(), start, end-start)
 		return value(o)
-	})
-	def("vector-copy!", 3, 5, func(vm *machine, a []value) value {
-		start, end := bounds(a, 3, vectorLength(a[2]))
-		vm.m.CopySlots(a[0].Ref(), asIndex(a[1], 0, vectorLength(a[0])-(end-start)), a[2].Ref(), start, end-start)
-		return unspecified
 	})
 }

@@ -63,14 +63,7 @@ func init() {
 	def("make-ephemeron", 2, 2, func(vm *machine, a []value) value { return value(must(vm.refs.NewEphemeron(vm.m, a[0], a[1]))) })
 	def("ephemeron-broken?", 1, 1, func(vm *machine, a []value) value { return boolean(ephemeron.referent(vm, a[0], unbound) == unbound) })
 	def("ephemeron-key", 1, 1, func(vm *machine, a []value) value { return ephemeron.referent(vm, a[0], falseValue) })
-	def("ephemeron-datum", 1, 1, func(vm *machine, a []value) value {
-		if ephemeron.referent(vm, a[0], unbound) == unbound {
-			return falseValue
-		}
-		return vm.refs.Value(a[0].Ref())
-	})
-	// An argument is a root until the call, so the call need do nothing.
-	def("reference-barrier", 1, 1, func(*machine, []value) value { return unspecified })
+	def("%ephemeron-datum", 1, 1, func(vm *machine, a []value) value { return vm.refs.Value(a[0].Ref()) })
 
 	// The parts of a guardian, which the prelude puts together. (%watch queue object
 	// kept) has the queue hold kept until the object is unreachable, and then the object.

@@ -31,6 +31,8 @@
    ("vector-ref: out of range:" . ,(lambda () (vector-ref #(1) -1)))
    ("vector-set!: expected a vector, got" . ,(lambda () (vector-set! 1 0 0)))
    ("substring: out of range:" . ,(lambda () (substring "abc" 2 1)))
+   ("vector-copy!: out of range:" . ,(lambda () (vector-copy! (vector 1) 0 #(1 2))))
+   ("list-tail: expected an index, got" . ,(lambda () (list-tail '(1) -1)))
    ("expected a procedure, got" . ,(lambda () (5)))
    ("unbound variable: nothing" . ,(lambda () (nothing)))
    ("unbound variable: nothing" . ,(lambda () (set! nothing 1)))

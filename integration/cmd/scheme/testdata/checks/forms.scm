@@ -28,11 +28,9 @@
 
 (check ((lambda (a . rest) (list a rest)) 1 2 3) '(1 (2 3)))
 (check (list (apply + 1 2 '(3 4)) (apply apply list '((1 2))) (apply (lambda all all) '())) '(10 (1 2) ()))
-(check (let ((f (case-lambda ((a) 'one) ((a b . c) c)))) (list (f 1) (f 1 2 3))) '(one (3)))
 (check (list (call-with-values (lambda () (values 1 2)) cons) (call-with-values values list)) '((1 . 2) ()))
 (check (let ((a 0)) (let-values (((a . b) (values 1 2)) ((c) a)) (list a b c))) '(1 (2) 0))
 (check (let*-values (((a b) (floor/ -7 2)) (all (values b a))) all) '(1 -4))
-(check (let () (define-values (a b . c) (values 1 2 3)) (list a b c)) '(1 2 (3)))
 
 (define-record-type point (point y x) point? (x x-of set-x!) (y y-of) (z z-of))
 (define (new-type) (define-record-type t (make) t?) (cons (make) t?))
