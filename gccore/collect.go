@@ -49,6 +49,10 @@ func (p *pause) collect(r request) (survivors []Ref) {
 		h.retireMutators()
 		h.verify("before")
 		stats.Kind = Kind(h.plan.Prepare(&cycle.Trace, r.depth))
+		if r.lastResort && cycle.Trace.Target != nil {
+			// Each worker leaves a block half full, and what fits must not depend on how many came.
+			cycle.Trace.Solo = true
+		}
 		t.Begin(cycle)
 		if h.hook != nil {
 			h.hook.Prepare(t)

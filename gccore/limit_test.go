@@ -31,6 +31,18 @@ func TestExhaustionLeavesTheHeapUsable(t *testing.T) {
 	}
 }
 
+func TestWhatFitsDoesNotDependOnTheWorkers(t *testing.T) {
+	var fits []int
+	for _, threads := range []int{1, 8} {
+		f := newFixture(t, gccore.Options{Plan: gccore.SemiSpace, Limit: 4 << 20, Tasks: taskapi.NewGoroutines(threads)})
+		f.Root(f.newTree(f.node, 14))
+		_, length := f.fill()
+		fits = append(fits, length)
+		assert.Equal(t, 1, f.heap.Stats().Last.Workers)
+	}
+	assert.Equal(t, fits[0], fits[1])
+}
+
 func TestImpossibleRequestsFailWithoutCollecting(t *testing.T) {
 	eachPlan(t, gccore.Options{Limit: 1 << 20}, func(t *testing.T, f *fixture) {
 		for _, counts := range [][2]int{{0, 1 << 20}, {1 << 17, 0}, {math.MaxInt, 0}, {1 << 61, 0}, {1, math.MaxInt}} {
