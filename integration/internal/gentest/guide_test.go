@@ -54,7 +54,9 @@ func TestGuide(t *testing.T) {
 	}
 	page, err := os.ReadFile(filepath.Join(checkout, "docs", "ispc.md"))
 	require.NoError(t, err)
-	r := reader{t, filepath.Join(t.TempDir(), "my demo"), checkout}
+	// The go command cannot vendor a replacement whose path holds a space, as the checkout's may.
+	r := reader{t, filepath.Join(t.TempDir(), "my demo"), filepath.Join(t.TempDir(), "weft")}
+	require.NoError(t, os.Symlink(checkout, r.checkout))
 	require.NoError(t, os.Mkdir(r.dir, 0o755))
 
 	var script, printed, promised string
