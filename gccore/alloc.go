@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"sync/atomic"
 
+	"example.com/weft.git/gccore/internal/plan"
 	"example.com/weft.git/gccore/internal/raw"
-	"example.com/weft.git/gccore/internal/space"
 )
 
 // TryAlloc is the inlined part of [Mutator.Alloc]. It never collects, so no Ref
@@ -33,38 +33,43 @@ func (m *Mutator) Alloc(l *Layout) (Ref, error) {
 // AllocSized is [Mutator.Alloc] with counts of slots and payload bytes in place
 // of the layout's. It may collect.
 func (m *Mutator) AllocSized(l *Layout, slots, bytes int) (Ref, error) {
-	if size := raw.ObjectSize(slots, bytes); l.plain && l.heap == m.heap && uint(slots|bytes|size) < space.MaxSmall {
-		var o raw.Addr
-		if !l.isText(slots, bytes) {
-			o = m.buffers.Small.Try(size)
-		} else if m.usable() == nil {
-			o = m.buffers.Apart.Try(size)
-		}
+	if size := raw.ObjectSize(slots, bytes); l.plain && l.heap == m.heap && uint(slots|bytes|size) < raw.MaxSmall {
+		o := m.buffers.Small.Try(size)
+		// Only that first buffer is emptied when the mutator may not allocate.
 		if o == 0 && m.usable() == nil {
-			o = m.buffers.TryCell(size)
+			o = m.buffers.TryOthers(size)
 		}
 		if o != 0 {
 			o.SetHeader(l.header.Sized(slots, bytes))
 			return Ref(o), nil
 		}
 	}
-	return m.allocSlow(order{l, slots, bytes, false})
+	return m.allocSlow(request{layout: l, slots: slots, bytes: bytes})
 }
 
 // AllocImmortal is [Mutator.AllocSized] for an object that never moves or dies,
 // and so is a root. It may collect.
 func (m *Mutator) AllocImmortal(l *Layout, slots, bytes int) (Ref, error) {
-	return m.allocSlow(order{l, slots, bytes, true})
+	return m.allocSlow(request{layout: l, slots: slots, bytes: bytes, immortal: true})
 }
 
-// An order is a request for one object.
-type order struct {
+// A request asks for one object.
+type request struct {
 	layout       *Layout
 	slots, bytes int
 	immortal     bool
 }
 
-func (m *Mutator) allocSlow(r order) (Ref, error) {
+func (r request) wide() bool { return raw.ObjectSize(r.slots, r.bytes) > raw.MaxSmall }
+
+func (r request) extent() int {
+	if r.wide() {
+		return raw.WideFootprint(r.slots, r.bytes)
+	}
+	return raw.ObjectSize(r.slots, r.bytes)
+}
+
+func (m *Mutator) allocSlow(r request) (Ref, error) {
 	h := m.heap
 	switch {
 	case r.layout.heap != h:
@@ -79,17 +84,20 @@ func (m *Mutator) allocSlow(r order) (Ref, error) {
 	}
 
 	var o Ref
-	p, err := m.obtain(raw.ObjectSize(r.slots, r.bytes), func() bool {
+	news, err := m.obtain(r.extent(), func() bool {
 		o = m.place(r)
 		return o != Nil
 	})
-	if p.collections == nil {
+	if o != Nil {
+		h.enrol(o, r)
+	}
+	if news.empty() {
 		return o, err
 	}
 	// Whoever is notified may collect, after which o is no longer new.
 	defer m.Scope().Close()
 	root := m.Root(o)
-	p.notify()
+	news.notify()
 	if o = root.Get(); o != Nil {
 		m.Touch(o)
 	}
@@ -97,31 +105,39 @@ func (m *Mutator) allocSlow(r order) (Ref, error) {
 }
 
 // place returns the new object, or Nil if a collection must come first.
-func (m *Mutator) place(r order) Ref {
-	h, header := m.heap, r.layout.header
-	var o raw.Addr
-	size := raw.ObjectSize(r.slots, r.bytes)
-	switch {
-	case size > space.MaxSmall:
-		o = h.plan.Large.Alloc(header, r.slots, r.bytes)
-	case r.immortal:
-		o = h.plan.Immortal.AllocShared(size)
-	default:
-		o = h.plan.Small.Alloc(&m.buffers, size, r.layout.isText(r.slots, r.bytes))
-	}
-	if o == 0 {
+func (m *Mutator) place(r request) Ref {
+	size := r.extent()
+	memory := m.heap.plan.Alloc(&m.buffers, plan.Request{Size: size, Immortal: r.immortal})
+	if memory.Start == 0 {
 		return Nil
 	}
-	if size <= space.MaxSmall {
-		o.SetHeader(header.Sized(r.slots, r.bytes))
+	if memory.Dirty {
+		memory.Start.Zero(size)
 	}
-	if h.plan.Collects() {
-		m.journal.enrol(o, r)
-		if h.verifier != nil {
-			h.verifier.Add(o)
-		}
+	if r.wide() {
+		return Ref(raw.NewWide(memory.Start, r.layout.header, r.slots, r.bytes))
 	}
-	return Ref(o)
+	memory.Start.Publish(r.layout.header.Sized(r.slots, r.bytes))
+	return Ref(memory.Start)
+}
+
+// enrol adds a new object to the lists that it belongs in.
+func (h *Heap) enrol(o Ref, r request) {
+	if h.verifier != nil {
+		h.verifier.Add(raw.Addr(o))
+	}
+	if !r.immortal && !r.layout.pinning {
+		return
+	}
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	if r.immortal {
+		h.immortals.Add(o)
+		h.pool.Reserve(refEntrySize)
+	}
+	if r.layout.pinning {
+		h.pinners.add(o)
+	}
 }
 
 func (m *Mutator) stress() {
@@ -131,7 +147,7 @@ func (m *Mutator) stress() {
 	m.countdown = m.heap.options.Debug.Every
 	// The first tests the barrier, and the second moves old objects too. The
 	// allocation that follows reports a closed heap.
-	if m.heap.plan.Remembers() {
+	if m.heap.plan.Traits().Generational {
 		_ = m.CollectNursery()
 	}
 	_ = m.Collect()

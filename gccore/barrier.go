@@ -3,8 +3,8 @@ package gccore
 import (
 	"fmt"
 
+	"example.com/weft.git/gccore/internal/block"
 	"example.com/weft.git/gccore/internal/raw"
-	"example.com/weft.git/gccore/internal/space"
 )
 
 // Store writes a reference to slot i of o.
@@ -12,10 +12,54 @@ func (m *Mutator) Store(o Ref, i int, v Ref) { m.StoreWord(o, i, Word(v)) }
 
 // StoreWord is [Mutator.Store] for layouts with an [Encoding].
 func (m *Mutator) StoreWord(o Ref, i int, w Word) {
-	o.InitWord(i, w)
-	if raw.Addr(o).Header()&raw.Watched != 0 {
-		m.remember(raw.Addr(o), i, 1)
+	if raw.Addr(o).Header()&raw.Watched == 0 {
+		o.InitWord(i, w)
+	} else {
+		m.storeWatched(o, i, w)
 	}
+}
+
+// storeWatched is the slow path of the write barrier. A store matters to it if the
+// child is young, or if old objects are being marked.
+func (m *Mutator) storeWatched(holder Ref, i int, w Word) {
+	h, o := m.heap, raw.Addr(holder)
+	_ = holder.Word(i)
+	m.checkOwner(o)
+	header := o.Header()
+	if header&raw.Callback != 0 { // only the callback knows what w is
+		holder.InitWord(i, w)
+		m.rememberObject(o)
+		return
+	}
+	child := raw.Addr(h.layouts.Load().Of(o).Encoding.Unbox(w))
+	if child != 0 {
+		m.checkOwner(child)
+	}
+	holder.InitWord(i, w)
+	switch {
+	case header&raw.Wide == 0:
+		m.rememberObject(o)
+	case child != 0 && h.matters(child):
+		o.Cards().Add(i)
+		m.list(o)
+	}
+}
+
+// matters reports whether a collection has to hear of a new edge to child.
+func (h *Heap) matters(child raw.Addr) bool {
+	return child.Header()&raw.Old == 0 || h.marking && !block.Marked(child)
+}
+
+func (m *Mutator) checkOwner(o raw.Addr) {
+	if block.OwnerOf(o) != m.heap.pool.Owner() {
+		panic(foreignError(o))
+	}
+}
+
+type foreignError raw.Addr
+
+func (e foreignError) Error() string {
+	return fmt.Sprintf("gccore: %#x is not an object of this heap: it is another heap's, or stale", uintptr(e))
 }
 
 // Touch is the write barrier for a whole object. Call it on storing a Ref in
@@ -23,8 +67,13 @@ func (m *Mutator) StoreWord(o Ref, i int, w Word) {
 // that may collect between the two.
 func (m *Mutator) Touch(o Ref) {
 	if raw.Addr(o).Header()&raw.Watched != 0 {
-		m.rememberObject(raw.Addr(o))
+		m.touch(o)
 	}
+}
+
+func (m *Mutator) touch(o Ref) {
+	m.checkOwner(raw.Addr(o))
+	m.rememberObject(raw.Addr(o))
 }
 
 // CopySlots copies n slots from src, starting at slot from, to dst, starting at
@@ -34,38 +83,67 @@ func (m *Mutator) CopySlots(dst Ref, to int, src Ref, from, n int) {
 	if min(to, from, n) < 0 || n > d.Slots()-to || n > s.Slots()-from {
 		panic(fmt.Errorf("gccore: cannot copy %d slots from slot %d of %d to slot %d of %d", n, from, s.Slots(), to, d.Slots()))
 	}
-	if layouts := *m.heap.layouts.Load(); layouts.Of(d).Encoding != layouts.Of(s).Encoding {
+	m.checkOwner(d)
+	m.checkOwner(s)
+	layouts := *m.heap.layouts.Load()
+	encoding := layouts.Of(d).Encoding
+	if encoding != layouts.Of(s).Encoding {
 		panic(fmt.Errorf("gccore: cannot copy slots from %q to %q, whose encodings differ", layouts.Of(s).Name, layouts.Of(d).Name))
 	}
-	copy(raw.Slice[Word](d.Slot(to), n), raw.Slice[Word](s.Slot(from), n))
-	if d.Header()&raw.Watched != 0 {
-		m.remember(d, to, n)
-	}
-}
-
-// remember notes that n slots of a watched object were written. A large object
-// stays watched and has single slots remembered, so that a store to it does not
-// cost a scan of all of it.
-func (m *Mutator) remember(o raw.Addr, first, n int) {
-	if !m.heap.plan.Remembers() {
-		return
-	}
-	if o.Header()&(raw.Large|raw.Callback) != raw.Large || n > o.Slots()/8 {
-		m.rememberObject(o)
-		return
-	}
-	info := m.heap.layouts.Load().Of(o)
-	for i := first; i < first+n; i++ {
-		child := raw.Addr(info.Encoding.Unbox(Word(o.Slot(i).Load())))
-		slot := space.LargeSlot{Object: o, Index: i}
-		if child != 0 && child.Header()&raw.StateBits == raw.Young && slot.Remember() {
-			m.journal.slots = append(m.journal.slots, slot)
+	words := raw.Slice[Word](d.Slot(to), n)
+	copy(words, raw.Slice[Word](s.Slot(from), n))
+	switch header := d.Header(); {
+	case header&raw.Watched == 0:
+	case header&(raw.Wide|raw.Callback) != raw.Wide || n > d.Slots()/8:
+		m.rememberObject(d)
+	default:
+		cards := d.Cards()
+		for i, w := range words {
+			if child := encoding.Unbox(w); child != Nil && m.heap.matters(raw.Addr(child)) {
+				cards.Add(to + i)
+				m.list(d)
+			}
 		}
 	}
 }
 
+// The remembered set holds each object once. A small object is in it if it is not
+// watched. A wide one stays watched while only its cards are set, so that a store to
+// it does not cost a scan of all of it, and has a flag of its own.
+
 func (m *Mutator) rememberObject(o raw.Addr) {
-	if o.TakeFlag(raw.Watched) {
-		m.journal.objects = append(m.journal.objects, o)
+	switch {
+	case !o.TakeFlag(raw.Watched):
+	case o.Header()&raw.Wide != 0:
+		m.list(o)
+	default:
+		m.remember(o)
+	}
+}
+
+func (m *Mutator) list(wide raw.Addr) {
+	if wide.Header()&raw.Listed == 0 && wide.SetFlag(raw.Listed) {
+		m.remember(wide)
+	}
+}
+
+const (
+	// A mutator takes the set's lock once for this many objects.
+	rememberedBatch = 128
+	// With this many in the set, a collection is due, to keep its pause short.
+	maxRemembered = 32 << 10
+)
+
+func (m *Mutator) remember(o raw.Addr) {
+	if m.remembered = append(m.remembered, o); len(m.remembered) == rememberedBatch {
+		m.flushRemembered()
+	}
+}
+
+func (m *Mutator) flushRemembered() {
+	h := m.heap
+	h.remembered.Put(m.remembered)
+	if m.remembered = m.remembered[:0]; h.remembered.Len() > maxRemembered {
+		h.pool.Hasten()
 	}
 }

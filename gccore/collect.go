@@ -6,124 +6,243 @@ import (
 	rtrace "runtime/trace"
 	"time"
 
-	"example.com/weft.git/gccore/internal/plan"
-	"example.com/weft.git/gccore/internal/raw"
+	"example.com/weft.git/gccore/internal/pacer"
 	"example.com/weft.git/gccore/internal/space"
 	"example.com/weft.git/gccore/internal/tracer"
 	"example.com/weft.git/gccore/trace"
 )
 
-// A pause is one stop of the world, and the collections in it.
+// A pause is one stop of the world. It is the [plan.World] of the collections in it.
 type pause struct {
-	heap        *Heap
-	since       time.Time // the start of the time not yet put down to a collection
-	wanted      int       // bytes of the allocation that is waiting
-	collections []CollectionStats
-	hook        trace.Hook
+	news
+	since  time.Time // the start of the time not yet put down to a collection
+	wanted int       // bytes of the allocation that is waiting
+	visit  func(Ref) // gets the survivors of a full trace
+
+	// Of the collection in hand.
+	surroundings tracer.Surroundings
+	found        tracer.Result
 }
 
-// A request asks for one collection.
-type request struct {
-	depth      plan.Depth
-	requested  bool // by the runtime, and not by allocation
-	lastResort bool
-	shrink     bool
-	list       bool // return the survivors
-}
+// maxTrim is the most memory that a pause gives back unasked, since that takes time.
+const maxTrim = 4 << 20
 
-// collect is one collection, from start to end.
-func (p *pause) collect(r request) (survivors []Ref) {
-	h, t := p.heap, p.heap.tracer
-	cycle := tracer.Cycle{
-		Spaces: &h.plan.Spaces, Layouts: *h.layouts.Load(),
-		LastResort: r.lastResort, Used: h.plan.Needed() + p.wanted, Limit: h.options.Limit, List: r.list,
+// collect is one collection, from start to end. The plan does the middle.
+func (p *pause) collect(order pacer.Order) {
+	h := p.heap
+	p.surroundings = tracer.Surroundings{
+		Spaces: h.spaces, Layouts: *h.layouts.Load(),
+		LastResort: order.LastResort, Used: h.pace.Needed + p.wanted, Limit: h.options.Limit,
+	}
+	if h.marker != nil {
+		h.marker.Surroundings = p.surroundings
 	}
 	if rtrace.IsEnabled() {
 		var task *rtrace.Task
-		cycle.Task, task = rtrace.NewTask(context.Background(), "gc collection")
+		p.surroundings.Task, task = rtrace.NewTask(context.Background(), "gc collection")
 		defer task.End()
 	}
-	stats := CollectionStats{Requested: r.requested, LastResort: r.lastResort, Allocated: h.plan.Allocated()}
+	allocated := h.allocated()
+	h.retireMutators(order.Depth != pacer.Nursery)
 
-	cycle.Region("gc prepare", func() {
-		h.retireMutators()
-		h.verify("before")
-		stats.Kind = Kind(h.plan.Prepare(&cycle.Trace, r.depth))
-		if r.lastResort && cycle.Trace.Target != nil {
-			// Each worker leaves a block half full, and what fits must not depend on how many came.
-			cycle.Trace.Solo = true
+	out := h.plan.Collect(p, order)
+	h.marking = h.marker != nil && h.marker.Active()
+	if h.verifier != nil {
+		h.verifySweep()
+	}
+
+	found, usage := p.found, h.pool.Usage()
+	out.Survived, out.Resurvived, out.Discounted = found.Survived, found.Resurvived, found.Discounted
+	out.Overhead, out.Rescanned, out.Allocated = found.Overhead, found.Rescanned, allocated
+	out.Used, out.Reserve = usage.Metadata+usage.Charged, usage.Reserve
+	for _, s := range h.spaces {
+		out.Used += s.Occupied()
+	}
+	if out.Mutators = len(h.mutators.open); out.Mutators > 2 {
+		out.Mutators = min(out.Mutators, max(2, runtime.GOMAXPROCS(0)))
+	}
+	h.pace = h.pace.After(order, out)
+	h.pool.Allow(h.pace.Allowance, h.pace.Footprint)
+	if keep := h.pace.Footprint; out.Depth == pacer.Nursery || out.Depth == pacer.Finish {
+		h.pool.Trim(max(keep, usage.Committed-maxTrim))
+	} else {
+		h.pool.Trim(keep)
+	}
+
+	stats := CollectionStats{
+		Kind: Kind(out.Depth), Requested: order.Requested, LastResort: order.LastResort, Aged: out.Aged,
+		Allocated: allocated, Survived: found.Survived, Workers: found.Workers, References: found.Tallies,
+	}
+	if out.Depth == pacer.Finish {
+		stats.Kind, stats.Concurrent = Full, true
+	}
+	p.record(stats)
+	if out.Ripe {
+		p.collect(pacer.Order{Depth: pacer.Finish, Hurry: order.Hurry})
+	}
+}
+
+// allocated returns the bytes that mutators have drawn since the last collection.
+func (h *Heap) allocated() int { return h.pace.Allowance - h.pool.Allowance() }
+
+// retireMutators takes back all buffers, and completes the remembered set.
+func (h *Heap) retireMutators(full bool) {
+	h.spare = nil
+	for _, m := range h.mutators.open {
+		m.buffers = space.Buffers{}
+		m.flushRemembered()
+		if cap(m.locals) > 1024 && (full || len(m.locals) < cap(m.locals)/4) {
+			m.locals = trace.Shrink(h.pool, m.locals)
 		}
-		t.Begin(cycle)
-		if h.hook != nil {
-			h.hook.Prepare(t)
+	}
+}
+
+// Trace implements [plan.World].
+func (p *pause) Trace(spec tracer.Spec) {
+	h, t := p.heap, p.heap.tracer
+	p.surroundings.Region("gc prepare", func() {
+		if h.verifier != nil {
+			h.verifyBefore()
+		}
+		t.Begin(spec, p.surroundings)
+		p.prepareHook(t)
+		if h.verifier != nil && !spec.Young {
+			h.predictClosure()
 		}
 	})
-	cycle.Region("gc roots", func() {
-		if t.Engine.MayMoveObjects() || t.Trace.Census {
-			h.pinAll(t)
+	t.Region("gc roots", func() {
+		if t.Engine.MayMoveObjects() {
+			h.eachPinned(spec.Young, t.Pin)
 		}
-		h.traceRoots(t)
+		t.Remembered(&h.remembered)
+		h.visitRoots(t, spec.Young && !spec.AllRoots)
 	})
-	cycle.Region("gc closure", t.Drain)
-	if p.hook = h.hook; h.hook != nil {
-		cycle.Region("gc references", func() {
-			h.hook.Process(t)
+	t.Region("gc closure", t.Drain)
+	if h.verifier != nil && !spec.Young {
+		h.verifyClosure(t)
+	}
+	p.processHook(t)
+	t.Region("gc sweep", func() {
+		if h.sweepLists(sweep{collection: t}); !spec.Age {
+			h.promoteRoots()
+		}
+	})
+	p.found = t.End()
+	p.audit(t)
+	if p.visit != nil {
+		h.walk(p.visit)
+	}
+}
+
+func (p *pause) prepareHook(c trace.Collection) {
+	if p.hook = p.heap.hook; p.hook != nil {
+		p.hook.Prepare(c)
+	}
+}
+
+func (p *pause) processHook(t *tracer.Tracer) {
+	if p.hook != nil {
+		p.surroundings.Region("gc references", func() {
+			p.hook.Process(t)
 			t.WatchVisits(nil)
 			t.Drain()
 		})
 	}
-	found := t.End()
-	cycle.Region("gc sweep", func() {
-		h.sweepLists(t)
-		h.verify("after")
-		// Mutators beyond those that can run at once allocate no faster.
-		mutators := min(len(h.mutators), max(2, runtime.GOMAXPROCS(0)))
-		h.plan.Sweep(&t.Trace, plan.Outcome{Survived: found.Survived, Roots: found.Roots, Mutators: mutators, Requested: r.requested, Shrink: r.shrink})
-	})
-
-	stats.Survived, stats.Workers, stats.References = found.Survived, found.Workers, found.Tallies
-	p.record(stats)
-	return found.Survivors
 }
 
-// retireMutators takes back all buffers, and gathers all journals.
-func (h *Heap) retireMutators() {
-	h.spare = nil
-	for _, m := range h.mutators {
-		m.buffers, m.locals = space.Buffers{}, shrunk(m.locals)
-		m.tags = shrunk(m.tags[:min(len(m.tags), len(m.locals))])
-		h.journal.absorb(&m.journal)
-		m.account()
+// audit follows a trace. If a callback panicked, it does so before anything is swept, so
+// every object that other mutators can reach stays readable.
+func (p *pause) audit(c trace.Collection) {
+	h := p.heap
+	faults := &h.faults
+	if failure := faults.Panic.Load(); failure != nil {
+		panic(failure)
 	}
-	h.immortals.items = append(h.immortals.items, h.journal.immortals...)
-	h.pinners.items = append(h.pinners.items, h.journal.pinners...)
-}
-
-// sweepLists updates the lists that name objects without keeping them alive.
-func (h *Heap) sweepLists(t *tracer.Tracer) {
-	h.immortals.old = len(h.immortals.items)
-	h.pinners.sweep(t.Nursery(), func(o *raw.Addr, _ int) (reached bool) {
-		*o, reached = t.Trace.Locate(*o)
-		return reached
-	})
-	for _, table := range h.hosts {
-		table.sweep(t)
+	if faults.Foreign.Load() != 0 {
+		p.foreign = foreignError(faults.Foreign.Swap(0))
 	}
 	if h.verifier != nil {
-		h.verifier.Forward(&t.Trace)
+		h.verifyAfter(c.Locate)
 	}
-	h.account()
+	if h.observer != nil {
+		h.observer.Traced(h.stats.Collections+1, c)
+	}
 }
 
-// notify tells everyone of the pause's collections, once the world runs again.
-func (p pause) notify() {
-	if p.hook != nil {
-		p.hook.Notify()
+// Compact implements [plan.World].
+func (p *pause) Compact(s *space.Immix) {
+	h := p.heap
+	r := &tracer.Relocation{Surroundings: p.surroundings, Compaction: space.NewCompaction(h.pool), Faults: &h.faults}
+	r.Region("gc compact", func() {
+		p.prepareHook(r)
+		h.eachPinned(false, r.Pin)
+		r.Move(s, h.options.Debug.Move)
+		h.sweepLists(sweep{collection: r})
+		h.visitRoots(r, false)
+		r.Objects()
+		if p.hook != nil {
+			p.hook.Process(r)
+		}
+		p.audit(r)
+		r.Finish()
+	})
+}
+
+// StartMarking implements [plan.World].
+func (p *pause) StartMarking() *tracer.Marker {
+	h := p.heap
+	if h.marker == nil {
+		h.marker = tracer.NewMarker(h.newTracer(), h.options.Tasks)
 	}
-	for _, c := range p.collections {
-		c.log(&p.heap.options.Logger)
-		if f := p.heap.options.OnCollect; f != nil {
+	s := p.surroundings
+	s.Task = nil // the marker outlasts it
+	h.marker.Start(s)
+	return h.marker
+}
+
+// StepHook implements [plan.World].
+func (p *pause) StepHook(entries int) bool {
+	hook, ok := p.heap.hook.(trace.IncrementalHook)
+	return !ok || hook.Step(p.heap.marker, entries)
+}
+
+// FinishMarking implements [plan.World].
+func (p *pause) FinishMarking() {
+	h, m := p.heap, p.heap.marker
+	if h.observer != nil {
+		h.observer.Marked(h.stats.Collections+1, m)
+	}
+	p.prepareHook(m)
+	p.processHook(m.Tracer)
+	h.sweepLists(sweep{start: true})
+	p.found = m.Finish()
+	p.audit(m)
+}
+
+// Prune implements [plan.World].
+func (p *pause) Prune(entries int) bool { return p.heap.sweepLists(sweep{entries: entries}) < entries }
+
+// news is what a pause has to tell, once the world runs again.
+type news struct {
+	heap        *Heap
+	hook        trace.Hook
+	collections []CollectionStats
+	foreign     foreignError // if not zero, a trace met it
+}
+
+func (n news) empty() bool { return n.collections == nil }
+
+func (n news) notify() {
+	if n.hook != nil {
+		n.hook.Notify()
+	}
+	for _, c := range n.collections {
+		c.log(&n.heap.options.Logger)
+		if f := n.heap.options.OnCollect; f != nil {
 			f(c)
 		}
+	}
+	if n.foreign != 0 {
+		panic(n.foreign)
 	}
 }

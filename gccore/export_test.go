@@ -7,7 +7,7 @@ import (
 
 // Faults break a heap's collector, to show that the tests notice.
 var Faults = map[string]func(*Heap){
-	"dropped barrier":        func(h *Heap) { h.hook = HookFuncs{OnPrepare: func(trace.Collection) { h.journal.clear() }} },
+	"dropped barrier":        func(h *Heap) { h.hook = HookFuncs{OnPrepare: func(trace.Collection) { h.remembered.Clear(false) }} },
 	"missed root":            func(h *Heap) { h.hook = missRoots(h) },
 	"skipped PostScanObject": func(h *Heap) { h.tracer.Engine = skipPostScan{h.tracer.Engine} },
 }

@@ -3,18 +3,21 @@ package gccore
 import (
 	"errors"
 	"os"
-	"runtime"
 	"sync"
 	"sync/atomic"
 
+	"example.com/weft.git/gccore/internal/agelist"
 	"example.com/weft.git/gccore/internal/block"
 	"example.com/weft.git/gccore/internal/layout"
+	"example.com/weft.git/gccore/internal/pacer"
 	"example.com/weft.git/gccore/internal/plan"
+	"example.com/weft.git/gccore/internal/probe"
 	"example.com/weft.git/gccore/internal/raw"
 	"example.com/weft.git/gccore/internal/space"
 	"example.com/weft.git/gccore/internal/tracer"
 	"example.com/weft.git/gccore/internal/verify"
 	"example.com/weft.git/gccore/internal/work"
+	"example.com/weft.git/gccore/internal/worklist"
 	"example.com/weft.git/gccore/trace"
 	"example.com/weft.git/taskapi"
 )
@@ -30,46 +33,59 @@ var (
 
 // A Heap is a collected heap. Its methods are safe for concurrent use, and none
 // of them collects.
+//
+// A heap that Go finds unreachable gives its memory back, unless it has an open
+// mutator or a pin.
 type Heap struct {
 	// Fixed by New.
-	options Options
-	pool    *block.Pool
-	crew    *work.Crew
-	done    chan struct{}
+	options  Options
+	makePlan plan.Maker
+	pool     *block.Pool
+	crew     *work.Crew
+	remains  *remains
+	done     chan struct{}
 
 	// Written under mu, and read without it.
 	layouts  atomic.Pointer[layout.Table]
 	stopping atomic.Bool // a mutator is stopping the world, or has stopped it
 	closed   atomic.Bool
 
-	// A running mutator may allocate from the plan's spaces and tell the verifier.
-	plan     *plan.Plan
-	verifier *verify.Verifier // nil unless Debug.Verify
+	goGarbage goGarbage
+	faults    tracer.Faults
 
 	// A collection holds mu from start to end.
 	mu       sync.Mutex
-	stopped  sync.Cond // signalled when running drops to zero
+	stopped  sync.Cond // signalled when running drops to zero, and on closing
 	running  int       // mutators that a collection must wait for
-	mutators []*Mutator
-	spare    []space.Buffers // left by closed mutators, until the next collection
+	mutators mutators
 
-	tracer *tracer.Tracer
-	hook   trace.Hook
-	hosts  []hostTable
-	state
+	hook     trace.Hook
+	hosts    []weakList
+	observer probe.Observer // nil outside tests
+	*state
 }
 
 // state is the part of a heap that Reset drops.
 type state struct {
-	journal   journal // of closed mutators; a collection adds the others'
+	// Running mutators use these. Only a pause changes marking.
+	plan       plan.Plan
+	verifier   *verify.Verifier // nil unless Debug.Verify
+	remembered worklist.List    // old objects that have been written to
+	marking    bool
+
+	spaces []space.Space
+	spare  []space.Buffers // left by closed mutators, until the next collection
+	tracer *tracer.Tracer
+	marker *tracer.Marker // nil until first needed
+	pace   pacer.State
+
 	sources   []*Roots
-	globals   globals
-	pins      map[Ref]int
-	mostPins  int // that the map has held
-	immortals aged[raw.Addr]
-	pinners   aged[raw.Addr] // objects whose layout is Pinning
-	meter     meter
-	stats     Stats
+	globals   agelist.List[*Global]
+	pins      pins
+	immortals agelist.List[Ref]
+	pinners   pinners
+
+	stats Stats
 }
 
 // New returns an empty heap, which takes no memory until it is used.
@@ -81,19 +97,45 @@ func New(o Options) (*Heap, error) {
 		o.Tasks = taskapi.NewGoroutines(0)
 	}
 	h := &Heap{
-		options: o,
-		crew:    work.NewCrew(o.Tasks),
-		done:    make(chan struct{}),
-		plan:    plan.New(plan.Config{Recipe: planRecipes[o.Plan], Limit: o.Limit, MoveAll: o.Debug.Move, Poison: o.Debug.Poison}),
+		options:  o,
+		makePlan: planMakers[o.Plan],
+		pool:     block.NewPool(o.Limit, o.Debug.Poison),
+		crew:     work.NewCrew(o.Tasks),
+		done:     make(chan struct{}),
 	}
-	h.pool = h.plan.Pool
-	h.tracer = tracer.New(h.crew, o.Delegate == SpaceTableDelegate)
 	h.stopped.L = &h.mu
 	h.layouts.Store(&layout.Table{{}})
-	if o.Debug.Verify {
+	h.start()
+	h.freeWhenUnreachable()
+	return h, nil
+}
+
+// start gives the heap the state of an empty one.
+func (h *Heap) start() {
+	h.state = &state{
+		plan:   h.makePlan(plan.Config{Pool: h.pool, MoveAll: h.options.Debug.Move}),
+		tracer: h.newTracer(),
+	}
+	h.spaces, h.remembered.Pool, h.pinners.pool = h.plan.Spaces(), h.pool, h.pool
+	h.globals.Placed, h.pins.list.Placed = placeGlobal, h.pins.place
+	if h.options.Debug.Verify && h.traits().Collects {
 		h.verifier = new(verify.Verifier)
 	}
-	return h, nil
+	h.pace = pacer.New(h.traits(), h.options.Limit)
+	h.pool.Allow(h.pace.Allowance, h.pace.Footprint)
+}
+
+func (h *Heap) newTracer() *tracer.Tracer {
+	return tracer.New(h.pool, h.crew, &h.faults, h.options.Delegate == SpaceTableDelegate)
+}
+
+// traits returns what the plan can do, with the hook that it has.
+func (h *Heap) traits() pacer.Traits {
+	t := h.plan.Traits()
+	_, incremental := h.hook.(trace.IncrementalHook)
+	t.Hooked = h.hook != nil
+	t.Incremental = t.Incremental && (incremental || !t.Hooked)
+	return t
 }
 
 // SetHook installs the heap's one hook. Two could not agree on what is reached.
@@ -103,9 +145,13 @@ func (h *Heap) SetHook(hook trace.Hook) error {
 			return errors.New("gccore: the heap already has a hook")
 		}
 		h.hook = hook
+		h.pace = h.pace.With(h.traits())
 		return nil
 	})
 }
+
+// Memory returns where the heap's hook keeps its lists.
+func (h *Heap) Memory() trace.Memory { return hookMemory{h} }
 
 // Contains reports whether r points into this heap's memory. It is safe for any
 // value, and says nothing of whether an object is there.
@@ -115,20 +161,22 @@ func (h *Heap) Contains(r Ref) bool { return r%raw.WordSize == 0 && h.pool.Conta
 // memory back. Layouts and the hook stay. No mutator may be open.
 func (h *Heap) Reset() error {
 	return h.locked(func() error {
-		if len(h.mutators) > 0 {
-			return errors.New("gccore: close mutator " + h.mutators[0].name + " before Reset")
+		if open := h.mutators.open; len(open) > 0 {
+			return errors.New("gccore: close mutator " + open[0].name + " before Reset")
 		}
 		h.reset()
 		return nil
 	})
 }
 
-// Close ends the heap: allocating, rooting and collecting now give [ErrClosed].
-// The memory goes back once no mutator is open, so it is safe to close a heap
-// that others are using. Closing twice does nothing.
+// Close ends the heap: allocating, rooting and collecting now give [ErrClosed], and
+// so does a call that is waiting for other mutators to stop. The memory goes back
+// once no mutator is open, so it is safe to close a heap that others are using.
+// Closing twice does nothing.
 func (h *Heap) Close() {
 	h.mu.Lock()
 	defer h.mu.Unlock()
+	h.stopMarker()
 	h.close()
 }
 
@@ -140,15 +188,21 @@ func (h *Heap) close() {
 		return
 	}
 	close(h.done)
-	if len(h.mutators) == 0 {
-		h.reset()
-		return
-	}
-	for _, m := range h.mutators {
+	h.stopped.Broadcast()
+	for _, m := range h.mutators.open {
 		atomic.StoreUintptr(&m.buffers.Small.Limit, 0)
 	}
-	// For mutators that nobody closes.
-	runtime.AddCleanup(h, (*block.Pool).Reset, h.pool)
+	h.settle()
+}
+
+// settle is due when the heap has closed, or its mutators or pins have changed.
+func (h *Heap) settle() {
+	open := len(h.mutators.open)
+	h.remains.inUse.Store(!h.closed.Load() && open+h.pins.list.Len() > 0)
+	if open == 0 && h.closed.Load() {
+		h.reset()
+		h.remains.cleanup.Stop()
+	}
 }
 
 func (h *Heap) reset() {
@@ -156,14 +210,12 @@ func (h *Heap) reset() {
 		h.hook.Reset()
 	}
 	for _, t := range h.hosts {
-		t.reset()
+		t.clear()
 	}
-	if h.verifier != nil {
-		h.verifier = new(verify.Verifier)
-	}
-	h.globals.releaseAll()
-	h.state, h.spare = state{}, nil
-	h.plan.Reset()
+	h.globals.Each(false, func(g **Global) { (*g).forget() })
+	h.pool.Reset()
+	h.remains.inUse.Store(false)
+	h.start()
 }
 
 // locked runs f under the heap's lock, unless the heap is closed.

@@ -4,12 +4,11 @@ import (
 	"fmt"
 	"slices"
 	"sync"
-	"sync/atomic"
-	"unsafe"
 
+	"example.com/weft.git/gccore/internal/agelist"
+	"example.com/weft.git/gccore/internal/block"
 	"example.com/weft.git/gccore/internal/raw"
 	"example.com/weft.git/gccore/object"
-	"example.com/weft.git/gccore/trace"
 )
 
 // A HostSpec describes Go values of one type that heap objects stand for.
@@ -31,11 +30,9 @@ type Host[T any] struct {
 	spec   HostSpec[T]
 	layout *Layout
 
-	mu      sync.Mutex
-	entries aged[hostEntry[T]]
-	// The entries up to their capacity. An entry changes only while the world is
-	// stopped, so Value needs no lock.
-	view atomic.Pointer[[]hostEntry[T]]
+	// An entry changes only while the world is stopped, so Value needs no lock.
+	adding  sync.Mutex
+	entries agelist.List[hostEntry[T]]
 }
 
 type hostEntry[T any] struct {
@@ -44,15 +41,10 @@ type hostEntry[T any] struct {
 	charged int
 }
 
-// hostTable is a Host of any type, as its heap sees it.
-type hostTable interface {
-	sweep(trace.Collection)
-	reset()
-}
-
 // DefineHost adds a layout whose objects stand for Go values.
 func DefineHost[T any](h *Heap, spec HostSpec[T]) (*Host[T], error) {
 	t := &Host[T]{spec: spec}
+	t.entries.Placed = func(e *hostEntry[T], index int, _ bool) { *position(e.object) = index + 1 }
 	ls := LayoutSpec{Name: spec.Name, Bytes: raw.WordSize, Pinning: spec.Pinning}
 	if spec.Scan != nil {
 		ls.Scan = func(o Ref, visit func(Ref) Ref) {
@@ -88,59 +80,39 @@ func (t *Host[T]) Wrap(m *Mutator, v T, bytes int) (Ref, error) {
 		m.wrapping = append(m.wrapping, &Roots{Name: t.spec.Name, Scan: scan, Pinning: t.spec.Pinning})
 		defer func() { m.wrapping = slices.Delete(m.wrapping, len(m.wrapping)-1, len(m.wrapping)) }()
 	}
-	bytes += int(unsafe.Sizeof(hostEntry[T]{}))
+	bytes += agelist.EntrySize[hostEntry[T]]()
 	if err := m.Charge(bytes); err != nil {
 		return Nil, err
 	}
-	o, err := m.Alloc(t.layout)
+	var o Ref
+	var err error
+	m.heap.chargedUnlessPanic(bytes, func() { o, err = m.Alloc(t.layout) })
 	if err != nil {
-		m.heap.Uncharge(bytes)
+		m.heap.pool.Reserve(-bytes)
 		return Nil, err
 	}
-
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	grows := len(t.entries.items) == cap(t.entries.items)
-	t.entries.items = append(t.entries.items, hostEntry[T]{v, o, bytes})
-	*position(o) = len(t.entries.items)
-	if grows {
-		t.publish()
-	}
+	t.adding.Lock()
+	defer t.adding.Unlock()
+	t.entries.Add(hostEntry[T]{v, o, bytes})
 	return o, nil
 }
 
 // Value returns the Go value that o stands for. It panics if o is not one of
 // this Host's objects.
 func (t *Host[T]) Value(o Ref) T {
-	if raw.Addr(o).Header().Stale() || o.Layout() != t.ID() {
-		panic(fmt.Errorf("gccore: %#x is stale, or is not a %q", o, t.spec.Name))
+	if raw.Addr(o).Header().Stale() || o.Layout() != t.ID() || block.OwnerOf(raw.Addr(o)) != t.layout.heap.pool.Owner() {
+		panic(fmt.Errorf("gccore: %#x is stale, is another heap's, or is not a %q", o, t.spec.Name))
 	}
-	return (*t.view.Load())[*position(o)-1].value
+	return t.entries.At(*position(o) - 1).value
 }
 
-func (t *Host[T]) publish() {
-	view := t.entries.items[:cap(t.entries.items)]
-	t.view.Store(&view)
-}
-
-func (t *Host[T]) sweep(c trace.Collection) {
-	if len(t.entries.due(c.Nursery())) == 0 {
-		return
-	}
+func (t *Host[T]) sweep(s sweep) int {
 	freed := 0
-	t.entries.sweep(c.Nursery(), func(e *hostEntry[T], index int) (reached bool) {
-		if e.object, reached = c.Locate(e.object); reached {
-			*position(e.object) = index + 1
-		} else {
-			freed += e.charged
-		}
-		return reached
-	})
-	t.publish()
-	t.layout.heap.Uncharge(freed)
+	n := sweepList(&t.entries, s, func(e *hostEntry[T]) *Ref { return &e.object }, func(e *hostEntry[T]) { freed += e.charged })
+	if freed > 0 {
+		t.layout.heap.uncharge(freed)
+	}
+	return n
 }
 
-func (t *Host[T]) reset() {
-	t.entries = aged[hostEntry[T]]{}
-	t.publish()
-}
+func (t *Host[T]) clear() { t.entries.Clear() }

@@ -54,7 +54,7 @@ func TestTheBarrierCallsOnlyItsSlowPath(t *testing.T) {
 		}
 	}
 	require.Len(t, calls, 1)
-	assert.Contains(t, calls[0], "(*Mutator).remember")
+	assert.Contains(t, calls[0], "(*Mutator).storeWatched")
 }
 
 func TestAllocationTakesNothingFromGosHeap(t *testing.T) {

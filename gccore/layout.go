@@ -62,7 +62,7 @@ func (h *Heap) Define(spec LayoutSpec) (*Layout, error) {
 	}
 	l := &Layout{bump: noBump, slots: spec.Slots, bytes: spec.Bytes, pinning: spec.Pinning, heap: h}
 	l.plain = !spec.Pinning && !h.options.Debug.watchesAllocation()
-	if size := raw.ObjectSize(l.slots, l.bytes); l.plain && size <= space.MaxSmall {
+	if size := raw.ObjectSize(l.slots, l.bytes); l.plain && size <= raw.MaxSmall {
 		l.bump = uintptr(size)
 	}
 	err := h.locked(func() error {
@@ -107,9 +107,6 @@ func encodingProblem(e Encoding) string {
 // ID returns what [object.Ref.Layout] gives for objects of this layout. IDs count
 // up from 1 in the order of definition.
 func (l *Layout) ID() object.LayoutID { return object.LayoutID(l.header >> 16) }
-
-// isText reports whether an object is all payload, and of a length of its own.
-func (l *Layout) isText(slots, bytes int) bool { return slots == 0 && bytes != l.bytes }
 
 // LayoutName returns the name of one of the heap's layouts.
 func (h *Heap) LayoutName(id object.LayoutID) string { return (*h.layouts.Load())[id].Name }

@@ -2,10 +2,12 @@ package gccore
 
 import (
 	"errors"
-	"slices"
 	"sync/atomic"
+	"unsafe"
 
+	"example.com/weft.git/gccore/internal/raw"
 	"example.com/weft.git/gccore/internal/space"
+	"example.com/weft.git/gccore/trace"
 )
 
 // A Mutator is one goroutine's access to a heap. It may pass from goroutine to
@@ -22,17 +24,16 @@ import (
 type Mutator struct {
 	_       [64]byte // keeps mutators out of each other's cache lines
 	buffers space.Buffers
-	locals  []Ref
-	tags    []Word // tags[i] is what a WordLocal holds beside the address in locals[i]
+	locals  []Word // an array of the pool's; see scope.go
 	heap    *Heap
 
-	journal   journal
-	wrapping  []*Roots // the children of Go values whose objects are being allocated
-	meter     meter
-	countdown int // allocations until Debug.Every collects
+	remembered []raw.Addr // on their way to the heap's set
+	wrapping   []*Roots   // the children of Go values whose objects are being allocated
+	countdown  int        // allocations until Debug.Every collects
 
 	name   string
 	index  int
+	seat   int    // in the list of open mutators
 	status status // written under the heap's lock
 }
 
@@ -43,6 +44,8 @@ const (
 	stopped
 	closed
 )
+
+const mutatorSize = int(unsafe.Sizeof(Mutator{}))
 
 var errBlocked = errors.New("gccore: a mutator was used inside its own Blocking")
 
@@ -60,11 +63,9 @@ func (h *Heap) NewMutator(name string) (*Mutator, error) {
 	if n := len(h.spare) - 1; n >= 0 {
 		m.buffers, h.spare = h.spare[n], h.spare[:n]
 	}
-	// The list is in order of index, so the first gap is the lowest free one.
-	for m.index < len(h.mutators) && h.mutators[m.index].index == m.index {
-		m.index++
-	}
-	h.mutators = slices.Insert(h.mutators, m.index, m)
+	h.mutators.add(m)
+	h.pool.Hold(mutatorSize)
+	h.settle()
 	return m, nil
 }
 
@@ -88,15 +89,17 @@ func (m *Mutator) Close() {
 		h.leave(m)
 	}
 	m.status = closed
-	h.mutators = slices.DeleteFunc(h.mutators, func(other *Mutator) bool { return other == m })
-	h.spare = append(h.spare, m.buffers)
-	h.journal.absorb(&m.journal)
-	m.buffers, m.locals, m.tags = space.Buffers{}, nil, nil
-	m.meter.set(h.pool, 0)
-	h.account()
-	if h.closed.Load() && len(h.mutators) == 0 {
-		h.reset()
+	h.mutators.remove(m)
+	if m.buffers.InUse() {
+		h.spare = append(h.spare, m.buffers)
 	}
+	m.flushRemembered()
+	m.buffers, m.locals = space.Buffers{}, trace.Shrink(h.pool, m.locals[:0])
+	h.uncharge(mutatorSize)
+	if len(h.mutators.open) == 0 {
+		h.stopMarker()
+	}
+	h.settle()
 }
 
 // Safepoint lets a collection that another mutator is waiting for go ahead. Call

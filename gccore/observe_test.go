@@ -58,7 +58,7 @@ func TestCollectionsAppearInTheExecutionTrace(t *testing.T) {
 	require.NoError(t, rtrace.Start(&out))
 	require.NoError(t, f.Collect())
 	rtrace.Stop()
-	for _, name := range []string{"gc collection", "gc roots", "gc closure", "gc slots", "gc sweep"} {
+	for _, name := range []string{"gc collection", "gc roots", "gc closure", "gc worker", "gc sweep"} {
 		assert.True(t, bytes.Contains(out.Bytes(), []byte(name)), name)
 	}
 }

@@ -18,11 +18,12 @@ const MinLimit = 256 << 10
 type Options struct {
 	Plan Plan
 
-	// Limit bounds the bytes that the heap commits, with its handles, remembered
-	// set and charges. Zero means no limit.
+	// Limit bounds the bytes that the heap takes: its objects, all that the collector
+	// keeps about them, and charges. Zero means no limit.
 	Limit int
 
-	// Tasks lends threads to long collections. Nil means plain goroutines.
+	// Tasks lends threads to long collections, and one to marking beside the mutators. Nil
+	// means plain goroutines.
 	Tasks taskapi.TaskSystem
 
 	// Delegate picks the implementation of [trace.TracingDelegate].
@@ -58,7 +59,7 @@ type Plan uint8
 
 // The plans.
 const (
-	// GenImmix is Immix with nursery collections and a write barrier.
+	// GenImmix is Immix with nursery collections, which marks old objects beside its mutators.
 	GenImmix Plan = iota
 	// Immix marks in place, and moves objects only to defragment.
 	Immix
@@ -72,8 +73,8 @@ const (
 )
 
 var (
-	planNames   = [...]string{"genimmix", "immix", "marksweep", "semispace", "nogc"}
-	planRecipes = [len(planNames)]plan.Recipe{plan.GenImmix, plan.Immix, plan.MarkSweep, plan.SemiSpace, plan.NoGC}
+	planNames  = [...]string{"genimmix", "immix", "marksweep", "semispace", "nogc"}
+	planMakers = [len(planNames)]plan.Maker{plan.GenImmix, plan.Immix, plan.MarkSweep, plan.SemiSpace, plan.NoGC}
 )
 
 func (p Plan) String() string {

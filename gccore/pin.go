@@ -4,7 +4,27 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+
+	"example.com/weft.git/gccore/internal/agelist"
 )
+
+// pins counts how often each object is pinned.
+type pins struct {
+	list  agelist.List[pin]
+	index map[Ref]int // into list
+	most  int         // that the map has held
+}
+
+type pin struct {
+	object Ref
+	count  int
+}
+
+// pinSize allows for an entry of a map at its lowest load, and as much again for the
+// tables that the map has outgrown.
+var pinSize = agelist.EntrySize[pin]() + 2*40
+
+func (s *pins) place(p *pin, index int, _ bool) { s.index[p.object] = index }
 
 // Pin keeps o alive and in place until the matching [Mutator.Unpin], so that its
 // Ref and its payload slice stay valid. Pins nest.
@@ -13,12 +33,21 @@ func (m *Mutator) Pin(o Ref) error {
 		return errors.New("gccore: cannot pin Nil")
 	}
 	h := m.heap
-	return m.addHandle(o, func() {
-		if h.pins == nil {
-			h.pins = map[Ref]int{}
+	return m.addHandle(o, func() error {
+		s := &h.pins
+		if i, pinned := s.index[o]; pinned {
+			s.list.At(i).count++
+			return nil
 		}
-		h.pins[o]++
-		h.mostPins = max(h.mostPins, len(h.pins))
+		if err := h.admit("pin", pinSize); err != nil {
+			return err
+		}
+		if s.index == nil {
+			s.index = map[Ref]int{}
+		}
+		s.list.Add(pin{o, 1})
+		s.most = max(s.most, len(s.index))
+		return nil
 	})
 }
 
@@ -27,30 +56,29 @@ func (m *Mutator) Pin(o Ref) error {
 func (m *Mutator) Unpin(o Ref) {
 	h := m.heap
 	_ = h.locked(func() error {
-		switch h.pins[o] {
-		case 0:
+		s := &h.pins
+		i, pinned := s.index[o]
+		if !pinned {
 			panic(fmt.Errorf("gccore: Unpin of %#x, which is not pinned", o))
-		case 1:
-			delete(h.pins, o)
-			h.shrinkPins()
-		default:
-			h.pins[o]--
 		}
-		h.account()
+		p := s.list.At(i)
+		if p.count--; p.count > 0 {
+			return nil
+		}
+		s.list.Remove(i)
+		delete(s.index, o)
+		h.pool.Reserve(-pinSize)
+		if s.most > 256 && s.most > 4*len(s.index) { // Go never shrinks a map
+			h.goGarbage.bytes.Add(int64(s.most * pinSize))
+			s.index, s.most = maps.Collect(maps.All(s.index)), len(s.index)
+		}
+		h.settle()
 		return nil
 	})
 }
 
-// shrinkPins replaces a map that is mostly empty, since Go never shrinks one and
-// each collection reads all of it.
-func (h *Heap) shrinkPins() {
-	if h.mostPins > 256 && h.mostPins > 4*len(h.pins) {
-		h.pins, h.mostPins = maps.Collect(maps.All(h.pins)), len(h.pins)
-	}
-}
-
 // addHandle runs add under the heap's lock, if r may have a handle.
-func (m *Mutator) addHandle(r Ref, add func()) error {
+func (m *Mutator) addHandle(r Ref, add func() error) error {
 	h := m.heap
 	if err := m.usable(); err != nil {
 		return err
@@ -58,12 +86,6 @@ func (m *Mutator) addHandle(r Ref, add func()) error {
 	if r != Nil && !h.Contains(r) {
 		return fmt.Errorf("gccore: %#x is not an object of this heap", r)
 	}
-	return h.locked(func() error {
-		err := h.admitHandle()
-		if err == nil {
-			add()
-			h.account()
-		}
-		return err
-	})
+	h.shedGoGarbage()
+	return h.locked(add)
 }

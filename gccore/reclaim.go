@@ -2,28 +2,41 @@ package gccore
 
 import (
 	"fmt"
-	"math"
 
-	"example.com/weft.git/gccore/internal/plan"
+	"example.com/weft.git/gccore/internal/pacer"
 )
 
-// Collect runs a full collection. Under [NoGC] it does nothing.
-func (m *Mutator) Collect() error { return m.request(request{depth: plan.Full}) }
+// Collect runs a full collection, in one pause. Under [NoGC] it does nothing.
+func (m *Mutator) Collect() error {
+	return m.request(func(p *pause) { p.collectAsked(p.heap.pace.Full()) })
+}
 
 // Shrink is [Mutator.Collect], and also gives spare memory back to the system at
 // once, which otherwise takes several collections. It suits a heap that goes idle.
-func (m *Mutator) Shrink() error { return m.request(request{depth: plan.Full, shrink: true}) }
+func (m *Mutator) Shrink() error {
+	return m.request(func(p *pause) {
+		if p.collectAsked(pacer.Order{Depth: pacer.Full, Shrink: true}); p.heap.pace.Wasteful() {
+			p.collectAsked(pacer.Order{Depth: pacer.Compact, Shrink: true})
+		}
+	})
+}
 
-// CollectNursery collects only the young objects. It collects all if the plan has
-// no nursery, or has already settled on a full collection.
-func (m *Mutator) CollectNursery() error { return m.request(request{depth: plan.Nursery}) }
+// CollectNursery collects only the young objects, and makes the survivors old. It
+// collects all if the plan has no nursery.
+func (m *Mutator) CollectNursery() error {
+	return m.request(func(p *pause) { p.collectAsked(p.heap.pace.Nursery()) })
+}
 
-func (m *Mutator) request(r request) error {
-	if !m.heap.plan.Collects() {
-		return m.usable()
+func (m *Mutator) request(f func(*pause)) error {
+	if err := m.usable(); err != nil || !m.heap.plan.Traits().Collects {
+		return err
 	}
-	r.requested = true
-	return m.lead(func(p *pause) { p.collect(r) })
+	return m.lead(f)
+}
+
+func (p *pause) collectAsked(o pacer.Order) {
+	o.Requested = true
+	p.collect(o)
 }
 
 // lead runs f in a pause of this mutator's own.
@@ -32,82 +45,55 @@ func (m *Mutator) lead(f func(*pause)) error {
 		if err := m.usable(); err != nil {
 			return err
 		}
-		if p, led := m.pause(f); led {
-			p.notify()
+		if news, led := m.pause(f); led {
+			news.notify()
+			m.heap.shedGoGarbage()
 			return nil
 		}
 	}
 }
 
 // obtain repeats try, which needs size bytes, with collections between, until it
-// succeeds or nothing more can be done. The caller owes the pause a notify.
-func (m *Mutator) obtain(size int, try func() bool) (pause, error) {
+// succeeds or nothing more can be done. The caller owes the news a notify.
+func (m *Mutator) obtain(size int, try func() bool) (news, error) {
 	h := m.heap
+	h.shedGoGarbage()
 	m.Safepoint()
 	for {
 		if err := m.usable(); err != nil {
-			return pause{}, err
+			return news{}, err
 		}
 		if limit := h.options.Limit; limit > 0 && size >= limit {
-			return pause{}, fmt.Errorf("%w: %d bytes are more than the limit of %d allows", ErrOutOfMemory, size, limit)
+			return news{}, fmt.Errorf("%w: %d bytes are more than the limit of %d allows", ErrOutOfMemory, size, limit)
 		}
-		m.account()
 		if try() {
-			return pause{}, nil
+			return news{}, nil
 		}
 		// Trying again inside the pause keeps others from taking the room.
-		var ok bool
-		p, led := m.pause(func(p *pause) { ok = h.plan.Collects() && p.reclaim(size, try) })
-		switch {
-		case ok:
-			return p, nil
-		case led && h.options.Limit == 0:
-			return p, fmt.Errorf("%w: the system refused %d more bytes", ErrOutOfMemory, size)
-		case led:
-			return p, fmt.Errorf("%w: no room for %d more bytes under the limit of %d", ErrOutOfMemory, size, h.options.Limit)
+		var err error
+		if news, led := m.pause(func(p *pause) { err = p.reclaim(size, try) }); led {
+			return news, err
 		}
 	}
 }
 
-// reclaim collects ever harder until try succeeds: as the plan sees fit, in full,
-// defragmenting, and then all that again as the last resort.
-func (p *pause) reclaim(size int, try func() bool) bool {
+// reclaim collects ever harder until try succeeds. The pacer says what comes next.
+func (p *pause) reclaim(size int, try func() bool) error {
+	h := p.heap
 	p.wanted = size
-	if p.heap.plan.Due() == plan.Nursery {
-		if p.collect(request{depth: plan.Nursery}); try() {
-			return true
+	enough := true
+	for order, more := h.pace.Next, h.pace.Collects; more; order, more = h.pace.Escalate(order) {
+		p.collect(order)
+		if enough = h.pace.Enough(); enough && try() {
+			return nil
 		}
 	}
-	return p.reclaimFully(try, false) || p.squeeze(try) || p.reclaimFully(try, true)
-}
-
-// squeeze lets a hook give up part of what it keeps, now that it can see how full
-// the heap is, so that the last resort need not take all.
-func (p *pause) squeeze(try func() bool) bool {
-	const rounds = 4
-	h := p.heap
-	for round, before := 0, math.MaxInt; h.hook != nil && round < rounds && h.plan.Used() < before; round++ {
-		if before = h.plan.Used(); p.reclaimFully(try, false) {
-			return true
-		}
+	h.pace = h.pace.Failed()
+	switch refusal := h.pool.Refusal(); {
+	case !enough:
+		return fmt.Errorf("%w: so little is left under the limit of %d that the heap would do nothing but collect", ErrOutOfMemory, h.options.Limit)
+	case refusal != nil:
+		return fmt.Errorf("%w: the system refused %d more bytes: %w", ErrOutOfMemory, size, refusal)
 	}
-	return false
-}
-
-func (p *pause) reclaimFully(try func() bool, lastResort bool) bool {
-	h := p.heap
-	p.collect(request{depth: plan.Full, lastResort: lastResort})
-	// Each round copies into what the one before freed. The first may free nothing
-	// and only learn which blocks are emptiest. A cramped heap goes on even if the
-	// request fits, or it would soon be back.
-	for round := 0; h.plan.WorthDefragmenting(); round++ {
-		if !h.plan.Cramped() && try() {
-			return true
-		}
-		before := h.pool.Usage().Used
-		if p.collect(request{depth: plan.Defrag, lastResort: lastResort}); round > 0 && h.pool.Usage().Used >= before {
-			break
-		}
-	}
-	return try()
+	return fmt.Errorf("%w: no room for %d more bytes under the limit of %d", ErrOutOfMemory, size, h.options.Limit)
 }

@@ -2,10 +2,9 @@ package gccore
 
 import (
 	"fmt"
-	"slices"
+	"unsafe"
 
 	"example.com/weft.git/gccore/internal/raw"
-	"example.com/weft.git/gccore/internal/tracer"
 )
 
 // Roots describes references that a runtime keeps in Go memory of its own. The
@@ -29,6 +28,9 @@ type Roots struct {
 	index int    // in the heap's sources
 }
 
+// rootsSize allows for the closures, and for the list of sources as it grows.
+const rootsSize = 2 * int(unsafe.Sizeof(Roots{}))
+
 // AddRoots registers roots until remove is called.
 func (h *Heap) AddRoots(r Roots) (remove func(), err error) {
 	problem := encodingProblem(r.Encoding)
@@ -42,8 +44,11 @@ func (h *Heap) AddRoots(r Roots) (remove func(), err error) {
 		return nil, fmt.Errorf("gccore: roots %q: %s", r.Name, problem)
 	}
 	err = h.locked(func() error {
-		r.index, h.sources = len(h.sources), append(h.sources, &r)
-		return nil
+		err := h.admit("set of roots", rootsSize)
+		if err == nil {
+			r.index, h.sources = len(h.sources), append(h.sources, &r)
+		}
+		return err
 	})
 	if err != nil {
 		return nil, err
@@ -53,95 +58,100 @@ func (h *Heap) AddRoots(r Roots) (remove func(), err error) {
 		defer h.mu.Unlock()
 		if last := len(h.sources) - 1; r.index <= last && h.sources[r.index] == &r {
 			h.sources[r.index], h.sources[last].index = h.sources[last], r.index
-			h.sources = shrunk(slices.Delete(h.sources, last, last+1))
+			h.sources[last], h.sources = nil, h.sources[:last]
+			h.uncharge(rootsSize)
 		}
 	}, nil
+}
+
+// A rootVisitor is shown the roots: by a trace, a compaction or the verifier.
+type rootVisitor interface {
+	// Enter names the roots that follow.
+	Enter(kind, name string)
+	// RootSlots may update the words until the pause ends.
+	RootSlots(words []Word, e Encoding)
+	// Root returns where the object now is.
+	Root(o Ref) Ref
+}
+
+// visitRoots is the one list of what a heap's roots are. It can pass over the handles
+// that are known to hold old objects.
+func (h *Heap) visitRoots(v rootVisitor, onlyYoung bool) {
+	for _, m := range h.mutators.open {
+		v.Enter("the scopes of mutator", m.name)
+		m.visitLocals(v)
+	}
+	var root func(Ref) Ref
+	h.eachSource(func(r *Roots) {
+		defer h.faults.Survive()
+		if r.Stack != nil {
+			v.Enter("the stack", r.Name)
+			r.words = r.Stack()
+			v.RootSlots(r.words, r.Encoding)
+		}
+		if r.Scan != nil {
+			if root == nil {
+				root = v.Root
+			}
+			v.Enter("the roots", r.Name)
+			r.Scan(root)
+		}
+	})
+	v.Enter("the handles of type", "Global")
+	h.globals.Each(onlyYoung, func(g **Global) { (*g).ref = v.Root((*g).ref) })
+	v.Enter("the objects that are", "pinned")
+	h.pins.list.Each(onlyYoung, func(p *pin) { v.Root(p.object) })
+	v.Enter("the objects that are", "immortal")
+	h.immortals.Each(onlyYoung, func(o *Ref) { v.Root(*o) })
+}
+
+// promoteRoots follows a collection whose survivors are old.
+func (h *Heap) promoteRoots() {
+	h.globals.Promote()
+	h.pins.list.Promote()
+	h.immortals.Promote()
 }
 
 func (h *Heap) eachSource(f func(*Roots)) {
 	for _, r := range h.sources {
 		f(r)
 	}
-	for _, m := range h.mutators {
+	for _, m := range h.mutators.open {
 		for _, r := range m.wrapping {
 			f(r)
 		}
 	}
 }
 
-// pinAll pins every object that has a reference which cannot be updated. It runs
-// before any tracing, since another edge might reach the object first.
-func (h *Heap) pinAll(t *tracer.Tracer) {
-	pin := func(o Ref) Ref {
-		if o != Nil {
-			t.Trace.Pin(raw.Addr(o))
-		}
-		return o
-	}
-	pinChildren := func(holders []raw.Addr) {
-		for _, o := range holders {
-			if info := t.Layouts.Of(o); info.Pinning {
-				info.Scan(Ref(o), pin)
+// eachPinned calls f with every object that has a reference which cannot be updated,
+// or at least with the young ones. It has to come before anything moves.
+func (h *Heap) eachPinned(onlyYoung bool, f func(raw.Addr)) {
+	h.pins.list.Each(onlyYoung, func(p *pin) { f(raw.Addr(p.object)) })
+	var visit func(Ref) Ref
+	visitor := func() func(Ref) Ref {
+		if visit == nil {
+			visit = func(o Ref) Ref {
+				if o != Nil {
+					f(raw.Addr(o))
+				}
+				return o
 			}
 		}
-	}
-	for o := range h.pins {
-		pin(o)
+		return visit
 	}
 	h.eachSource(func(r *Roots) {
 		if r.Pinning {
-			r.Scan(pin)
+			r.Scan(visitor())
 		}
 	})
-	pinChildren(h.pinners.due(t.Nursery()))
-	if t.Nursery() && h.pinners.old > 0 {
-		pinChildren(h.journal.objects)
-	}
-}
-
-// traceRoots hands the tracer everything that a trace starts from.
-func (h *Heap) traceRoots(t *tracer.Tracer) {
-	h.traceRemembered(t)
-	visit := t.Root
-	for _, m := range h.mutators {
-		if len(m.locals) > 0 {
-			t.RootSlots(raw.AddrOf(&m.locals[0]), len(m.locals), Encoding{})
+	layouts := *h.layouts.Load()
+	children := func(holder raw.Addr) {
+		if info := layouts.Of(holder); info.Pinning {
+			info.Scan(Ref(holder), visitor())
 		}
 	}
-	h.eachSource(func(r *Roots) {
-		if r.Stack != nil {
-			if r.words = r.Stack(); len(r.words) > 0 {
-				t.RootSlots(raw.AddrOf(&r.words[0]), len(r.words), r.Encoding)
-			}
-		}
-		if r.Scan != nil {
-			r.Scan(visit)
-		}
-	})
-	h.globals.scan(t.Nursery(), visit)
-	for o := range h.pins {
-		visit(o)
+	h.pinners.list.Each(onlyYoung, func(o *Ref) { children(raw.Addr(*o)) })
+	if onlyYoung && h.pinners.list.Old() > 0 {
+		h.remembered.Each(children)
 	}
-	for _, o := range h.immortals.due(t.Nursery()) {
-		visit(Ref(o))
-	}
-}
-
-// traceRemembered empties the remembered set, which only a nursery collection
-// needs to trace. A full one watches every survivor again as it marks it.
-func (h *Heap) traceRemembered(t *tracer.Tracer) {
-	for _, s := range h.journal.slots {
-		s.Forget(func(first raw.Addr, n int) {
-			if t.Nursery() && s.Object.Header()&raw.Watched != 0 { // or else all of it follows
-				t.RememberedSlots(first, n, t.Layouts.Of(s.Object).Encoding)
-			}
-		})
-	}
-	if t.Nursery() {
-		for _, o := range h.journal.objects {
-			o.SetHeader(o.Header() | raw.Watched)
-			t.Rescan(o)
-		}
-	}
-	h.journal.clear()
 }

@@ -1,5 +1,11 @@
 package gccore
 
+import (
+	"math/bits"
+
+	"example.com/weft.git/gccore/trace"
+)
+
 // A Scope bounds the life of [Local] roots. The usual form is
 //
 //	defer m.Scope().Close()
@@ -28,39 +34,70 @@ type Local struct {
 }
 
 // Root makes a root that holds r, which may be Nil.
-func (m *Mutator) Root(r Ref) Local {
-	m.locals = append(m.locals, r)
+func (m *Mutator) Root(r Ref) Local { return m.push(Word(r), (*Mutator).growLocals) }
+
+// push takes its slow path as a parameter, since the inliner charges little for
+// calling one of those.
+func (m *Mutator) push(w Word, grow func(*Mutator)) Local {
+	if len(m.locals) == cap(m.locals) {
+		grow(m)
+	}
+	m.locals = append(m.locals, w)
 	return Local{m, len(m.locals) - 1}
 }
 
+func (m *Mutator) growLocals() {
+	m.locals = trace.Grow(m.heap.pool, m.locals, 2)
+	if !m.heap.pool.Reserve(0) {
+		m.buffers.Abandon() // so that the very next allocation collects or fails
+	}
+}
+
 // Get returns where the object now is.
-func (l Local) Get() Ref { return l.m.locals[l.index] }
+func (l Local) Get() Ref { return Ref(l.m.locals[l.index]) }
 
 // Set makes the root hold another object.
-func (l Local) Set(r Ref) { l.m.locals[l.index] = r }
+func (l Local) Set(r Ref) { l.m.locals[l.index] = Word(r) }
 
 // A WordLocal is a [Local] for a word that may be tagged, or no reference at all.
-type WordLocal struct {
-	local    Local
-	encoding Encoding
-}
+type WordLocal Local
 
 // RootWord makes a root that holds w, and keeps alive what it refers to under e.
 func (m *Mutator) RootWord(e Encoding, w Word) WordLocal {
-	l := WordLocal{m.Root(Nil), e}
-	for len(m.tags) < len(m.locals) {
-		m.tags = append(m.tags, 0)
+	if cap(m.locals)-len(m.locals) < 2 {
+		m.growLocals()
 	}
-	l.Set(w)
-	return l
+	m.locals = append(m.locals, packEncoding(e), w)
+	return WordLocal{m, len(m.locals) - 1}
 }
 
 // Get returns the word, with the address that its object now has.
-func (l WordLocal) Get() Word { return Word(l.local.Get()) | l.local.m.tags[l.local.index] }
+func (l WordLocal) Get() Word { return l.m.locals[l.index] }
 
 // Set makes the root hold another word.
-func (l WordLocal) Set(w Word) {
-	r := l.encoding.Unbox(w)
-	l.local.Set(r)
-	l.local.m.tags[l.local.index] = w &^ Word(r)
+func (l WordLocal) Set(w Word) { l.m.locals[l.index] = w }
+
+// Among a mutator's locals, a word follows its encoding. An encoding has only the 19
+// tag bits in each half, which are rotated apart into one word. That word is odd, as no
+// Ref is.
+func packEncoding(e Encoding) Word {
+	return Word(bits.RotateLeft64(uint64(e.Mask), 20) | bits.RotateLeft64(uint64(e.Tag), 40) | 1)
+}
+
+func unpackEncoding(w Word) Encoding {
+	const tagBits = 0xffff<<48 | 7
+	return Encoding{Mask: Word(bits.RotateLeft64(uint64(w), -20) & tagBits), Tag: Word(bits.RotateLeft64(uint64(w), -40) & tagBits)}
+}
+
+func (m *Mutator) visitLocals(v rootVisitor) {
+	plain := 0
+	for i := 0; i < len(m.locals); i++ {
+		if m.locals[i]&1 != 0 {
+			v.RootSlots(m.locals[plain:i], Encoding{})
+			v.RootSlots(m.locals[i+1:i+2], unpackEncoding(m.locals[i]))
+			i++
+			plain = i + 1
+		}
+	}
+	v.RootSlots(m.locals[plain:], Encoding{})
 }

@@ -5,7 +5,7 @@ import (
 
 	"github.com/rs/zerolog"
 
-	"example.com/weft.git/gccore/internal/plan"
+	"example.com/weft.git/gccore/internal/pacer"
 	"example.com/weft.git/gccore/trace"
 )
 
@@ -18,7 +18,7 @@ type Stats struct {
 
 	Allocated int // drawn by mutators, a buffer at a time, and charged
 	Committed int // memory held from the system
-	Charged   int // Go-side memory: handles, the remembered set and charges
+	Charged   int // outside blocks: handles, the collector's lists and charges
 
 	Last CollectionStats
 }
@@ -29,6 +29,8 @@ type CollectionStats struct {
 	Kind       Kind
 	Requested  bool // by the runtime, and not by allocation
 	LastResort bool
+	Aged       bool          // a nursery collection that left its survivors young
+	Concurrent bool          // a full collection that was marked beside the mutators; Pause is its last
 	Pause      time.Duration // includes the wait for mutators to stop
 	Workers    int           // threads that traced
 
@@ -45,9 +47,9 @@ type Kind uint8
 
 // The kinds of collection.
 const (
-	Nursery = Kind(plan.Nursery) // young objects only
-	Full    = Kind(plan.Full)
-	Defrag  = Kind(plan.Defrag) // full, and moving objects out of the emptiest blocks
+	Nursery = Kind(pacer.Nursery) // young objects only
+	Full    = Kind(pacer.Full)
+	Defrag  = Kind(pacer.Compact) // full, and then packing the survivors together
 )
 
 func (k Kind) String() string { return [...]string{"nursery", "full", "defrag"}[k] }
@@ -57,7 +59,7 @@ func (h *Heap) Stats() Stats {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	s, usage := h.stats, h.pool.Usage()
-	s.Allocated += h.plan.Allocated()
+	s.Allocated += h.allocated()
 	s.Committed, s.Charged = usage.Committed, usage.Charged
 	return s
 }
@@ -69,7 +71,7 @@ func (p *pause) record(c CollectionStats) {
 	if c.Kind != Nursery {
 		s.FullCollections++
 	}
-	c.Number, c.Used, c.Committed = s.Collections, h.plan.Used(), h.pool.Usage().Committed
+	c.Number, c.Used, c.Committed = s.Collections, h.pace.Used, h.pool.Usage().Committed
 	c.Pause = time.Since(p.since)
 	p.since = p.since.Add(c.Pause)
 	p.collections = append(p.collections, c)
@@ -90,6 +92,7 @@ func (c CollectionStats) log(logger *zerolog.Logger) {
 		return
 	}
 	e.Int("number", c.Number).Stringer("kind", c.Kind).Bool("requested", c.Requested).Bool("last_resort", c.LastResort).
+		Bool("aged", c.Aged).Bool("concurrent", c.Concurrent).
 		Dur("pause", c.Pause).Int("workers", c.Workers).
 		Int("allocated", c.Allocated).Int("survived", c.Survived).Int("used", c.Used).Int("committed", c.Committed)
 	for _, t := range c.References {

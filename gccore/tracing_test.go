@@ -149,29 +149,26 @@ func TestATreeThatIsScannedByCallbackCallsForHelp(t *testing.T) {
 	}
 }
 
-func TestWorkersRacingForTheLastOfTheReserveLeaveOneVersion(t *testing.T) {
-	const objects, arrays = 20_000, 4
+func TestWorkersRacingForTheLastOfTheRoomLeaveOneVersion(t *testing.T) {
+	const objects, arrays, limit = 12_000, 4, 8 << 20
 	for delegate := range gccore.SpaceTableDelegate + 1 {
-		f := newFixture(t, gccore.Options{Limit: 1800 << 10, Delegate: delegate, Tasks: taskapi.NewGoroutines(4), Debug: gccore.Debug{Move: true}})
-		var tables [arrays]gccore.Local
-		for i := range tables {
-			tables[i] = f.Root(must(f.AllocSized(f.node, objects, 0)))
-		}
-		for i := range objects {
-			o := f.newNode(i)
-			for _, table := range tables {
-				f.Store(table.Get(), i, o)
-			}
-			if i%1000 == 0 {
-				check(f.CollectNursery())
-			}
-		}
-		before := make([]gccore.Ref, objects)
-		for range size(100, 4) {
-			for i := range before {
-				before[i] = tables[0].Get().Get(i)
+		for range size(50, 4) {
+			f := newFixture(t, gccore.Options{Limit: limit, Delegate: delegate, Tasks: taskapi.NewGoroutines(4)})
+			var tables [arrays]gccore.Local
+			for i := range tables {
+				tables[i] = f.Root(must(f.AllocSized(f.node, objects, 0)))
 			}
 			require.NoError(t, f.Collect())
+			before := make([]gccore.Ref, objects)
+			for i := range objects {
+				before[i] = f.newNode(i)
+				for _, table := range tables {
+					f.Store(table.Get(), i, before[i])
+				}
+			}
+			// This leaves room for about three quarters of the copies.
+			f.heap.Overdraw(limit - f.heap.Stats().Last.Used - 32*objects*7/4)
+			require.NoError(t, f.CollectNursery())
 			moved := 0
 			for i := range objects {
 				o := tables[0].Get().Get(i)
@@ -184,7 +181,9 @@ func TestWorkersRacingForTheLastOfTheReserveLeaveOneVersion(t *testing.T) {
 					moved++
 				}
 			}
-			require.Less(t, moved, objects, "the reserve must run out")
+			require.True(t, 0 < moved && moved < objects, "the room must run out on the way, but %d moved", moved)
+			f.Close()
+			f.heap.Close()
 		}
 	}
 }

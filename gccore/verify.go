@@ -1,43 +1,60 @@
 package gccore
 
-import "fmt"
+import (
+	"fmt"
 
-// verify panics if the roots or the objects break an invariant.
-func (h *Heap) verify(when string) {
-	if h.verifier == nil {
-		return
+	"example.com/weft.git/gccore/internal/tracer"
+	"example.com/weft.git/gccore/internal/verify"
+)
+
+// These run the verifier's checks around a collection, and panic if one fails.
+
+func (h *Heap) verifyBefore() {
+	check := h.checkEdges()
+	if h.pace.Generational {
+		check.Remembered(h.remembered.Each)
 	}
+	h.report(check, "before")
+}
+
+// predictClosure comes after the hook's Prepare, which may change what is reachable.
+func (h *Heap) predictClosure() {
 	check := h.verifier.Check(*h.layouts.Load())
-	for _, m := range h.mutators {
-		for i, r := range m.locals {
-			check.Root("the scopes of mutator", m.name, i, r)
-		}
+	h.visitRoots(check, false)
+	check.Predict()
+}
+
+func (h *Heap) verifyClosure(t *tracer.Tracer) {
+	if h.faults.Panic.Load() == nil {
+		check := h.verifier.Check(*h.layouts.Load())
+		check.Closure(t.Locate)
+		h.report(check, "in")
 	}
-	for i, g := range h.globals.all() {
-		check.Root("a Global of the", "heap", i, g.ref)
+}
+
+func (h *Heap) verifyAfter(locate func(Ref) (Ref, bool)) {
+	h.verifier.Forward(locate)
+	check := h.checkEdges()
+	if h.marker == nil || !h.marker.Active() { // or else some are marked and not yet scanned
+		check.Extents()
 	}
-	for o := range h.pins {
-		check.Root("a pin of the", "heap", 0, o)
-	}
-	h.eachSource(func(r *Roots) {
-		if r.Stack != nil {
-			for i, w := range r.Stack() {
-				check.Root("the stack", r.Name, i, r.Encoding.Unbox(w))
-			}
-		}
-		if r.Scan != nil {
-			i := 0
-			r.Scan(func(o Ref) Ref {
-				check.Root("the roots", r.Name, i, o)
-				i++
-				return o
-			})
-		}
-	})
+	h.report(check, "after")
+}
+
+func (h *Heap) verifySweep() {
+	check := h.verifier.Check(*h.layouts.Load())
+	check.Intact()
+	h.report(check, "after")
+}
+
+func (h *Heap) checkEdges() *verify.Check {
+	check := h.verifier.Check(*h.layouts.Load())
+	h.visitRoots(check, false)
 	check.Objects()
-	if h.plan.Remembers() {
-		check.Remembered(h.journal.objects)
-	}
+	return check
+}
+
+func (h *Heap) report(check *verify.Check, when string) {
 	if check.Err != nil {
 		panic(fmt.Errorf("%w, %s collection %d", check.Err, when, h.stats.Collections+1))
 	}

@@ -3,7 +3,7 @@ package gccore
 import (
 	"io"
 
-	"example.com/weft.git/gccore/internal/plan"
+	"example.com/weft.git/gccore/internal/pacer"
 	"example.com/weft.git/gccore/internal/pprof"
 	"example.com/weft.git/gccore/internal/raw"
 	"example.com/weft.git/gccore/object"
@@ -13,18 +13,20 @@ import (
 // in no order. The world is still stopped, so the rules for a [ScanFunc] hold,
 // but visit may call [Heap.LayoutName] and [Host.Value].
 func (m *Mutator) Walk(visit func(Ref)) error {
-	h := m.heap
 	return m.lead(func(p *pause) {
-		if !h.plan.Collects() {
-			each := func(o raw.Addr) { visit(Ref(o)) }
-			h.plan.Immortal.Each(each)
-			h.plan.Large.Each(each)
-			return
-		}
-		for _, o := range p.collect(request{depth: plan.Full, requested: true, list: true}) {
-			visit(o)
+		if p.visit = visit; m.heap.pace.Collects {
+			p.collectAsked(pacer.Order{Depth: pacer.Full, Still: true})
+		} else {
+			m.heap.walk(visit)
 		}
 	})
+}
+
+// walk reads the marks, so it needs no list of the survivors.
+func (h *Heap) walk(visit func(Ref)) {
+	for _, s := range h.spaces {
+		s.Each(func(o raw.Addr) { visit(Ref(o)) })
+	}
 }
 
 // WriteProfile collects in full, and writes the live objects and bytes of each

@@ -13,6 +13,9 @@ import "time"
 // The leader counts the dismissed mutators as running on their behalf. If they
 // did that themselves, a leader that collects in a loop could win the lock every
 // time and starve them. TestACollectingLoopStarvesNobody checks this.
+//
+// Closing the heap ends the leader's wait. It then collects nothing, and dismisses the
+// others as usual.
 
 // patience is how long a leader waits before it logs whom it is waiting for.
 const patience = time.Second
@@ -51,19 +54,22 @@ func (m *Mutator) yield() {
 }
 
 // pause runs f with the world stopped. If another mutator was first, it sits out
-// that one's pause instead, and reports false.
-func (m *Mutator) pause(f func(*pause)) (p pause, led bool) {
+// that one's pause instead, and reports false. The caller owes the news a notify.
+func (m *Mutator) pause(f func(*pause)) (_ news, led bool) {
 	h := m.heap
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	h.leave(m)
 	if h.stopping.Load() {
 		h.enter(m)
-		return p, false
+		return news{}, false
 	}
-	p = pause{heap: h, since: time.Now()}
+	p := &pause{news: news{heap: h}, since: time.Now()}
 	h.stopping.Store(true)
 	h.awaitStop()
+	if h.marker != nil {
+		h.marker.Pause()
+	}
 
 	finished := false
 	defer func() {
@@ -71,15 +77,26 @@ func (m *Mutator) pause(f func(*pause)) (p pause, led bool) {
 			h.close() // half a collection leaves nothing to trust
 		}
 		h.stopping.Store(false)
-		h.running = h.crew.Dismiss()
+		h.running += h.crew.Dismiss()
 		h.enter(m)
+		if h.marker != nil {
+			h.marker.Resume(!h.closed.Load() && h.running < h.crew.Threads())
+		}
 	}()
 	if !h.closed.Load() {
-		f(&p)
+		f(p)
 		led = true
 	}
 	finished = true
-	return p, led
+	return p.news, led
+}
+
+// stopMarker ends marking in the background until the next pause.
+func (h *Heap) stopMarker() {
+	if h.marker != nil {
+		h.marker.Pause()
+		h.marker.Resume(false)
+	}
 }
 
 func (h *Heap) awaitStop() {
@@ -87,7 +104,7 @@ func (h *Heap) awaitStop() {
 		return
 	}
 	defer time.AfterFunc(patience, h.logLaggards).Stop()
-	for h.running > 0 {
+	for h.running > 0 && !h.closed.Load() {
 		h.stopped.Wait()
 	}
 }
@@ -95,7 +112,7 @@ func (h *Heap) awaitStop() {
 func (h *Heap) logLaggards() {
 	var names []string
 	h.mu.Lock()
-	for _, m := range h.mutators {
+	for _, m := range h.mutators.open {
 		if m.status == running && h.stopping.Load() {
 			names = append(names, m.name)
 		}

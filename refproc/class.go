@@ -72,7 +72,7 @@ func (p *Processor) defineClasses() error {
 			spec.LastUse, words = lastUse, 2
 		}
 		p.plain[s] = define(name+" reference", ReferenceType, 0, words, &spec)
-		spec.Enqueue = enqueueReference
+		spec.Enqueue, spec.Inert, spec.Once = enqueueReference, true, true
 		p.queued[s] = define("queued "+name+" reference", ReferenceType, queuedSlots, words, &spec)
 	}
 	p.ephemeron = define("ephemeron", EphemeronType, 0, 2, &Spec{Strength: Ephemeron, Referent: referent, Value: &valueField{p.words}})
@@ -80,14 +80,14 @@ func (p *Processor) defineClasses() error {
 	keys, values := &column{p.words, keyColumn}, &column{p.words, valueColumn}
 	table := func(name string, weak, held Field) *class {
 		c := define(name, TableType, 1, 0, nil)
-		c.storage = define(name+" storage", Other, 0, 0, &Spec{Strength: Ephemeron, Referent: weak, Value: held, Len: usedEntries})
+		c.storage = define(name+" storage", Other, 0, 0, &Spec{Strength: Ephemeron, Referent: weak, Value: held, Len: usedEntries, Cap: entryCapacity})
 		return c
 	}
 	p.weakKeys, p.weakValues = table("weak-key table", keys, values), table("weak-value table", values, keys)
 	if failure != nil {
 		return failure
 	}
-	queue := gccore.HostSpec[*process.Queue]{Name: "queue", Scan: p.core.Queues.Scan}
+	queue := gccore.HostSpec[*process.Queue]{Name: "queue"}
 	if p.queues, failure = gccore.DefineHost(p.heap, queue); failure == nil {
 		p.enrol(p.queues.ID(), &class{typ: QueueType})
 	}

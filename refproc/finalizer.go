@@ -2,6 +2,7 @@ package refproc
 
 import (
 	"cmp"
+	"fmt"
 
 	"example.com/weft.git/gccore"
 	"example.com/weft.git/refproc/process"
@@ -15,12 +16,9 @@ type Finalizer struct {
 }
 
 // Cancel keeps the notice from being taken, even if it is in its queue already. It
-// needs no mutator, and does nothing if the notice was taken.
-func (f Finalizer) Cancel() {
-	if f.queues != nil {
-		f.queues.Cancel(f.ticket)
-	}
-}
+// needs no mutator, and reports whether it did: not if the notice was taken, was
+// cancelled before, or has gone with its queue.
+func (f Finalizer) Cancel() bool { return f.queues != nil && f.queues.Cancel(f.ticket) }
 
 // AddFinalizer gives queue one notice of object, with value, once the object is
 // unreachable. That revives it and all it refers to: whoever takes the notice may
@@ -46,20 +44,25 @@ func (p *Processor) register(m *gccore.Mutator, queue gccore.Ref, n Notice) (Fin
 		return Finalizer{}, err
 	}
 	queues := &p.core.Queues
-	if room, open := queues.Ready(m.Index(), queue); !room || !open {
-		err := p.admitQueue(queue)
-		if err == nil && !room {
-			// Nothing is allocated here, so this is where the limit gets its say.
-			words := [...]gccore.Word{n.Object, n.Value, p.words.Box(queue)}
-			p.keeping(m, words[:], func() { err = m.Charge(0) })
-			n.Object, n.Value, queue = words[0], words[1], words[2].Ref()
-			err = cmp.Or(err, p.admitQueue(queue)) // it may have been closed meanwhile
-		}
-		if err != nil {
-			return Finalizer{}, err
-		}
+	if t := queues.TryRegister(queue, n); t != 0 {
+		return Finalizer{queues, t}, nil
 	}
-	return Finalizer{queues, queues.Register(m.Index(), queue, n)}, nil
+	err := p.admitQueue(queue)
+	if err == nil && queues.Full() {
+		// Nothing is allocated here, so this is where the limit gets its say.
+		words := [...]gccore.Word{n.Object, n.Value, p.words.Box(queue)}
+		p.keeping(m, words[:], func() { err = m.Charge(0) })
+		n.Object, n.Value, queue = words[0], words[1], words[2].Ref()
+		err = cmp.Or(err, p.admitQueue(queue)) // it may have been closed meanwhile
+	}
+	if err != nil {
+		return Finalizer{}, err
+	}
+	t := queues.Register(queue, n)
+	if t == 0 {
+		return Finalizer{}, fmt.Errorf("%w: a heap cannot have more than %d finalizers and notices", gccore.ErrOutOfMemory, process.MaxRecords)
+	}
+	return Finalizer{queues, t}, nil
 }
 
 // Close fires all of a queue's finalizers and cleanups now, in the queue's order,
@@ -75,8 +78,5 @@ func (p *Processor) Close(m *gccore.Mutator, queue gccore.Ref) error {
 	}
 	defer m.Scope().Close()
 	root := m.Root(queue)
-	return m.Exclusive(func() {
-		p.core.Queues.Close(root.Get())
-		m.Touch(root.Get())
-	})
+	return m.Exclusive(func() { p.core.Queues.Close(root.Get()) })
 }

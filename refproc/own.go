@@ -40,7 +40,7 @@ func (k *Kind) Register(m *gccore.Mutator, holder gccore.Ref) error {
 // Touch is the write barrier of a registered holder. Call it on giving place i
 // another referent or value, with no call that may collect between the two.
 func (k *Kind) Touch(m *gccore.Mutator, holder gccore.Ref, i int) {
-	if !holder.Young() {
+	if k.p.mustAdmit(m, holder); !holder.Young() {
 		k.kind.Touch(m.Index(), holder, i)
 	}
 }

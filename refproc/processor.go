@@ -14,7 +14,7 @@ import (
 type Options struct {
 	// Encoding says which referents, keys and values are references.
 	Encoding gccore.Encoding
-	// SoftPolicy replaces [process.DefaultSoftPolicy].
+	// SoftPolicy replaces the default, which [process.DefaultSoftPolicy] describes.
 	SoftPolicy SoftPolicy
 }
 
@@ -35,7 +35,7 @@ type Processor struct {
 // its own, so a runtime that counts on the numbers of its layouts defines those first.
 func New(heap *gccore.Heap, o Options) (*Processor, error) {
 	p := &Processor{heap: heap, words: codec{o.Encoding}, seed: maphash.MakeSeed()}
-	p.core = process.New(process.Config{Encoding: o.Encoding, SoftPolicy: o.SoftPolicy, Charge: p.charge, QueueOf: p.queueOf})
+	p.core = process.New(process.Config{Memory: heap.Memory(), Encoding: o.Encoding, SoftPolicy: o.SoftPolicy, QueueOf: p.queueOf})
 	if err := p.defineClasses(); err != nil {
 		return nil, err
 	}
@@ -49,14 +49,6 @@ func New(heap *gccore.Heap, o Options) (*Processor, error) {
 // since the heap was made or reset. For [Final] that is the finalizers and
 // cleanups it fired. The figures for one collection are in [gccore.CollectionStats].
 func (p *Processor) Cleared(s Strength) int { return p.core.Cleared(s) }
-
-func (p *Processor) charge(bytes int) {
-	if bytes > 0 {
-		p.heap.Overdraw(bytes)
-	} else if bytes < 0 {
-		p.heap.Uncharge(-bytes)
-	}
-}
 
 var errOtherHeap = errors.New("refproc: the mutator belongs to another heap")
 
@@ -119,7 +111,20 @@ func (p *Processor) keeping(m *gccore.Mutator, words []gccore.Word, f func()) {
 
 // touch is the barrier for writing w to a weak place.
 func (p *Processor) touch(m *gccore.Mutator, c *class, holder gccore.Ref, i int, w gccore.Word) {
-	if !holder.Young() && p.words.young(w) {
+	if !holder.Young() && p.matters(w) {
 		c.kind.Touch(m.Index(), holder, i)
+	}
+}
+
+// matters reports whether a collection has to hear of w being written to an old holder.
+func (p *Processor) matters(w gccore.Word) bool {
+	o := p.words.Unbox(w)
+	return o != gccore.Nil && (p.core.Stepping() || o.Young())
+}
+
+// mustAdmit is admit for a call that returns no error.
+func (p *Processor) mustAdmit(m *gccore.Mutator, o gccore.Ref) {
+	if err := p.admit(m, p.words.Box(o)); err != nil {
+		panic(err)
 	}
 }

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"iter"
-	"unsafe"
 
 	"example.com/weft.git/gccore"
 	"example.com/weft.git/refproc/process"
@@ -36,7 +35,7 @@ func (p *Processor) NewQueue(m *gccore.Mutator, order Order) (gccore.Ref, error)
 	if err := p.admit(m); err != nil {
 		return gccore.Nil, err
 	}
-	return p.queues.Wrap(m, &process.Queue{Reversed: order == Reversed}, int(unsafe.Sizeof(process.Queue{})))
+	return p.queues.Wrap(m, &process.Queue{Reversed: order == Reversed}, process.QueueBytes)
 }
 
 func (p *Processor) queueOf(o gccore.Ref) *process.Queue {
@@ -82,7 +81,6 @@ func (p *Processor) Wait(ctx context.Context, m *gccore.Mutator, queue gccore.Re
 	defer m.Scope().Close()
 	m.Root(queue)
 	for q := p.queueOf(queue); ; {
-		news := p.core.Queues.News()
 		if n, ok := p.core.Queues.Take(q); ok {
 			return n, nil
 		}
@@ -90,6 +88,7 @@ func (p *Processor) Wait(ctx context.Context, m *gccore.Mutator, queue gccore.Re
 			return Notice{}, ErrQueueClosed
 		}
 		var err error
+		news := p.core.Queues.News(q)
 		m.Blocking(func() {
 			select {
 			case <-news:

@@ -368,7 +368,13 @@ func (w *weakMachine) addInMaps(t *thing, holder gccore.Ref, s refproc.Strength,
 func (w *weakMachine) Collect(nursery bool) {
 	var edges []*edge
 	for _, t := range w.things {
-		edges = append(edges, t.edges...)
+		if t.typ != refproc.Other || !w.x.Incremental() {
+			edges = append(edges, t.edges...)
+			continue
+		}
+		for _, e := range t.edges { // its Enqueue is not Inert
+			edges = append(edges, &edge{Strength: refproc.Soft, Holder: t.node, Referent: e.Referent}, &edge{Strength: refproc.Soft, Holder: t.node, Referent: e.Value})
+		}
 	}
 	for _, c := range model.Collect(edges, func(*edge) bool { return nursery || w.keepSoft }) {
 		w.cleared[c.Strength].Add(1)

@@ -112,6 +112,7 @@ func (p *Processor) Clear(r gccore.Ref) {
 // Enqueue clears a reference and sends its notice now. It reports false if the
 // reference has no queue, or was enqueued before.
 func (p *Processor) Enqueue(m *gccore.Mutator, r gccore.Ref) bool {
+	p.mustAdmit(m, r)
 	p.Clear(r)
 	if r.Len() != queuedSlots {
 		return false
@@ -119,7 +120,6 @@ func (p *Processor) Enqueue(m *gccore.Mutator, r gccore.Ref) bool {
 	queue, value := enqueueReference(r, 0)
 	if queue != gccore.Nil {
 		p.core.Queues.Send(queue, Notice{Cause: Cleared, Object: p.words.Box(r), Value: value})
-		m.Touch(queue)
 	}
 	return queue != gccore.Nil
 }

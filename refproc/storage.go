@@ -2,7 +2,6 @@ package refproc
 
 import (
 	"example.com/weft.git/gccore"
-	"example.com/weft.git/gccore/object"
 )
 
 // A storage is the payload that holds a table's entries:
@@ -40,9 +39,11 @@ func storageBytes(capacity int) int { return 8*countWords + capacity*entryBytes 
 
 func view(o gccore.Ref) storage { return payload(o) }
 
-func count(o gccore.Ref, word int) int { return object.Payload[int](o)[word] }
+func count(o gccore.Ref, word int) int { return int(*o.PayloadWord(word)) }
 
 func usedEntries(o gccore.Ref) int { return count(o, usedWord) }
+
+func entryCapacity(o gccore.Ref) int { return count(o, capacityWord) }
 
 func (s storage) capacity() int { return int(s[capacityWord]) }
 

@@ -123,7 +123,7 @@ func (p *Processor) put(m *gccore.Mutator, table gccore.Ref, hash uint32, key, v
 			}
 			if entry >= 0 {
 				*s.at(entry, valueColumn) = value
-				if !o.Young() && (p.words.young(key) || p.words.young(value)) {
+				if !o.Young() && (p.matters(key) || p.matters(value)) {
 					c.kind.Touch(m.Index(), o, entry)
 				}
 				return nil
@@ -166,7 +166,14 @@ func (p *Processor) resize(m *gccore.Mutator, c *class, words []gccore.Word) err
 		return nil
 	}
 	var err error
-	p.keeping(m, words, func() { o, err = m.AllocSized(c.layout, 0, storageBytes(capacity)) })
+	p.keeping(m, words, func() {
+		// Registering charges for the entries and cannot refuse, so ask for that room too.
+		room := capacity * c.kind.Price()
+		if err = m.Charge(room); err == nil {
+			defer p.heap.Memory().Reserve(-room)
+			o, err = m.AllocSized(c.layout, 0, storageBytes(capacity))
+		}
+	})
 	table := words[0].Ref()
 	if err != nil || p.Len(table) > live { // a collection's callback may have added some
 		return err

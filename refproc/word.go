@@ -17,12 +17,6 @@ type codec struct{ gccore.Encoding }
 
 func (c codec) cleared(w gccore.Word) bool { return c.Unbox(w) == gone }
 
-// young reports whether w holds an object that has yet to survive a collection.
-func (c codec) young(w gccore.Word) bool {
-	o := c.Unbox(w)
-	return o != gccore.Nil && o.Young()
-}
-
 // referent returns the object in w, or Nil if it holds none.
 func (c codec) referent(w gccore.Word) gccore.Ref {
 	if o := c.Unbox(w); o != gone {

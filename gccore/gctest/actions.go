@@ -7,6 +7,8 @@ import (
 	"slices"
 
 	"example.com/weft.git/gccore"
+	"example.com/weft.git/gccore/internal/pacer"
+	"example.com/weft.git/gccore/internal/probe"
 )
 
 // An op is one step of a program. The action gives its operands their meaning.
@@ -38,7 +40,9 @@ var actions = []struct {
 	{"unpin", 8, (*Machine).unpin},
 	{"block", 8, func(x *Machine, _ op) { x.m.Blocking(runtime.Gosched) }},
 	{"nursery", 20, func(x *Machine, _ op) { check(x.m.CollectNursery()); x.Compare() }},
-	{"full", 4, func(x *Machine, _ op) { check(x.m.Collect()) }},
+	{"age", 15, func(x *Machine, _ op) { check(probe.Collect(x.m, pacer.Order{Age: true})); x.Compare() }},
+	{"mark", 40, (*Machine).mark},
+	{"full", 2, func(x *Machine, _ op) { check(x.m.Collect()) }},
 	{"compare", 6, func(x *Machine, _ op) { x.Compare() }},
 	{"audit", 2, func(x *Machine, _ op) { x.audit() }},
 	{"extension", 0, func(x *Machine, o op) { x.extension.Step(o.a, o.b, o.c) }},
@@ -59,6 +63,11 @@ func generate(r *rand.Rand, length int, c Config) []op {
 	return program
 }
 
+// mark starts a cycle, or takes a step of it whose length the operand chooses.
+func (x *Machine) mark(o op) {
+	check(probe.Collect(x.m, pacer.Order{Mark: true, Step: 1 + o.a%(1<<(o.b%14))}))
+}
+
 func (x *Machine) choose(i int) *shape { return x.choices[i%len(x.choices)] }
 
 // sizes is mostly small, with some that span lines, some that the plan delegate
@@ -71,7 +80,9 @@ func sizes(i int) (edges, filler int) {
 		return 2, 15_000 + 120*n
 	case 2:
 		return 60 + n, n
-	case 3, 4:
+	case 3:
+		return 500 + n/8, n
+	case 4, 5:
 		return n % 4, 8 * n
 	default:
 		return 1 + kind%4, n % 20

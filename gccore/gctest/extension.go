@@ -27,10 +27,20 @@ func (x *Machine) Register(i int) (*Node, gccore.Ref) {
 }
 
 // Load makes one of the machine's roots hold an object.
-func (x *Machine) Load(i int, n *Node, o gccore.Ref) { x.register(i).load(n, o) }
+func (x *Machine) Load(i int, n *Node, o gccore.Ref) {
+	x.register(i).load(n, o)
+	x.track(n, o)
+}
 
-// Adopt returns a node for the object that the extension has just allocated. The
-// program then stores and loads it like any other, but does not look inside.
+// Incremental reports whether the collection that the Extension is repeating is a nursery
+// collection that does not promote, or that runs during marking. Only a heap whose hook is
+// a [trace.IncrementalHook] has those.
+func (x *Machine) Incremental() bool {
+	return x.current.nursery && (!x.current.promotes || x.current.marking)
+}
+
+// Adopt returns a node for the object that the extension has just allocated. Once
+// it has been loaded, the program stores and loads it like any other, but does not look inside.
 func (x *Machine) Adopt() *Node {
 	n := &Node{identity: x.nextIdentity()}
 	x.add(n)

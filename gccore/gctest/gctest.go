@@ -13,6 +13,7 @@ import (
 	"sync"
 
 	"example.com/weft.git/gccore"
+	"example.com/weft.git/gccore/internal/probe"
 	"example.com/weft.git/taskapi"
 )
 
@@ -28,7 +29,7 @@ const (
 
 // A Config is one way to run a program.
 type Config struct {
-	Options   gccore.Options // but for OnCollect
+	Options   gccore.Options
 	Enqueuing Enqueuing
 	Mutators  int
 
@@ -90,12 +91,12 @@ func Run(c Config, seed uint64, length int) error {
 
 func execute(c Config, program []op) error {
 	past := new(history)
-	c.Options.OnCollect = past.record
 	heap, err := gccore.New(c.Options)
 	if err != nil {
 		return err
 	}
 	defer heap.Close()
+	probe.Observe(heap, past)
 	if c.Setup != nil {
 		c.Setup(heap)
 	}

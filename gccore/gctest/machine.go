@@ -23,7 +23,8 @@ type Node struct {
 	filler   int    // payload bytes after the identity
 	hash     uint64
 	hashed   bool
-	marked   bool // by the last collection that judged it, or so far by this one
+	at       gccore.Ref // its object, as the history follows it
+	marked   bool       // by the last collection that judged it, or so far by this one
 }
 
 func (n *Node) String() string {
@@ -64,17 +65,23 @@ type Machine struct {
 
 	extension Extension // may be nil
 	history   *history
-	replayed  int     // collections
-	living    []*Node // those that no collection has freed, oldest first
-	old       int     // living[:old] have survived one
+	replayed  int        // collections
+	living    []*Node    // those that no collection has freed, oldest first
+	old       int        // living[:old] have been promoted
+	current   collection // the one being replayed
+
+	// The history writes these too.
+	tracked []*Node
+	marked  map[int][]*Node // by the marking that ended in this collection
 }
 
 func newMachine(h *gccore.Heap, c Config, shapes map[object.LayoutID]*shape, past *history, number int) *Machine {
-	x := &Machine{history: past, number: uint64(number), shapes: shapes}
+	x := &Machine{history: past, number: uint64(number), shapes: shapes, marked: map[int][]*Node{}}
 	for _, id := range slices.Sorted(maps.Keys(shapes)) {
 		x.choices = append(x.choices, shapes[id])
 	}
 	x.m = must(h.NewMutator(fmt.Sprint("machine ", number)))
+	past.join(x)
 	for len(x.registers) < registers {
 		if c.Enqueuing&Slots != 0 {
 			x.addSlotRegisters()
@@ -117,13 +124,16 @@ func (r *register) load(n *Node, o gccore.Ref) {
 }
 
 // allocate returns a new node and its object. It may collect.
-func (x *Machine) allocate(s *shape, edges, filler int, alloc func(*gccore.Layout, int, int) (gccore.Ref, error)) (*Node, gccore.Ref) {
-	n := &Node{identity: x.nextIdentity(), shape: s, Edges: make([]*Node, edges), filler: filler}
-	defer x.add(n)
+func (x *Machine) allocate(s *shape, edges, filler int, alloc func(*gccore.Layout, int, int) (gccore.Ref, error)) (n *Node, o gccore.Ref) {
+	n = &Node{identity: x.nextIdentity(), shape: s, Edges: make([]*Node, edges), filler: filler}
+	defer func() {
+		x.add(n)
+		x.track(n, o)
+	}()
 	if s.host != nil {
 		return n, must(s.host.Wrap(x.m, &goValue{n.identity, map[int]gccore.Ref{}}, filler))
 	}
-	o := must(alloc(s.layout, edges, 8+filler))
+	o = must(alloc(s.layout, edges, 8+filler))
 	expect(bytes.Count(o.Bytes(), []byte{0}) == 8+filler, n, "its new payload is not zero")
 	for i := range edges {
 		expect(o.Word(i) == 0, n, "its new slots are not zero")

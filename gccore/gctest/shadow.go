@@ -1,30 +1,63 @@
 package gctest
 
 import (
-	"runtime"
 	"slices"
 	"sync"
 
 	"example.com/weft.git/gccore"
+	"example.com/weft.git/gccore/trace"
 )
 
-// A history says of each collection of a heap, by number, what kind it was.
-type history struct{ kinds sync.Map }
+// A history watches a heap's collections, for its machines to repeat. It runs while the
+// world is stopped, which orders it with each machine's own use of its nodes.
+type history struct {
+	mu          sync.Mutex
+	machines    []*Machine
+	collections []collection // by number, from one
+}
 
-func (h *history) record(c gccore.CollectionStats) { h.kinds.Store(c.Number, c.Kind) }
+type collection struct{ nursery, promotes, marking bool }
 
-// kind waits for the mutator that collected to record it, which needs no safepoint.
-func (h *history) kind(heap *gccore.Heap, number int) gccore.Kind {
-	for {
-		if kind, ok := h.kinds.Load(number); ok {
-			return kind.(gccore.Kind)
+func (h *history) join(x *Machine) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	h.machines = append(h.machines, x)
+}
+
+// Marked notes what a marking has reached. That includes objects that have died since,
+// which depends on the order of marking, so the shadow has to be told.
+func (h *history) Marked(number int, c trace.Collection) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	for _, x := range h.machines {
+		for _, n := range x.tracked {
+			if _, reached := c.Locate(n.at); reached {
+				x.marked[number] = append(x.marked[number], n)
+			}
 		}
-		select {
-		case <-heap.Done():
-			panic(gccore.ErrClosed)
-		default:
-			runtime.Gosched()
-		}
+	}
+}
+
+// Traced follows the objects of all nodes, without keeping them alive.
+func (h *history) Traced(number int, c trace.Collection) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	if number > len(h.collections) { // a compaction comes under the same number
+		h.collections = append(h.collections, collection{c.Nursery(), c.Promotes(), c.Marking()})
+	}
+	for _, x := range h.machines {
+		x.tracked = slices.DeleteFunc(x.tracked, func(n *Node) bool {
+			var reached bool
+			n.at, reached = c.Locate(n.at)
+			return !reached
+		})
+	}
+}
+
+// track starts following a node's object, unless it is being followed.
+func (x *Machine) track(n *Node, o gccore.Ref) {
+	if n != nil && n.at == gccore.Nil {
+		n.at, x.tracked = o, append(x.tracked, n)
 	}
 }
 
@@ -32,10 +65,10 @@ func (h *history) kind(heap *gccore.Heap, number int) gccore.Kind {
 // mutator started it. It is due between a call that may collect and the next
 // change to the shadow.
 func (x *Machine) CatchUp() {
-	heap := x.m.Heap()
-	for collections := heap.Stats().Collections; x.replayed < collections; {
+	for x.replayed < len(x.history.collections) {
+		x.current = x.history.collections[x.replayed]
 		x.replayed++
-		x.collectShadow(x.history.kind(heap, x.replayed) == gccore.Nursery)
+		x.collectShadow(x.current.nursery)
 	}
 }
 
@@ -57,11 +90,17 @@ func (x *Machine) collectShadow(nursery bool) {
 	for _, f := range slices.Concat(x.pinned, x.immortal) {
 		f.node.Reach()
 	}
+	for _, n := range x.marked[x.replayed] {
+		n.Reach()
+	}
+	delete(x.marked, x.replayed)
 	if x.extension != nil {
 		x.extension.Collect(nursery)
 	}
 	x.living = slices.DeleteFunc(x.living, func(n *Node) bool { return !n.marked })
-	x.old = len(x.living)
+	if x.current.promotes {
+		x.old = len(x.living)
+	}
 }
 
 // Reach makes a node survive the shadow's collection, with all that its edges reach.

@@ -34,8 +34,8 @@ func (r Ref) Len() int { return raw.Addr(r).Slots() }
 // Size returns the bytes that the object takes, header included.
 func (r Ref) Size() int { return raw.Addr(r).Size() }
 
-// Young reports whether the object has yet to survive a collection.
-func (r Ref) Young() bool { return raw.Addr(r).Header()&raw.StateBits == raw.Young }
+// Young reports whether nursery collections can still move or free the object.
+func (r Ref) Young() bool { return raw.Addr(r).Header()&raw.Old == 0 }
 
 // Get returns the plain reference in slot i.
 func (r Ref) Get(i int) Ref { return *(*Ref)(r.slot(i)) }
@@ -92,7 +92,7 @@ func Payload[T Number](r Ref) []T {
 //go:nocheckptr
 func (r Ref) PayloadWord(i int) *Word {
 	h := raw.Addr(r).Header()
-	if uint(i) >= uint(uint16(h>>32))/raw.WordSize || h&raw.StateBits == raw.Forwarded {
+	if uint(i) >= uint(uint16(h>>32))/raw.WordSize || h&raw.AgeBits == raw.Forwarded {
 		panic(payloadError{i, h})
 	}
 	return (*Word)(unsafe.Add(nil, int(r)+raw.WordSize*(1+raw.Addr(r).Slots()+i)))

@@ -45,8 +45,11 @@ func (q *Queue) Pop() object.Ref {
 // A Hook adds weakness to a heap. The heap calls one method at a time, except
 // that Notify may overlap a later Notify.
 //
-// All but Notify run with the heap locked. They may read and write objects and
-// call the heap's Overdraw, Uncharge and Contains, but not allocate.
+// All but Notify run with the heap locked. They may read and write objects, use
+// the heap's [Memory] and call its Overdraw, Uncharge and Contains, but not allocate.
+//
+// With a plain Hook, every collection is whole: it runs in one pause, and all its
+// survivors are old. An [IncrementalHook] lets the heap keep its pauses short.
 type Hook interface {
 	// Prepare runs before anything is traced. It must not trace.
 	Prepare(Collection)
@@ -54,6 +57,9 @@ type Hook interface {
 	// Process runs once all that the roots reach has been traced. It may trace
 	// more. Before it returns, it must replace or drop every Ref it holds that
 	// the collection may have moved or left unreached.
+	//
+	// A collection that compacts calls Prepare and Process a second time, around
+	// the moving. All objects count as reached then.
 	Process(Collection)
 
 	// Notify runs after the pause, on the goroutine of the mutator that
@@ -62,6 +68,22 @@ type Hook interface {
 
 	// Reset runs when the heap drops all its objects and charges at once.
 	Reset()
+}
+
+// An IncrementalHook is a [Hook] that also follows the two things a heap does to keep
+// pauses short: see [Collection.Promotes] and [Collection.Marking]. In a nursery
+// collection that does not promote, or that runs during marking, it must not store
+// a reference where the collector scans.
+type IncrementalHook interface {
+	Hook
+
+	// Step looks at about budget of the hook's entries, and reports whether the
+	// Process that ends the marking has little left to do. An entry whose objects
+	// are all reached needs no second look until it is written.
+	//
+	// It runs in a pause, when marking has run out of other work and no object is
+	// young. It may trace through Local, but must leave the draining to the heap.
+	Step(c Collection, budget int) (done bool)
 }
 
 // A Collection is a running collection, as its [Hook] sees it. Shards may call
@@ -93,8 +115,19 @@ type Collection interface {
 	WatchVisits(visited func(old object.Ref))
 
 	// Nursery reports whether only young objects can move or die. All others
-	// count as reached. Whatever survives a collection is old afterwards.
+	// count as reached.
 	Nursery() bool
+
+	// Promotes reports whether all that survives is old afterwards. If not, this is
+	// a nursery collection whose survivors stay young, so the next one has to look
+	// at the same entries again.
+	Promotes() bool
+
+	// Marking reports whether old objects are being marked beside the mutators. Any
+	// number of nursery collections and Steps come first, and a full collection
+	// that moves nothing comes last. If a full one is not Marking, it has started
+	// afresh, and what Steps found no longer holds.
+	Marking() bool
 
 	// LastResort reports whether the heap will fail an allocation unless this
 	// collection makes room.
@@ -106,6 +139,13 @@ type Collection interface {
 	// does not fit and the hook lets go of something, the heap collects again a
 	// few times before its last resort.
 	Usage() (used, limit int)
+
+	// Reached returns the bytes of the objects that have been reached so far.
+	Reached() int
+
+	// Discount says that so many of those bytes are kept only for now, as softly
+	// held and revived objects are. The heap does not grow on their account.
+	Discount(bytes int)
 
 	// Record adds to the collection's statistics and log event.
 	Record(Tally)

@@ -18,7 +18,10 @@
 //     outside R2 are forgotten.
 //  6. The queues in R2 get their notices.
 //
-// All of it takes time linear in the number of fields and finalizers, but for
-// sorting soft fields when some must go, and what several threads registered when
-// it fires.
+// All of it takes time linear in the number of fields and finalizers. The memory
+// that it needs is set aside when they are registered, so a collection never takes
+// a heap past its limit.
+//
+// While a heap marks beside its mutators, [Processor.Step] does step 2 in pieces, and
+// sets aside whatever is reached throughout. The last pause looks only at the rest.
 package process

@@ -24,6 +24,17 @@ type fake struct {
 	shards  int // the most in one call of Parallel
 }
 
+// goMemory is a trace.Memory with no limit.
+type goMemory struct{}
+
+func (goMemory) Reserve(int) bool { return true }
+
+func (goMemory) Resize(old []byte, size int) []byte {
+	now := make([]byte, size)
+	copy(now, old)
+	return now
+}
+
 const movedBit = 1 << 40
 
 func address(n int) object.Ref { return object.Ref(8 * (n + 1)) }
@@ -106,6 +117,10 @@ func (f *fake) Delegate() trace.TracingDelegate      { return f }
 func (f *fake) Local() (*trace.Queue, trace.Worker)  { return &f.queue, 0 }
 func (f *fake) WatchVisits(visited func(object.Ref)) { f.watch = visited }
 func (f *fake) Nursery() bool                        { return f.nursery }
+func (*fake) Promotes() bool                         { return true }
+func (*fake) Marking() bool                          { return false }
+func (*fake) Reached() int                           { return 0 }
+func (*fake) Discount(int)                           {}
 func (*fake) LastResort() bool                       { return false }
 func (*fake) Usage() (used, limit int)               { return 0, 0 }
 func (f *fake) Record(t trace.Tally)                 { f.tallies = append(f.tallies, t) }

@@ -67,7 +67,8 @@ func (o outcome) equal(p outcome) bool {
 // half of the soft referents.
 type subject struct {
 	*process.Processor
-	kinds map[process.Strength]*kind
+	kinds  map[process.Strength]*kind
+	silent bool // its kinds have no Enqueue
 
 	fake   *fake
 	graph  graph
@@ -84,9 +85,10 @@ type kind struct {
 func newSubject() *subject {
 	s := &subject{kinds: map[process.Strength]*kind{}}
 	s.Processor = process.New(process.Config{
+		Memory:     goMemory{},
 		Encoding:   object.Encoding{Mask: 1},
 		SoftPolicy: func(int, int) float64 { return 0.5 },
-		QueueOf:    func(o object.Ref) *process.Queue { return &s.queues[s.read(o)] },
+		QueueOf:    func(o object.Ref) *process.Queue { return &s.queues[s.fake.read(o)] },
 	})
 	return s
 }
@@ -112,6 +114,9 @@ func (s *subject) kindOf(a arc) *kind {
 			s.fates[places(holder)[i]].enqueued++
 			return object.Nil, 0
 		},
+	}
+	if s.silent {
+		spec.Enqueue = nil
 	}
 	if a.strength == process.Ephemeron {
 		spec.Value = field(func(holder object.Ref, i int) *object.Ref { return &s.words[places(holder)[i]][1] })
@@ -139,7 +144,7 @@ func (s *subject) collect(g graph) outcome {
 	s.Reset()
 	s.graph, s.words, s.fates = g, make([][2]object.Ref, len(g.arcs)), make([]fate, len(g.arcs))
 	s.queues = make([]process.Queue, g.objects)
-	s.fake = &fake{children: g.children(false), moving: g.moving, nursery: g.nursery}
+	s.fake = &fake{children: g.children(false), moving: g.moving, nursery: g.nursery, reached: make([]bool, g.objects)}
 	if g.nursery {
 		s.fake.old = 1
 	}
@@ -153,7 +158,7 @@ func (s *subject) collect(g graph) outcome {
 			if a.strength == process.Phantom {
 				n.Cause = process.Gone
 			}
-			s.Queues.Register(i%2, address(a.holder), n)
+			s.Queues.Register(address(a.holder), n)
 			continue
 		}
 		k := s.kindOf(a)
@@ -238,11 +243,21 @@ func predict(g graph) outcome {
 	nodes[0].Reach()
 
 	edges := make([]*model.Edge[*node], len(g.arcs))
-	// Of the soft referents that the collector alone does not reach, and of those
-	// among them whose holders it does.
+	// Of the soft referents that are not reached without any soft edge, and of those
+	// among them whose holders are.
 	var stamps, certain []uint64
-	alone := fake{children: g.children(false)}
-	alone.start(0)
+	alone := fake{children: g.children(true)}
+	for range 1 + len(g.arcs) {
+		alone.start(0)
+		for _, a := range g.arcs {
+			if a.strength == process.Ephemeron && a.extra != none && (a.referent == none || alone.reached[a.referent]) {
+				alone.children[a.holder] = append(alone.children[a.holder], a.extra)
+			}
+		}
+		if g.nursery {
+			break
+		}
+	}
 	for i, a := range g.arcs {
 		edges[i] = &model.Edge[*node]{Strength: a.strength, Holder: at(a.holder)}
 		if a.strength != strong {

@@ -1,91 +1,174 @@
 package process
 
 import (
-	"slices"
-	"unsafe"
+	"math/bits"
+	"sync"
 
 	"example.com/weft.git/gccore/object"
+	"example.com/weft.git/gccore/trace"
 )
 
 // A Kind is the set of registered holders that share a [Spec].
 type Kind struct {
-	spec   Spec
-	charge meter
-	lanes  lanes[activity]
+	Spec
+	number int // in its processor
+	memory trace.Memory
+	price  int // bytes set aside for each place
+	lanes  lanes[lane]
 
-	// The holders that have been through a collection, and their places.
-	old       []*chunk
-	oldPlaces int
+	// Mutators add to the lists under mu, a lane at a time. A collection needs no lock.
+	mu sync.Mutex
+	// The holders are in three parts. The first needs no further look in the marking
+	// that is going on, and is otherwise empty.
+	//
+	//	| settled | old | young |
+	holders      []object.Ref
+	settled, old part
+	paid         int
+	// Places of old holders that need a look all the same. The doubts are for the marking,
+	// and the rest were touched since the last promotion.
+	spans   []span
+	doubts  int
+	touches int
+	flooded bool // touches were too many to list, so look at all
+	busy    bool // the collection in hand has something to look at
 }
 
-// An activity is what one thread has done since the last collection.
-type activity struct {
-	young   []*chunk
-	touched []span // places in old holders that may have young referents
-	flooded bool   // they are too many to list, so look at all
-}
+// A part is the holders before some index, with their places and what is paid for them.
+type part struct{ end, places, paid int }
 
-// A span is the places of a holder from first up to end.
+// A span is some of 64 adjacent places, of a holder or among the finalizers.
 type span struct {
-	holder     object.Ref
-	first, end int
+	holder object.Ref
+	first  int
+	mask   uint64
 }
 
-const spanBytes = int(unsafe.Sizeof(span{}))
+func (s span) places(yield func(int) bool) {
+	for mask := s.mask; mask != 0 && yield(s.first+bits.TrailingZeros64(mask)); {
+		mask &= mask - 1
+	}
+}
+
+// A lane is what one thread has done and not yet added to the kind's lists.
+type lane struct {
+	holders []object.Ref
+	spans   []span
+	touches int
+	owed    int
+}
+
+const laneSize = 64
+
+// Price returns the bytes that are set aside for each place of a holder.
+func (k *Kind) Price() int { return k.price }
+
+func (k *Kind) places(holder object.Ref) int {
+	if k.Len == nil {
+		return 1
+	}
+	return k.Len(holder)
+}
+
+func (k *Kind) cost(holder object.Ref, places int) int {
+	if k.Cap != nil {
+		places = k.Cap(holder)
+	}
+	return k.price * places
+}
 
 // Register adds a holder, which stays registered until it dies. No two threads
 // that run at once may give the same number, and numbers should be small.
 func (k *Kind) Register(thread int, holder object.Ref) {
 	l := k.lanes.of(thread)
-	if n := len(l.young); n == 0 || l.young[n-1].n == chunkHolders {
-		l.young = append(l.young, k.newChunk())
+	if l.holders = append(l.holders, holder); k.price > 0 {
+		l.owed += k.cost(holder, k.places(holder))
 	}
-	c := l.young[len(l.young)-1]
-	c.holders[c.n] = holder
-	c.n++
+	if len(l.holders) == laneSize || l.owed > laneSize*k.price {
+		k.flush(l)
+	}
 }
 
-// Touch tells the next nursery collection to look at one place of a registered
-// holder, though the holder is old.
+// Touch tells the next collection to look at one place of a registered holder, though
+// the holder is old.
 func (k *Kind) Touch(thread int, holder object.Ref, i int) {
-	l := k.lanes.of(thread)
-	if n := len(l.touched); n > 0 {
-		if last := &l.touched[n-1]; last.holder == holder && last.first <= i && i <= last.end {
-			last.end = max(last.end, i+1)
-			return
+	l, first, bit := k.lanes.of(thread), i&^63, uint64(1)<<(i&63)
+	if n := len(l.spans); n == 0 || l.spans[n-1].holder != holder || l.spans[n-1].first != first {
+		if n == laneSize {
+			k.flush(l)
+		}
+		l.spans = append(l.spans, span{holder, first, 0})
+	}
+	if last := &l.spans[len(l.spans)-1]; last.mask&bit == 0 {
+		last.mask |= bit
+		l.touches++
+	}
+}
+
+func (k *Kind) flush(l *lane) {
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	k.holders = append(trace.Grow(k.memory, k.holders, len(l.holders)), l.holders...)
+	k.paid += l.owed
+	withinLimit := k.memory.Reserve(l.owed)
+	k.touches += l.touches
+	if len(l.spans) > 0 {
+		k.flooded = k.flooded || !withinLimit || k.touches > k.mostSpans()
+	}
+	if !k.flooded {
+		k.spans = append(trace.Grow(k.memory, k.spans, len(l.spans)), l.spans...)
+	}
+	*l = lane{holders: l.holders[:0], spans: l.spans[:0]}
+}
+
+// mostSpans is where looking at all places costs only a few for each that is listed.
+func (k *Kind) mostSpans() int { return laneSize + k.old.places/8 }
+
+// gather completes the lists at the start of a collection.
+func (k *Kind) gather(c trace.Collection) {
+	for _, l := range k.lanes.all() {
+		if len(l.own.holders)+len(l.own.spans) > 0 {
+			k.flush(&l.own)
 		}
 	}
-	// With this many, looking at all costs no more than a few places for each.
-	if l.flooded = l.flooded || len(l.touched) > 64+k.oldPlaces/8; l.flooded {
+	skipped, spans := k.due(c)
+	k.busy = skipped.end < len(k.holders) || len(spans) > 0
+}
+
+// due returns the holders that a collection can pass over, and the places among them
+// that it cannot.
+func (k *Kind) due(c trace.Collection) (part, []span) {
+	switch {
+	case c.Nursery() && !k.flooded:
+		return k.old, k.spans[k.doubts:]
+	case !c.Nursery() && c.Marking():
+		return k.settled, k.spans
+	}
+	return part{}, nil
+}
+
+// collected records what a collection left.
+func (k *Kind) collected(c trace.Collection, survivors part, stepping bool) {
+	k.holders = k.holders[:survivors.end]
+	if k.paid != survivors.paid {
+		k.memory.Reserve(survivors.paid - k.paid)
+		k.paid = survivors.paid
+	}
+	if !c.Promotes() {
 		return
 	}
-	before := cap(l.touched)
-	if l.touched = append(l.touched, span{holder, i, i + 1}); cap(l.touched) > before {
-		k.charge((cap(l.touched) - before) * spanBytes)
+	// What was touched may have been settled before.
+	k.old, k.doubts = survivors, len(k.spans)
+	if !c.Nursery() || !stepping || k.flooded || k.doubts > k.mostSpans()+len(k.holders) {
+		k.settled, k.spans, k.doubts = part{}, k.spans[:0], 0
 	}
-}
-
-// takeDue removes and returns what a collection has to look at.
-func (k *Kind) takeDue(nursery bool) (due []*chunk, touched []span) {
-	all := !nursery || slices.ContainsFunc(k.lanes.all(), func(l *lane[activity]) bool { return l.own.flooded })
-	if all {
-		due, k.old, k.oldPlaces = k.old, nil, 0
+	if k.touches, k.flooded = 0, false; !c.Nursery() {
+		k.holders, k.spans = trace.Shrink(k.memory, k.holders), trace.Shrink(k.memory, k.spans)
 	}
-	for _, lane := range k.lanes.all() {
-		l := &lane.own
-		due = append(due, l.young...)
-		if !all {
-			touched = append(touched, l.touched...)
-		}
-		if l.touched != nil {
-			k.charge(-cap(l.touched) * spanBytes)
-		}
-		*l = activity{}
-	}
-	return due, touched
 }
 
 func (k *Kind) reset() {
 	k.lanes.reset()
-	k.old, k.oldPlaces = nil, 0
+	k.holders, k.settled, k.old, k.paid = nil, part{}, part{}, 0
+	k.spans, k.doubts, k.touches, k.flooded = nil, 0, 0, false
 }

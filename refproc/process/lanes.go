@@ -10,15 +10,15 @@ import (
 // orders the two, so neither takes a lock.
 type lanes[T any] struct {
 	growing sync.Mutex
-	list    atomic.Pointer[[]*lane[T]]
+	list    atomic.Pointer[[]*padded[T]]
 }
 
-type lane[T any] struct {
+type padded[T any] struct {
 	own T
 	_   [64]byte // keeps lanes out of each other's cache lines
 }
 
-func (l *lanes[T]) all() []*lane[T] {
+func (l *lanes[T]) all() []*padded[T] {
 	if list := l.list.Load(); list != nil {
 		return *list
 	}
@@ -37,7 +37,7 @@ func (l *lanes[T]) add(thread int) *T {
 	defer l.growing.Unlock()
 	list := l.all()
 	for len(list) <= thread {
-		list = append(list, new(lane[T]))
+		list = append(list, new(padded[T]))
 	}
 	l.list.Store(&list)
 	return &list[thread].own

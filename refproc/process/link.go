@@ -2,162 +2,160 @@ package process
 
 import (
 	"math/bits"
-	"slices"
 	"time"
+	"unsafe"
 
 	"example.com/weft.git/gccore/object"
 	"example.com/weft.git/gccore/trace"
 )
 
-// A link is an edge that counts once two objects have been reached. Either may be
-// Nil, for one that has been.
+// A link is something to do once an object has been reached:
 //
-//	                   first    second  target
-//	ephemeron          key      holder  value
-//	retained soft      holder           referent
-//	finalizer          queue            value
-//	chosen finalizer   queue            object
+//	on                 then
+//	an ephemeron's key retain its value
+//	a holder           follow its places
+//	a queue            follow its records
+//
+// Each place and each queue has at most one at a time, and has paid for it.
 type link struct {
-	first, second object.Ref
-	target        object.Ref // Nil once it is retained
-	next          *link      // in a waitlist
+	on     object.Ref // Nil once the link is spent
+	target object.Ref
+	kind   uint32 // valueLink, queueLink, or the number of a Kind plus firstKind
+	next   uint32 // one more than an index: in a bucket, or among the spent
 }
 
-func (p *packet) link(first, second, target object.Ref) {
-	if first == object.Nil && second == object.Nil {
-		p.ready = append(roomy(p.ready), target)
+const (
+	valueLink = iota
+	queueLink
+	firstKind
+)
+
+// linkBytes includes a bucket.
+const linkBytes = int(unsafe.Sizeof(link{})) + 4
+
+// A waitlist holds the links that are not spent. It is a plain list, until a chain
+// calls for a hash table by the object that each waits for.
+type waitlist struct {
+	links   []link
+	spent   uint32
+	buckets []uint32 // empty while it is a plain list
+	visit   func(object.Ref)
+}
+
+func (r *round) await(l link) {
+	i := r.spent
+	if i != 0 {
+		r.spent = r.links[i-1].next
+		r.links[i-1] = l
 	} else {
-		p.links = append(roomy(p.links), link{first: first, second: second, target: target})
+		r.links = append(trace.Grow(r.config.Memory, r.links, 1), l)
+		i = uint32(len(r.links))
+	}
+	switch {
+	case len(r.buckets) == 0:
+	case len(r.links) > 2*len(r.buckets):
+		r.rehash()
+	default:
+		r.hash(i)
 	}
 }
 
-// roomy doubles a full list. One table can fill it with millions, which append
-// would copy five times over.
-func roomy[T any](list []T) []T {
-	if len(list) < cap(list) {
-		return list
+// spend does what link i was waiting for. It must be in no bucket.
+func (r *round) spend(i uint32) {
+	l := r.links[i-1]
+	r.links[i-1], r.spent = link{next: r.spent}, i
+	if l.kind == valueLink {
+		r.keep(l.target)
+		return
 	}
-	return slices.Grow(list, len(list))
-}
-
-// advance retains l's target, or else leaves in first what l is waiting for.
-func (l *link) advance(c trace.Collection, t tracer) {
-	for l.first != object.Nil || l.second != object.Nil {
-		if l.first != object.Nil {
-			if _, reached := c.Locate(l.first); !reached {
-				return
-			}
-		}
-		l.first, l.second = l.second, object.Nil
+	if now, _ := r.c.Locate(l.on); l.kind == queueLink {
+		r.linkQueue(now)
+	} else {
+		r.linkHolder(r.kinds[l.kind-firstKind], now)
 	}
-	t.retain(l.target)
-	l.target = object.Nil
-}
-
-func (l link) spent() bool { return l.target == object.Nil }
-
-// follow retains what the packet's links lead to so far.
-func (p *packet) follow() {
-	for _, o := range p.ready {
-		p.retain(o)
-	}
-	p.ready = p.ready[:0]
-	for i := range p.links {
-		p.links[i].advance(p.collection, p.tracer)
-	}
-	p.links = slices.DeleteFunc(p.links, link.spent)
-}
-
-func (b *batch) pending() (n int) {
-	for _, p := range b.packets {
-		n += len(p.ready) + len(p.links)
-	}
-	return n
 }
 
 // closure traces until no link leads further.
 //
-// Most heaps get there in a round or two, which all workers share. But a chain
-// can take a round for each link, so what is left then goes on a waitlist.
-func (all batches) closure(c trace.Collection) {
-	const rounds = 3
-	for range rounds {
-		moved := false
-		for _, b := range all {
-			if before := b.pending(); before > 0 {
-				b.run((*packet).follow)
-				moved = moved || b.pending() < before
-			}
+// Most heaps get there in a pass or two. But a chain can take a pass for each link, so
+// what is left then is hashed, and each first visit looks its object up.
+func (r *round) closure() {
+	if r.retained == 0 {
+		return
+	}
+	defer func(start time.Time) {
+		if r.retained = 0; r.tallies[Ephemeron].Kind != "" {
+			r.tallies[Ephemeron].Time += time.Since(start)
 		}
-		if !moved {
+	}(time.Now())
+	const passes = 3
+	for range passes {
+		r.c.Drain()
+		r.retained = 0
+		if r.pass(); r.retained == 0 {
 			return
 		}
 	}
-	all.await(c)
+	// The pass catches what was reached before the watch began.
+	r.c.WatchVisits(r.visit)
+	r.pass()
+	r.rehash()
+	r.c.Drain()
+	r.c.WatchVisits(nil)
+	r.buckets = r.buckets[:0]
 }
 
-// await advances each link only when the object it waits for is visited.
-func (all batches) await(c trace.Collection) {
-	n, busiest := 0, all[0]
-	for _, b := range all {
-		if n += b.pending(); b.pending() > busiest.pending() {
-			busiest = b
-		}
-	}
-	if n == 0 {
-		return
-	}
-	defer busiest.clock(time.Now())
-	q, worker := c.Local()
-	w := waitlist{c, tracer{c.Delegate(), q, worker}, make([]*link, 1<<bits.Len(uint(n)))}
-	c.WatchVisits(w.visited)
-	for _, b := range all {
-		for _, p := range b.packets {
-			for i := range p.links {
-				w.advance(&p.links[i])
-			}
-		}
-	}
-	c.Drain()
-	c.WatchVisits(nil)
-	for _, b := range all {
-		for _, p := range b.packets {
-			for i := range p.links {
-				p.links[i].next = nil // or a pooled packet would keep others' lists
-			}
-			p.links = slices.DeleteFunc(p.links, link.spent)
+// pass spends the links whose objects have been reached.
+func (r *round) pass() {
+	for i := 0; i < len(r.links); i++ {
+		if on := r.links[i].on; on != object.Nil && !r.unreached(on) {
+			r.spend(uint32(i + 1))
 		}
 	}
 }
 
-// A waitlist is a chained hash table of links, by the object they wait for.
-type waitlist struct {
-	collection trace.Collection
-	tracer     tracer
-	buckets    []*link
+func (r *round) rehash() {
+	n := 1 << bits.Len(uint(len(r.links)/2))
+	r.buckets = trace.Grow(r.config.Memory, r.buckets[:0], n)[:n]
+	clear(r.buckets)
+	for i, l := range r.links {
+		if l.on != object.Nil {
+			r.hash(uint32(i + 1))
+		}
+	}
+}
+
+func (w *waitlist) hash(i uint32) {
+	head := w.bucket(w.links[i-1].on)
+	w.links[i-1].next, *head = *head, i
 }
 
 // bucket keeps neighbours in the heap close in the table, since they tend to be
 // visited together, and scatters each 32 KiB of addresses.
-func (w *waitlist) bucket(o object.Ref) **link {
+func (w *waitlist) bucket(o object.Ref) *uint32 {
 	scatter := uint64(o>>15) * 0x9e3779b97f4a7c15 >> 32
 	return &w.buckets[(uint64(o>>3)+scatter)&uint64(len(w.buckets)-1)]
 }
 
-func (w *waitlist) advance(l *link) {
-	if l.advance(w.collection, w.tracer); !l.spent() {
-		head := w.bucket(l.first)
-		l.next, *head = *head, l
+func (r *round) visited(o object.Ref) {
+	for at := r.bucket(o); *at != 0; {
+		i := *at
+		l := &r.links[i-1]
+		if l.on != o {
+			at = &l.next
+			continue
+		}
+		kind := l.kind
+		*at = l.next
+		if r.spend(i); kind != valueLink { // it may have added links, and moved the table
+			at = r.bucket(o)
+		}
 	}
 }
 
-func (w *waitlist) visited(o object.Ref) {
-	for at := w.bucket(o); *at != nil; {
-		if l := *at; l.first == o {
-			*at, l.first = l.next, object.Nil
-			w.advance(l)
-		} else {
-			at = &l.next
-		}
+// finish drops the links, and their memory unless keep is set.
+func (w *waitlist) finish(m trace.Memory, keep bool) {
+	if w.links, w.spent = w.links[:0], 0; !keep {
+		w.links, w.buckets = trace.Shrink(m, w.links), trace.Shrink(m, w.buckets)
 	}
 }

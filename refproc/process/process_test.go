@@ -117,6 +117,7 @@ func TestLargeListsAreSplitIntoPackets(t *testing.T) {
 		for i := 1; i <= n; i++ {
 			g.arcs = append(g.arcs, arc{strong, 0, i, none, 0}, arc{strength, i, n + i, none, uint64(i)})
 		}
+		s.silent = true
 		s.collect(g)
 		assert.Greater(t, s.fake.shards, 4)
 		want := n

@@ -1,7 +1,6 @@
 package process
 
 import (
-	"slices"
 	"sync"
 	"sync/atomic"
 
@@ -9,20 +8,19 @@ import (
 	"example.com/weft.git/gccore/trace"
 )
 
-// Config connects a [Processor] to its surroundings. Any field may be zero.
+// Config connects a [Processor] to its surroundings.
 type Config struct {
+	// Memory holds the processor's lists. It is the only field that may not be zero.
+	Memory trace.Memory
 	// Encoding is that of the words in notices.
 	Encoding object.Encoding
-	// SoftPolicy defaults to [DefaultSoftPolicy].
+	// SoftPolicy replaces the default; see [DefaultSoftPolicy].
 	SoftPolicy SoftPolicy
-	// Charge hears how many bytes the processor's lists have grown by, or if
-	// negative, shrunk by. It must not collect.
-	Charge func(bytes int)
 	// QueueOf returns the Go side of a queue. It is needed if there are any.
 	QueueOf func(object.Ref) *Queue
 }
 
-// A Processor is a [trace.Hook] for any number of kinds of holder, and for
+// A Processor is a [trace.IncrementalHook] for any number of kinds of holder, and for
 // finalizers.
 type Processor struct {
 	Queues Queues
@@ -32,17 +30,19 @@ type Processor struct {
 
 	mu    sync.Mutex
 	kinds []*Kind // only ever appended to
+
+	// Only collections write these.
+	round    round
+	soft     softness
+	stepping stepping
 }
 
 // New returns a processor with no kinds.
 func New(c Config) *Processor {
-	if c.SoftPolicy == nil {
-		c.SoftPolicy = DefaultSoftPolicy
-	}
-	if c.Charge == nil {
-		c.Charge = func(int) {}
-	}
-	return &Processor{config: c, Queues: Queues{encoding: c.Encoding, charge: c.Charge, queueOf: c.QueueOf}}
+	p := &Processor{config: c, Queues: Queues{encoding: c.Encoding, memory: c.Memory, queueOf: c.QueueOf}}
+	p.round.Processor = p
+	p.round.visit = p.round.visited
+	return p
 }
 
 // Define adds a kind.
@@ -50,10 +50,16 @@ func (p *Processor) Define(spec Spec) (*Kind, error) {
 	if err := spec.validate(); err != nil {
 		return nil, err
 	}
-	k := &Kind{spec: spec, charge: p.config.Charge}
+	k := &Kind{Spec: spec, memory: p.config.Memory}
+	if spec.Strength == Soft || spec.Strength == Ephemeron {
+		k.price = linkBytes
+	}
+	if spec.Enqueue != nil {
+		k.price += recordBytes
+	}
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	p.kinds = append(p.kinds, k)
+	k.number, p.kinds = len(p.kinds), append(p.kinds, k)
 	return k, nil
 }
 
@@ -68,73 +74,29 @@ func (p *Processor) allKinds() []*Kind {
 // that collections have fired.
 func (p *Processor) Cleared(s Strength) int { return int(p.cleared[s].Load()) }
 
-// Prepare implements [trace.Hook]. It keeps cancelled notices from being traced.
-func (p *Processor) Prepare(c trace.Collection) {
-	p.Queues.mu.Lock()
-	defer p.Queues.mu.Unlock()
-	if !c.Nursery() {
-		p.Queues.purge()
-	}
-}
+// Stepping reports whether [Kind.Touch] is due even for a write of an old object, since
+// a marking may have set the place aside. Only a collection changes the answer.
+func (p *Processor) Stepping() bool { return p.stepping.begun }
+
+// Prepare implements [trace.Hook].
+func (*Processor) Prepare(trace.Collection) {}
 
 // Process implements [trace.Hook].
 func (p *Processor) Process(c trace.Collection) {
 	p.Queues.mu.Lock()
 	defer p.Queues.mu.Unlock()
-	var fields batches
-	for _, k := range p.allKinds() {
-		if b := newBatch(c, k); b != nil {
-			fields = append(fields, b)
-		}
+	if !c.Marking() {
+		p.stepping = stepping{}
 	}
-	final := p.Queues.newBatch(c)
-	p.judge(c, fields, final)
-
-	var tallies [strengths]trace.Tally
-	for _, b := range fields {
-		b.finish(&tallies[b.Strength], &p.Queues)
-	}
-	if final != nil {
-		final.finish(&tallies[Final])
-	}
-	p.Queues.sweep(c)
-	for s, t := range tallies {
-		if t.Kind != "" {
-			p.cleared[s].Add(int64(t.Cleared))
-			c.Record(t)
-		}
+	p.round.begin(c).judge()
+	if !c.Nursery() {
+		p.stepping = stepping{}
 	}
 }
 
-// judge takes the first five steps that the package's comment gives.
-func (p *Processor) judge(c trace.Collection, fields batches, final *finalBatch) {
-	soft := fields.of(Soft)
-	soft.chooseCutoff(c, p.config.SoftPolicy)
-	linked := slices.Concat(soft, fields.of(Ephemeron))
-	linked.sweep((*packet).findLinks, false)
-	if final != nil {
-		final.findLinks()
-		linked = append(linked, &final.batch)
-	}
-	linked.closure(c)
-
-	if final != nil {
-		// If nothing is chosen then R2 is R1, and the last sweep serves for both.
-		if final.choose() {
-			slices.Concat(soft, fields.of(Weak)).sweep((*packet).clearEarly, false)
-			linked.closure(c)
-		}
-		final.settle()
-	}
-	fields.sweep((*packet).settle, true)
-}
-
-// Notify implements [trace.Hook].
-func (p *Processor) Notify() {
-	p.Queues.mu.Lock()
-	defer p.Queues.mu.Unlock()
-	p.Queues.announce()
-}
+// Notify implements [trace.Hook]. Waiters are woken as their notices come, and go on
+// when the pause is over.
+func (*Processor) Notify() {}
 
 // Reset implements [trace.Hook].
 func (p *Processor) Reset() {
@@ -142,6 +104,7 @@ func (p *Processor) Reset() {
 		k.reset()
 	}
 	p.Queues.reset()
+	p.round.waitlist, p.soft, p.stepping = waitlist{visit: p.round.visit}, softness{}, stepping{}
 	for s := range p.cleared {
 		p.cleared[s].Store(0)
 	}

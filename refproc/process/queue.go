@@ -1,9 +1,7 @@
 package process
 
 import (
-	"slices"
 	"sync"
-	"sync/atomic"
 
 	"example.com/weft.git/gccore/object"
 	"example.com/weft.git/gccore/trace"
@@ -26,148 +24,158 @@ type Notice struct {
 	Value  object.Word // given at registration
 }
 
-// A Queue is the Go side of an object that gathers notices. That object's scan
-// must call [Queues.Scan].
+// A Queue is the Go side of an object that gathers notices. The processor keeps their
+// objects alive for as long as that object is, so it needs no scanning.
 type Queue struct {
 	Reversed bool // hand out the newest first
 
-	notices records
-	closed  bool
-	object  object.Ref // Nil unless the queue is in Queues.filled
+	closed     bool
+	head, tail id
+	// While a collection waits for the queue to be reached, its finalizers are chained
+	// from here.
+	awaited bool
+	waiting id
+	// news holds a token while the queue may have something for a waiter. Whoever takes
+	// the token and leaves something behind puts it back, so each notice wakes one.
+	// TestWaitersTakeEveryFinalizerOnce checks that no wake-up is lost.
+	news chan struct{}
 }
+
+// QueueBytes is the memory to charge for a queue.
+const QueueBytes = 32 + 112 + linkBytes // itself, a channel, and its place in a waitlist
 
 // Closed reports whether [Queues.Close] has been called on the queue.
 func (q *Queue) Closed() bool { return q.closed }
 
+func (q *Queue) announce() {
+	if q.news != nil && (q.head != 0 || q.closed) {
+		select {
+		case q.news <- struct{}{}:
+		default:
+		}
+	}
+}
+
 // Queues holds the queues of a [Processor], and the finalizers that are bound for them.
 type Queues struct {
 	encoding object.Encoding
-	charge   meter
+	memory   trace.Memory
 	queueOf  func(object.Ref) *Queue
 
-	// Finalizers that have not fired, which are kept like the holders of a Kind.
-	young     lanes[registrations]
-	old       records
-	oldValues bool // some of the old may have references for values
-
 	// mu guards the rest, and every Queue. No holder of it reaches a safepoint.
-	mu        sync.Mutex
-	cancelled ticketSet     // since the last full collection
-	filled    []*Queue      // those that may hold pages
-	oldFilled int           // filled[:oldFilled] have been through a collection
-	news      chan struct{} // nil while nobody waits
-	stale     bool          // a queue has changed since news was made
+	mu sync.Mutex
+	records
+	open object.Ref // the queue of the last Register, until it closes or may have moved
+}
 
-	_       [64]byte // keeps tickets out of the others' cache lines
-	tickets atomic.Uint64
+// TryRegister is [Queues.Register], unless that would take more memory or queue is not
+// the one that it had last. It returns zero then.
+func (s *Queues) TryRegister(queue object.Ref, n Notice) (t Ticket) {
+	s.mu.Lock()
+	if queue == s.open && queue != object.Nil && len(s.list) < min(cap(s.list), MaxRecords) {
+		s.add(watching, queue, n)
+		t = s.tickets
+	}
+	s.mu.Unlock()
+	return t
+}
+
+// Full reports whether the next Register will take more memory.
+func (s *Queues) Full() bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return len(s.list) == cap(s.list)
+}
+
+// Register adds a finalizer, which gives an open queue this notice once its object is
+// unreachable. The cause is Revived or Gone. Meanwhile the queue keeps the value alive,
+// and the finalizer does not keep the queue alive. It returns zero past [MaxRecords].
+func (s *Queues) Register(queue object.Ref, n Notice) Ticket {
+	s.mu.Lock()
+	s.open, s.list = queue, trace.Grow(s.memory, s.list, 1)
+	defer s.mu.Unlock()
+	if len(s.list) >= MaxRecords {
+		return 0
+	}
+	s.add(watching, queue, n)
+	return s.tickets
+}
+
+// Cancel keeps a finalizer's notice from being taken, and reports false if it was
+// taken, was cancelled before, or died with its queue.
+func (s *Queues) Cancel(t Ticket) bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	switch r := s.find(t); {
+	case r == nil:
+		return false
+	case r.status() == watching:
+		r.set(void)
+	case r.status() == queued:
+		r.set(cancelled) // its queue may be moving just now, so it stays linked
+	default:
+		return false
+	}
+	s.voids++
+	return true
+}
+
+// Send adds a notice to a queue.
+func (s *Queues) Send(queue object.Ref, n Notice) {
+	q := s.queueOf(queue)
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.list = trace.Grow(s.memory, s.list, 1)
+	s.enqueue(q, s.add(queued, queue, n))
+	q.announce()
 }
 
 // Take removes the next notice from q.
-func (s *Queues) Take(q *Queue) (Notice, bool) {
+func (s *Queues) Take(q *Queue) (n Notice, ok bool) {
 	s.mu.Lock()
-	for !q.notices.empty() {
-		var r record
-		if q.Reversed {
-			r = q.notices.popBack(s.charge)
-		} else {
-			r = q.notices.popFront(s.charge)
+	for q.head != 0 && !ok {
+		r := s.at(q.head)
+		if ok = r.status() == queued; ok {
+			n = Notice{r.cause(), r.object, r.value}
+			s.voids++
 		}
-		if !s.cancelled.has(r.ticket()) {
-			s.mu.Unlock()
-			return r.notice(), true
-		}
+		r.set(void)
+		q.head = r.next
 	}
+	q.announce()
 	s.mu.Unlock()
-	return Notice{}, false
+	return n, ok
 }
 
-// Send adds a notice to a queue. The caller owes the queue a write barrier.
-func (s *Queues) Send(queue object.Ref, n Notice) {
+// News returns a channel to wait on once Take has found q empty and open. Call Take
+// after each receive from it.
+func (s *Queues) News(q *Queue) <-chan struct{} {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.send(queue, n)
-	s.announce()
-}
-
-func (s *Queues) send(queue object.Ref, n Notice) {
-	s.fill(queue).push(record{n.Object, n.Value, queue, uint64(n.Cause)}, s.charge)
-}
-
-// News returns a channel that is closed once any queue has been filled or closed.
-// A waiter calls it before it finds its queue empty, and so loses no wake-up.
-// TestWaitersTakeEveryFinalizerOnce checks this.
-func (s *Queues) News() <-chan struct{} {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if s.news == nil {
-		s.news = make(chan struct{})
+	if q.news == nil {
+		q.news = make(chan struct{}, 1)
+		q.announce()
 	}
-	return s.news
+	return q.news
 }
 
-// announce needs mu.
-func (s *Queues) announce() {
-	if s.stale && s.news != nil {
-		close(s.news)
-		s.news = nil
-	}
-	s.stale = false
-}
-
-// Scan names the objects in q to the collector.
-func (s *Queues) Scan(q *Queue, visit func(object.Ref) object.Ref) {
-	for r := range q.notices.each {
-		for _, w := range [...]*object.Word{&r.object, &r.value} {
-			if o := s.encoding.Unbox(*w); o != object.Nil {
-				*w = w.WithRef(visit(o))
-			}
-		}
-	}
-}
-
-// fill returns the list of a queue's notices, to be added to.
-func (s *Queues) fill(queue object.Ref) *records {
+// Close fires all of a queue's finalizers. The world must be stopped.
+func (s *Queues) Close(queue object.Ref) {
 	q := s.queueOf(queue)
-	if q.object == object.Nil {
-		q.object, s.filled = queue, append(s.filled, q)
-	}
-	s.stale = true
-	return &q.notices
-}
-
-// purge removes the notices of cancelled finalizers.
-func (s *Queues) purge() {
-	if len(s.cancelled) == 0 {
-		return
-	}
-	for _, q := range s.filled {
-		q.notices.remove(func(r record) bool { return s.cancelled.has(r.ticket()) }, s.charge)
-	}
-}
-
-// sweep frees the pages of queues that died. After a full collection no cancelled
-// finalizer is left, so it forgets their tickets.
-func (s *Queues) sweep(c trace.Collection) {
-	if !c.Nursery() {
-		s.purge()
-		s.cancelled.clear(s.charge)
-		s.oldFilled = 0
-	}
-	kept := slices.DeleteFunc(s.filled[s.oldFilled:], func(q *Queue) bool {
-		var reached bool
-		if q.object, reached = c.Locate(q.object); !reached || q.notices.empty() {
-			q.notices.free(s.charge)
-			q.object = object.Nil
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for i := range s.list {
+		if r := &s.list[i]; r.status() == watching && r.queue == queue {
+			s.enqueue(q, id(i+1))
 		}
-		return q.object == object.Nil
-	})
-	s.oldFilled += len(kept)
-	s.filled = s.filled[:s.oldFilled]
+	}
+	q.closed, s.open = true, object.Nil
+	q.announce()
 }
 
+// reset keeps counting tickets, so that an old one cancels nothing new.
 func (s *Queues) reset() {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.young.reset()
-	s.old, s.cancelled, s.filled, s.oldFilled = records{}, nil, nil, 0
+	s.records, s.open = records{tickets: s.tickets}, object.Nil
 }

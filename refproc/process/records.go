@@ -1,143 +1,128 @@
 package process
 
 import (
-	"sync"
+	"cmp"
+	"slices"
 	"unsafe"
 
 	"example.com/weft.git/gccore/object"
+	"example.com/weft.git/gccore/trace"
 )
 
-// A record is a finalizer, before or after it fires, or a cleared holder in a queue.
+// A Ticket numbers finalizers from one, in the order of their registration.
+type Ticket uint64
+
+// A record is a finalizer or a notice. It stays where it is when it fires, and is only
+// linked into its queue, so firing takes no memory.
 type record struct {
 	object, value object.Word
-	queue         object.Ref // Nil once the record is void
-	state         uint64     // the ticket, firedBit and the cause
+	queue         object.Ref
+	state         uint64 // the ticket, the status and the cause
+	prev, next    id     // in its queue; see also Queue.waiting
 }
+
+const recordBytes = int(unsafe.Sizeof(record{}))
+
+// An id is one more than the index of a record, or zero for none.
+type id uint32
+
+// MaxRecords is the most finalizers and notices that a processor can hold.
+const MaxRecords = 1 << 31
+
+type status uint8
 
 const (
-	causeBits   = 3
-	firedBit    = 4
-	ticketShift = 3
-
-	pageRecords = 128
-	recordBytes = int(unsafe.Sizeof(record{}))
+	void      status = iota // taken, cancelled or dead, and soon to be dropped
+	watching                // a finalizer that has not fired
+	chosen                  // one that this collection fires and revives the object of
+	queued                  // a notice
+	cancelled               // a notice that Take will pass over
+	pending                 // a place that this collection has cleared; see round.cleared
 )
 
-func (r *record) cause() Cause   { return Cause(r.state & causeBits) }
-func (r *record) ticket() Ticket { return Ticket(r.state >> ticketShift) }
+func newState(t Ticket, s status, c Cause) uint64 { return uint64(t)<<5 | uint64(s)<<2 | uint64(c) }
 
-func (r *record) fired() bool { return r.state&firedBit != 0 }
+func (r *record) ticket() Ticket { return Ticket(r.state >> 5) }
+func (r *record) status() status { return status(r.state >> 2 & 7) }
+func (r *record) cause() Cause   { return Cause(r.state & 3) }
+func (r *record) set(s status)   { r.state = r.state&^(7<<2) | uint64(s)<<2 }
 
-func (r *record) notice() Notice { return Notice{r.cause(), r.object, r.value} }
+// records is all the records of a processor, in the order of their tickets.
+type records struct {
+	list    []record
+	old     int // list[:old] have been through a collection that promoted
+	voids   int // about how many are void or cancelled
+	tickets Ticket
+	// Those whose cause is Cleared were paid for by their holders. The list is charged
+	// for as a whole, so that much is refunded.
+	cleared, refunded int
 
-// fire marks a finalizer. A cleanup lets go of its object.
-func (r *record) fire() {
-	if r.state |= firedBit; r.cause() == Gone {
+	// The marking that is going on needs no further look at list[:examined], but for
+	// the doubts, which are in order.
+	examined int
+	doubts   []span
+}
+
+func (l *records) at(i id) *record { return &l.list[i-1] }
+
+// add needs room.
+func (l *records) add(s status, queue object.Ref, n Notice) id {
+	if l.tickets++; n.Cause == Cleared {
+		l.cleared++
+	}
+	l.list = l.list[:len(l.list)+1]
+	l.list[len(l.list)-1] = record{object: n.Object, value: n.Value, queue: queue, state: newState(l.tickets, s, n.Cause)}
+	return id(len(l.list))
+}
+
+func (l *records) find(t Ticket) *record {
+	i, found := slices.BinarySearchFunc(l.list, t, func(r record, t Ticket) int { return cmp.Compare(r.ticket(), t) })
+	if !found {
+		return nil
+	}
+	return &l.list[i]
+}
+
+// due returns the records that a collection has to look at: the spans, and all from
+// an index on.
+func (l *records) due(c trace.Collection) ([]span, int) {
+	switch {
+	case c.Nursery():
+		return nil, l.old
+	case c.Marking() && l.voids <= len(l.list)/2:
+		return l.doubts, l.examined
+	}
+	return nil, 0
+}
+
+// enqueue makes a record a notice. A cleanup lets go of its object.
+func (l *records) enqueue(q *Queue, i id) {
+	r := l.at(i)
+	if r.set(queued); r.cause() == Gone {
 		r.object = 0
 	}
-}
-
-// A meter hears how many bytes lists have grown by, or if negative, shrunk by.
-type meter func(bytes int)
-
-// records is a list in pages, none of which is empty. They start small, for the
-// sake of short lists.
-type records struct {
-	pages [][]record
-	taken int // from the front of the first page
-}
-
-var fullPages = sync.Pool{New: func() any { return new([pageRecords]record) }}
-
-func (l *records) empty() bool { return len(l.pages) == 0 }
-
-// tryPush reports false if it would need another page.
-func (l *records) tryPush(r record) bool {
-	if l.empty() {
-		return false
-	}
-	last := &l.pages[len(l.pages)-1]
-	n := len(*last)
-	if n < cap(*last) {
-		*last = (*last)[:n+1]
-		(*last)[n] = r
-	}
-	return n < cap(*last)
-}
-
-func (l *records) push(r record, charge meter) {
-	for !l.tryPush(r) {
-		l.addPage(charge)
+	switch {
+	case q.head == 0:
+		r.next, q.head, q.tail = 0, i, i
+	case q.Reversed:
+		r.next, l.at(q.head).prev, q.head = q.head, i, i
+	default:
+		r.prev, r.next, l.at(q.tail).next, q.tail = q.tail, 0, i, i
 	}
 }
 
-func (l *records) addPage(charge meter) {
-	var page []record
-	if size := 4 << min(len(l.pages), 5); size < pageRecords {
-		page = make([]record, 0, size)
+// relink has the neighbours of notice i point to next and prev in its place. The prev
+// of a queue's head means nothing, which spares Take a write.
+func (l *records) relink(q *Queue, i, next, prev id) {
+	r := l.at(i)
+	if q.head == i {
+		q.head = next
 	} else {
-		page = fullPages.Get().(*[pageRecords]record)[:0]
+		l.at(r.prev).next = next
 	}
-	charge(cap(page) * recordBytes)
-	l.pages = append(l.pages, page)
-}
-
-func freePage(page []record, charge meter) {
-	charge(-cap(page) * recordBytes)
-	if cap(page) == pageRecords {
-		fullPages.Put((*[pageRecords]record)(page[:pageRecords]))
+	if r.next == 0 {
+		q.tail = prev
+	} else {
+		l.at(r.next).prev = prev
 	}
-}
-
-// popFront and popBack need a list that is not empty. Once popFront is used,
-// popBack must not be.
-func (l *records) popFront(charge meter) record {
-	page := l.pages[0]
-	r := page[l.taken]
-	if l.taken++; l.taken == len(page) {
-		l.pages[0], l.pages, l.taken = nil, l.pages[1:], 0
-		freePage(page, charge)
-	}
-	return r
-}
-
-func (l *records) popBack(charge meter) record {
-	last := len(l.pages) - 1
-	page := l.pages[last]
-	r := page[len(page)-1]
-	if l.pages[last] = page[:len(page)-1]; len(page) == 1 {
-		l.pages[last], l.pages = nil, l.pages[:last]
-		freePage(page, charge)
-	}
-	return r
-}
-
-func (l *records) each(yield func(*record) bool) {
-	skip := l.taken
-	for _, page := range l.pages {
-		for i := skip; i < len(page); i++ {
-			if !yield(&page[i]) {
-				return
-			}
-		}
-		skip = 0
-	}
-}
-
-// remove drops the records that unwanted accepts, and the pages that held them.
-func (l *records) remove(unwanted func(record) bool, charge meter) {
-	var kept records
-	for !l.empty() {
-		if r := l.popFront(charge); !unwanted(r) {
-			kept.push(r, charge)
-		}
-	}
-	*l = kept
-}
-
-func (l *records) free(charge meter) {
-	for _, page := range l.pages {
-		freePage(page, charge)
-	}
-	*l = records{}
 }

@@ -18,6 +18,9 @@ type SoftPolicy func(used, limit int) (share float64)
 
 // DefaultSoftPolicy gives up nothing until three quarters of the limit is used,
 // and from there a share that grows to a half at the limit.
+//
+// With no limit it gives up nothing. A processor that was given no policy then lets
+// soft referents take about as much as the strongly reachable objects, or 32 MiB.
 func DefaultSoftPolicy(used, limit int) float64 {
 	if limit == 0 {
 		return 0
@@ -25,62 +28,115 @@ func DefaultSoftPolicy(used, limit int) float64 {
 	return min(max(2*(float64(used)/float64(limit)-0.75), 0), 1)
 }
 
+// minSoftBytes is what a heap with no limit keeps softly, however small it is.
+const minSoftBytes = 32 << 20
+
 // retainNone is a cutoff that no stamp meets.
 const retainNone = math.MaxUint64
 
-func (b *batch) retains(holder object.Ref, i int) bool {
-	return b.cutoff == 0 || b.cutoff != retainNone && b.LastUse(holder, i) >= b.cutoff
+// softness is what the processor knows of its soft referents.
+type softness struct {
+	bytes int // that the last full collection kept for their sake
+	// The stamps of the referents that are not reached. A holder that is not reached may
+	// be dead, or lie behind a soft referent, so the certain ones are sampled apart.
+	all, certain sample
 }
 
-func (soft batches) chooseCutoff(c trace.Collection, policy SoftPolicy) {
-	if len(soft) == 0 || c.Nursery() {
-		return
+// A sample holds all the stamps that it is given, or if they are many, every so many.
+type sample struct {
+	stamps      []uint64
+	seen, every int
+}
+
+const maxSample = 4096
+
+func (s *sample) add(m trace.Memory, stamp uint64) {
+	if len(s.stamps) == maxSample {
+		for i := range maxSample / 2 {
+			s.stamps[i] = s.stamps[2*i]
+		}
+		s.stamps, s.every = s.stamps[:maxSample/2], 2*s.every+1
 	}
-	share := 1.0
-	if !c.LastResort() {
-		share = policy(c.Usage())
+	if s.seen&s.every == 0 {
+		s.stamps = append(trace.Grow(m, s.stamps, 1), stamp)
 	}
-	var cutoff uint64
-	if share >= 1 {
-		cutoff = retainNone
-	} else if share > 0 {
-		cutoff = soft.quantile(share)
+	s.seen++
+}
+
+// after returns the least stamp that a share of the sample comes before, or retainNone
+// if it is empty. It empties the sample.
+func (s *sample) after(m trace.Memory, share float64) uint64 {
+	cutoff := uint64(retainNone)
+	if n := len(s.stamps); n > 0 && share > 0 && share < 1 {
+		slices.Sort(s.stamps)
+		cutoff = min(s.stamps[int(math.Ceil(share*float64(n)))-1], retainNone-1) + 1
 	}
-	for _, b := range soft {
-		b.cutoff = cutoff
+	*s = sample{stamps: trace.Shrink(m, s.stamps[:0])}
+	return cutoff
+}
+
+func (r *round) retains(k *Kind, holder object.Ref, i int) bool {
+	return r.cutoff == 0 || r.cutoff != retainNone && k.LastUse(holder, i) >= r.cutoff
+}
+
+// chooseCutoff sets the round's, and returns the bytes that were reached before any
+// soft referent.
+func (r *round) chooseCutoff() (strongly int) {
+	if r.c.Nursery() {
+		return 0
+	}
+	if s := &r.stepping; s.soft {
+		r.cutoff = s.cutoff
+		return s.strongly
+	}
+	r.cutOff(0) // drops what steps have sampled
+	share := r.share()
+	if share > 0 && share < 1 {
+		r.eachKind(func(k *Kind) bool { return k.Strength == Soft }, r.sampleKind)
+	}
+	r.cutOff(share)
+	return r.c.Reached()
+}
+
+func (r *round) share() float64 {
+	switch used, limit := r.c.Usage(); {
+	case r.c.LastResort():
+		return 1
+	case r.config.SoftPolicy != nil:
+		return r.config.SoftPolicy(used, limit)
+	case limit > 0:
+		return DefaultSoftPolicy(used, limit)
+	}
+	return 1 - float64(max(r.c.Reached(), minSoftBytes))/float64(max(1, r.soft.bytes))
+}
+
+// cutOff sets the cutoff by the samples. Uncertain referents count only where that
+// gives up less.
+func (r *round) cutOff(share float64) {
+	s, m := &r.soft, r.config.Memory
+	some := len(s.all.stamps) > 0
+	cutoff := min(s.all.after(m, share), s.certain.after(m, share))
+	if r.cutoff = 0; share >= 1 || share > 0 && some {
+		r.cutoff = cutoff
 	}
 }
 
-// quantile returns the least stamp that a share of the candidates come before.
-//
-// A holder that is not reached yet may be dead, or lie behind an ephemeron or a soft
-// referent. So it counts only where that gives up less.
-func (soft batches) quantile(share float64) uint64 {
-	var all, certain []uint64
-	for _, b := range soft {
-		for _, p := range b.packets {
-			p.sweep(func(p *packet, s span, reached bool) {
-				for i := s.first; i < s.end; i++ {
-					if p.unreached(p.Referent.Get(s.holder, i)) == object.Nil {
-						continue
-					}
-					stamp := p.LastUse(s.holder, i)
-					if all = append(all, stamp); reached {
-						certain = append(certain, stamp)
-					}
-				}
-			}, false)
+func (r *round) sampleKind(k *Kind) {
+	skipped, spans := k.due(r.c)
+	for _, holder := range k.holders[skipped.end:] {
+		holder, reached := r.c.Locate(holder)
+		for i := range k.places(holder) {
+			r.samplePlace(k, holder, i, reached)
 		}
 	}
-	after := func(stamps []uint64) uint64 {
-		slices.Sort(stamps)
-		return min(stamps[int(math.Ceil(share*float64(len(stamps))))-1], retainNone-1) + 1
+	r.eachSpan(k, spans, func(holder object.Ref, i int) { r.samplePlace(k, holder, i, true) })
+}
+
+func (r *round) samplePlace(k *Kind, holder object.Ref, i int, certain bool) {
+	if r.unreached(k.Referent.Get(holder, i)) {
+		stamp := k.LastUse(holder, i)
+		if r.soft.all.add(r.config.Memory, stamp); certain {
+			r.soft.certain.add(r.config.Memory, stamp)
+		}
 	}
-	switch {
-	case all == nil:
-		return 0
-	case certain == nil, len(certain) == len(all):
-		return after(all)
-	}
-	return min(after(all), after(certain))
 }

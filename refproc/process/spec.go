@@ -53,7 +53,8 @@ type Field interface {
 //
 // Its functions run while the world is stopped, and also for holders that turn
 // out dead. They may use the holder and the Go value that it stands for. Enqueue
-// runs alone; the others run on several holders at once.
+// runs alone; the others run on several holders at once. Registering a holder also
+// calls Cap or Len on it.
 type Spec struct {
 	Strength Strength
 	Referent Field
@@ -64,6 +65,10 @@ type Spec struct {
 	// Len returns how many places a holder has now. Nil means one.
 	Len func(holder object.Ref) int
 
+	// Cap returns how many places a holder can come to have, if that is more than
+	// Len. The memory that a collection may need for them is charged ahead.
+	Cap func(holder object.Ref) int
+
 	// LastUse, which soft places need, returns a number that grows with time.
 	LastUse func(holder object.Ref, i int) uint64
 
@@ -72,6 +77,12 @@ type Spec struct {
 	// notice's value. The holder must refer to both strongly. Tracing is over by
 	// then, so Enqueue may store any survivor in another without a barrier.
 	Enqueue func(holder object.Ref, i int) (queue object.Ref, value object.Word)
+	// Inert promises that Enqueue stores no reference. Without it, the places are held
+	// strongly by the nursery collections in which such a store would need a barrier.
+	Inert bool
+	// Once promises that Enqueue names a queue at most once for each place, so that the
+	// memory that is charged ahead for the notice need not be charged again.
+	Once bool
 }
 
 func (s Spec) validate() error {

@@ -2,106 +2,68 @@
 // holds the heap to its limit.
 //
 // Memory comes in aligned chunks. The first block of a chunk describes the
-// others, so an object's address leads to its block's [Info] and line marks by
+// others, so an object's address leads to its heap, its space and its mark bit by
 // arithmetic alone.
 package block
 
-import (
-	"slices"
-	"sync/atomic"
-
-	"example.com/weft.git/gccore/internal/raw"
-)
+import "example.com/weft.git/gccore/internal/raw"
 
 // The geometry. A chunk is the size of a huge page.
 const (
 	LineSize  = 256
 	Size      = 32 << 10
 	Lines     = Size / LineSize
-	chunkSize = 2 << 20
-	perChunk  = chunkSize / Size
-)
+	ChunkSize = 2 << 20
+	PerChunk  = ChunkSize / Size
 
-// A Kind says which space a block belongs to.
-type Kind uint8
-
-// The kinds of block.
-const (
-	Immix Kind = iota
-	Copy
-	MarkSweep
-	Large
-	Immortal
-	Kinds // how many there are
+	// MaxRun is the most bytes that adjacent blocks of one chunk can have.
+	MaxRun = ChunkSize - Size
 )
 
 // A Block is the address of a block.
 type Block raw.Addr
 
-// Info describes a block. The block's space owns it; while a trace runs,
-// workers read it and add to Live.
-type Info struct {
-	Kind     Kind
-	Evacuate bool          // this collection moves objects out of the block
-	Marked   uint8         // lines found marked by the last sweep
-	Class    uint8         // the size class of a MarkSweep block
-	Salt     uint32        // differs each time the block is lent, for identity hashes
-	Live     atomic.Uint32 // at least the bytes of its old objects that live
-	Growth   atomic.Uint32 // at least the bytes that its objects gain if they move; mutators add to it
-}
-
-// metadata is the first block of a chunk.
-type metadata struct {
-	info  [perChunk]Info
-	marks [perChunk * Lines]uint8 // 1 if a live object touches the line
-}
-
-func metadataOf(a raw.Addr) *metadata { return raw.At[metadata](a &^ (chunkSize - 1)) }
-
-// InfoOf returns the Info of the block in which an object starts.
-func InfoOf(o raw.Addr) *Info { return &metadataOf(o).info[o%chunkSize/Size] }
-
-// Info returns the block's description.
-func (b Block) Info() *Info { return InfoOf(raw.Addr(b)) }
+// Of returns the block that a lies in.
+func Of(a raw.Addr) Block { return Block(a &^ (Size - 1)) }
 
 // Line returns the address of line i.
 func (b Block) Line(i int) raw.Addr { return raw.Addr(b) + raw.Addr(i)*LineSize }
 
-// MarkLines marks the lines under an object that lies within one block. Workers
-// may race here, all writing the same value.
+// End returns the address after the block.
+func (b Block) End() raw.Addr { return raw.Addr(b) + Size }
+
+// Index returns the block's place in its chunk.
+func (b Block) Index() int { return int(b % ChunkSize / Size) }
+
+// An Owner tells the pools of a process apart. None is zero.
+type Owner uint64
+
+// A descriptor starts each chunk, in the part of the mark bitmap that would stand
+// for the chunk's first block. The pool writes an entry as it lends the block, and
+// anyone who has an object there may read it.
+type descriptor struct {
+	owner Owner
+	space [PerChunk]uint8
+	salt  [PerChunk]uint32 // differs each time that the block is lent, for identity hashes
+	index int              // among the pool's chunks, or -1 in a region of one object
+}
+
+//go:norace
+func describe(a raw.Addr) *descriptor { return raw.At[descriptor](a &^ (ChunkSize - 1)) }
+
+// OwnerOf returns the pool that an object is in.
 //
 //go:norace
-func MarkLines(o raw.Addr, size int) {
-	marks := &metadataOf(o).marks
-	first, last := o%chunkSize/LineSize, (o+raw.Addr(size)-1)%chunkSize/LineSize
-	marks[first], marks[last] = 1, 1
-	for line := first + 1; line < last; line++ {
-		marks[line] = 1
-	}
-}
+func OwnerOf(o raw.Addr) Owner { return describe(o).owner }
 
-// LinesMarked reports whether every line under an object is marked.
-func LinesMarked(o raw.Addr, size int) bool {
-	first, last := o%chunkSize/LineSize, (o+raw.Addr(size)-1)%chunkSize/LineSize
-	return !slices.Contains(metadataOf(o).marks[first:last+1], 0)
-}
+// SpaceOf returns the number of the [Account] that an object's block is lent to.
+//
+//go:norace
+func SpaceOf(o raw.Addr) uint8 { return describe(o).space[o%ChunkSize/Size] }
 
-func (b Block) markWords() *[Lines / 8]uint64 {
-	return raw.At[[Lines / 8]uint64](raw.AddrOf(&metadataOf(raw.Addr(b)).marks[b%chunkSize/LineSize]))
-}
+// SaltOf returns a number that stays the same for as long as an object's block is lent.
+func SaltOf(o raw.Addr) uint32 { return describe(o).salt[o%ChunkSize/Size] }
 
-// ClearMarks unmarks every line.
-func (b Block) ClearMarks() { *b.markWords() = [Lines / 8]uint64{} }
-
-// FreeLines returns the lines that are not marked.
-func (b Block) FreeLines() LineSet {
-	// The product gathers the low bits of eight bytes in its top byte.
-	const gather = 0x0102040810204080
-	var marked LineSet
-	words := b.markWords()
-	for i := range 8 {
-		marked.low |= words[i] * gather >> 56 << (8 * i)
-		marked.high |= words[8+i] * gather >> 56 << (8 * i)
-	}
-	return LineSet{^marked.low, ^marked.high}
-}
+// ChunkOf returns the number of an object's chunk, counting from zero, or -1 if the
+// object has a region of its own.
+func ChunkOf(o raw.Addr) int { return describe(o).index }

@@ -16,7 +16,7 @@ func (s LineSet) Len() int { return bits.OnesCount64(s.low) + bits.OnesCount64(s
 func (s *LineSet) TakeHole(n int) (begin, end int) {
 	starts := *s
 	for have := 1; have < n; have *= 2 {
-		starts = starts.and(starts.down(min(have, n-have)))
+		starts = starts.And(starts.down(min(have, n-have)))
 	}
 	begin = starts.first()
 	rest := s.down(begin)
@@ -31,13 +31,14 @@ func (s *LineSet) TakeHole(n int) (begin, end int) {
 // than twice that. The set must not be empty.
 func (s LineSet) HoleClass() int {
 	for k := 0; ; k++ {
-		if s = s.and(s.down(1 << k)); s == (LineSet{}) {
+		if s = s.And(s.down(1 << k)); s == (LineSet{}) {
 			return k
 		}
 	}
 }
 
-func (s LineSet) and(t LineSet) LineSet { return LineSet{s.low & t.low, s.high & t.high} }
+// And returns the lines that are in both sets.
+func (s LineSet) And(t LineSet) LineSet { return LineSet{s.low & t.low, s.high & t.high} }
 
 // down renumbers line i as i-n.
 func (s LineSet) down(n int) LineSet {

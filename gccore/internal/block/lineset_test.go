@@ -12,20 +12,20 @@ import (
 // Holes are checked against a string with a letter for each line.
 func TestHolesMatchASearchOfTheMarks(t *testing.T) {
 	r := rand.New(rand.NewPCG(1, 1))
-	pool := NewPool(0, 0, false)
+	pool := NewPool(0, false)
 	defer pool.Reset()
-	run, ok := pool.Take(Immix, 1, FullCollector)
+	run, ok := pool.Open(false).Take(Loan{Borrower: Collector, Blocks: 1})
 	require.True(t, ok)
 	for range 2000 {
-		run.ClearMarks()
+		*run.Marks() = Marks{}
 		lines := []byte(strings.Repeat(".", Lines))
 		for range 1 + r.IntN(20) {
 			first := r.IntN(Lines)
 			n := 1 + r.IntN(min(4, Lines-first))
-			MarkLines(run.Line(first)+8, n*LineSize-16)
+			Mark(run.Line(first)+8, n*LineSize-16)
 			copy(lines[first:], strings.Repeat("x", n))
 		}
-		holes, longest := run.FreeLines(), 0
+		holes, longest := run.Marks().FreeLines(), 0
 		for hole := range strings.SplitSeq(string(lines), "x") {
 			longest = max(longest, len(hole))
 		}

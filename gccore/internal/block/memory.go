@@ -1,7 +1,11 @@
 package block
 
 import (
+	"errors"
+	"iter"
+	"math"
 	"math/bits"
+	"sync/atomic"
 
 	"example.com/weft.git/gccore/internal/raw"
 	"example.com/weft.git/gccore/internal/vmem"
@@ -13,98 +17,140 @@ const (
 
 	allBlocks     = ^uint64(0)
 	metadataBlock = uint64(1)
-	dataBlocks    = allBlocks &^ metadataBlock
 )
+
+// errLimit is the refusal that does not come from the system.
+var errLimit = errors.New("over the limit")
 
 // A chunk has one bit for each block in each of its masks.
 type chunk struct {
 	base      raw.Addr
+	index     int
+	data      uint64 // can be lent: all but the first, or fewer under a small limit
 	free      uint64
+	retired   uint64 // hold nothing, but are not free yet
+	resting   uint64 // free, but passed over while others are to be had
 	committed uint64 // may have memory behind it
 	dirty     uint64 // may hold something other than zeros
-	resting   uint64 // free, but passed over while others are to be had
 	huge      bool
 }
 
 // memory places runs of blocks in chunks, first fit. That packs a heap into its
 // oldest chunks, reuses what is warm in the cache, and leaves the newest chunks
-// to be trimmed. A run too long for a chunk gets a region of its own.
+// to be trimmed.
 type memory struct {
-	regions regions
-	chunks  []chunk
-	index   map[raw.Addr]int // of the chunk with this base
+	owner      Owner
+	expected   int // bytes of address space, beyond which it is reserved sparingly
+	pageBlocks int // blocks in one of the system's pages, or one
+	regions    regions
+	chunks     []chunk
 
-	// No chunk before firstFit[n] has n free blocks in a row, unless blocks were
-	// released since.
-	firstFit [perChunk]int32
-	released bool
+	// No chunk before firstFit[n] has n free blocks in a row, unless it is at or
+	// after the lowest that has had a release since.
+	firstFit [PerChunk]int32
+	released int32
 
 	used, committed int
 }
+
+var allCommitted atomic.Int64
+
+// AllCommitted returns the bytes that all pools of the process have committed.
+func AllCommitted() int { return int(allCommitted.Load()) }
+
+func (m *memory) count(committed int) {
+	m.committed += committed
+	allCommitted.Add(int64(committed))
+}
+
+// bounds are the most bytes that a loan may leave in use, and committed.
+type bounds struct{ used, committed int }
 
 func blockBytes(mask uint64) int { return bits.OnesCount64(mask) * Size }
 
 func runMask(first, n int) uint64 { return (1<<n - 1) << first }
 
-// take finds n blocks, if that leaves at most maxUsed bytes in use. It trims
-// free blocks to keep within maxCommitted.
-func (m *memory) take(n, maxUsed, maxCommitted int) (Run, bool) {
-	if m.used+n*Size > maxUsed {
-		return Run{}, false
+// pages widens a mask to the system's pages.
+func (m *memory) pages(mask uint64) uint64 {
+	for first := 0; m.pageBlocks > 1 && first < PerChunk; first += m.pageBlocks {
+		if page := runMask(first, m.pageBlocks); mask&page != 0 {
+			mask |= page
+		}
 	}
-	if n >= perChunk {
-		return m.takeRegion(n, maxUsed, maxCommitted)
-	}
-	c, first := m.find(n)
-	if c == nil {
-		return Run{}, false
-	}
-	mask := runMask(first, n)
-	cost := n * Size
-	if c.free == dataBlocks {
-		cost += Size
-	}
-	if m.used+cost > maxUsed {
-		return Run{}, false
-	}
-	run := Run{Block(c.base + raw.Addr(first*Size)), n, c.dirty&mask != 0}
-	m.used += cost
-	c.free &^= mask
-	c.dirty |= mask
-
-	commit := mask | metadataBlock
-	if c.committed == 0 && m.committed >= hugePagesFrom && m.committed+chunkSize <= maxCommitted {
-		c.huge, commit = true, allBlocks
-		vmem.UseHugePages(c.base, chunkSize, true)
-	}
-	m.committed += blockBytes(commit &^ c.committed)
-	c.committed |= commit
-	m.trim(maxCommitted)
-	return run, true
+	return mask
 }
 
-func (m *memory) takeRegion(n, maxUsed, maxCommitted int) (Run, bool) {
-	size := (1 + n) * Size
-	if m.used+size > maxUsed {
-		return Run{}, false
+// take lends the n free blocks from first on.
+func (m *memory) take(c *chunk, first, n int, most bounds) (Run, error) {
+	mask, cost := runMask(first, n), n*Size
+	if c.free == c.data {
+		cost += Size
 	}
-	base, ok := m.regions.reserve(size)
-	if !ok {
-		return Run{}, false
+	if m.used+cost > most.used {
+		return Run{}, errLimit
 	}
-	vmem.UseHugePages(base, size&^(chunkSize-1), true)
-	m.used += size
-	m.committed += size
-	m.trim(maxCommitted)
-	return Run{Block: Block(base + Size), Blocks: n}, true
+	m.used += cost
+	c.free &^= mask
+	if err := m.commit(c, m.pages(mask|metadataBlock), most.committed); err != nil {
+		m.free(c, mask)
+		return Run{}, err
+	}
+	run := Run{Block(c.base + raw.Addr(first*Size)), n, c.dirty&mask != 0}
+	c.dirty |= mask
+	return run, nil
+}
+
+// commit trims other blocks first, if these would not fit in most bytes.
+func (m *memory) commit(c *chunk, mask uint64, most int) error {
+	if mask &^= c.committed; mask == 0 {
+		return nil
+	}
+	if c.committed == 0 && c.data == ^metadataBlock && m.committed >= hugePagesFrom && m.committed+ChunkSize <= most && vmem.HugePages {
+		c.huge, mask = true, allBlocks
+		vmem.UseHugePages(c.base, ChunkSize, true)
+	}
+	if m.trim(most - blockBytes(mask)); m.committed+blockBytes(mask) > most {
+		return errLimit
+	}
+	for base, size := range c.runs(mask) {
+		if err := vmem.Commit(base, size); err != nil {
+			return err
+		}
+	}
+	if mask&metadataBlock != 0 {
+		describe(c.base).owner, describe(c.base).index = m.owner, c.index
+	}
+	m.count(blockBytes(mask))
+	c.committed |= mask
+	return nil
+}
+
+// runs yields the base and size of each run of blocks in mask.
+func (c *chunk) runs(mask uint64) iter.Seq2[raw.Addr, int] {
+	return func(yield func(raw.Addr, int) bool) {
+		for rest := mask; rest != 0; rest &= rest + rest&-rest {
+			first := bits.TrailingZeros64(rest)
+			if !yield(c.base+raw.Addr(first*Size), bits.TrailingZeros64(^(rest>>first))*Size) {
+				return
+			}
+		}
+	}
 }
 
 // find returns the first chunk with n free blocks in a row, and where they start.
-func (m *memory) find(n int) (*chunk, int) {
-	if m.released {
-		m.firstFit, m.released = [perChunk]int32{}, false
+func (m *memory) find(n int) (*chunk, int, error) {
+	if int(m.released) < len(m.chunks) {
+		for i := range m.firstFit {
+			m.firstFit[i] = min(m.firstFit[i], m.released)
+		}
 	}
-	for i := &m.firstFit[n]; int(*i) < len(m.chunks) || m.grow(); *i++ {
+	m.released = math.MaxInt32
+	for i := &m.firstFit[n]; ; *i++ {
+		if int(*i) == len(m.chunks) {
+			if err := m.grow(n); err != nil {
+				return nil, 0, err
+			}
+		}
 		c := &m.chunks[*i]
 		starts := runStarts(c.free&^c.resting, n)
 		if starts == 0 && c.resting != 0 {
@@ -112,11 +158,22 @@ func (m *memory) find(n int) (*chunk, int) {
 			starts = runStarts(c.free, n)
 		}
 		if starts != 0 {
-			return c, bits.TrailingZeros64(starts)
+			return c, bits.TrailingZeros64(starts), nil
+		}
+	}
+}
+
+// after returns the chunk and place of the n blocks that follow b, if they are free.
+func (m *memory) after(b Block, n int) (*chunk, int) {
+	if first := b.Index() + 1; b != 0 && first+n <= PerChunk {
+		if c := m.chunkOf(b); runMask(first, n)&^(c.free&^c.resting) == 0 {
+			return c, first
 		}
 	}
 	return nil, 0
 }
+
+func (m *memory) chunkOf(b Block) *chunk { return &m.chunks[ChunkOf(raw.Addr(b))] }
 
 // runStarts returns the bits of mask at which n set bits in a row begin.
 func runStarts(mask uint64, n int) uint64 {
@@ -126,60 +183,53 @@ func runStarts(mask uint64, n int) uint64 {
 	return mask
 }
 
-// grow doubles the address space, so that a heap needs few mappings at any size.
-func (m *memory) grow() bool {
+// grow doubles the address space, so that a heap needs few mappings at any size, but
+// goes past what is expected by only a chunk at a time. A heap that expects less
+// than a chunk gets the first part of one.
+func (m *memory) grow(blocks int) error {
 	n := 1
 	if vmem.Lazy {
-		n = min(max(1, len(m.chunks)), maxGrowth)
+		n = max(1, min(len(m.chunks), maxGrowth, m.expected/ChunkSize-len(m.chunks)))
 	}
-	base, ok := m.regions.reserve(n * chunkSize)
-	if !ok {
-		return false
+	size := min(n*ChunkSize, max(m.expected, (1+blocks)*Size))
+	region, err := m.regions.reserve(size &^ (Size - 1))
+	if err != nil {
+		return err
 	}
-	if m.index == nil {
-		m.index = map[raw.Addr]int{}
+	data := runMask(1, min(region.Size/Size, PerChunk)-1)
+	for i := range n {
+		m.chunks = append(m.chunks, chunk{base: region.Base + raw.Addr(i*ChunkSize), index: len(m.chunks), data: data, free: data})
 	}
-	for range n {
-		m.index[base] = len(m.chunks)
-		m.chunks = append(m.chunks, chunk{base: base, free: dataBlocks})
-		base += chunkSize
-	}
-	return true
+	return nil
 }
 
-func (m *memory) release(b Block, n int, rest bool) {
-	base := raw.Addr(b) &^ (chunkSize - 1)
-	m.used -= n * Size
-	if n >= perChunk {
-		m.used -= Size
-		m.committed -= (1 + n) * Size
-		m.regions.release(base)
-		return
-	}
-	c := &m.chunks[m.index[base]]
-	mask := runMask(int(b%chunkSize/Size), n)
-	if c.free |= mask; c.free == dataBlocks {
+func (m *memory) free(c *chunk, mask uint64) {
+	m.used -= blockBytes(mask &^ c.retired)
+	c.retired &^= mask
+	if c.free |= mask; c.free == c.data {
 		m.used -= Size
 	}
-	if rest {
-		c.resting |= mask
-	}
-	m.released = true
+	m.released = min(m.released, int32(c.index))
 }
 
-// trim decommits free blocks, last first, until at most keep bytes are committed.
+// trim decommits blocks that hold nothing, last first, until at most keep bytes are
+// committed.
 func (m *memory) trim(keep int) {
 	for i := len(m.chunks) - 1; i >= 0 && m.committed > max(keep, m.used); i-- {
 		c := &m.chunks[i]
-		drop := c.free & c.committed
-		for drop != 0 && m.committed-blockBytes(drop)+Size <= keep {
-			drop &= drop - 1
+		drop := c.committed &^ m.pages(c.data&^(c.free|c.retired)|metadataBlock)
+		for drop != 0 {
+			page := m.pages(drop & -drop)
+			if m.committed-blockBytes(drop&^page) > keep {
+				break
+			}
+			drop &^= page
 		}
-		if c.committed&^drop == metadataBlock {
+		if c.free == c.data && c.committed&^drop == m.pages(metadataBlock) {
 			drop = c.committed
 		}
 		if drop != 0 {
-			m.committed -= blockBytes(drop)
+			m.count(-blockBytes(drop))
 			c.decommit(drop)
 		}
 	}
@@ -189,20 +239,50 @@ func (c *chunk) decommit(mask uint64) {
 	if c.huge {
 		// Otherwise the kernel would fill the gaps again.
 		c.huge = false
-		vmem.UseHugePages(c.base, chunkSize, false)
+		vmem.UseHugePages(c.base, ChunkSize, false)
 	}
 	c.committed &^= mask
 	c.dirty &^= mask
-	for mask != 0 {
-		first := bits.TrailingZeros64(mask)
-		n := bits.TrailingZeros64(^(mask >> first))
-		vmem.Decommit(c.base+raw.Addr(first*Size), n*Size)
-		mask &^= runMask(first, n)
+	for base, size := range c.runs(mask) {
+		vmem.Decommit(base, size)
 	}
+}
+
+// takeRegion lends a run that is too long for a chunk.
+func (m *memory) takeRegion(n int, most bounds) (Run, error) {
+	size := m.regionSize(n)
+	if m.used+size > most.used {
+		return Run{}, errLimit
+	}
+	m.trim(most.committed - size)
+	region, err := m.regions.reserve(size)
+	if err != nil {
+		return Run{}, err
+	}
+	if err := vmem.Commit(region.Base, size); err != nil {
+		m.regions.release(region.Base)
+		return Run{}, err
+	}
+	vmem.UseHugePages(region.Base, size&^(ChunkSize-1), true)
+	m.used += size
+	m.count(size)
+	describe(region.Base).owner, describe(region.Base).index = m.owner, -1
+	return Run{Block: Block(region.Base + Size), Blocks: n}, nil
+}
+
+func (m *memory) regionSize(n int) int {
+	return (n + m.pageBlocks) / m.pageBlocks * m.pageBlocks * Size
+}
+
+func (m *memory) releaseRegion(run Run) {
+	m.used -= m.regionSize(run.Blocks)
+	m.count(-m.regionSize(run.Blocks))
+	m.regions.release(raw.Addr(run.Block) - Size)
 }
 
 func (m *memory) reset() {
 	m.regions.releaseAll()
-	m.chunks, m.index, m.released = nil, nil, true
-	m.used, m.committed = 0, 0
+	m.chunks, m.firstFit = nil, [PerChunk]int32{}
+	m.used = 0
+	m.count(-m.committed)
 }

@@ -1,180 +1,142 @@
 package block
 
 import (
+	"errors"
 	"math"
 	"sync"
 	"sync/atomic"
 
 	"example.com/weft.git/gccore/internal/raw"
+	"example.com/weft.git/gccore/internal/vmem"
 )
+
+// Unlimited stands for no limit, and leaves room to add to it.
+const Unlimited = math.MaxInt / 4
 
 // A Pool owns all the memory of one heap. It is safe for concurrent use.
 //
 // It keeps two bounds. The allowance is soft: mutators spend it, and when it is
-// gone a collection is due. The limit is hard: committed memory and charges
-// together never pass it, and mutators also leave a reserve for copying.
+// gone a collection is due. The limit is hard: no loan to a mutator takes
+// committed memory and charges together past it.
 type Pool struct {
-	limit    int
-	headroom int  // the fixed part of the reserve
-	poison   bool // fill what is freed, and reuse it late
+	limit  int
+	poison bool // fill what is freed, and reuse it late
 
 	allowance atomic.Int64
+	due       atomic.Bool // a collection is, whatever the allowance
 
-	mu      sync.Mutex
-	memory  memory
-	lent    [Kinds]int // bytes
-	charged int
-	salt    uint32
+	mu       sync.Mutex
+	memory   memory
+	arrays   map[raw.Addr]array
+	accounts []*Account
+	charged  int
+	target   int   // the footprint that the pacer aims at
+	refusal  error // of the system, if that is why the last loan failed
+	salt     uint32
 }
+
+var owners atomic.Uint64
 
 // NewPool returns a pool that has no memory yet. A limit of zero means none.
-func NewPool(limit, headroom int, poison bool) *Pool {
-	if limit == 0 {
-		limit = math.MaxInt / 2
+func NewPool(limit int, poison bool) *Pool {
+	if limit == 0 || limit > Unlimited {
+		limit = Unlimited
 	}
-	return &Pool{limit: limit, headroom: headroom, poison: poison}
+	p := &Pool{limit: limit, poison: poison}
+	// Compaction needs addresses for a second copy of the heap.
+	p.memory.owner, p.memory.expected, p.memory.pageBlocks = Owner(owners.Add(1)), 2*limit, max(1, vmem.PageSize/Size)
+	return p
 }
 
-// A Run is a row of blocks on loan. Only the first has an [Info].
-type Run struct {
-	Block
-	Blocks int
-	Dirty  bool // it may hold something other than zeros
-}
+// Owner returns what [OwnerOf] gives for the pool's objects.
+func (p *Pool) Owner() Owner { return p.memory.owner }
 
-// A Borrower says how close to the limit a loan may go.
-type Borrower uint8
+// Poisons reports whether freed memory is to be overwritten.
+func (p *Pool) Poisons() bool { return p.poison }
 
-// The borrowers.
-const (
-	Mutator          Borrower = iota // spends the allowance, and leaves the reserve
-	NurseryCollector                 // leaves the reserve, which defragmenting must find whole
-	FullCollector
-)
+// Contains reports whether a lies in the pool's address space. It takes no lock.
+func (p *Pool) Contains(a raw.Addr) bool { return p.memory.regions.contains(a) }
 
-// reserve includes a twin for each block of a copying space.
-func (p *Pool) reserve() int { return p.headroom + p.lent[Copy] }
-
-// Take lends n adjacent blocks, if the bounds allow.
-func (p *Pool) Take(kind Kind, n int, who Borrower) (Run, bool) {
-	if who == Mutator && p.allowance.Load() <= 0 {
-		return Run{}, false
-	}
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	room, reserve := p.limit-p.charged, p.reserve()
-	switch {
-	case who == FullCollector:
-		reserve = 0
-	case kind == Copy:
-		reserve += n * Size
-	}
-	run, ok := p.memory.take(n, room-reserve, room)
-	if !ok {
-		return Run{}, false
-	}
-	if who == Mutator {
-		p.allowance.Add(int64(-n * Size))
-	}
-	p.lent[kind] += n * Size
-	p.salt++
-	*run.Info() = Info{Kind: kind, Salt: p.salt}
-	run.ClearMarks()
-	return run, true
-}
-
-// Release takes back n blocks that were lent together.
-func (p *Pool) Release(b Block, n int) {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	p.lent[b.Info().Kind] -= n * Size
-	if p.poison && n < perChunk {
-		raw.Addr(b).Poison(n * Size)
-	}
-	p.memory.release(b, n, p.poison)
-}
-
-// Spend draws on the allowance for memory that a space reuses. It reports false
-// if a collection must come first.
+// Spend draws on the allowance for memory that a space reuses. It reports false if a
+// collection must come first, as it must once charges are well past the limit.
 func (p *Pool) Spend(bytes int) bool {
-	if p.allowance.Load() <= 0 {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.refusal = nil; !p.allowed(0) || p.spare() < -p.limit/128 {
 		return false
 	}
 	p.allowance.Add(int64(-bytes))
 	return true
 }
 
+func (p *Pool) allowed(grace int64) bool { return p.allowance.Load()+grace > 0 && !p.due.Load() }
+
 // Allowance returns what is left to spend. The last loan may overdraw it.
 func (p *Pool) Allowance() int { return int(p.allowance.Load()) }
 
-// Allow sets the allowance.
-func (p *Pool) Allow(bytes int) { p.allowance.Store(int64(bytes)) }
-
-// TryCharge counts memory held elsewhere against both bounds, or reports that a
-// collection must come first.
-func (p *Pool) TryCharge(bytes int) bool {
+// Allow sets the allowance, and the footprint up to which [Pool.Roomy] holds.
+func (p *Pool) Allow(bytes, target int) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if p.allowance.Load() <= 0 || bytes > p.limit-p.charged-p.reserve()-p.memory.used {
-		return false
-	}
-	p.charge(bytes)
-	return true
+	p.target = target
+	p.allowance.Store(int64(bytes))
+	p.due.Store(false)
 }
 
-// Charge counts memory that is already taken, or with a negative size, memory
-// that was charged and is now free.
-func (p *Pool) Charge(bytes int) {
+// Hasten makes a collection due now.
+func (p *Pool) Hasten() { p.due.Store(true) }
+
+// Roomy reports whether the heap can afford fresh blocks while it has holes.
+func (p *Pool) Roomy() bool {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	p.charge(max(bytes, -p.charged))
+	return p.memory.used+p.charged < p.target
 }
 
-func (p *Pool) charge(bytes int) {
-	p.charged += bytes
-	if bytes > 0 {
-		p.allowance.Add(int64(-bytes))
-		p.memory.trim(p.limit - p.charged)
+// Refusal returns the system's error, if that is why the last loan failed.
+func (p *Pool) Refusal() error {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if errors.Is(p.refusal, errLimit) {
+		return nil
 	}
+	return p.refusal
 }
 
 // Usage is a snapshot of a pool, in bytes.
 type Usage struct {
-	Used      int // blocks on loan, and their metadata
-	Committed int // those, and free blocks that still have memory
+	Used      int // blocks on loan, and Metadata
+	Metadata  int
+	Committed int // Used, and free blocks that still have memory
 	Charged   int
-	Reserve   int // what mutators must leave
-	Spare     int // what is left below the limit
+	Reserve   int // what mutators must leave for copying
 }
 
 // Usage returns the pool's current figures.
 func (p *Pool) Usage() Usage {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	return Usage{p.memory.used, p.memory.committed, p.charged, p.reserve(), p.limit - p.charged - p.memory.used}
-}
-
-// Lent returns the bytes on loan to one space.
-func (p *Pool) Lent(kind Kind) int {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	return p.lent[kind]
+	u := Usage{p.memory.used, p.memory.used, p.memory.committed, p.charged, p.copyReserve()}
+	for _, a := range p.accounts {
+		u.Metadata -= a.lent
+	}
+	return u
 }
 
 // Trim gives free blocks back to the system until at most keep bytes are committed.
 func (p *Pool) Trim(keep int) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	p.memory.trim(keep)
+	p.memory.trim(min(keep, p.limit-p.charged))
 }
 
-// Contains reports whether a lies in the pool's address space. It takes no lock.
-func (p *Pool) Contains(a raw.Addr) bool { return p.memory.regions.contains(a) }
-
-// Reset gives back all memory and drops all charges.
+// Reset gives back all memory, and drops all accounts and charges.
 func (p *Pool) Reset() {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.memory.reset()
-	p.lent, p.charged = [Kinds]int{}, 0
+	for _, a := range p.arrays {
+		a.region.Release()
+	}
+	p.arrays, p.accounts, p.charged, p.refusal = nil, nil, 0, nil
 }

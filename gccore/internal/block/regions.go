@@ -44,15 +44,15 @@ func (r *regions) contains(a raw.Addr) bool {
 	return false
 }
 
-func (r *regions) reserve(size int) (raw.Addr, bool) {
-	region, err := vmem.Reserve(size, chunkSize)
+func (r *regions) reserve(size int) (vmem.Region, error) {
+	region, err := vmem.Reserve(size, ChunkSize)
 	if err != nil {
-		return 0, false
+		return region, err
 	}
 	list := r.list()
 	list = slices.Insert(slices.Clip(list), find(list, region.Base), region)
 	r.sorted.Store(&list)
-	return region.Base, true
+	return region, nil
 }
 
 func (r *regions) release(base raw.Addr) {

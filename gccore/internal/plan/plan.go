@@ -1,195 +1,135 @@
-// Package plan composes spaces into collectors, and decides when each collects
-// and how.
+// Package plan composes spaces into collectors. A plan owns its collection: which
+// spaces there are, what goes where, what each trace moves, and the order of phases.
+// Package pacer decides when to collect, and the heap supplies the roots.
+//
+// docs/adding-a-plan.md builds one step by step.
 package plan
 
 import (
 	"example.com/weft.git/gccore/internal/block"
+	"example.com/weft.git/gccore/internal/pacer"
 	"example.com/weft.git/gccore/internal/raw"
 	"example.com/weft.git/gccore/internal/space"
+	"example.com/weft.git/gccore/internal/tracer"
 )
 
-// A Recipe is all that tells one collector from another.
-type Recipe struct {
-	small        func(*block.Pool) space.Small // nil: small objects are immortal too
-	kind         block.Kind
-	generational bool
+// A Plan is the collector of one heap.
+type Plan interface {
+	Traits() pacer.Traits
+
+	// Spaces returns every space, in the order in which they were made.
+	Spaces() []space.Space
+
+	// Alloc returns memory for one object, or zero if a collection must come first.
+	// Mutators call it at once, each with its own buffers.
+	Alloc(b *space.Buffers, r Request) Memory
+
+	// Collect does one collection while the world is stopped, and fills in the plan's
+	// part of the outcome.
+	Collect(w World, o pacer.Order) pacer.Outcome
 }
 
-// The collectors. Each also has a large-object and an immortal space.
-var (
-	NoGC      = Recipe{kind: block.Immortal}
-	SemiSpace = Recipe{small: func(p *block.Pool) space.Small { return space.NewCopy(p) }, kind: block.Copy}
-	MarkSweep = Recipe{small: func(p *block.Pool) space.Small { return space.NewMarkSweep(p) }, kind: block.MarkSweep}
-	Immix     = Recipe{small: func(p *block.Pool) space.Small { return space.NewImmix(p) }, kind: block.Immix}
-	GenImmix  = Recipe{small: Immix.small, kind: block.Immix, generational: true}
-)
+// A Maker returns a plan with no objects.
+type Maker func(Config) Plan
 
-// Config is a heap's choice of collector and settings.
+// Config is what a heap gives its plan.
 type Config struct {
-	Recipe
-	Limit   int
-	MoveAll bool
-	Poison  bool
+	Pool    *block.Pool
+	MoveAll bool // move all that can move, to expose stale references
 }
 
-// A Plan is the collector of one heap. Its spaces are safe for mutators to
-// allocate from; its methods need the world stopped.
-type Plan struct {
-	Pool     *block.Pool
-	Small    space.Small
-	Large    *space.Large
-	Immortal *space.Immortal
-	Spaces   [block.Kinds]space.Space // nil for kinds that the plan lacks
-
-	config Config
-	mark   raw.Header
-	pacer  pacer
-
-	// What the last collections found, to choose the next by.
-	remembers   bool
-	waste       int  // bytes in blocks that the last full collection kept, beyond its survivors
-	lineWaste   int  // those of them that are in marked lines, and so in no hole
-	fragmented  bool // enough of them that the next one should defragment
-	sparseYoung bool // few young objects survive, so moving them is cheap and frees whole blocks
+// A Request asks for the memory of one object.
+type Request struct {
+	Size     int // of its whole extent
+	Immortal bool
 }
 
-// New returns a plan with no memory yet.
-func New(c Config) *Plan {
-	headroom := 0
-	if c.kind == block.Immix {
-		// Defragmenting starts in this, and goes on in the blocks that it frees.
-		headroom = max(c.Limit/64, min(c.Limit/8, 4*block.Size)) / block.Size * block.Size
-	}
-	p := &Plan{Pool: block.NewPool(c.Limit, headroom, c.Poison), config: c}
-	p.Reset()
-	return p
+// Small reports whether the request is for an ordinary object that is not wide.
+func (r Request) Small() bool { return r.Size <= raw.MaxSmall && !r.Immortal }
+
+// Memory answers a Request.
+type Memory struct {
+	Start raw.Addr
+	Dirty bool // it has yet to be zeroed
 }
 
-// Reset drops every object and gives back all memory.
-func (p *Plan) Reset() {
-	p.Pool.Reset()
-	*p = Plan{Pool: p.Pool, config: p.config, mark: raw.MarkA, sparseYoung: true, remembers: p.config.generational}
-	p.Large, p.Immortal = space.NewLarge(p.Pool), space.NewImmortal(p.Pool)
-	p.Small = p.Immortal
-	if p.Collects() {
-		p.Small = p.config.small(p.Pool)
-	}
-	p.Spaces[block.Large], p.Spaces[block.Immortal], p.Spaces[p.config.kind] = p.Large, p.Immortal, p.Small
-	p.pacer = pacer{pool: p.Pool, limit: p.config.Limit, generational: p.config.generational}
-	p.pacer.start(p.Collects())
+// A World is a stopped heap, as its plan sees it.
+type World interface {
+	// Trace reaches all that the roots and the hook keep alive. It leaves marks on
+	// the survivors that it visited, for the spaces to sweep by.
+	Trace(tracer.Spec)
+
+	// Compact packs a space after a full Trace, and updates every reference.
+	Compact(*space.Immix)
+
+	// The rest is for marking beside the mutators; cycle.go uses them in this order.
+
+	StartMarking() *tracer.Marker
+	// StepHook lets the hook look at some entries, and reports whether it is done.
+	StepHook(entries int) bool
+	// FinishMarking runs the hook.
+	FinishMarking()
+	// Prune drops some dead objects from the heap's lists, and reports whether it is done.
+	Prune(entries int) bool
 }
 
-// Collects reports whether the plan ever collects.
-func (p *Plan) Collects() bool { return p.config.small != nil }
-
-// Remembers reports whether the next collection can be a nursery collection. If
-// not, the barrier has nothing to do.
-func (p *Plan) Remembers() bool { return p.remembers }
-
-// A Depth says how much a collection does.
-type Depth uint8
-
-// The depths, each including the one before.
-const (
-	Nursery Depth = iota
-	Full
-	Defrag
-)
-
-// Due returns the depth for a collection that allocation has brought on.
-func (p *Plan) Due() Depth {
-	if p.pacer.fullDue() {
-		return Full
-	}
-	return Nursery
+// Base has the two spaces that every plan needs, and that never move an object.
+type Base struct {
+	Config
+	Fixed *space.Immix // immortal objects, and wide ones that have no other place
+	Large *space.Large // those that do not fit in a chunk
 }
 
-// WorthDefragmenting reports whether that could free a block or more.
-func (p *Plan) WorthDefragmenting() bool {
-	return p.waste >= max(2*block.Size, p.Pool.Usage().Used/16)
+// NewBase makes a plan's first two spaces.
+func NewBase(c Config) Base {
+	return Base{c, space.NewImmix(c.Pool, space.MovesNothing), space.NewLarge(c.Pool)}
 }
 
-// Cramped reports whether the last full collection left less room under the limit
-// than it left unused inside marked lines.
-func (p *Plan) Cramped() bool {
-	return p.config.Limit > 0 && p.lineWaste > p.config.Limit-p.Needed()
+// With returns the base's spaces and then the plan's own.
+func (p *Base) With(own ...space.Space) []space.Space {
+	return append([]space.Space{p.Fixed, p.Large}, own...)
 }
 
-// Prepare readies the spaces and fills in t. It returns the depth that the plan
-// chose, which is at least the one asked for.
-func (p *Plan) Prepare(t *space.Trace, d Depth) Depth {
-	if d == Nursery && !p.remembers {
-		d = Full
+// Alloc implements [Plan] for any request.
+func (p *Base) Alloc(b *space.Buffers, r Request) Memory {
+	if r.Size > block.MaxRun {
+		return Memory{Start: p.Large.Alloc(r.Size)}
 	}
-	if d == Full && p.fragmented {
-		d = Defrag
-	}
-	if d != Nursery {
-		p.mark ^= raw.MarkA ^ raw.MarkB
-	}
-	*t = space.Trace{Mark: p.mark, Stamp: p.mark, Nursery: d == Nursery, Census: d == Defrag, Poison: p.config.Poison}
-	if p.config.generational {
-		t.Stamp |= raw.Watched
-	}
-	switch {
-	case p.config.MoveAll:
-		t.Evacuation = space.EvacuateAll
-	case d == Defrag, d == Nursery && p.sparseYoung:
-		t.Evacuation = space.EvacuateSparse
-	}
-	for _, s := range p.Spaces {
-		if s != nil {
-			s.Prepare(t)
-		}
-	}
-	return d
+	return allocUnzeroed(p.Fixed, &b.Fixed, r.Size)
 }
 
-// An Outcome is what tracing found.
-type Outcome struct {
-	Survived  int // bytes
-	Roots     int // slots
-	Mutators  int
-	Requested bool // by the runtime, and not by allocation
-	Shrink    bool // give back spare memory at once, and not over several collections
+func allocUnzeroed(s *space.Immix, b *space.Bump, size int) Memory {
+	return Memory{s.Alloc(b, size, space.Strategy{}), b.Dirty()}
 }
 
-// Sweep reclaims what t did not reach, and sets the next allowance.
-func (p *Plan) Sweep(t *space.Trace, o Outcome) {
-	occupied := 0
-	for _, s := range p.Spaces {
-		if s != nil {
-			s.Sweep(t)
-			occupied += s.Occupied()
-		}
-	}
-	if t.Nursery {
-		p.sparseYoung = o.Survived < p.pacer.spent()/8
-	}
-	p.pacer.collected(occupied, t.Nursery, o)
-	p.remembers = p.config.generational && (!p.pacer.last || o.Requested)
-	switch live := max(0, o.Survived-p.Large.Survived()-p.Immortal.Occupied()); {
-	case p.config.kind == block.Copy:
-		p.waste = p.Small.Occupied() - live
-	case p.config.kind == block.Immix && !t.Nursery:
-		p.measureWaste(live)
-	}
+// AllocSmall bumps through a space. With fresh set, it prefers empty blocks to holes.
+func AllocSmall(s *space.Immix, b *space.Buffers, size int, fresh bool) Memory {
+	return Memory{Start: s.Alloc(b.For(size), size, space.Strategy{Fresh: fresh, Zero: true})}
 }
 
-// measureWaste finds the Immix space fragmented if its marked lines are half
-// empty, or if it has more holes than will be filled before it is traced again.
-func (p *Plan) measureWaste(live int) {
-	const negligible = 8 * block.Size
-	blocks, lines := p.Pool.Lent(block.Immix), p.Small.Occupied()
-	p.waste, p.lineWaste = blocks-live, lines-live
-	p.fragmented = p.lineWaste > max(live, negligible) || blocks-lines > max(p.pacer.ceiling-p.pacer.used, negligible)
+// Sweep sweeps the base's spaces after a full trace.
+func (p *Base) Sweep() {
+	p.Fixed.Sweep()
+	p.Large.Sweep()
 }
 
-// Used returns the bytes of objects and charges after the last collection.
-func (p *Plan) Used() int { return p.pacer.used }
+// SweepYoung sweeps the base's spaces after a nursery collection.
+func (p *Base) SweepYoung(fate space.Fate) {
+	p.Fixed.SweepYoung(fate)
+	p.Large.SweepYoung(fate)
+}
 
-// Needed returns Used as of the last full collection, with the reserve for copying.
-func (p *Plan) Needed() int { return p.pacer.needed }
-
-// Allocated returns the bytes that mutators have drawn since the last collection.
-func (p *Plan) Allocated() int { return p.pacer.spent() }
+// FinishFull ends a full collection of a plan whose other space is s: it compacts
+// that if the order says so, and sweeps.
+func (p *Base) FinishFull(w World, o pacer.Order, s *space.Immix, moveAll bool) pacer.Outcome {
+	out := pacer.Outcome{Depth: max(o.Depth, pacer.Full), Swept: true}
+	if o.Still {
+		out.Depth = pacer.Full
+	} else if o.Depth == pacer.Compact || moveAll {
+		w.Compact(s)
+	}
+	p.Sweep()
+	s.Sweep()
+	out.Holes, out.Gaps = s.Waste()
+	return out
+}

@@ -1,5 +1,5 @@
 // Package raw reads and writes heap memory by address, and defines the object
-// header. It is the one place that turns an integer into a pointer.
+// header.
 package raw
 
 import "unsafe"
@@ -32,6 +32,13 @@ func Slice[T any](a Addr, n int) []T { return unsafe.Slice((*T)(unsafe.Add(nil, 
 //
 //go:nocheckptr
 func (a Addr) Load() uint64 { return *(*uint64)(unsafe.Add(nil, a)) }
+
+// Peek is Load for the marker, which reads slots while mutators write them. Either
+// value will do, since the write barrier has the slot looked at again.
+//
+//go:norace
+//go:nocheckptr
+func (a Addr) Peek() uint64 { return *(*uint64)(unsafe.Add(nil, a)) }
 
 // Store writes the word at a.
 //

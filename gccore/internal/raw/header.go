@@ -7,49 +7,53 @@ import (
 
 // A Header is the first word of an object:
 //
-//	63     48 47           32 31     16 15      2 1   0
-//	|  slots | payload bytes | layout  |  flags  |state|
+//	63     48 47           32 31     16 15      3 2   0
+//	|  slots | payload bytes | layout  |  flags  | age |
 //
-// The slots follow, then the payload, padded to a word. A [Large] object has
-// its exact counts in the two words before the header, because those in the
-// header stop at manyCount.
+// The slots follow, then the payload, padded to a word. The counts stop at
+// manyCount; a [Wide] object has its exact ones before the header.
 //
-// When an object moves, its old header becomes the new address with the state
+// The header says how old an object is. Whether it is alive is kept apart, in package
+// block's mark bitmap.
+//
+// When an object moves, its old header becomes the new address with the age
 // [Forwarded]. That word, a zero word and poison all say "no slots", so the
 // bounds check that every access makes anyway also catches a stale reference.
 type Header uint64
 
-// The states. Full collections alternate between the two marks, so none has to
-// be cleared; nursery collections keep the current one, so marked means old.
+// The ages. A new object has none. A trace that copies has to tell from the header
+// whom it has visited, so where it does not change young to Old, it alternates between
+// AgedA and AgedB.
 const (
-	Young     Header = 0
-	MarkA     Header = 1
-	MarkB     Header = 2
+	AgedA     Header = 1
+	AgedB     Header = 2
 	Forwarded Header = 3
-	StateBits Header = 3
+	Old       Header = 4
+	AgeBits   Header = 7
 )
 
 // The flags. Collectors write them while the world is stopped, and mutators
 // with atomic operations.
 const (
-	Watched    Header = 4 << iota // old and not remembered: a store must tell the barrier
-	Pinned                        // must not move in this collection; marking clears it
+	Watched    Header = 8 << iota // old and not remembered whole: a store must tell the barrier
+	Pinned                        // must not move in this collection; its first visit clears it
 	Hashed                        // its identity hash has been seen, so a move must keep it
-	HashStored                    // the hash is in an extra word after the payload
-	Large                         // in the large-object space
+	HashStored                    // the hash is in a word of its own
+	Wide                          // larger than MaxSmall; see wide.go
 	Callback                      // its layout has a Scan callback
+	Listed                        // a wide object that is in the remembered set
 )
 
 const (
-	// LargePrefix is the size of the counts before a large object's header.
-	LargePrefix = 2 * WordSize
+	// MaxSmall is the size of the largest object that is not [Wide].
+	MaxSmall = 4 << 10
 	// MaxLayout is the highest layout number. No object has number zero.
 	MaxLayout = 1<<16 - 1
 	// ManySlots is the least header whose slot count has stopped short.
 	ManySlots Header = manyCount << 48
 
 	manyCount        = 1<<16 - 1
-	poison    Header = 0xdea0
+	poison    Header = 0xd800
 )
 
 // NewHeader returns the header of a young object, with counts of zero.
@@ -68,36 +72,35 @@ func ObjectSize(slots, bytes int) int {
 // Layout returns the object's layout number.
 func (h Header) Layout() uint16 { return uint16(h >> 16) }
 
-// SmallSlots returns the slot count of an object that is not [Large].
+// SmallSlots returns the slot count of an object that is not [Wide].
 func (h Header) SmallSlots() int { return int(h >> 48) }
 
-// SmallSize returns the size of an object that is not [Large].
+// SmallSize returns the size of an object that is not [Wide].
 func (h Header) SmallSize() int {
 	return ObjectSize(int(h>>48), int(uint16(h>>32))) + int(h&HashStored)/int(HashStored/WordSize)
 }
 
 // Stale reports whether h is what a moved or freed object leaves behind.
-func (h Header) Stale() bool { return h&StateBits == Forwarded || uint16(h>>16) == 0 }
+func (h Header) Stale() bool { return h&AgeBits == Forwarded || uint16(h>>16) == 0 }
 
 // StaleMessage is the panic for using such an object.
 const StaleMessage = "gccore: stale Ref: its object was moved or freed; root or pin a Ref across any call that may collect"
 
 // Forwardee returns where a [Forwarded] object went.
-func (h Header) Forwardee() Addr { return Addr(h &^ StateBits) }
+func (h Header) Forwardee() Addr { return Addr(h &^ AgeBits) }
 
 // Header returns the header of the object at a.
 //
-// It is a plain load, even beside another thread's atomic update of the state
-// or flags. Counts never change, and whoever acts on a state or flag confirms
+// It is a plain load, even beside another thread's atomic update of the age
+// or flags. Counts never change, and whoever acts on an age or flag confirms
 // it with an atomic operation.
 //
 //go:norace
 //go:nocheckptr
 func (a Addr) Header() Header { return *(*Header)(unsafe.Add(nil, a)) }
 
-// Ahead loads the second slot of the object at a, in case it is in
-// another cache line. It stays within the page, and its result is
-// good for nothing.
+// Ahead loads the second slot of the object at a, to bring it into the cache in
+// case it lies in the next line. It stays within the page. The value means nothing.
 //
 //go:norace
 //go:nocheckptr
@@ -110,6 +113,14 @@ func (a Addr) Ahead() Header {
 //go:nocheckptr
 func (a Addr) SetHeader(h Header) { *(*Header)(unsafe.Add(nil, a)) = h }
 
+// Publish is SetHeader for memory that was not zeroed ahead. On a weakly ordered
+// processor, its pair of operations keeps a later store of a from overtaking the
+// header. The marker would take what was here before for an object.
+func (a Addr) Publish(h Header) {
+	atomic.StoreUint64(At[uint64](a), uint64(h))
+	atomic.LoadUint64(At[uint64](a))
+}
+
 // SwapHeader replaces the header if it is still old.
 //
 //go:nocheckptr
@@ -117,23 +128,19 @@ func (a Addr) SwapHeader(old, h Header) bool {
 	return atomic.CompareAndSwapUint64((*uint64)(unsafe.Add(nil, a)), uint64(old), uint64(h))
 }
 
-// SetFlag sets a flag atomically.
-func (a Addr) SetFlag(flag Header) { atomic.OrUint64(At[uint64](a), uint64(flag)) }
+// SetFlag sets a flag atomically, and reports whether it was clear.
+func (a Addr) SetFlag(flag Header) bool {
+	return atomic.OrUint64(At[uint64](a), uint64(flag))&uint64(flag) == 0
+}
 
 // TakeFlag clears a flag atomically, and reports whether it was set.
 func (a Addr) TakeFlag(flag Header) bool {
 	return atomic.AndUint64(At[uint64](a), ^uint64(flag))&uint64(flag) != 0
 }
 
-// SetLarge writes the header and counts of a new large object.
-func (a Addr) SetLarge(h Header, slots, bytes int) {
-	(a - WordSize).Store(uint64(slots))
-	(a - 2*WordSize).Store(uint64(bytes))
-	a.SetHeader(h.Sized(slots, bytes) | Large)
-}
-
 // Slots returns the slot count of the object at a.
 //
+//go:norace
 //go:nocheckptr
 func (a Addr) Slots() int {
 	if n := a.Header() >> 48; n != manyCount {
@@ -144,12 +151,13 @@ func (a Addr) Slots() int {
 
 // PayloadSize returns the payload bytes of the object at a.
 //
+//go:norace
 //go:nocheckptr
 func (a Addr) PayloadSize() int {
 	if n := uint16(a.Header() >> 32); n != manyCount {
 		return int(n)
 	}
-	return *(*int)(unsafe.Add(nil, a-2*WordSize))
+	return *(*int)(unsafe.Add(nil, a-WidePrefix)) >> 3
 }
 
 // Slot returns the address of slot i of the object at a, unchecked.
@@ -157,7 +165,7 @@ func (a Addr) Slot(i int) Addr { return a + WordSize + Addr(i)*WordSize }
 
 // Size returns the size of the object at a.
 func (a Addr) Size() int {
-	if h := a.Header(); h&Large == 0 {
+	if h := a.Header(); h&Wide == 0 {
 		return h.SmallSize()
 	}
 	return ObjectSize(a.Slots(), a.PayloadSize())

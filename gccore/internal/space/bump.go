@@ -1,121 +1,134 @@
 package space
 
 import (
-	"sync"
 	"sync/atomic"
 
 	"example.com/weft.git/gccore/internal/block"
 	"example.com/weft.git/gccore/internal/raw"
 )
 
-// Buffers is the memory that one thread allocates from without a lock. Spaces
-// keep track of the blocks, so a collection retires Buffers by zeroing it.
+// Buffers is the memory that one mutator allocates from without a lock. Spaces keep
+// track of the blocks, so a collection retires Buffers by zeroing it.
 type Buffers struct {
-	Small Bump
-	// Apart takes objects that would waste the rest of a small hole, and strings and
-	// the like, which would thin out the linked objects that programs chase through.
-	Apart     Bump
-	cells     []cells        // by size class, for MarkSweep
-	Owner     block.Borrower // memory for a collector's copies is not zeroed
-	exhausted bool           // a copy found no room, so later ones do not ask
+	Small  Bump
+	Medium Bump    // small objects of more than a line, which would waste the rest of a short hole
+	Wide   Bump    // not zeroed ahead
+	Fixed  Bump    // immortal objects; not zeroed ahead
+	cells  []cells // by size class, for MarkSweep
 }
 
-// A Bump allocates through the holes of one block.
+// For returns the bump for a small object.
+func (b *Buffers) For(size int) *Bump {
+	if size > block.LineSize && b.Small.block != 0 && !b.Small.fits(size) {
+		return &b.Medium
+	}
+	return &b.Small
+}
+
+// TryOthers returns zeroed memory for a small object that did not fit in Small, or zero.
+func (b *Buffers) TryOthers(size int) raw.Addr {
+	if size > block.LineSize && b.Medium.fits(size) {
+		return b.Medium.Try(size)
+	}
+	return b.tryCell(size)
+}
+
+// InUse reports whether the buffers hold any memory.
+func (b *Buffers) InUse() bool {
+	return b.Small.block|b.Wide.block|b.Fixed.block != 0 || b.cells != nil
+}
+
+// Abandon sends the owner's next allocation to the pool.
+func (b *Buffers) Abandon() {
+	for _, bump := range [...]*Bump{&b.Small, &b.Medium, &b.Wide, &b.Fixed} {
+		bump.Next, bump.holes = 0, block.LineSet{}
+		atomic.StoreUintptr(&bump.Limit, 0)
+	}
+	clear(b.cells)
+}
+
+// A Strategy says where a [Bump] looks for memory, and how it prepares it.
+type Strategy struct {
+	Borrower block.Borrower
+	Fresh    bool // prefer empty blocks to holes; a mutator, only while the heap can afford them
+	Zero     bool // zero each hole on entering it, which also brings it into the cache
+}
+
+// A Bump allocates through the holes of one block, and on into the blocks that
+// follow if it can get them.
 type Bump struct {
 	Next raw.Addr
 	// Limit is read and written atomically, so that another thread can zero it
 	// and send the owner down its slow path.
 	Limit uintptr
 
-	block block.Block
-	holes block.LineSet // not yet entered
-	dirty bool
+	block    block.Block
+	holes    block.LineSet // not yet entered
+	dirty    bool          // the holes, as they came, may hold something other than zeros
+	unmarked raw.Addr      // a collector's copies from here to Next have no marks yet
+}
+
+func (b *Bump) fits(size int) bool {
+	return uintptr(b.Next)+uintptr(size) <= atomic.LoadUintptr(&b.Limit)
 }
 
 // Try returns size bytes of the current hole, or zero.
 func (b *Bump) Try(size int) raw.Addr {
-	o := b.Next
-	if uintptr(o)+uintptr(size) > atomic.LoadUintptr(&b.Limit) {
+	if !b.fits(size) {
 		return 0
 	}
 	b.Next += raw.Addr(size)
-	return o
+	return b.Next - raw.Addr(size)
 }
 
-// alloc moves on to a hole that fits if the current one does not. Zeroing a
-// hole just before its use also brings it into the cache.
-func (b *Bump) alloc(size int) raw.Addr {
-	if o := b.Try(size); o != 0 {
-		return o
+// Dirty reports whether what was just allocated has to be zeroed, under a strategy
+// that does not.
+func (b *Bump) Dirty() bool { return b.dirty }
+
+// MarkCopies marks what a collector has allocated. Copies lie end to end, so this
+// is far cheaper than marking each.
+func (b *Bump) MarkCopies() {
+	if b.unmarked != 0 {
+		block.Mark(b.unmarked, int(b.Next-b.unmarked))
+		b.unmarked = b.Next
 	}
-	begin, end := b.holes.TakeHole((size + block.LineSize - 1) / block.LineSize)
-	if begin == end {
-		return 0
+}
+
+// nextHole moves on to a hole of the current block that fits size bytes.
+func (b *Bump) nextHole(size int, how Strategy) bool {
+	if size > block.Size {
+		return false
 	}
-	o := b.block.Line(begin)
-	if b.dirty {
-		o.Zero((end - begin) * block.LineSize)
+	begin, end := b.holes.TakeHole(linesFor(size))
+	if begin < end {
+		b.enter(b.block.Line(begin), b.block.Line(end), how)
 	}
-	b.Next = o + raw.Addr(size)
-	atomic.StoreUintptr(&b.Limit, uintptr(b.block.Line(end)))
-	return o
+	return begin < end
 }
 
-// A grant is a block with a hole for the object that asked for it.
-type grant struct {
-	block block.Block
-	holes block.LineSet
-	dirty bool
-}
-
-// bump allocates from b, and asks refill for a block when it has to.
-func (b *Buffers) bump(size int, apart bool, refill func(size int, who block.Borrower) (grant, bool)) raw.Addr {
-	from := &b.Apart
-	if !apart {
-		if o := b.Small.Try(size); o != 0 {
-			return o
-		}
-		if size <= block.LineSize || b.Small.block == 0 || b.Owner != block.Mutator {
-			from = &b.Small
-		}
+func (b *Bump) enter(begin, end raw.Addr, how Strategy) {
+	b.MarkCopies()
+	if b.Next = begin; how.Borrower != block.Mutator {
+		b.unmarked = begin
 	}
-	if o := from.alloc(size); o != 0 {
-		return o
+	b.extend(begin, end, how)
+}
+
+// extend adds memory that starts at the limit.
+func (b *Bump) extend(begin, end raw.Addr, how Strategy) {
+	if how.Zero && b.dirty {
+		begin.Zero(int(end - begin))
 	}
-	g, ok := refill(size, b.Owner)
-	if !ok {
-		return 0
-	}
-	from.block, from.holes, from.dirty = g.block, g.holes, g.dirty && b.Owner == block.Mutator
-	return from.alloc(size)
+	// With the load in fits, this also keeps the zeros ahead of any store that
+	// shows the marker an object here.
+	atomic.StoreUintptr(&b.Limit, uintptr(end))
 }
 
-// freshBlock borrows an empty block from the pool.
-func freshBlock(pool *block.Pool, kind block.Kind, who block.Borrower) (grant, bool) {
-	run, ok := pool.Take(kind, 1, who)
-	return grant{run.Block, block.AllLines(), run.Dirty}, ok
+// atEdge reports whether the current hole runs up to the end of its block.
+func (b *Bump) atEdge() bool {
+	return b.block != 0 && raw.Addr(atomic.LoadUintptr(&b.Limit)) == b.block.End()
 }
 
-// A blockList is the blocks of a space that fills each once, from end to end.
-type blockList struct {
-	pool   *block.Pool
-	kind   block.Kind
-	mu     sync.Mutex
-	blocks []block.Block
-}
+func linesFor(size int) int { return (size + block.LineSize - 1) / block.LineSize }
 
-func (l *blockList) Alloc(b *Buffers, size int, apart bool) raw.Addr {
-	return b.bump(size, apart, l.refill)
-}
-
-func (l *blockList) Occupied() int { return len(l.blocks) * block.Size }
-
-func (l *blockList) refill(_ int, who block.Borrower) (grant, bool) {
-	g, ok := freshBlock(l.pool, l.kind, who)
-	if ok {
-		l.mu.Lock()
-		defer l.mu.Unlock()
-		l.blocks = append(l.blocks, g.block)
-	}
-	return g, ok
-}
+func blocksFor(size int) int { return (size + block.Size - 1) / block.Size }

@@ -1,175 +1,274 @@
 package space
 
 import (
+	"cmp"
 	"math/bits"
+	"slices"
 	"sync"
 
 	"example.com/weft.git/gccore/internal/block"
 	"example.com/weft.git/gccore/internal/raw"
 )
 
-// holeClasses is how many values LineSet.HoleClass has for a block in use.
-const holeClasses = 7
+const (
+	// holeClasses is how many values LineSet.HoleClass has for a block in use.
+	holeClasses = 7
+	// sweepAhead is how many blocks an allocation sweeps in search of a hole.
+	sweepAhead = 16
+)
 
-// Immix marks objects in place, reclaims memory by the line, and bumps through
-// the holes. It moves objects when the plan asks and there is room, so any
-// object can also stay where it is.
+// Immix reclaims memory by the line, and bumps through the holes. An object may
+// run across adjacent blocks, so one of any size up to [block.MaxRun] wastes less
+// than a line.
 //
-// A nursery collection keeps the line marks, and sweeps only the active blocks.
+// Young and old objects may share a block, but never a line.
 type Immix struct {
-	pool *block.Pool
+	*block.Account
+	moves Moves
 
 	// Each block is in exactly one list.
-	mu         sync.Mutex
-	active     []block.Block              // allocated into since the last sweep
-	recyclable [holeClasses][]block.Block // by their longest hole
-	full       []block.Block
-	// Blocks that a nursery collection copied into and did not fill. The next one
-	// goes on there, or each would leave a nearly empty block behind.
-	targets []block.Block
-	filling []block.Block // those that the running collection copies into
+	mu      sync.Mutex
+	active  []entry // allocated into since the last sweep, or holding young objects
+	swept   lists
+	unswept lists
 
-	lines int // marked, in all blocks
+	lines int // that old objects take, in all blocks
+	held  int // lines of the holes in which young objects have stayed
+	live  int // bytes marked, in the blocks swept since the last full collection
 }
 
-// NewImmix returns an empty Immix space.
-func NewImmix(pool *block.Pool) *Immix { return &Immix{pool: pool} }
-
-// Alloc implements [Small].
-func (s *Immix) Alloc(b *Buffers, size int, apart bool) raw.Addr {
-	return b.bump(size, apart, s.refill)
+// An entry is a block and its free map: the lines that have no old object. It stays
+// valid while the block's marks are being rebuilt.
+type entry struct {
+	block block.Block
+	holes block.LineSet
 }
 
-func (s *Immix) refill(size int, who block.Borrower) (grant, bool) {
+// lists sorts blocks by their longest hole. The last has the full ones.
+type lists [holeClasses + 1][]entry
+
+// NewImmix returns an empty space. If it moves all its objects, it is a semispace,
+// and mutators leave room for the copies.
+func NewImmix(pool *block.Pool, moves Moves) *Immix {
+	return &Immix{Account: pool.Open(moves == MovesAll), moves: moves}
+}
+
+// Moves implements [Space].
+func (s *Immix) Moves() Moves { return s.moves }
+
+// Alloc returns size bytes, or zero if a collection must come first. Threads call it
+// at once, each with its own b.
+func (s *Immix) Alloc(b *Bump, size int, how Strategy) raw.Addr {
+	for {
+		if o := b.Try(size); o != 0 {
+			return o
+		}
+		if !b.nextHole(size, how) && !s.refill(b, size, how) {
+			return 0
+		}
+	}
+}
+
+func (s *Immix) refill(b *Bump, size int, how Strategy) bool {
 	s.mu.Lock()
-	defer s.mu.Unlock()
-	lines := (size + block.LineSize - 1) / block.LineSize
-	if who != block.Mutator {
-		return s.refillCollector(lines, who)
+	var run block.Run
+	ok := false
+	if how.Fresh && (how.Borrower != block.Mutator || s.Roomy()) {
+		run, ok = s.takeFresh(b, size, how)
 	}
-	// The tightest fit leaves the long holes to the objects that need them.
-	for class := bits.Len(uint(lines - 1)); class < holeClasses; class++ {
-		if list := &s.recyclable[class]; len(*list) > 0 {
-			holes := last(*list).FreeLines()
-			if !s.pool.Spend(holes.Len() * block.LineSize) {
-				return grant{}, false
+	if !ok && how.Borrower != block.Compactor {
+		if s.takeHoles(b, size, how) {
+			s.mu.Unlock()
+			return true
+		}
+		run, ok = s.takeFresh(b, size, how)
+	}
+	s.mu.Unlock()
+	if ok {
+		b.adopt(run, how) // zeroes, so it runs outside the lock
+	}
+	return ok
+}
+
+// takeHoles gives b the block whose longest hole fits most tightly, which leaves the
+// long holes to the objects that need them.
+func (s *Immix) takeHoles(b *Bump, size int, how Strategy) bool {
+	least := bits.Len(uint(linesFor(size) - 1))
+	for swept := 0; least < holeClasses; swept++ {
+		for class := least; class < holeClasses; class++ {
+			list := &s.swept[class]
+			if len(*list) == 0 {
+				continue
 			}
-			s.active = append(s.active, pop(list))
-			return grant{last(s.active), holes, true}, true
+			if how.Borrower == block.Mutator && !s.Spend((*list)[len(*list)-1].holes.Len()*block.LineSize) {
+				return false
+			}
+			e := pop(list)
+			s.active = append(s.active, e)
+			b.block, b.holes, b.dirty = e.block, e.holes, true
+			return true
+		}
+		if swept == sweepAhead || !s.sweepOne() {
+			break
 		}
 	}
-	g, ok := freshBlock(s.pool, block.Immix, who)
-	if ok {
-		s.active = append(s.active, g.block)
-	}
-	return g, ok
+	return false
 }
 
-func (s *Immix) refillCollector(lines int, who block.Borrower) (grant, bool) {
-	if len(s.targets) > 0 {
-		if holes := last(s.targets).FreeLines(); 1<<holes.HoleClass() >= lines {
-			s.filling = append(s.filling, pop(&s.targets))
-			return grant{block: last(s.filling), holes: holes}, true
+// takeFresh borrows empty blocks. For an object of some size it asks for those that
+// follow the current hole, so that the rest of the hole is not lost.
+func (s *Immix) takeFresh(b *Bump, size int, how Strategy) (block.Run, bool) {
+	loan := block.Loan{Borrower: how.Borrower, Blocks: blocksFor(size)}
+	if b.atEdge() && (size > block.LineSize || how.Borrower == block.Compactor) {
+		loan.After, loan.BlocksAfter = b.block, blocksFor(size-int(b.block.End()-b.Next))
+	}
+	run, ok := s.Take(loan)
+	for i := range run.Blocks {
+		s.active = append(s.active, entry{run.Block + block.Block(i*block.Size), block.AllLines()})
+	}
+	return run, ok
+}
+
+func (b *Bump) adopt(run block.Run, how Strategy) {
+	begin, adjacent := run.Line(0), b.atEdge() && b.block.End() == run.Line(0)
+	b.block, b.holes = run.Block+block.Block((run.Blocks-1)*block.Size), block.LineSet{}
+	if adjacent {
+		b.dirty = run.Dirty || b.dirty && !how.Zero
+		b.extend(begin, b.block.End(), how)
+	} else {
+		b.dirty = run.Dirty
+		b.enter(begin, b.block.End(), how)
+	}
+}
+
+// SweepYoung reclaims what a nursery collection left unmarked. It looks only at the
+// blocks that can hold young objects.
+func (s *Immix) SweepYoung(fate Fate) {
+	s.held = 0
+	s.active = slices.DeleteFunc(s.active, func(e entry) bool {
+		holes := e.holes
+		if marks := e.block.Marks(); !marks.Empty() {
+			if holes = holes.And(marks.FreeLines()); fate != PromotedMarked {
+				*marks = block.Marks{}
+			}
 		}
-	}
-	g, ok := freshBlock(s.pool, block.Immix, who)
-	if ok {
-		s.filling = append(s.filling, g.block)
-	}
-	return g, ok
+		if fate == Aged && holes != e.holes {
+			s.held += e.holes.Len()
+			return false
+		}
+		s.file(e, holes)
+		return true
+	})
 }
 
-// Prepare implements [Space].
-func (s *Immix) Prepare(t *Trace) {
-	if !t.Nursery {
-		s.activateAll()
-	}
-	if s.chooseEvacuees(t) {
-		t.Target = s
-	}
-	if t.Nursery {
+// file gives a block its new free map, and puts it in the list for that.
+func (s *Immix) file(e entry, holes block.LineSet) {
+	s.lines += e.holes.Len() - holes.Len()
+	class := holeClasses
+	switch {
+	case holes == block.AllLines():
+		s.Release(e.block)
 		return
+	case holes != block.LineSet{}:
+		class = holes.HoleClass()
 	}
-	s.lines = 0
-	for _, b := range s.active {
-		b.ClearMarks()
-		b.Info().Marked = 0
-		b.Info().Live.Store(0)
-	}
-}
-
-func (s *Immix) activateAll() {
-	for _, b := range s.active {
-		// For all that is known, its holes are full of live objects.
-		info := b.Info()
-		info.Live.Add(uint32(block.Lines-int(info.Marked)) * block.LineSize)
-	}
-	activate := func(list *[]block.Block) {
-		s.active = append(s.active, *list...)
-		*list = (*list)[:0]
-	}
-	activate(&s.full)
-	activate(&s.targets)
-	for class := range s.recyclable {
-		activate(&s.recyclable[class])
+	s.swept[class] = append(s.swept[class], entry{e.block, holes})
+	for s.Poisons() && holes.Len() > 0 {
+		begin, end := holes.TakeHole(1)
+		e.block.Line(begin).Poison((end - begin) * block.LineSize)
 	}
 }
-
-// TraceObject implements [Space].
-func (*Immix) TraceObject(t *Trace, o raw.Addr, b *Buffers) (raw.Addr, bool) {
-	return t.Visit(o, Evacuating(o, b))
-}
-
-// PostScanObject marks o's lines.
-func (*Immix) PostScanObject(o raw.Addr) { block.MarkLines(o, o.Size()) }
 
 // Sweep implements [Space].
-func (s *Immix) Sweep(t *Trace) {
-	for _, b := range s.active {
-		s.sweepBlock(t, b, false)
-	}
-	for _, b := range s.filling {
-		s.sweepBlock(t, b, t.Nursery)
-	}
-	s.active, s.filling = s.active[:0], s.filling[:0]
+func (s *Immix) Sweep() {
+	s.StartSweep()
+	s.SweepSome(block.Unlimited)
 }
 
-func (s *Immix) sweepBlock(t *Trace, b block.Block, target bool) {
-	holes, info := b.FreeLines(), b.Info()
-	marked := block.Lines - holes.Len()
-	if marked == 0 {
-		s.pool.Release(b, 1)
-		return
-	}
-	gained := marked - int(info.Marked)
-	s.lines += gained
-	info.Marked, info.Evacuate = uint8(marked), false
-	if !t.Census {
-		info.Live.Add(uint32(gained * block.LineSize))
-	}
+// StartSweep begins a lazy sweep, in a time that does not depend on the space's size.
+// Blocks are then swept as allocation needs them, or by [Immix.SweepSome].
+func (s *Immix) StartSweep() {
+	s.swept, s.unswept = s.unswept, s.swept
+	s.unswept[0] = append(s.unswept[0], s.active...)
+	s.active, s.held, s.live = s.active[:0], 0, 0
+}
 
-	list := &s.full
-	switch {
-	case target && holes.Len() >= block.Lines/8:
-		list = &s.targets
-	case marked < block.Lines:
-		list = &s.recyclable[holes.HoleClass()]
+// SweepSome sweeps up to n blocks, and reports whether the sweep is over.
+func (s *Immix) SweepSome(n int) bool {
+	for range n {
+		if !s.sweepOne() {
+			return true
+		}
 	}
-	*list = append(*list, b)
+	return false
+}
 
-	for t.Poison && holes.Len() > 0 {
-		begin, end := holes.TakeHole(1)
-		b.Line(begin).Poison((end - begin) * block.LineSize)
+func (s *Immix) sweepOne() bool {
+	for class := range s.unswept {
+		if list := &s.unswept[class]; len(*list) > 0 {
+			e := pop(list)
+			marks := e.block.Marks()
+			holes := marks.FreeLines()
+			s.live += marks.Bytes()
+			*marks = block.Marks{}
+			s.file(e, holes)
+			return true
+		}
+	}
+	return false
+}
+
+// ClearMarks drops the marks of a marking that will not be finished.
+func (s *Immix) ClearMarks() {
+	for _, e := range s.all() {
+		*e.block.Marks() = block.Marks{}
+	}
+}
+
+// all returns the blocks in the order of their addresses. No sweep may be going on.
+func (s *Immix) all() []entry {
+	all := slices.Concat(append(s.swept[:], s.active)...)
+	slices.SortFunc(all, func(a, b entry) int { return cmp.Compare(a.block, b.block) })
+	return all
+}
+
+// Each implements [Space].
+func (s *Immix) Each(f func(raw.Addr)) {
+	var next raw.Addr
+	for _, e := range s.all() {
+		next = eachMarked(e.block, next, f)
+	}
+}
+
+// EachAllocated calls f for every object of a space that has never been swept, in
+// which all else is zero.
+func (s *Immix) EachAllocated(f func(raw.Addr)) {
+	var next raw.Addr
+	for _, e := range s.all() {
+		for next = max(next, e.block.Line(0)); next < e.block.End(); {
+			size := raw.WordSize
+			if next.Header() != 0 {
+				o := raw.ObjectAt(next)
+				_, size = o.Extent()
+				f(o)
+			}
+			next += raw.Addr(size)
+		}
 	}
 }
 
 // Occupied implements [Space].
-func (s *Immix) Occupied() int { return s.lines * block.LineSize }
+func (s *Immix) Occupied() int { return (s.lines + s.held) * block.LineSize }
 
-func last(list []block.Block) block.Block { return list[len(list)-1] }
+// Held returns the part of Occupied that young objects keep from being reused.
+func (s *Immix) Held() int { return s.held * block.LineSize }
 
-func pop(list *[]block.Block) block.Block {
-	b := last(*list)
+// Waste returns the bytes that a compaction could give back, just after a Sweep: those
+// in holes, and the gaps between the objects of a line.
+func (s *Immix) Waste() (holes, gaps int) { return s.Lent() - s.Occupied(), s.Occupied() - s.live }
+
+func pop[T any](list *[]T) T {
+	last := (*list)[len(*list)-1]
 	*list = (*list)[:len(*list)-1]
-	return b
+	return last
 }

@@ -1,129 +1,85 @@
 package space
 
 import (
-	"math"
-	"math/bits"
+	"slices"
 	"sync"
-	"sync/atomic"
 
 	"example.com/weft.git/gccore/internal/block"
 	"example.com/weft.git/gccore/internal/raw"
 )
 
-// Large gives each object a run of blocks, and never moves one.
-//
-// After each object comes a bit for each slot, so that the write barrier can
-// remember single slots, each once, instead of the whole object.
+// Large holds the objects that do not fit in a chunk. Each has a region of its own,
+// and never moves.
 type Large struct {
-	inPlace
-	pool *block.Pool
+	*block.Account
 
-	mu       sync.Mutex
-	runs     []block.Run
-	old      int // runs[:old] have survived a collection
-	occupied int // by those runs
-	survived int // the bytes of their objects
+	mu   sync.Mutex
+	runs []block.Run
+	old  int // runs[:old] hold old objects
 }
 
 // NewLarge returns an empty large-object space.
-func NewLarge(pool *block.Pool) *Large { return &Large{pool: pool} }
+func NewLarge(pool *block.Pool) *Large { return &Large{Account: pool.Open(false)} }
 
-// Alloc returns a new object, or zero if a collection must come first.
-func (s *Large) Alloc(h raw.Header, slots, bytes int) raw.Addr {
-	size := raw.LargePrefix + raw.ObjectSize(slots, bytes) + (slots+63)/64*raw.WordSize
-	run, ok := s.pool.Take(block.Large, (size+block.Size-1)/block.Size, block.Mutator)
+// Moves implements [Space].
+func (*Large) Moves() Moves { return MovesNothing }
+
+// Alloc returns size zeroed bytes, or zero if a collection must come first.
+func (s *Large) Alloc(size int) raw.Addr {
+	run, ok := s.Take(block.Loan{Borrower: block.Mutator, Blocks: blocksFor(size)})
 	if !ok {
 		return 0
 	}
-	if run.Dirty {
-		run.Line(0).Zero(size)
-	}
-	o := objectIn(run)
-	o.SetLarge(h, slots, bytes)
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.runs = append(s.runs, run)
-	return o
+	return run.Line(0)
 }
 
-func objectIn(run block.Run) raw.Addr { return run.Line(0) + raw.LargePrefix }
-
-// Prepare implements [Space].
-func (s *Large) Prepare(t *Trace) {
-	if !t.Nursery {
-		s.old, s.occupied, s.survived = 0, 0, 0
-	}
-}
-
-// PostScanObject implements [Space].
-func (*Large) PostScanObject(raw.Addr) {}
+func objectIn(run block.Run) raw.Addr { return run.Line(0) + raw.WidePrefix }
 
 // Sweep implements [Space].
-func (s *Large) Sweep(t *Trace) {
-	kept := s.runs[:s.old]
-	for _, run := range s.runs[s.old:] {
-		if _, reached := t.Locate(objectIn(run)); reached {
-			kept = append(kept, run)
-			s.occupied += run.Blocks * block.Size
-			s.survived += objectIn(run).Size()
-		} else {
-			s.pool.Release(run.Block, run.Blocks)
-		}
-	}
-	s.runs, s.old = kept, len(kept)
+func (s *Large) Sweep() {
+	s.old = 0
+	s.SweepYoung(Promoted)
 }
 
-// Occupied implements [Space].
-func (s *Large) Occupied() int { return s.occupied }
+// SweepYoung reclaims what a nursery collection left unmarked.
+func (s *Large) SweepYoung(fate Fate) {
+	kept := slices.DeleteFunc(s.runs[s.old:], func(run block.Run) bool {
+		dead := !block.Marked(objectIn(run))
+		if dead {
+			s.ReleaseRegion(run)
+		} else if fate != PromotedMarked {
+			block.Unmark(objectIn(run), raw.WordSize)
+		}
+		return dead
+	})
+	if s.runs = s.runs[:s.old+len(kept)]; fate != Aged {
+		s.old = len(s.runs)
+	}
+}
 
-// Survived returns the bytes of the objects that the last sweep kept.
-func (s *Large) Survived() int { return s.survived }
+// ClearMarks drops the marks of a marking that will not be finished.
+func (s *Large) ClearMarks() {
+	s.EachAllocated(func(o raw.Addr) { block.Unmark(o, raw.WordSize) })
+}
 
-// Each calls f for every object.
+// Each implements [Space].
 func (s *Large) Each(f func(raw.Addr)) {
+	s.EachAllocated(func(o raw.Addr) {
+		if block.Marked(o) {
+			f(o)
+		}
+	})
+}
+
+// EachAllocated calls f for every object that has not been swept.
+func (s *Large) EachAllocated(f func(raw.Addr)) {
 	for _, run := range s.runs {
 		f(objectIn(run))
 	}
 }
 
-// A LargeSlot is one slot of a large object.
-type LargeSlot struct {
-	Object raw.Addr
-	Index  int
-}
-
-func (s LargeSlot) bit() (*atomic.Uint64, uint64) {
-	return raw.At[atomic.Uint64](s.Object + raw.Addr(s.Object.Size()+s.Index/64*raw.WordSize)), 1 << (s.Index % 64)
-}
-
-// Remembered reports whether the slot's bit is set.
-func (s LargeSlot) Remembered() bool {
-	word, bit := s.bit()
-	return word.Load()&bit != 0
-}
-
-// Remember sets the slot's bit, and reports whether it is the first in its group of
-// 64. Where writes are dense it sets the whole group, which spares the rest their
-// atomic operation.
-func (s LargeSlot) Remember() (first bool) {
-	const dense = 8
-	word, bit := s.bit()
-	switch set := word.Load(); {
-	case set&bit != 0:
-		return false
-	case bits.OnesCount64(set) >= dense:
-		bit = math.MaxUint64
-	}
-	return word.Or(bit) == 0
-}
-
-// Forget clears the bits of the slot's group, and yields each row of slots that had
-// them set. The world must be stopped.
-func (s LargeSlot) Forget(row func(first raw.Addr, n int)) {
-	word, _ := s.bit()
-	for set := word.Swap(0); set != 0; set &= set + set&-set {
-		skipped := bits.TrailingZeros64(set)
-		first := s.Index&^63 + skipped
-		row(s.Object.Slot(first), min(bits.TrailingZeros64(^(set>>skipped)), s.Object.Slots()-first))
-	}
-}
+// Occupied implements [Space].
+func (s *Large) Occupied() int { return s.Lent() }

@@ -9,11 +9,11 @@ import (
 )
 
 // Size classes step by a word up to fineSizes, and by quarters of a power of
-// two from there to MaxSmall.
+// two from there to raw.MaxSmall.
 const (
 	fineSizes   = 128
 	fineClasses = fineSizes / raw.WordSize
-	classes     = fineClasses + 4*7
+	classes     = fineClasses + 4*5
 )
 
 func classOf(size int) int {
@@ -35,28 +35,35 @@ func cellSize(class int) int {
 // MarkSweep divides each block into cells of one size, and never moves an
 // object. A cell is free if it does not start with a header.
 type MarkSweep struct {
-	inPlace
-	pool *block.Pool
+	*block.Account
 
 	mu       sync.Mutex
-	blocks   []block.Block
-	partial  [classes][]block.Block // those with free cells that no mutator has
+	blocks   []cellBlock
+	partial  [classes][]cellBlock // those with free cells that no mutator has
 	occupied int
+}
+
+type cellBlock struct {
+	block.Block
+	class, live int
 }
 
 // cells is the part of a block that a mutator has not searched yet.
 type cells struct{ next, end, step raw.Addr }
 
 // NewMarkSweep returns an empty mark-sweep space.
-func NewMarkSweep(pool *block.Pool) *MarkSweep { return &MarkSweep{pool: pool} }
+func NewMarkSweep(pool *block.Pool) *MarkSweep { return &MarkSweep{Account: pool.Open(false)} }
 
-// Alloc implements [Small].
-func (s *MarkSweep) Alloc(b *Buffers, size int, _ bool) raw.Addr {
+// Moves implements [Space].
+func (*MarkSweep) Moves() Moves { return MovesNothing }
+
+// Alloc returns a zeroed cell for a small object, or zero if a collection must come first.
+func (s *MarkSweep) Alloc(b *Buffers, size int) raw.Addr {
 	if b.cells == nil {
 		b.cells = make([]cells, classes)
 	}
 	for {
-		if o := b.TryCell(size); o != 0 {
+		if o := b.tryCell(size); o != 0 {
 			return o
 		}
 		class := classOf(size)
@@ -68,9 +75,9 @@ func (s *MarkSweep) Alloc(b *Buffers, size int, _ bool) raw.Addr {
 	}
 }
 
-// TryCell returns size zeroed bytes from a mark-sweep block that b already has,
-// or zero. The size is at most MaxSmall.
-func (b *Buffers) TryCell(size int) raw.Addr {
+// tryCell returns size zeroed bytes from a mark-sweep block that b already has,
+// or zero. The size is that of a small object.
+func (b *Buffers) tryCell(size int) raw.Addr {
 	if b.cells == nil {
 		return 0
 	}
@@ -89,65 +96,58 @@ func (s *MarkSweep) refill(class int) (block.Block, bool) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if list := &s.partial[class]; len(*list) > 0 {
-		if !s.pool.Spend(block.Size - int(last(*list).Info().Live.Load())) {
+		if !s.Spend(block.Size - (*list)[len(*list)-1].live) {
 			return 0, false
 		}
-		return pop(list), true
+		return pop(list).Block, true
 	}
-	run, ok := s.pool.Take(block.MarkSweep, 1, block.Mutator)
+	run, ok := s.Take(block.Loan{Borrower: block.Mutator, Blocks: 1})
 	if !ok {
 		return 0, false
 	}
 	if run.Dirty {
 		run.Line(0).Zero(block.Size)
 	}
-	run.Info().Class = uint8(class)
-	s.blocks = append(s.blocks, run.Block)
+	s.blocks = append(s.blocks, cellBlock{Block: run.Block, class: class})
 	return run.Block, true
 }
 
-// Prepare implements [Space].
-func (s *MarkSweep) Prepare(*Trace) {
+// Each implements [Space].
+func (s *MarkSweep) Each(f func(raw.Addr)) {
 	for _, b := range s.blocks {
-		b.ClearMarks()
+		eachMarked(b.Block, 0, f)
 	}
 }
 
-// PostScanObject records that o's block is in use, so that the sweep can free
-// the other blocks without reading them.
-func (*MarkSweep) PostScanObject(o raw.Addr) { block.MarkLines(o, o.Size()) }
-
 // Sweep implements [Space].
-func (s *MarkSweep) Sweep(t *Trace) {
+func (s *MarkSweep) Sweep() {
 	for class := range s.partial {
 		s.partial[class] = s.partial[class][:0]
 	}
 	kept := s.blocks[:0]
 	s.occupied = 0
 	for _, b := range s.blocks {
-		if b.FreeLines() == block.AllLines() {
-			s.pool.Release(b, 1)
+		if b.Marks().Empty() {
+			s.Release(b.Block)
 			continue
 		}
-		info := b.Info()
-		size := cellSize(int(info.Class))
-		live := sweepCells(t, b, size)
-		info.Live.Store(uint32(live))
-		if live+size <= block.Size {
-			s.partial[info.Class] = append(s.partial[info.Class], b)
+		size := cellSize(b.class)
+		if b.live = s.sweepCells(b.Block, size); b.live+size <= block.Size {
+			s.partial[b.class] = append(s.partial[b.class], b)
 		}
-		s.occupied += live
+		*b.Marks() = block.Marks{}
+		s.occupied += b.live
 		kept = append(kept, b)
 	}
 	s.blocks = kept
 }
 
-func sweepCells(t *Trace, b block.Block, size int) (live int) {
-	for o := b.Line(0); o+raw.Addr(size) <= b.Line(block.Lines); o += raw.Addr(size) {
+func (s *MarkSweep) sweepCells(b block.Block, size int) (live int) {
+	for o := b.Line(0); o+raw.Addr(size) <= b.End(); o += raw.Addr(size) {
 		switch {
-		case o.Header()&raw.StateBits == t.Mark:
+		case block.Marked(o):
 			live += size
-		case t.Poison:
+		case s.Poisons():
 			o.Poison(size)
 		default:
 			o.SetHeader(0)

@@ -1,43 +1,75 @@
 // Package space holds the policies for allocating and reclaiming objects.
 //
-// Spaces borrow blocks from one pool and know nothing of each other. They
-// report exhaustion and first visits by their results, and never call upward.
+// Spaces borrow blocks from one pool and know nothing of each other, or of
+// tracing: a trace leaves marks, and a sweep reads them. They report exhaustion by
+// their results, and never call upward.
 package space
 
-import "example.com/weft.git/gccore/internal/raw"
+import (
+	"example.com/weft.git/gccore/internal/block"
+	"example.com/weft.git/gccore/internal/raw"
+)
 
-// MaxSmall is the size of the largest object that shares a block with others.
-const MaxSmall = 16 << 10
-
-// A Space is a set of blocks under one policy. A collection calls Prepare, then
-// TraceObject and PostScanObject from any number of workers, then Sweep.
+// A Space is a set of blocks under one policy. Mutators allocate from it at the same
+// time; these methods need the world stopped.
 type Space interface {
-	Prepare(t *Trace)
+	// Number is what [block.SpaceOf] gives for the space's objects.
+	Number() uint8
 
-	// TraceObject keeps o alive, and returns where it now is and whether this
-	// was its first visit. A copy goes into b.
-	TraceObject(t *Trace, o raw.Addr, b *Buffers) (now raw.Addr, first bool)
-	PostScanObject(o raw.Addr)
+	// Moves is the space's whole tracing policy, which both delegates follow.
+	Moves() Moves
 
-	Sweep(t *Trace)
+	// Each calls f for every marked object.
+	Each(f func(raw.Addr))
 
-	// Occupied returns the bytes that the last sweep could not offer for reuse.
+	// Sweep reclaims what a full collection left unmarked, and clears the marks.
+	Sweep()
+
+	// Occupied returns the bytes that sweeping has not offered for reuse.
 	Occupied() int
 }
 
-// A Small space allocates objects of up to [MaxSmall] bytes.
-type Small interface {
-	Space
+// Moves says which small objects a trace copies out of a space, if it has a target
+// with room and they are not pinned. Tracing never moves a wide object.
+type Moves uint8
 
-	// Alloc returns size bytes, zeroed unless b is a collector's, or zero if a
-	// collection must come first. Threads call it at once, each with its own b.
-	// It may keep the objects for which apart is set away from the others.
-	Alloc(b *Buffers, size int, apart bool) raw.Addr
+// The policies.
+const (
+	MovesNothing Moves = iota
+	MovesYoung
+	MovesAll
+)
+
+// A Fate says what a nursery collection has done with its survivors.
+type Fate uint8
+
+// The fates.
+const (
+	Promoted       Fate = iota
+	PromotedMarked      // old objects are being marked, and these keep their marks
+	Aged                // they are still young
+)
+
+// MarkExtent marks all the memory of a reached object, so that no sweep reclaims it.
+func MarkExtent(o raw.Addr) {
+	start, size := o.Extent()
+	if size > block.MaxRun {
+		start, size = o, raw.WordSize // the rest of a region has no bitmap
+	}
+	block.Mark(start, size)
 }
 
-// inPlace is the tracing of spaces that never move an object.
-type inPlace struct{}
-
-func (inPlace) TraceObject(t *Trace, o raw.Addr, _ *Buffers) (raw.Addr, bool) {
-	return t.Visit(o, nil)
+// eachMarked calls f with each marked object that starts in b, from the address
+// from on. It returns where the last one ends, which may be in a later block.
+func eachMarked(b block.Block, from raw.Addr, f func(o raw.Addr)) raw.Addr {
+	for {
+		start := b.NextMarked(max(from, b.Line(0)))
+		if start == b.End() {
+			return from
+		}
+		o := raw.ObjectAt(start)
+		_, size := o.Extent()
+		from = start + raw.Addr(size)
+		f(o)
+	}
 }

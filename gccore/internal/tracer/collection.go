@@ -1,6 +1,7 @@
 package tracer
 
 import (
+	"example.com/weft.git/gccore/internal/block"
 	"example.com/weft.git/gccore/internal/raw"
 	"example.com/weft.git/gccore/object"
 	"example.com/weft.git/gccore/trace"
@@ -13,17 +14,30 @@ func (t *Tracer) Delegate() trace.TracingDelegate { return t.Engine }
 func (t *Tracer) Local() (*trace.Queue, trace.Worker) { return &t.workers[0].objects.queue, 0 }
 
 // Locate implements [trace.Collection].
-func (t *Tracer) Locate(o object.Ref) (object.Ref, bool) {
-	now, reached := t.Trace.Locate(raw.Addr(o))
-	return object.Ref(now), reached
+func (t *Tracer) Locate(r object.Ref) (object.Ref, bool) {
+	o := raw.Addr(r)
+	if !t.bySlot() {
+		return r, block.Marked(o)
+	}
+	h := o.Header()
+	if h&raw.AgeBits == raw.Forwarded {
+		return object.Ref(h.Forwardee()), true
+	}
+	return r, t.visitedBefore(h)
 }
 
 // Parallel implements [trace.Collection].
 func (t *Tracer) Parallel(n int, shard func(index int, q *trace.Queue, w trace.Worker)) {
 	if n > 1 && t.canRecruit() {
 		for i := n - 1; i >= 0; i-- {
-			t.addPacket("gc shard", func(w *worker) { shard(i, &w.objects.queue, w.objects.worker) })
+			t.crew.Add(func(id int) {
+				w := t.workers[id]
+				w.start()
+				t.Region("gc shard", func() { shard(i, &w.objects.queue, w.objects.worker) })
+				w.help()
+			})
 		}
+		t.budget.Store(block.Unlimited)
 		t.runStage()
 	} else {
 		q, w := t.Local()
@@ -36,34 +50,67 @@ func (t *Tracer) Parallel(n int, shard func(index int, q *trace.Queue, w trace.W
 
 // WatchVisits implements [trace.Collection].
 func (t *Tracer) WatchVisits(visited func(old object.Ref)) {
+	if visited == nil && t.visited != nil {
+		t.gatherVisits()
+		t.backlog.visits.Clear(true)
+	}
 	t.visited = visited
-	t.noting = visited != nil || t.List || t.Trace.Census
-	if visited == nil {
-		for _, w := range t.workers {
-			w.visits = w.visits[:0]
+}
+
+func (t *Tracer) gatherVisits() {
+	for _, w := range t.workers {
+		if w.scratch != nil {
+			w.visits.flush(&t.backlog.visits)
 		}
 	}
 }
 
-// reportVisits passes on the visits that workers have noted, if there are any.
+// reportVisits passes on some of the visits that workers have noted, if there are any.
 func (t *Tracer) reportVisits() (reported bool) {
-	for _, w := range t.workers {
-		for len(w.visits) > 0 {
-			t.visited(w.visits.Pop())
-			reported = true
-		}
+	if t.visited == nil {
+		return false
 	}
-	return reported
+	// A chain makes one visit at a time, which need not go through the backlog.
+	w := t.workers[0]
+	n := copy(w.reporting[:], w.visits.addrs[:w.visits.n])
+	if w.visits.n = 0; n == 0 {
+		t.gatherVisits()
+		n = t.backlog.visits.Take(w.reporting[:])
+	}
+	for i := 0; i < n && t.visited != nil; i++ {
+		t.visited(object.Ref(w.reporting[i]))
+	}
+	return n > 0
 }
 
 // Nursery implements [trace.Collection].
-func (t *Tracer) Nursery() bool { return t.Trace.Nursery }
+func (t *Tracer) Nursery() bool { return t.Young }
+
+// Promotes implements [trace.Collection].
+func (t *Tracer) Promotes() bool { return !t.Age }
+
+// Marking implements [trace.Collection].
+func (t *Tracer) Marking() bool { return t.marking || t.Marker != nil }
 
 // LastResort implements [trace.Collection].
-func (t *Tracer) LastResort() bool { return t.Cycle.LastResort }
+func (t *Tracer) LastResort() bool { return t.Surroundings.LastResort }
 
 // Usage implements [trace.Collection].
 func (t *Tracer) Usage() (used, limit int) { return t.Used, t.Limit }
 
+// Reached implements [trace.Collection].
+func (t *Tracer) Reached() (bytes int) {
+	for _, w := range t.workers {
+		bytes += w.survived
+	}
+	return bytes
+}
+
+// Discount implements [trace.Collection].
+func (t *Tracer) Discount(bytes int) { t.result.Discounted += bytes }
+
 // Record implements [trace.Collection].
-func (t *Tracer) Record(tally trace.Tally) { t.result.Tallies = append(t.result.Tallies, tally) }
+func (t *Tracer) Record(tally trace.Tally) {
+	t.result.Tallies = append(t.result.Tallies, tally)
+	t.result.Rescanned += 2 * raw.WordSize * tally.Seen
+}

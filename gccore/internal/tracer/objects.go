@@ -11,12 +11,14 @@ type objectPacket struct {
 	delegate trace.TracingDelegate
 	queue    trace.Queue
 	worker   trace.Worker
+	visits   int
 
 	scan  func(o object.Ref, visit func(object.Ref) object.Ref) // finds o's children
 	visit func(object.Ref) object.Ref                           // trace, bound once
 }
 
 func (p *objectPacket) trace(child object.Ref) object.Ref {
+	p.visits++
 	return p.delegate.TraceObject(&p.queue, child, p.worker)
 }
 

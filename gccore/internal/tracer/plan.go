@@ -1,6 +1,8 @@
 package tracer
 
 import (
+	"sync/atomic"
+
 	"example.com/weft.git/gccore/internal/block"
 	"example.com/weft.git/gccore/internal/raw"
 	"example.com/weft.git/gccore/internal/space"
@@ -8,97 +10,148 @@ import (
 	"example.com/weft.git/gccore/trace"
 )
 
-const (
-	batchSize = 64
-	// A batch pushes the slots of objects shorter than this, and queues the others.
-	shortObject = packetSlots / batchSize
-)
+// planDelegate is the fast delegate. It reads each space's policy once for a trace,
+// and follows edges in loops that do all three of a delegate's steps at once for the
+// common object: see mark.go and evacuate.go. Those leave the rest to TraceObject.
+type planDelegate struct {
+	t *Tracer
+	// stays has the header bits that keep an object in place, by its space. Every
+	// object has a layout, so all ones keeps all.
+	stays [block.MaxAccounts]raw.Header
+}
 
-// planDelegate is specialised to the plan and the kind of trace by the data in
-// [space.Trace] and in each block's Info, so it calls no space.
-type planDelegate struct{ t *Tracer }
+func (d *planDelegate) begin() {
+	for i, s := range d.t.Spaces {
+		d.stays[i] = raw.Wide | raw.Pinned
+		switch {
+		case d.t.Target == nil, s.Moves() == space.MovesNothing:
+			d.stays[i] = ^raw.Header(0)
+		case s.Moves() == space.MovesYoung:
+			d.stays[i] |= raw.Old
+		}
+	}
+}
 
-func (d planDelegate) TraceObject(q *trace.Queue, o object.Ref, id trace.Worker) object.Ref {
-	old := raw.Addr(o)
-	if old == 0 || old.Header()&raw.StateBits == d.t.Trace.Mark {
+func (d *planDelegate) moves(o raw.Addr, h raw.Header) bool {
+	return h&d.stays[block.SpaceOf(o)%block.MaxAccounts] == 0
+}
+
+func (d *planDelegate) TraceObject(q *trace.Queue, r object.Ref, id trace.Worker) object.Ref {
+	t, o := d.t, raw.Addr(r)
+	if o == 0 {
+		return r
+	}
+	w := t.workers[id]
+	for {
+		h := o.Header()
+		switch {
+		case h&raw.AgeBits == raw.Forwarded:
+			return object.Ref(h.Forwardee())
+		case t.bySlot() && t.visitedBefore(h):
+			if t.Marker != nil {
+				w.shade(o)
+			}
+			return r
+		case t.marking && h&raw.Old == 0, !t.bySlot() && block.Marked(o):
+			return r
+		case block.OwnerOf(o) != t.owner:
+			t.faults.Foreign.Store(uintptr(o))
+			return r
+		}
+		if now := d.claim(w, o, h); now != 0 {
+			w.admit(q, o, now, h)
+			return object.Ref(now)
+		}
+	}
+}
+
+// claim makes the first visit of an object whose header was h, and returns where it
+// now is, or zero if another worker was first. Wherever workers may copy side by side,
+// they claim by swapping the header, so an object has exactly one surviving version.
+func (d *planDelegate) claim(w *worker, o raw.Addr, h raw.Header) raw.Addr {
+	t := d.t
+	if d.moves(o, h) {
+		size := h.SmallSize()
+		b := w.bumpFor(h, size)
+		if to := w.allocCopy(b, size+space.Growth(h)); to != 0 {
+			to.SetHeader(t.stamped(h))
+			raw.CopyBody(to, o, size)
+			space.KeepHash(to, o)
+			if !t.swapHeader(o, h, raw.Header(to)|raw.Forwarded) {
+				b.Next = to
+				return 0
+			}
+			return to
+		}
+	}
+	if t.bySlot() {
+		if !t.swapHeader(o, h, t.stamped(h)) {
+			return 0
+		}
 		return o
 	}
-	w := d.t.workers[id]
-	now, first := d.t.Trace.Visit(old, space.Evacuating(old, &w.buffers))
-	if first {
-		w.admit(q, old, now)
+	if word, bit := block.MarkWord(o); !t.setMarks(word, 1<<bit) {
+		return 0
 	}
-	return object.Ref(now)
+	if h&raw.Old == 0 {
+		o.SetHeader(t.stamped(h))
+	}
+	return o
 }
 
-func (d planDelegate) MayMoveObjects() bool { return d.t.Trace.Target != nil }
-
-func (planDelegate) PostScanObject(o object.Ref) {
-	if h := raw.Addr(o).Header(); h&raw.Large == 0 {
-		block.MarkLines(raw.Addr(o), h.SmallSize())
+func (t *Tracer) swapHeader(o raw.Addr, h, next raw.Header) bool {
+	if t.shared {
+		return o.SwapHeader(h, next)
 	}
+	o.SetHeader(next)
+	return true
 }
 
-// An edge is a slot and the object that it refers to.
-type edge struct{ slot, object raw.Addr }
+// setMarks sets bits that were seen clear, and reports false if another worker has
+// set them since.
+func (t *Tracer) setMarks(word *uint64, mask uint64) bool {
+	if t.shared {
+		return atomic.OrUint64(word, mask)&mask == 0
+	}
+	*word |= mask
+	return true
+}
 
-// traceSlots is the hot loop of a collection.
-//
-// Go cannot prefetch, but a processor overlaps the cache misses of loads that
-// nothing waits for. So each batch first touches all its objects and only then
-// looks at them.
-func (d planDelegate) traceSlots(w *worker) {
-	var batch [batchSize]edge
-	for budget := stepSize; budget > 0 && w.top > 0; {
-		w.makeRoom()
-		n := min(w.top, batchSize)
-		w.top -= n
-		budget -= n
-		var warmth raw.Header
-		for i, slot := range w.stack[w.top:][:n] {
-			o := raw.Addr(slot.Load() & raw.AddrBits)
-			batch[i%batchSize] = edge{slot, o}
-			warmth |= o.Header() | o.Ahead()
-		}
-		w.warmth = warmth
-		d.traceBatch(w, batch[:n])
+func (d *planDelegate) MayMoveObjects() bool { return d.t.Target != nil }
+
+func (d *planDelegate) PostScanObject(r object.Ref) {
+	o := raw.Addr(r)
+	if h := o.Header(); h&raw.Wide == 0 {
+		d.t.markSmall(o, h.SmallSize())
+	} else {
+		space.MarkExtent(o)
 	}
 }
 
-// traceBatch is TraceObject, the scan and PostScanObject in one, for the common
-// object: short, and laid out as data.
-func (d planDelegate) traceBatch(w *worker, batch []edge) {
-	policy, layouts := &d.t.Trace, d.t.Layouts
-	uncommon := raw.Large | raw.Callback | raw.Header(0).Sized(0xffff&^(shortObject-1), 0)
-	if d.t.noting {
-		uncommon |= raw.StateBits
+// markSmall is [block.Mark] for a small object, and needs no atomic operation when
+// the worker is alone.
+func (t *Tracer) markSmall(o raw.Addr, size int) {
+	for end := o + raw.Addr(size); o < end; o = o&^(block.MarkSpan-1) + block.MarkSpan {
+		word, bit := block.MarkWord(o)
+		t.setMarks(word, ones(uint(end-o)/raw.WordSize)<<bit)
 	}
-	stack, top, survived := w.stack, w.top, 0
-	for i := range batch {
-		o := batch[i].object
-		h := o.Header()
-		if h&raw.StateBits == policy.Mark {
-			continue
-		}
-		marked := policy.Marked(h)
-		if policy.Target != nil && block.InfoOf(o).Evacuate || !policy.Claim(o, h, marked) {
-			var first bool
-			o, first = policy.Visit(o, space.Evacuating(o, &w.buffers))
-			retarget(batch[i].slot, o)
-			if !first {
-				continue
-			}
-			marked = o.Header()
-		}
-		if marked&uncommon != 0 {
-			w.admit(&w.objects.queue, batch[i].object, o)
-			continue
-		}
-		size := marked.SmallSize()
-		survived += size
-		block.MarkLines(o, size)
-		top = pushReferences(stack, top, o.Slot(0), marked.SmallSlots(), layouts[marked.Layout()].Encoding)
+}
+
+// ones returns a word whose lowest n bits are set.
+func ones(n uint) uint64 { return 1<<n - 1 }
+
+func (d *planDelegate) traceEdges(w *worker) {
+	if d.t.bySlot() {
+		d.evacuate(w)
+	} else {
+		d.mark(w)
 	}
-	w.top = top
-	w.survived += survived
+}
+
+// uncommon returns the header bits that the fused loops leave to TraceObject.
+func (d *planDelegate) uncommon() raw.Header {
+	if d.t.visited != nil {
+		return ^raw.Header(0)
+	}
+	return raw.Wide | raw.Callback
 }

@@ -1,102 +1,172 @@
 // Package tracer computes the transitive closure of a collection.
 //
-// Each worker has a stack of slots to trace and a queue of objects to scan. The
-// leader starts alone, with no atomic operations, and calls the crew only once
+// Each worker has a stack of edges to follow and a queue of objects to scan. Both
+// have a fixed size, and overflow into a backlog that all workers share. In a trace
+// that can move objects an edge is the address of a slot, and otherwise just the
+// object that the slot refers to.
+//
+// The leader starts alone, with no atomic operations, and calls the crew only once
 // the trace has proved long and wide enough to repay the call.
 package tracer
 
 import (
 	"context"
 	rtrace "runtime/trace"
+	"sync/atomic"
 
 	"example.com/weft.git/gccore/internal/block"
 	"example.com/weft.git/gccore/internal/layout"
 	"example.com/weft.git/gccore/internal/raw"
 	"example.com/weft.git/gccore/internal/space"
 	"example.com/weft.git/gccore/internal/work"
+	"example.com/weft.git/gccore/internal/worklist"
 	"example.com/weft.git/gccore/object"
 	"example.com/weft.git/gccore/trace"
+	"example.com/weft.git/taskapi"
 )
 
 // soloSteps is how many steps the leader takes before it thinks of help: about
 // as long as waking a thread takes.
 const soloSteps = 32
 
-// A Cycle is what a Tracer needs to know about one collection.
-type Cycle struct {
-	Trace      space.Trace
-	Spaces     *[block.Kinds]space.Space
+// A Spec is a plan's description of one trace.
+type Spec struct {
+	Young bool // only young objects can move or die
+	Age   bool // and they stay young
+	Watch bool // the write barrier is to remember stores to the survivors
+
+	// Target gets the copies of the objects that their spaces want moved. If it is
+	// nil, nothing moves.
+	Target *space.Immix
+	// Alone keeps the trace on one thread, as each worker leaves a block half full.
+	Alone bool
+
+	// Marker gets the old objects that a nursery collection meets during marking.
+	// As marking starts, AllRoots has it meet those of every root.
+	Marker   *Marker
+	AllRoots bool
+}
+
+// Surroundings is what a trace needs to know of its heap.
+type Surroundings struct {
+	Spaces     []space.Space // by number
 	Layouts    layout.Table
 	LastResort bool
-	Used       int
+	Used       int // for [trace.Collection.Usage]
 	Limit      int
-	List       bool            // gather every survivor in the Result
 	Task       context.Context // for the execution tracer; nil when that is off
 }
 
 // Region runs f, as a region of the execution trace if one is being taken.
-func (c *Cycle) Region(name string, f func()) {
-	if c.Task != nil {
-		defer rtrace.StartRegion(c.Task, name).End()
+func (s *Surroundings) Region(name string, f func()) {
+	if s.Task != nil {
+		defer rtrace.StartRegion(s.Task, name).End()
 	}
 	f()
 }
 
-// A Result sums up the tracing of one collection.
+// A Result sums up a trace. Sizes are in bytes.
 type Result struct {
-	Survived  int // bytes of objects visited
-	Roots     int // slots and objects given as roots
-	Workers   int
-	Tallies   []trace.Tally
-	Survivors []object.Ref
+	Survived   int // objects visited
+	Resurvived int // those of them that had aged before
+	Discounted int // those of them that the hook keeps only for now
+	Overhead   int // work that may recur however little is allocated: roots, and wide callbacks
+	Rescanned  int // work on the remembered set and the hook's entries
+	Workers    int
+	Tallies    []trace.Tally
+}
+
+// Faults are the runtime's mistakes that a trace went on from.
+type Faults struct {
+	Panic   atomic.Pointer[taskapi.PanicError] // of a Scan callback
+	Foreign atomic.Uintptr                     // a reference into another heap, left as it was
+}
+
+// Survive notes the panic of a callback, when deferred. The trace goes on, so that
+// other mutators do not wake up to objects that have half moved.
+func (f *Faults) Survive() {
+	if r := recover(); r != nil {
+		f.Panic.CompareAndSwap(nil, taskapi.NewPanicError(r))
+	}
 }
 
 // A Tracer traces the collections of one heap. Between Begin and End it is the
 // [trace.Collection].
 type Tracer struct {
-	Cycle
+	Spec
+	Surroundings
 	// Engine is exported so that tests can plant faults in it.
 	Engine Engine
 
+	pool    *block.Pool
+	owner   block.Owner
 	crew    *work.Crew
+	faults  *Faults
 	workers []*worker // the leader is workers[0] outside a stage
-	visited func(old object.Ref)
-	noting  bool // some feature wants to hear of each first visit
+	help    work.Packet
+	backlog backlog
 	result  Result
+
+	// Workers read these, which change only between stages.
+	reached          uint8      // if edges are slots, a bit for each age that needs no visit
+	stamp            raw.Header // the age and flags that a survivor gets
+	youngAge, oldAge raw.Header // the last that were given; see raw.AgedA
+	shared           bool       // several workers are tracing
+	marking          bool       // this is a Marker's tracer
+	background       bool       // and mutators are running
+	visited          func(old object.Ref)
+
+	budget atomic.Int64 // the bytes that workers may still trace
 }
 
-// An Engine is a delegate that can also trace slots.
+// An Engine is a delegate that can also follow edges.
 type Engine interface {
 	trace.TracingDelegate
 
-	// traceSlots traces about stepSize slots from the top of w's stack.
-	traceSlots(w *worker)
+	begin()
+	// traceEdges follows about stepSize edges from the top of w's stack.
+	traceEdges(w *worker)
 }
 
 // New returns a tracer with the plan delegate, or the space-table one.
-func New(crew *work.Crew, spaceTable bool) *Tracer {
-	t := &Tracer{crew: crew}
-	t.Engine = planDelegate{t}
-	if spaceTable {
-		t.Engine = tableDelegate{t}
+func New(pool *block.Pool, crew *work.Crew, faults *Faults, spaceTable bool) *Tracer {
+	t := &Tracer{pool: pool, owner: pool.Owner(), crew: crew, faults: faults, youngAge: raw.AgedA, oldAge: raw.AgedA}
+	t.backlog.init(pool)
+	t.help = func(id int) { t.Region("gc worker", t.workers[id].help) }
+	if t.Engine = (&planDelegate{t: t}); spaceTable {
+		t.Engine = &tableDelegate{t: t}
 	}
 	return t
 }
 
-// Begin starts a collection.
-func (t *Tracer) Begin(c Cycle) {
-	t.Cycle = c
-	t.WatchVisits(nil)
+// Begin starts a trace.
+func (t *Tracer) Begin(spec Spec, s Surroundings) {
+	t.Spec, t.Surroundings = spec, s
+	const allOld = 0xf << raw.Old
+	switch t.stamp, t.reached = raw.Old, allOld; {
+	case spec.Age:
+		t.youngAge ^= raw.AgedA | raw.AgedB
+		t.stamp, t.reached = t.youngAge, allOld|1<<t.youngAge
+	case !spec.Young && spec.Target != nil:
+		t.oldAge ^= raw.AgedA | raw.AgedB
+		t.stamp |= t.oldAge
+		t.reached = 1 << t.stamp
+	}
+	if spec.Watch && !spec.Age {
+		t.stamp |= raw.Watched
+	}
+	t.Engine.begin()
 	t.hire(1)
 	t.workers[0].start()
 }
 
-// End returns what the collection found, and lets go of its memory.
+// End returns what the trace found. After a full one, it lets go of its memory.
 func (t *Tracer) End() Result {
 	r := t.result
 	for _, w := range t.workers {
 		w.finish(&r)
 	}
+	t.backlog.finish(t.Young)
 	t.result, t.visited = Result{}, nil
 	return r
 }
@@ -107,74 +177,101 @@ func (t *Tracer) hire(n int) {
 	}
 }
 
-// RootSlots traces n adjacent slots that the collection may update.
-func (t *Tracer) RootSlots(first raw.Addr, n int, e object.Encoding) {
-	t.result.Roots += n
-	t.workers[0].pushSlots(first, n, e)
+// bySlot reports whether edges are slots.
+func (t *Tracer) bySlot() bool { return t.Young || t.Target != nil }
+
+// toFresh reports whether copies go to empty blocks. Holes are for those that will stay.
+func (t *Tracer) toFresh() bool { return t.Age || !t.Young }
+
+// visitedBefore reports whether a trace by slots is done with an object that has not moved.
+func (t *Tracer) visitedBefore(h raw.Header) bool { return t.reached>>(h&raw.AgeBits)&1 != 0 }
+
+// stamped returns h as it is on a survivor.
+func (t *Tracer) stamped(h raw.Header) raw.Header { return h&^(raw.AgeBits|raw.Pinned) | t.stamp }
+
+// Pin keeps o where it is in this trace. It must come before any tracing.
+func (t *Tracer) Pin(o raw.Addr) {
+	if h := o.Header(); (!t.Young || h&raw.Old == 0) && block.OwnerOf(o) == t.owner {
+		o.SetHeader(h | raw.Pinned)
+	}
+}
+
+// Enter is called before each set of roots.
+func (t *Tracer) Enter(_, _ string) { t.spend(callCost) }
+
+// RootSlots traces words that the collection may update. They must stay where they
+// are until it ends.
+func (t *Tracer) RootSlots(words []object.Word, e object.Encoding) {
+	t.spend(len(words))
+	if len(words) > 0 {
+		t.workers[0].pushRow(row{raw.AddrOf(&words[0]), len(words), e})
+	}
 }
 
 // Root traces one object and returns where it now is.
 func (t *Tracer) Root(o object.Ref) object.Ref {
-	t.result.Roots++
-	return t.workers[0].objects.visit(o)
+	t.spend(2)
+	return t.workers[0].objects.trace(o)
 }
 
-// RememberedSlots traces n adjacent slots of an object that counts as reached already.
-func (t *Tracer) RememberedSlots(first raw.Addr, n int, e object.Encoding) {
-	t.workers[0].pushSlots(first, n, e)
+// spend adds so many words to the trace's overhead.
+func (t *Tracer) spend(words int) { t.result.Overhead += words * raw.WordSize }
+
+// Remembered takes over the remembered set. A nursery collection traces from it, and
+// puts it back if its survivors stay young. A full one has no need of it.
+func (t *Tracer) Remembered(set *worklist.List) {
+	if t.Young {
+		t.backlog.remembered = set
+		return
+	}
+	set.Each(func(o raw.Addr) { forget(o, func(int, int) {}) })
+	set.Clear(false)
 }
 
-// Rescan traces the children of an object that counts as reached already.
-func (t *Tracer) Rescan(o raw.Addr) { t.workers[0].objects.queue.Push(object.Ref(o)) }
+// forget has the barrier watch a remembered object again, and yields its cards.
+func forget(o raw.Addr, cards func(first, n int)) {
+	h := o.Header()
+	if o.SetHeader(h&^raw.Listed | raw.Watched); h&raw.Wide != 0 {
+		o.Cards().Each(true, cards)
+	}
+}
 
 // Drain implements [trace.Collection].
 func (t *Tracer) Drain() {
-	t.traceAll()
+	t.trace(block.Unlimited)
 	for t.reportVisits() {
-		t.traceAll()
+		t.trace(block.Unlimited)
 	}
 }
 
-func (t *Tracer) traceAll() {
+// trace goes on for about budget bytes, and reports whether it ran out of work.
+func (t *Tracer) trace(budget int) (done bool) {
 	w := t.workers[0]
-	for steps := 0; ; steps++ {
-		switch {
-		case steps >= soloSteps && (w.canShare() || t.crew.Pending() > 0) && t.canRecruit():
+	t.budget.Store(int64(budget))
+	for steps, until := 0, w.traced+budget; w.traced < until; steps++ {
+		if steps >= soloSteps && (w.canShare() || t.backlog.pending()) && t.canRecruit() {
+			t.budget.Store(int64(until - w.traced))
 			t.runStage()
-			return
-		case w.step():
-		case t.crew.Pending() > 0:
-			t.crew.Pop()(0)
-		default:
-			return
+			return !t.backlog.pending()
+		}
+		if !w.step() {
+			return true
 		}
 	}
+	return false
 }
 
-func (t *Tracer) canRecruit() bool { return !t.Trace.Solo && t.crew.Size() > 1 }
+func (t *Tracer) canRecruit() bool { return !t.Alone && t.crew.Size() > 1 }
 
-// runStage finishes the trace on the whole crew.
+// runStage runs the crew's packets and the trace on the whole crew. It leaves any
+// work beyond the budget in the backlog.
 func (t *Tracer) runStage() {
 	t.hire(t.crew.Size())
 	t.workers[0].share(1)
-	t.Trace.Shared = true
+	for range t.crew.Size() {
+		t.crew.Add(t.help)
+	}
+	t.shared = true
 	t.crew.Run()
-	t.Trace.Shared = false
-}
-
-// addPacket queues f. In a stage, the packet goes on to trace all that f left
-// with its worker; alone, the leader does that step by step.
-func (t *Tracer) addPacket(name string, f func(w *worker)) {
-	t.crew.Add(func(id int) {
-		t.Region(name, func() {
-			w := t.workers[id]
-			w.start()
-			f(w)
-			for t.Trace.Shared && w.step() {
-				if t.crew.Hungry() && w.canShare() {
-					w.share(2)
-				}
-			}
-		})
-	})
+	t.shared = false
 }

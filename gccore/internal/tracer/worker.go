@@ -7,39 +7,68 @@ import (
 	"example.com/weft.git/gccore/internal/block"
 	"example.com/weft.git/gccore/internal/raw"
 	"example.com/weft.git/gccore/internal/space"
+	"example.com/weft.git/gccore/internal/worklist"
 	"example.com/weft.git/gccore/object"
 	"example.com/weft.git/gccore/trace"
 )
 
 const (
-	stepSize    = 256  // slots or objects between two looks at the crew
-	packetSlots = 2048 // the most slots in a packet, or pushed at once
-	stackSlots  = 4 * packetSlots
-	keepQueue   = 1024 // an idle heap keeps no longer queue
+	stepSize  = 256                         // edges or objects between two looks at the crew
+	maxPush   = raw.MaxSmall / raw.WordSize // edges pushed at once
+	stackSize = 8 * maxPush
+	maxQueue  = 4 * stepSize
+
+	// callCost is about what calling back into the runtime costs, in words traced.
+	callCost = 8
 )
 
-// Stacks and packets are pooled, so that an idle heap holds none.
-var (
-	stacks  = sync.Pool{New: func() any { return new([stackSlots]raw.Addr) }}
-	packets = sync.Pool{New: func() any { return new([packetSlots]raw.Addr) }}
-)
+// scratch is the bulk of a worker. It is pooled, so that an idle heap holds none.
+type scratch struct {
+	stack            [stackSize]raw.Addr
+	queue            [maxQueue]object.Ref
+	taken, reporting [stepSize]raw.Addr
+	shaded           outbox // for the Marker
+	visits           outbox
+}
+
+var scratches = sync.Pool{New: func() any { return new(scratch) }}
+
+// An outbox gathers addresses for a shared list.
+type outbox struct {
+	n     int
+	addrs [stepSize]raw.Addr
+}
+
+func (b *outbox) put(a raw.Addr, to *worklist.List) {
+	if b.n == len(b.addrs) {
+		b.flush(to)
+	}
+	b.addrs[b.n] = a
+	b.n++
+}
+
+func (b *outbox) flush(to *worklist.List) {
+	to.Put(b.addrs[:b.n])
+	b.n = 0
+}
 
 // A worker is the state of one tracing thread.
 type worker struct {
-	tracer *Tracer
+	*scratch // nil between traces
+	tracer   *Tracer
+	top      int // the edges in stack[:top] each lead to an object
+	objects  objectPacket
 
-	// The slots in stack[:top] each hold a reference that is not Nil.
-	stack *[stackSlots]raw.Addr
-	top   int
+	// Strings and the like are promoted apart from the rest. That keeps the structures
+	// that a program chases through dense in the cache, and short holes from being skipped.
+	copies, apart space.Bump
+	exhausted     bool // a copy found no room, so later ones do not ask
 
-	objects   objectPacket
-	buffers   space.Buffers
-	survived  int
-	visits    trace.Queue
-	survivors []object.Ref
-	warmth    raw.Header // keeps the prefetching loads from being optimised away
+	// In bytes. Traced is like survived, but counts a long row as it is scanned.
+	survived, resurvived, overhead, rescanned, traced int
 
-	_ [64]byte // keeps workers out of each other's cache lines
+	warmth raw.Header // keeps the prefetching loads from being optimised away
+	_      [64]byte   // keeps workers out of each other's cache lines
 }
 
 func newWorker(t *Tracer, id trace.Worker) *worker {
@@ -49,26 +78,54 @@ func newWorker(t *Tracer, id trace.Worker) *worker {
 	return w
 }
 
-// start readies the worker for this collection, unless it is ready.
+// start readies the worker for this trace, unless it is ready.
 func (w *worker) start() {
-	if w.stack == nil {
-		w.stack = stacks.Get().(*[stackSlots]raw.Addr)
-		w.buffers = w.tracer.Trace.Buffers()
-		w.objects.delegate = w.tracer.Engine
+	if w.scratch == nil {
+		w.scratch = scratches.Get().(*scratch)
+		w.objects.delegate, w.objects.queue = w.tracer.Engine, w.queue[:0]
 	}
 }
 
 func (w *worker) finish(r *Result) {
-	if w.stack == nil {
+	if w.scratch == nil {
 		return
 	}
-	stacks.Put(w.stack)
+	w.copies.MarkCopies()
+	w.apart.MarkCopies()
+	if m := w.tracer.Marker; m != nil {
+		w.shaded.flush(&m.backlog.edges)
+	}
+	w.visits.n = 0
+	scratches.Put(w.scratch)
 	r.Workers++
 	r.Survived += w.survived
-	r.Survivors = append(r.Survivors, w.survivors...)
-	w.stack, w.survived, w.survivors, w.visits = nil, 0, nil, nil
-	if cap(w.objects.queue) > keepQueue {
-		w.objects.queue = nil
+	r.Resurvived += w.resurvived
+	r.Overhead += w.overhead
+	r.Rescanned += w.rescanned
+	w.objects.queue = nil
+	*w = worker{tracer: w.tracer, objects: w.objects}
+}
+
+// help is a worker's part in a stage.
+func (w *worker) help() {
+	t := w.tracer
+	if t.budget.Load() <= 0 || w.scratch == nil && !t.backlog.pending() {
+		return
+	}
+	w.start()
+	for before := w.traced; w.step(); {
+		// The budget is shared, so it is drawn on only now and then.
+		if w.traced-before > 64<<10 {
+			if t.budget.Add(int64(before-w.traced)) <= 0 {
+				w.share(1)
+				return
+			}
+			before = w.traced
+		}
+		if t.crew.Hungry() && (w.canShare() || t.backlog.pending()) {
+			w.share(2)
+			t.crew.Add(t.help)
+		}
 	}
 }
 
@@ -76,107 +133,189 @@ func (w *worker) finish(r *Result) {
 func (w *worker) step() bool {
 	switch {
 	case w.top > 0 && len(w.objects.queue) < stepSize:
-		w.tracer.Engine.traceSlots(w)
+		w.tracer.Engine.traceEdges(w)
 	case len(w.objects.queue) > 0:
+		if w.tracer.background {
+			w.deferCallbacks()
+		}
 		w.objects.run(stepSize)
 	default:
-		return false
+		return w.refill()
 	}
 	return true
+}
+
+// refill takes work from the backlog: at most half, so that others find some too.
+func (w *worker) refill() bool {
+	b := &w.tracer.backlog
+	take := func(l *worklist.List, to []raw.Addr) []raw.Addr {
+		return to[:l.Take(to[:min(len(to), 1+l.Len()/2)])]
+	}
+	if w.top = len(take(&b.edges, w.stack[:maxPush])); w.top > 0 {
+		return true
+	}
+	objects := take(&b.objects, w.taken[:])
+	if len(objects) == 0 && !w.tracer.background {
+		objects = take(&b.callbacks, w.taken[:])
+	}
+	for _, o := range objects {
+		w.objects.queue.Push(object.Ref(o))
+	}
+	if len(objects) > 0 {
+		return true
+	}
+	if r, ok := b.takeRow(maxPush); ok {
+		w.pushRow(r)
+		w.traced += r.n * raw.WordSize
+		return true
+	}
+	if b.remembered != nil {
+		objects = take(b.remembered, w.taken[:])
+		w.rescan(objects)
+	}
+	return len(objects) > 0
+}
+
+// rescan traces the children of remembered objects.
+func (w *worker) rescan(objects []raw.Addr) {
+	t := w.tracer
+	for _, o := range objects {
+		w.warmth |= o.Header() | o.Ahead()
+	}
+	for _, o := range objects {
+		h := o.Header()
+		whole := h&raw.Watched == 0
+		cards := func(first, n int) {
+			if n = min(n, o.Slots()-first); !whole {
+				w.rescanned += n * raw.WordSize
+				w.pushRow(row{o.Slot(first), n, t.Layouts.Of(o).Encoding})
+			}
+		}
+		if !t.Age {
+			forget(o, cards)
+		} else if h&raw.Wide != 0 {
+			o.Cards().Each(false, cards)
+		}
+		if w.rescanned += callCost * raw.WordSize; whole {
+			if h&raw.Wide != 0 {
+				w.overhead += o.Slots() * raw.WordSize
+			}
+			w.scan(object.Ref(o), w.objects.visit)
+		}
+	}
+	if t.Age {
+		t.backlog.rescanned.Put(objects)
+	}
 }
 
 // scan finds an object's children by its layout's callback, or as slots.
 func (w *worker) scan(o object.Ref, visit func(object.Ref) object.Ref) {
 	a := raw.Addr(o)
-	if info := w.tracer.Layouts.Of(a); info.Scan != nil {
-		info.Scan(o, visit)
-	} else {
-		w.pushSlots(a.Slot(0), a.Slots(), info.Encoding)
+	info := w.tracer.Layouts.Of(a)
+	if info.Scan == nil {
+		w.pushRow(row{a.Slot(0), a.Slots(), info.Encoding})
+		return
 	}
+	defer w.tracer.faults.Survive()
+	before := w.objects.visits
+	info.Scan(o, visit)
+	// Children beyond the object's own slots lie in Go memory, whose size only this shows.
+	extra := max(0, w.objects.visits-before-a.Slots()) * raw.WordSize
+	w.overhead += extra
+	w.traced += extra
 }
 
-// pushSlots stacks those of n adjacent slots that hold references. It leaves
-// most of a long row to packets, so that no array serialises the trace.
-func (w *worker) pushSlots(first raw.Addr, n int, e object.Encoding) {
-	for n > packetSlots {
-		half := n / 2
-		n -= half
-		rest := first + raw.Addr(n)*raw.WordSize
-		w.tracer.addPacket("gc array", func(w *worker) { w.pushSlots(rest, half, e) })
+// pushRow stacks the edges of a row, or leaves a long one to the backlog.
+func (w *worker) pushRow(r row) {
+	if r.n > maxPush {
+		w.tracer.backlog.putRow(r)
+		return
 	}
-	w.makeRoom()
-	w.top = pushReferences(w.stack, w.top, first, n, e)
-}
-
-// pushReferences needs room for all n slots, and returns the new top.
-func pushReferences(stack *[stackSlots]raw.Addr, top int, slot raw.Addr, n int, e object.Encoding) int {
-	for ; n > 0; n-- {
-		if w := object.Word(slot.Load()); w&e.Mask == e.Tag && w.Ref() != object.Nil {
-			stack[top&(stackSlots-1)] = slot
-			top++
+	if w.top > stackSize-maxPush {
+		w.shareEdges(stackSize / 2)
+	}
+	bySlot := w.tracer.bySlot()
+	for slot := r.first + raw.Addr(r.n)*raw.WordSize; slot > r.first; {
+		slot -= raw.WordSize
+		if o := r.encoding.Unbox(object.Word(slot.Peek())); o != object.Nil {
+			if w.stack[w.top] = raw.Addr(o); bySlot {
+				w.stack[w.top] = slot
+			}
+			w.top++
 		}
-		slot += raw.WordSize
-	}
-	return top
-}
-
-// makeRoom leaves space on the stack for packetSlots more.
-func (w *worker) makeRoom() {
-	if w.top >= stackSlots-packetSlots {
-		w.shareSlots(packetSlots)
 	}
 }
 
-// canShare reports whether the backlog is worth another worker's time. Objects are
-// scanned depth first, so a very short queue can have half a tree behind it.
+// canShare reports whether the worker has enough in hand to be worth another's time.
+// Objects are scanned depth first, so a very short queue can have half a tree behind it.
 func (w *worker) canShare() bool { return w.top >= 8 || len(w.objects.queue) >= 3 }
 
-// share turns the older 1/parts of the worker's backlog into packets. Older
-// entries are nearer the roots, so more lies behind them.
+// share puts the older 1/parts of the worker's work in the backlog. Older entries are
+// nearer the roots, so more lies behind them.
 func (w *worker) share(parts int) {
-	for n := w.top / parts; n > 0; n -= packetSlots {
-		w.shareSlots(min(n, packetSlots))
-	}
-	q := &w.objects.queue
-	if n := len(*q) / parts; n > 0 {
-		shared := slices.Clone((*q)[:n])
-		*q = slices.Delete(*q, 0, n)
-		w.tracer.addPacket("gc objects", func(w *worker) { w.objects.queue = append(w.objects.queue, shared...) })
-	}
+	w.shareEdges(w.top / parts)
+	w.shareObjects(&w.objects.queue, len(w.objects.queue)/parts)
 }
 
-func (w *worker) shareSlots(n int) {
-	packet := packets.Get().(*[packetSlots]raw.Addr)
-	copy(packet[:n], w.stack[:])
+func (w *worker) shareEdges(n int) {
+	edges := w.stack[:n]
+	if w.tracer.background {
+		edges = withoutYoung(edges)
+	}
+	w.tracer.backlog.edges.Put(edges)
 	w.top = copy(w.stack[:], w.stack[n:w.top])
-	w.tracer.addPacket("gc slots", func(w *worker) {
-		w.makeRoom()
-		w.top += copy(w.stack[w.top:], packet[:n])
-		packets.Put(packet)
-	})
 }
 
-// admit accounts for the first visit of the object that was at old, and queues it.
-func (w *worker) admit(q *trace.Queue, old, now raw.Addr) {
-	w.survived += now.Size()
-	if w.tracer.noting {
-		w.note(old, now)
+func (w *worker) shareObjects(q *trace.Queue, n int) {
+	if n > 0 {
+		w.tracer.backlog.objects.Put(raw.Slice[raw.Addr](raw.AddrOf(&(*q)[0]), n))
+		*q = slices.Delete(*q, 0, n)
+	}
+}
+
+// admit accounts for the first visit of the object that was at old with the header
+// h, and queues it.
+func (w *worker) admit(q *trace.Queue, old, now raw.Addr, h raw.Header) {
+	size := now.Size()
+	if w.survived += size; h&(raw.AgedA|raw.AgedB) != 0 {
+		w.resurvived += size
+	}
+	if w.traced += size; h&raw.Callback == 0 && now.Slots() > maxPush {
+		w.traced -= now.Slots() * raw.WordSize
+	}
+	if w.tracer.visited != nil {
+		w.visits.put(old, &w.tracer.backlog.visits)
+	}
+	if len(*q) >= maxQueue {
+		w.shareObjects(q, maxQueue/2)
 	}
 	q.Push(object.Ref(now))
 }
 
-// note serves the rare features that need each first visit.
-func (w *worker) note(old, now raw.Addr) {
+// shade hands the Marker an old object that a nursery collection has met.
+func (w *worker) shade(o raw.Addr) {
+	if !block.Marked(o) {
+		w.shaded.put(o, &w.tracer.Marker.backlog.edges)
+	}
+}
+
+// bumpFor returns where the copy of a small object with this header goes.
+func (w *worker) bumpFor(h raw.Header, size int) *space.Bump {
+	if size > 4*raw.WordSize && (size > block.LineSize || h.SmallSlots() == 0) && !w.tracer.toFresh() {
+		return &w.apart
+	}
+	return &w.copies
+}
+
+// allocCopy returns zero if there is no room.
+func (w *worker) allocCopy(b *space.Bump, size int) raw.Addr {
 	t := w.tracer
-	if t.visited != nil {
-		w.visits.Push(object.Ref(old))
+	if w.exhausted {
+		return 0
 	}
-	if t.List {
-		w.survivors = append(w.survivors, object.Ref(now))
-	}
-	if t.Trace.Census {
-		block.InfoOf(now).Live.Add(uint32(now.Size()))
-	}
+	to := t.Target.Alloc(b, size, space.Strategy{Borrower: block.Collector, Fresh: t.toFresh()})
+	w.exhausted = to == 0
+	return to
 }
 
 // retarget points a slot at an object's new address, and keeps its tag bits.

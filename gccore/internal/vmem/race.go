@@ -2,20 +2,27 @@
 
 package vmem
 
-import "errors"
+import (
+	"errors"
+
+	"example.com/weft.git/gccore/internal/raw"
+)
 
 // Lazy says whether untouched parts of a region are free. The race detector
 // cannot see mapped memory, so under it regions are Go memory, and are not.
 const Lazy = false
 
-func reserve(size int) ([]byte, error) {
+func reserve(size, align int) (Region, error) {
 	if size > 16<<30 {
-		return nil, errors.New("too large for the race detector")
+		return Region{}, errors.New("too large for the race detector")
 	}
-	return make([]byte, size), nil
+	mapping := make([]byte, size+align)
+	return Region{roundUp(raw.AddrOf(&mapping[0]), align), size, mapping}, nil
 }
 
 func release([]byte) {}
+
+func commit([]byte) error { return nil }
 
 func decommit(b []byte) error {
 	clear(b)

@@ -2,42 +2,48 @@
 package vmem
 
 import (
-	"fmt"
+	"errors"
 	"os"
 
 	"example.com/weft.git/gccore/internal/raw"
 )
 
-// A Region is readable and writable, and takes memory only where it is touched.
+// PageSize is the grain of [Commit] and [Decommit].
+var PageSize = os.Getpagesize()
+
+// A Region is a range of addresses. A part of it may be used once it is committed,
+// and takes memory only where it is touched.
 type Region struct {
 	Base    raw.Addr
 	Size    int
-	mapping []byte // larger than the region, for alignment
+	mapping []byte // what the system has to take back, which may be more
 }
 
-// Reserve returns a region of size bytes whose base is a multiple of align.
+var errTooHigh = errors.New("it mapped addresses above 2⁴⁸, which a Ref cannot hold")
+
+// Reserve returns a region of at least size bytes whose base is a multiple of align.
 func Reserve(size, align int) (Region, error) {
-	mapping, err := reserve(size + align)
-	if err != nil {
-		return Region{}, fmt.Errorf("reserving %d bytes: %w", size, err)
+	r, err := reserve(int(roundUp(raw.Addr(size), PageSize)), max(align, PageSize))
+	if err == nil && !r.addressable() {
+		r.Release()
+		return Region{}, errTooHigh
 	}
-	base := (raw.AddrOf(&mapping[0]) + raw.Addr(align-1)) &^ raw.Addr(align-1)
-	return Region{base, size, mapping}, nil
+	return r, err
 }
+
+func (r Region) addressable() bool { return uint64(r.Base)+uint64(r.Size) <= raw.AddrBits }
 
 // Release returns the region's memory and addresses.
 func (r Region) Release() { release(r.mapping) }
 
-// Decommit returns the memory of a range, which reads as zero afterwards.
+// Commit readies whole pages for use.
+func Commit(base raw.Addr, size int) error { return commit(raw.Slice[byte](base, size)) }
+
+// Decommit returns the memory of whole pages. Once committed again, they are zero.
 func Decommit(base raw.Addr, size int) {
-	// Where pages are larger than the range's alignment, the edges stay.
-	page := raw.Addr(os.Getpagesize())
-	end := base + raw.Addr(size)
-	first, last := (base+page-1)&^(page-1), end&^(page-1)
-	if first >= last || decommit(raw.Slice[byte](first, int(last-first))) != nil {
+	if decommit(raw.Slice[byte](base, size)) != nil {
 		base.Zero(size)
-		return
 	}
-	base.Zero(int(first - base))
-	last.Zero(int(end - last))
 }
+
+func roundUp(a raw.Addr, align int) raw.Addr { return (a + raw.Addr(align-1)) &^ raw.Addr(align-1) }

@@ -67,11 +67,8 @@ func (c *Crew) Add(p Packet) {
 // Hungry reports whether a worker is waiting for a packet.
 func (c *Crew) Hungry() bool { return c.hungry.Load() }
 
-// Pending returns the number of queued packets. No stage may be open.
-func (c *Crew) Pending() int { return len(c.packets) }
-
-// Pop removes the newest packet. Outside a stage, the leader runs it itself.
-func (c *Crew) Pop() Packet {
+// pop removes the newest packet.
+func (c *Crew) pop() Packet {
 	last := len(c.packets) - 1
 	p := c.packets[last]
 	c.packets[last] = nil
@@ -79,13 +76,17 @@ func (c *Crew) Pop() Packet {
 	return p
 }
 
-// Size returns the most workers that a stage can have in this collection.
-func (c *Crew) Size() int {
+// Threads returns how many the task system has.
+func (c *Crew) Threads() int {
 	if c.threads == 0 {
 		c.threads = taskapi.ThreadCount(c.tasks)
 	}
-	return max(c.threads, 1+c.standing)
+	return c.threads
 }
+
+// Size returns the most workers that a stage can have in this collection. Each has a
+// stack of its own, so stopped mutators beyond the number of CPUs do not count.
+func (c *Crew) Size() int { return max(c.Threads(), min(1+c.standing, max(2, runtime.NumCPU()))) }
 
 // Run is a stage: it returns when all packets have run, with those they added.
 // If one panics, so does Run, once the others have stopped.
@@ -102,7 +103,7 @@ func (c *Crew) Run() {
 		c.mu.Lock()
 		defer c.mu.Unlock()
 		c.join()
-	}, nil, seats-c.standing, 1, 1)
+	}, nil, max(1, seats-c.standing), 1, 1)
 	c.tasks.Sync(h)
 
 	c.mu.Lock()
@@ -157,7 +158,7 @@ func (c *Crew) join() bool {
 		c.updateHunger()
 		switch {
 		case len(c.packets) > 0:
-			c.run(c.Pop(), worker)
+			c.run(c.pop(), worker)
 		case c.running > 0:
 			c.await()
 		default:

@@ -1,0 +1,177 @@
+package block
+
+import "example.com/weft.git/gccore/internal/raw"
+
+// MaxAccounts is the most that a pool can have.
+const MaxAccounts = 8
+
+// An Account is one space's access to a pool.
+type Account struct {
+	*Pool
+	number uint8
+	copied bool
+	lent   int // bytes; guarded by the pool's lock
+}
+
+// Open adds an account. They are numbered from zero. If the space is to be copied
+// whole, mutators leave as much again as it has borrowed.
+func (p *Pool) Open(copied bool) *Account {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if len(p.accounts) == MaxAccounts {
+		panic("gccore: the plan has too many spaces")
+	}
+	a := &Account{Pool: p, number: uint8(len(p.accounts)), copied: copied}
+	p.accounts = append(p.accounts, a)
+	return a
+}
+
+// Number returns what [SpaceOf] gives for the account's blocks.
+func (a *Account) Number() uint8 { return a.number }
+
+func (p *Pool) copyReserve() (bytes int) {
+	for _, a := range p.accounts {
+		if a.copied {
+			bytes += a.lent
+		}
+	}
+	return bytes + 2*bytes/MaxRun*Size // the copies may need chunks of their own
+}
+
+// A Borrower says how close to the limit a loan may go.
+type Borrower uint8
+
+// The borrowers.
+const (
+	Mutator   Borrower = iota // spends the allowance, and leaves the copy reserve
+	Collector                 // may reach the limit
+	Compactor                 // may pass it a little, since it gives back as it goes
+)
+
+// A Loan asks for adjacent blocks.
+type Loan struct {
+	Borrower
+	Blocks int
+	// If After is not zero, so many of the blocks that follow it would be better.
+	After       Block
+	BlocksAfter int
+}
+
+// A Run is a row of blocks on loan.
+type Run struct {
+	Block
+	Blocks int
+	Dirty  bool // it may hold something other than zeros
+}
+
+// MaxCompacted returns the size of the largest object that a compaction may move.
+// It exists twice for a moment, so it has to be a small part of the limit.
+func (p *Pool) MaxCompacted() int { return max(p.limit/32, 2*Size) }
+
+// Take lends blocks, if the bounds and the system allow.
+func (a *Account) Take(l Loan) (Run, bool) {
+	if l.Borrower == Mutator && !a.allowed(0) {
+		return Run{}, false
+	}
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	var run Run
+	if run, a.refusal = a.place(l); a.refusal != nil {
+		return Run{}, false
+	}
+	if l.Borrower == Mutator {
+		a.allowance.Add(int64(-run.Blocks * Size))
+	}
+	a.lent += run.Blocks * Size
+	a.salt++
+	d := describe(raw.Addr(run.Block))
+	for i := run.Index(); i < min(run.Index()+run.Blocks, PerChunk); i++ {
+		d.space[i], d.salt[i] = a.number, a.salt
+	}
+	return run, true
+}
+
+func (a *Account) place(l Loan) (Run, error) {
+	m, room, gap := &a.memory, a.limit-a.charged, l.Blocks
+	most := bounds{room, room}
+	switch l.Borrower {
+	case Mutator:
+		if most.used -= a.copyReserve(); a.copied {
+			most.used -= l.Blocks * Size
+		}
+	case Compactor:
+		// Beside the object in hand, there are the forwarding table and the metadata of
+		// the chunks that are being emptied.
+		room += a.MaxCompacted() + a.limit/32 + 4*Size
+		most = bounds{room, room}
+		// Copies are packed across the edges of blocks, so they need long runs.
+		gap = max(gap, min(PerChunk, m.expected/Size)/2-1)
+	}
+	if c, first := m.after(l.After, l.BlocksAfter); c != nil {
+		return m.take(c, first, l.BlocksAfter, most)
+	}
+	switch {
+	case m.used+l.Blocks*Size > most.used:
+		return Run{}, errLimit
+	case l.Blocks >= PerChunk:
+		return m.takeRegion(l.Blocks, most)
+	}
+	c, first, err := m.find(gap)
+	if err != nil {
+		return Run{}, err
+	}
+	return m.take(c, first, l.Blocks, most)
+}
+
+// Release takes back one block of a chunk. It must have no marks.
+func (a *Account) Release(b Block) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	c, mask := a.giveUp(b)
+	a.memory.free(c, mask)
+}
+
+// Retire is Release for a block whose address must not be used again before
+// [Pool.Recycle]. Its memory may go back to the system at once.
+func (a *Account) Retire(b Block) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	c, mask := a.giveUp(b)
+	c.retired |= mask
+	a.memory.used -= Size
+}
+
+func (a *Account) giveUp(b Block) (*chunk, uint64) {
+	c, mask := a.memory.chunkOf(b), runMask(b.Index(), 1)
+	if a.lent -= Size; a.poison {
+		raw.Addr(b).Poison(Size)
+		c.resting |= mask
+	}
+	return c, mask
+}
+
+// Recycle frees the retired blocks.
+func (p *Pool) Recycle() {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	for i := range p.memory.chunks {
+		if c := &p.memory.chunks[i]; c.retired != 0 {
+			p.memory.free(c, c.retired)
+		}
+	}
+}
+
+// ReleaseRegion takes back a run that was too long for a chunk.
+func (a *Account) ReleaseRegion(run Run) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	a.lent -= run.Blocks * Size
+	a.memory.releaseRegion(run)
+}
+
+// Lent returns the bytes on loan to the account.
+func (a *Account) Lent() int {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	return a.lent
+}

@@ -1,0 +1,56 @@
+package block
+
+// Memory that is not in blocks counts against the same bounds, as charges.
+
+// TryCharge adds a charge, or reports that a collection must come first.
+func (p *Pool) TryCharge(bytes int) bool {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	// Mutators draw whole blocks and fill them later. Without a block of grace, a
+	// tiny heap would have no allowance left for any charge.
+	if p.refusal = nil; !p.allowed(Size) || bytes > p.spare() {
+		return false
+	}
+	p.charge(bytes)
+	return true
+}
+
+// Admit adds a charge where no collection can start. The heap may be full of
+// garbage, so it lets charges pass the limit by a little before it refuses.
+func (p *Pool) Admit(bytes int) bool {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if bytes > p.spare()+p.copyReserve()+p.limit/64+256<<10 {
+		return false
+	}
+	p.charge(bytes)
+	return true
+}
+
+// Reserve adds a charge that cannot be refused, or with a negative size takes one
+// back. It reports whether the heap is within its limit.
+func (p *Pool) Reserve(bytes int) bool {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.charge(max(bytes, -p.charged))
+	return p.spare() >= 0
+}
+
+// Hold is Reserve for memory that no collection could free, and so spends no allowance.
+func (p *Pool) Hold(bytes int) {
+	p.Reserve(bytes)
+	p.allowance.Add(int64(bytes))
+}
+
+// spare returns what mutators may still add.
+func (p *Pool) spare() int { return p.limit - p.charged - p.memory.used - p.copyReserve() }
+
+func (p *Pool) charge(bytes int) {
+	if p.charged += bytes; bytes > 0 {
+		p.allowance.Add(int64(-bytes))
+		p.memory.trim(p.limit - p.charged)
+		if p.spare() < 0 {
+			p.Hasten()
+		}
+	}
+}

@@ -1,0 +1,57 @@
+package pacer
+
+// A nearly full heap could spend all its time collecting and never fail. So each byte
+// that is allocated earns credit for tracing maxTraced bytes, and an allocation fails
+// once the credit is gone and collecting leaves too little room to earn more.
+const (
+	maxTraced = 48
+	// The credit stops at this many times the limit.
+	maxCredit = 4
+	// A hook is asked again at most this often for one allocation.
+	maxRounds = 4
+)
+
+func (s *State) charge(allocated, traced int) {
+	s.credit = min(s.credit+maxTraced*min(allocated, unbounded/maxTraced), maxCredit*min(s.Limit, unbounded)) - traced
+}
+
+// Enough reports whether the last collection left the heap fit to go on.
+func (s State) Enough() bool {
+	if s.Limit == 0 {
+		return true
+	}
+	room := s.usable() - s.Used
+	starved := s.credit < 0 && room < s.last.cost()/maxTraced
+	// With more in gaps than is free, the heap would soon be back.
+	cramped := s.Wasteful() && s.waste.gaps > room
+	return !starved && !cramped
+}
+
+// Escalate returns what to try when an order has not made enough room for an
+// allocation. It reports false if nothing is left.
+func (s State) Escalate(tried Order) (Order, bool) {
+	next := Order{Depth: Full, LastResort: tried.LastResort, round: tried.round}
+	switch {
+	case s.last.Phase != Idle:
+		next = Order{Hurry: true}
+	case s.last.Depth == Nursery || s.last.Depth == Finish:
+	case tried.Depth != Compact && s.Wasteful():
+		next.Depth = Compact
+	case tried.LastResort:
+		return Order{}, false
+	case s.Hooked && tried.round < maxRounds && (tried.round == 0 || s.shrank):
+		// The hook can now see how full the heap is, and may give up part of what it
+		// keeps. In the last resort it would have to give up all.
+		next.round++
+	default:
+		next.LastResort = true
+	}
+	return next, true
+}
+
+// Failed returns the state after an allocation has failed. It has fresh credit, so
+// that a handler can run, and so that the heap notices what the handler lets go of.
+func (s State) Failed() State {
+	s.credit = maxCredit * min(s.Limit, unbounded)
+	return s
+}

@@ -1,0 +1,94 @@
+package pacer
+
+// Traits are what a heap can do. Its plan states all but Hooked.
+type Traits struct {
+	Collects     bool
+	Generational bool // it has nursery collections
+	Incremental  bool // and can let survivors age, and mark old objects beside the mutators
+	Hooked       bool // a hook may give things up when it sees how full the heap is
+}
+
+// A Depth says how much a collection does.
+type Depth uint8
+
+// The depths.
+const (
+	Nursery Depth = iota
+	Full
+	Compact // a full collection, and then a compaction
+	Finish  // the end of a marking that ran beside the mutators
+)
+
+// An Order asks a plan for one collection. A plan that cannot do just that does more.
+type Order struct {
+	Depth      Depth
+	Requested  bool // by the runtime, and not by allocation
+	LastResort bool
+	Shrink     bool // give spare memory back at once
+	Still      bool // do not compact: the runtime is being shown the objects
+
+	// For a nursery collection:
+	Age   bool // leave the survivors young
+	Mark  bool // start a cycle
+	Goal  int  // the bytes that the cycle should have marked by the end of the pause
+	Hurry bool // do all that is left of the cycle
+	Step  int  // if not zero, do just so many units of it; for tests
+
+	round int // how often a hook has been asked again for one allocation
+}
+
+// Slice returns the bytes to mark in this pause, given how many have been marked.
+func (o Order) Slice(marked int) int {
+	return o.Share(min(max(o.Goal-marked, minSlice), maxSlice))
+}
+
+// Share returns how much of some work of the cycle to do in this pause, given the usual.
+func (o Order) Share(usual int) int {
+	switch {
+	case o.Hurry:
+		return unbounded
+	case o.Step > 0:
+		return o.Step
+	}
+	return usual
+}
+
+// A Phase is a part of a cycle, which collects the old objects over many pauses.
+type Phase uint8
+
+// The phases.
+const (
+	Idle    Phase = iota
+	Marking       // in slices, and in the background
+	Closing       // what is left can only be done in pauses, so they should come quickly
+	Sweeping
+)
+
+// An Outcome is what a collection found. Sizes are in bytes.
+type Outcome struct {
+	// From the plan.
+	Depth       Depth
+	Aged        bool
+	Phase       Phase // after the collection
+	Ripe        bool  // marking is complete, and a Finish must follow in this pause
+	Swept       bool  // a collection of the old objects is over, with its sweep
+	Marked      int   // by the cycle so far
+	Held        int   // taken up by survivors that stayed young
+	Holes, Gaps int   // free lines and parts of lines, which a compaction could give back
+
+	// From the trace.
+	Survived   int
+	Resurvived int // those of them that had aged before
+	Discounted int // those that the hook keeps only for now
+	Overhead   int // work that may recur however little is allocated, such as the roots
+	Rescanned  int // work on the remembered set and the hook's entries
+
+	// From the heap.
+	Allocated int // since the collection before
+	Used      int // by objects, metadata and charges
+	Reserve   int // for copying
+	Mutators  int // that can run at once
+}
+
+// cost is the work that the collection did, in bytes traced.
+func (o Outcome) cost() int { return o.Survived + o.Overhead + o.Rescanned }

@@ -1,0 +1,241 @@
+// Package pacer decides when a heap collects, how, and how large it grows.
+//
+// It is a pure function of counted bytes: a [State] and the [Outcome] of a collection
+// give the next State. It never reads a clock, so a heap whose work is the same
+// collects at the same points.
+package pacer
+
+import "math"
+
+const (
+	kib, mib  = 1 << 10, 1 << 20
+	unbounded = math.MaxInt / 256
+	block     = 32 * kib // the least that a mutator can draw
+
+	// A heap with next to nothing in it collects this often, so that thousands fit
+	// in a process. Its slack then grows steeply, up to smallSlack.
+	minSlack   = 2 * block
+	tinyHeap   = 16 * kib
+	smallSlack = 8 * mib
+	// Beyond this, a generational heap with no limit grows by only half its size.
+	largeHeap = 64 * mib
+	// Stopping several mutators costs far more than stopping one.
+	slackPerMutator = 2 * mib
+
+	// A nursery stays in the level-2 cache while little survives, and grows up to the
+	// size of the last level to keep its cost to a small share of what it holds.
+	minNursery   = 512 * kib
+	maxNursery   = 16 * mib
+	nurseryShare = 32
+	// What a short pause has time to copy, or to mark.
+	maxSurvivors = 2 * mib
+	minSlice     = 32 * kib
+	maxSlice     = 4 * mib
+
+	// Allocating this many times the heap brings on a full collection even if
+	// nothing is promoted, or dead old objects would stay for ever.
+	nurseryRun = 16
+)
+
+// A State is all that the pacer knows of a heap. Sizes are in bytes.
+type State struct {
+	Traits
+	Limit int // zero means none
+
+	// What to do until the next collection, and then.
+	Allowance int // that mutators may draw
+	Footprint int // that the heap should keep committed, at most
+	Next      Order
+
+	Used   int // after the last collection
+	Needed int // Used and the copy reserve, after the last collection of the old objects
+
+	last   Outcome
+	shrank bool // the last collection left less than the one before
+
+	// The old objects.
+	ceiling   int // what Used may grow to before they are collected
+	firstRoom int // below the ceiling, after they were
+	fullCost  int
+	sinceFull int // allocated
+	waste     waste
+	cycle     cycle
+
+	nursery nursery
+	credit  int // see exhaustion.go
+}
+
+// A cycle is a collection of the old objects that takes many pauses.
+type cycle struct {
+	start, runway int // Used at its start, and how much more there was room for
+	allocated     int
+	floating      int // promoted during it, and so kept whether dead or alive
+	discounted    int
+	overhead      int
+	marked        int
+}
+
+type waste struct{ holes, gaps int }
+
+// New returns the state of an empty heap.
+func New(t Traits, limit int) State {
+	s := State{Traits: t, Limit: limit}
+	if !t.Collects {
+		s.Allowance, s.Footprint = unbounded, unbounded
+		return s
+	}
+	return s.After(Order{}, Outcome{Depth: Full, Swept: true})
+}
+
+// After returns the state after a collection.
+func (s State) After(order Order, o Outcome) State {
+	marked := 0
+	switch o.Depth {
+	case Nursery:
+		s.sinceFull += o.Allocated
+		s.nursery = s.nursery.after(o)
+		if s.last.Phase == Idle && o.Phase != Idle {
+			s.cycle = cycle{start: o.Used, runway: max(s.ceiling-o.Used, block)}
+		} else {
+			s.cycle.allocated += o.Allocated
+			s.cycle.floating += o.Survived
+		}
+		s.cycle.overhead = max(s.cycle.overhead, o.Overhead)
+		if o.Marked > 0 {
+			marked, s.cycle.marked = o.Marked-s.cycle.marked, o.Marked
+		}
+		s.charge(o.Allocated, o.cost()+marked)
+	case Finish:
+		s.fullCost, s.cycle.discounted = o.cost(), o.Discounted
+	default:
+		s.fullCost, s.cycle = o.cost(), cycle{discounted: o.Discounted, overhead: o.Overhead}
+		s.nursery = s.nursery.afterFull()
+		s.charge(o.Allocated, o.cost())
+	}
+	s.shrank, s.Used, s.last = o.Used < s.Used, o.Used, o
+	if s.waste = (waste{o.Holes, o.Gaps}); o.Swept {
+		s.resize(order.Shrink)
+	}
+	// Work that recurs has to be spread over enough allocation, however small the heap.
+	s.ceiling = min(max(s.ceiling, s.Used+8*o.Overhead), s.usable())
+	s.schedule()
+	if s.Footprint = s.ceiling; !order.Shrink {
+		s.Footprint += max(s.firstRoom/2, s.Allowance)
+	}
+	return s
+}
+
+// usable returns the part of the limit that is not the copy reserve.
+func (s State) usable() int {
+	if s.Limit == 0 {
+		return unbounded
+	}
+	return s.Limit - s.last.Reserve
+}
+
+// resize sets the ceiling after a collection of the old objects. It comes down slowly,
+// so that a swinging live size does not keep the system busy with pages.
+func (s *State) resize(shrink bool) {
+	if shrink {
+		s.ceiling = 0
+	}
+	slack := s.slack(max(0, s.Used-s.cycle.discounted-s.cycle.floating))
+	slack -= min(s.cycle.floating, slack/2)
+	s.ceiling = min(max(s.ceiling-s.ceiling/4, s.Used+slack), s.usable())
+	s.firstRoom, s.sinceFull, s.Needed = s.ceiling-s.Used, 0, s.Used+s.last.Reserve
+}
+
+// slack returns how much may be added to a heap that has earned so many bytes.
+func (s State) slack(earned int) int {
+	slack := earned
+	if s.Generational && s.Limit == 0 && earned > largeHeap {
+		slack = (earned + largeHeap) / 2
+	}
+	slack = max(slack, minSlack, min(16*(earned-tinyHeap), smallSlack), 8*s.cycle.overhead)
+	if s.last.Mutators > 1 {
+		slack = max(slack, s.last.Mutators*slackPerMutator)
+	}
+	if s.Limit > 0 { // it says how much memory is there for the taking
+		slack *= 2
+	}
+	return slack
+}
+
+// schedule picks the next collection, and how much is allocated before it.
+func (s *State) schedule() {
+	room := s.ceiling - s.Used
+	nursery := min(s.nursery.size(s.last.Mutators), room/2) // the rest is for its survivors
+	stale := s.sinceFull > nurseryRun*s.ceiling
+	// A cycle needs room to run in, and is not worth it where a pause would be short.
+	cycles := s.Incremental && s.firstRoom > s.Used/16 && (s.fullCost > maxSlice || s.Used > 4*maxSlice)
+
+	switch {
+	case s.last.Phase != Idle:
+		s.Next, s.Allowance = s.continueCycle(nursery)
+	case cycles && (room < s.firstRoom/3+s.nursery.survived || stale):
+		s.Next, s.Allowance = Order{Mark: true}, nursery
+	case !s.Generational, !cycles && (room < s.firstRoom/4 || stale):
+		s.Next, s.Allowance = s.Full(), room
+	case !cycles && s.fullCost < maxSlice && s.nursery.dearerThan(s.fullCost, min(room, smallSlack)):
+		s.Next, s.Allowance = s.Full(), min(room, smallSlack)
+	default:
+		s.Next, s.Allowance = Order{Age: s.Incremental && s.nursery.ages() && nursery >= minNursery}, nursery
+	}
+	s.Allowance = max(s.Allowance, block)
+}
+
+// continueCycle has marking keep pace with promotion, so that it ends before the room
+// does. Where it falls behind, pauses come more often rather than take longer.
+func (s State) continueCycle(nursery int) (Order, int) {
+	c := s.cycle
+	// At worst, all that was in use is alive.
+	share := float64(s.Used-c.start+s.nursery.survived) / (0.8 * float64(c.runway))
+	order := Order{Goal: max(int(min(share, 64)*float64(c.start)), c.allocated/4)}
+	const short = minNursery / 2
+	switch {
+	case s.last.Phase == Closing:
+		nursery = min(nursery, short)
+	case s.last.Phase == Marking && order.Goal-c.marked > maxSlice:
+		nursery = min(nursery, max(short, s.last.Allocated/2))
+	}
+	if s.usable()-s.Used > 2*short {
+		nursery = max(nursery, short) // the ceiling is only a goal
+	}
+	return order, nursery
+}
+
+// Full returns the order for a collection of everything in one pause. It compacts if
+// the last one left its lines half empty, or more holes than can be filled.
+func (s State) Full() Order {
+	const negligible = 8 * block
+	if w := s.waste; w.gaps > max(s.Used-w.gaps, negligible) || w.holes > max(s.firstRoom, negligible) {
+		return Order{Depth: Compact}
+	}
+	return Order{Depth: Full}
+}
+
+// Wasteful reports whether a compaction would give back enough to be worth its time.
+func (s State) Wasteful() bool {
+	return s.last.Depth != Compact && s.waste.holes+s.waste.gaps >= max(2*block, s.Used/32)
+}
+
+// With returns the state of a heap whose traits have changed. A cycle that is under
+// way and no longer allowed makes way for a collection in one pause.
+func (s State) With(t Traits) State {
+	if s.Traits = t; !t.Incremental {
+		s.Next.Age, s.Next.Mark = false, false
+		if s.last.Phase != Idle {
+			s.Next = Order{Depth: Full}
+		}
+	}
+	return s
+}
+
+// Nursery returns the order for a nursery collection that the runtime asks for. It
+// promotes, and starts no cycle.
+func (s State) Nursery() Order {
+	if !s.Generational || !s.Incremental && s.last.Phase != Idle {
+		return s.Full()
+	}
+	return Order{Goal: s.Next.Goal}
+}

@@ -1,0 +1,64 @@
+package tracer
+
+import (
+	"example.com/weft.git/gccore/internal/block"
+	"example.com/weft.git/gccore/internal/raw"
+	"example.com/weft.git/gccore/object"
+)
+
+// evacuate is the hot loop of a trace that copies. It goes depth first, so that a
+// child comes to lie next to its parent. Most of what it reads was allocated a moment
+// ago and is still in the cache, so unlike mark it takes edges one at a time.
+//
+//go:norace
+func (d *planDelegate) evacuate(w *worker) {
+	t, uncommon := d.t, d.uncommon()|raw.Hashed
+	stack, top, layouts, survived := &w.stack, w.top, t.Layouts, 0
+	for budget := stepSize; budget > 0 && top > 0; budget-- {
+		top--
+		slot := stack[top&(stackSize-1)]
+		o := raw.Addr(slot.Load() & raw.AddrBits)
+		h := o.Header()
+		switch {
+		case h&raw.AgeBits == raw.Forwarded:
+			retarget(slot, h.Forwardee())
+			continue
+		case t.visitedBefore(h):
+			if t.Marker != nil {
+				w.shade(o)
+			}
+			continue
+		}
+
+		size := h.SmallSize()
+		b := w.bumpFor(h, size)
+		var to raw.Addr
+		if h&uncommon == 0 && d.moves(o, h) && block.OwnerOf(o) == t.owner && top <= stackSize-maxPush {
+			to = b.Try(size)
+		}
+		if to != 0 {
+			to.SetHeader(t.stamped(h))
+			raw.CopyBody(to, o, size)
+			if !t.swapHeader(o, h, raw.Header(to)|raw.Forwarded) {
+				b.Next, to = to, 0
+			}
+		}
+		if to == 0 {
+			retarget(slot, raw.Addr(d.TraceObject(&w.objects.queue, object.Ref(o), w.objects.worker)))
+			continue
+		}
+		retarget(slot, to)
+		if survived += size; h&(raw.AgedA|raw.AgedB) != 0 {
+			w.resurvived += size
+		}
+
+		e := layouts[h.Layout()].Encoding
+		for slot := to + raw.Addr(h.SmallSlots())*raw.WordSize; slot > to; slot -= raw.WordSize {
+			if child := object.Word(slot.Load()); child&e.Mask == e.Tag && child.Ref() != object.Nil {
+				stack[top&(stackSize-1)] = slot
+				top++
+			}
+		}
+	}
+	w.top, w.survived, w.traced = top, w.survived+survived, w.traced+survived
+}

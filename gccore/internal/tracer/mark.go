@@ -1,0 +1,98 @@
+package tracer
+
+import (
+	"example.com/weft.git/gccore/internal/block"
+	"example.com/weft.git/gccore/internal/raw"
+	"example.com/weft.git/gccore/object"
+)
+
+const (
+	batchSize = 64
+	// With fewer edges than this in hand, as on a list, no misses can overlap.
+	minBatch = 4
+)
+
+// mark is the hot loop of a trace that moves nothing.
+//
+// Go cannot prefetch, but a processor overlaps the cache misses of loads that nothing
+// waits for. So it takes edges in batches, and touches all of a batch's objects before
+// it looks at the first.
+//
+//go:norace
+func (d *planDelegate) mark(w *worker) {
+	t, uncommon := d.t, d.uncommon()
+	stack, top, layouts, survived := &w.stack, w.top, t.Layouts, 0
+	var batch [batchSize]raw.Addr
+	for budget, n := stepSize, 0; ; {
+		var o raw.Addr
+		switch {
+		case n > 0:
+			n--
+			o = batch[n%batchSize]
+		case top == 0 || budget <= 0:
+			w.top, w.survived, w.traced = top, w.survived+survived, w.traced+survived
+			return
+		case top < minBatch:
+			top, budget = top-1, budget-1
+			o = stack[top%stackSize]
+		default:
+			taken := min(top, batchSize)
+			top, budget = top-taken, budget-taken
+			n = w.warm(&batch, stack[top:][:taken])
+			continue
+		}
+
+		word, bit := block.MarkWord(o)
+		if *word>>bit&1 != 0 {
+			continue
+		}
+		h := o.Header()
+		if h&uncommon != 0 || block.OwnerOf(o) != t.owner || h&raw.Old == 0 && t.marking {
+			d.TraceObject(&w.objects.queue, object.Ref(o), w.objects.worker)
+			continue
+		}
+		size := h.SmallSize()
+		words := uint(size) / raw.WordSize
+		if !t.setMarks(word, ones(words)<<bit) {
+			continue
+		}
+		if bit+words > 64 {
+			here := int(64-bit) * raw.WordSize
+			t.markSmall(o+raw.Addr(here), size-here)
+		}
+		if survived += size; h&raw.Old == 0 {
+			o.SetHeader(t.stamped(h))
+		}
+
+		if top > stackSize-maxPush {
+			w.top = top
+			w.shareEdges(stackSize / 2)
+			top = w.top
+		}
+		e := layouts[h.Layout()].Encoding
+		for slot := o + raw.Addr(h.SmallSlots())*raw.WordSize; slot > o; slot -= raw.WordSize {
+			if child := object.Word(slot.Peek()); child&e.Mask == e.Tag && child.Ref() != object.Nil {
+				stack[top&(stackSize-1)] = raw.Addr(child.Ref())
+				top++
+			}
+		}
+	}
+}
+
+// warm puts those of the objects that are not marked in batch, touches them, and
+// returns how many they are. Neither loop has a branch that waits for memory.
+//
+//go:norace
+func (w *worker) warm(batch *[batchSize]raw.Addr, objects []raw.Addr) (n int) {
+	for _, o := range objects {
+		word, bit := block.MarkWord(o)
+		batch[n&(batchSize-1)] = o
+		n += int(^*word >> bit & 1)
+	}
+	var warmth raw.Header
+	for _, o := range batch[:n] {
+		warmth |= o.Header() | o.Ahead()
+	}
+	w.warmth = warmth
+	return n
+}

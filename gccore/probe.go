@@ -1,0 +1,18 @@
+package gccore
+
+import (
+	"example.com/weft.git/gccore/internal/pacer"
+	"example.com/weft.git/gccore/internal/probe"
+)
+
+func init() {
+	probe.Observe = func(h any, o probe.Observer) { h.(*Heap).observer = o }
+	probe.Collect = func(m any, o pacer.Order) error {
+		return m.(*Mutator).request(func(p *pause) {
+			if !p.heap.pace.Incremental {
+				o = p.heap.pace.Nursery()
+			}
+			p.collectAsked(o)
+		})
+	}
+}

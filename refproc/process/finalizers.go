@@ -1,0 +1,215 @@
+package process
+
+import (
+	"time"
+
+	"example.com/weft.git/gccore/object"
+	"example.com/weft.git/gccore/trace"
+)
+
+// The steps of a round on finalizers and notices. Each is an edge from its queue: to
+// its value, and once it has fired, to its object.
+
+// timeRecords takes a step, if any record is due.
+func (r *round) timeRecords(step func(spans []span, from int) bool) bool {
+	spans, from := r.Queues.due(r.c)
+	if len(spans) == 0 && from == len(r.Queues.list) {
+		return false
+	}
+	defer func(start time.Time) { r.tallies[Final].Time += time.Since(start) }(time.Now())
+	return step(spans, from)
+}
+
+func (r *round) eachRecord(spans []span, from int, f func(*record, id)) {
+	list := r.Queues.list
+	for _, s := range spans {
+		for i := range s.places {
+			f(&list[i], id(i+1))
+		}
+	}
+	for i := from; i < len(list); i++ {
+		f(&list[i], id(i+1))
+	}
+}
+
+// A queueCache saves looking a queue up again, as neighbours tend to share one.
+type queueCache struct {
+	was, now object.Ref
+	reached  bool
+	*Queue
+}
+
+func (q *queueCache) load(r *round, queue object.Ref) {
+	if queue != q.was {
+		q.miss(r, queue)
+	}
+}
+
+func (q *queueCache) miss(r *round, queue object.Ref) {
+	q.was = queue
+	q.now, q.reached = r.c.Locate(queue)
+	q.Queue = r.Queues.queueOf(q.now)
+}
+
+// follow keeps what a record of a reached queue leads to.
+func (r *round) follow(f *record) {
+	switch f.status() {
+	case chosen, queued:
+		r.keep(r.Queues.encoding.Unbox(f.object))
+		fallthrough
+	case watching:
+		r.keep(r.Queues.encoding.Unbox(f.value))
+	}
+}
+
+func (r *round) linkRecords(spans []span, from int) bool {
+	var q queueCache
+	r.eachRecord(spans, from, func(f *record, i id) {
+		status := f.status()
+		if status != watching && status != queued {
+			return
+		}
+		if q.load(r, f.queue); q.reached {
+			if status == queued || f.value != 0 {
+				r.follow(f)
+			}
+			return
+		}
+		if !q.awaited {
+			q.awaited, q.waiting = true, 0
+			r.await(link{on: q.now, kind: queueLink})
+		}
+		if status == watching {
+			f.next, q.waiting = q.waiting, i
+		}
+	})
+	return true
+}
+
+// linkQueue follows the records of a queue that has just been reached.
+func (r *round) linkQueue(queue object.Ref) {
+	s := &r.Queues
+	q := s.queueOf(queue)
+	q.awaited = false
+	for _, i := range [...]id{q.waiting, q.head} {
+		for ; i != 0; i = s.at(i).next {
+			r.follow(s.at(i))
+		}
+	}
+}
+
+// choose picks the finalizers whose objects are outside R1, and reports whether there
+// are any.
+func (r *round) choose(spans []span, from int) (some bool) {
+	encoding := r.Queues.encoding
+	r.eachRecord(spans, from, func(f *record, _ id) {
+		if f.status() == watching && f.cause() == Revived && r.unreached(encoding.Unbox(f.object)) {
+			f.set(chosen)
+			some = true
+		}
+	})
+	return some
+}
+
+// revive traces the chosen objects. Those of a queue that is not reached wait with it.
+func (r *round) revive(spans []span, from int) bool {
+	var q queueCache
+	r.eachRecord(spans, from, func(f *record, _ id) {
+		if f.status() == chosen {
+			if q.load(r, f.queue); q.reached {
+				r.retain(f.object.Ref())
+			}
+		}
+	})
+	return true
+}
+
+// settleRecords fires finalizers in the order of their tickets, updates the records,
+// and closes the gaps that void ones leave.
+func (r *round) settleRecords(spans []span, from int) bool {
+	s, moves := &r.Queues, r.delegate.MayMoveObjects()
+	var q queueCache
+	for _, span := range spans {
+		for i := range span.places {
+			r.settleRecord(id(i+1), &q, moves)
+		}
+	}
+	kept := from
+	for at := from; at < len(s.list); at++ {
+		if !r.settleRecord(id(at+1), &q, moves) {
+			if s.list[at].cause() == Cleared {
+				s.cleared--
+			}
+			continue
+		}
+		if kept++; kept <= at {
+			if s.list[at].status() == queued {
+				s.relink(q.Queue, id(at+1), id(kept), id(kept))
+			}
+			s.list[kept-1] = s.list[at]
+		}
+	}
+	s.voids = max(0, s.voids-(len(s.list)-kept))
+	s.list = s.list[:kept]
+	return true
+}
+
+// settleRecord reports false if the record is void.
+func (r *round) settleRecord(i id, q *queueCache, moves bool) bool {
+	s, tally := &r.Queues, &r.tallies[Final]
+	f := s.at(i)
+	status := f.status()
+	if status == void {
+		return false
+	}
+	if status == watching || status == chosen {
+		tally.Kind = "final"
+		tally.Seen++
+	}
+	if q.load(r, f.queue); !q.reached || status == cancelled {
+		if !q.reached {
+			q.head = 0
+			s.voids++
+		} else {
+			s.relink(q.Queue, i, f.next, f.prev)
+		}
+		f.set(void)
+		return false
+	}
+	fires := status == chosen
+	if o := s.encoding.Unbox(f.object); o != object.Nil && (moves || status == watching && f.cause() == Gone) {
+		now, reached := r.c.Locate(o)
+		f.object, fires = f.object.WithRef(now), fires || !reached
+	}
+	if o := s.encoding.Unbox(f.value); o != object.Nil && moves {
+		now, _ := r.c.Locate(o)
+		f.value = f.value.WithRef(now)
+	}
+	if f.queue = q.now; fires {
+		tally.Cleared++
+		s.enqueue(q.Queue, i)
+		q.announce()
+	}
+	return true
+}
+
+// recordsCollected is due at the end of each collection.
+func (r *round) recordsCollected() {
+	s, c, paid := &r.Queues, r.c, 0
+	for _, k := range r.kinds {
+		if k.Once && k.Enqueue != nil {
+			paid += k.paid / k.price
+		}
+	}
+	if refund := min(paid, s.cleared) * recordBytes; refund != s.refunded {
+		s.memory.Reserve(s.refunded - refund)
+		s.refunded = refund
+	}
+	if s.open = object.Nil; c.Promotes() {
+		s.old = len(s.list)
+	}
+	if !c.Nursery() {
+		s.examined, s.doubts = 0, trace.Shrink(s.memory, s.doubts[:0])
+		s.list = trace.Shrink(s.memory, s.list)
+	}
+}
