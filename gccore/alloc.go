@@ -34,10 +34,14 @@ func (m *Mutator) Alloc(l *Layout) (Ref, error) {
 // of the layout's. It may collect.
 func (m *Mutator) AllocSized(l *Layout, slots, bytes int) (Ref, error) {
 	if size := raw.ObjectSize(slots, bytes); l.plain && l.heap == m.heap && uint(slots|bytes|size) < raw.MaxSmall {
-		o := m.buffers.Small.Try(size)
+		var o raw.Addr
+		text := l.isText(slots, bytes)
+		if !text {
+			o = m.buffers.Small.Try(size)
+		}
 		// Only that first buffer is emptied when the mutator may not allocate.
 		if o == 0 && m.usable() == nil {
-			o = m.buffers.TryOthers(size)
+			o = m.buffers.Try(size, text)
 		}
 		if o != 0 {
 			o.SetHeader(l.header.Sized(slots, bytes))
@@ -107,7 +111,9 @@ func (m *Mutator) allocSlow(r request) (Ref, error) {
 // place returns the new object, or Nil if a collection must come first.
 func (m *Mutator) place(r request) Ref {
 	size := r.extent()
-	memory := m.heap.plan.Alloc(&m.buffers, plan.Request{Size: size, Immortal: r.immortal})
+	memory := m.heap.plan.Alloc(&m.buffers, plan.Request{
+		Size: size, Immortal: r.immortal, Text: r.layout.isText(r.slots, r.bytes), Tenured: m.heap.pace.Next.Tenure,
+	})
 	if memory.Start == 0 {
 		return Nil
 	}

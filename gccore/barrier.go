@@ -19,39 +19,38 @@ func (m *Mutator) StoreWord(o Ref, i int, w Word) {
 	}
 }
 
-// storeWatched is the slow path of the write barrier. A store matters to it if the
-// child is young, or if old objects are being marked.
+// storeWatched is the slow path of the write barrier.
 func (m *Mutator) storeWatched(holder Ref, i int, w Word) {
 	h, o := m.heap, raw.Addr(holder)
-	_ = holder.Word(i)
 	m.checkOwner(o)
-	header := o.Header()
-	if header&raw.Callback != 0 { // only the callback knows what w is
-		holder.InitWord(i, w)
-		m.rememberObject(o)
-		return
-	}
-	child := raw.Addr(h.layouts.Load().Of(o).Encoding.Unbox(w))
-	if child != 0 {
-		m.checkOwner(child)
-	}
 	holder.InitWord(i, w)
-	switch {
-	case header&raw.Wide == 0:
+	header := o.Header()
+	switch header & (raw.Wide | raw.Callback) {
+	case raw.Wide:
+		if cards := o.Cards(); !cards.Has(i) && h.matters(h.child(header, w)) {
+			cards.Add(i)
+			m.list(o)
+		}
+	case 0:
+		if h.matters(h.child(header, w)) {
+			m.rememberObject(o)
+		}
+	default: // only the callback knows what w is
 		m.rememberObject(o)
-	case child != 0 && h.matters(child):
-		o.Cards().Add(i)
-		m.list(o)
 	}
+}
+
+func (h *Heap) child(holder raw.Header, w Word) raw.Addr {
+	return raw.Addr((*h.layouts.Load())[holder.Layout()].Encoding.Unbox(w))
 }
 
 // matters reports whether a collection has to hear of a new edge to child.
 func (h *Heap) matters(child raw.Addr) bool {
-	return child.Header()&raw.Old == 0 || h.marking && !block.Marked(child)
+	return child != 0 && (child.Header()&raw.Old == 0 || h.marking && !block.Marked(child))
 }
 
 func (m *Mutator) checkOwner(o raw.Addr) {
-	if block.OwnerOf(o) != m.heap.pool.Owner() {
+	if block.OwnerOf(o) != m.owner {
 		panic(foreignError(o))
 	}
 }
@@ -99,7 +98,7 @@ func (m *Mutator) CopySlots(dst Ref, to int, src Ref, from, n int) {
 	default:
 		cards := d.Cards()
 		for i, w := range words {
-			if child := encoding.Unbox(w); child != Nil && m.heap.matters(raw.Addr(child)) {
+			if m.heap.matters(raw.Addr(encoding.Unbox(w))) {
 				cards.Add(to + i)
 				m.list(d)
 			}

@@ -105,6 +105,9 @@ func (p *pause) Trace(spec tracer.Spec) {
 			h.verifyBefore()
 		}
 		t.Begin(spec, p.surroundings)
+		if h.observer != nil && spec.Tenured > 0 {
+			h.observer.Marked(h.stats.Collections+1, t)
+		}
 		p.prepareHook(t)
 		if h.verifier != nil && !spec.Young {
 			h.predictClosure()

@@ -67,17 +67,17 @@ type Heap struct {
 
 // state is the part of a heap that Reset drops.
 type state struct {
-	// Running mutators use these. Only a pause changes marking.
+	// Running mutators use these. Only a pause changes marking and pace.
 	plan       plan.Plan
 	verifier   *verify.Verifier // nil unless Debug.Verify
 	remembered worklist.List    // old objects that have been written to
 	marking    bool
+	pace       pacer.State
 
 	spaces []space.Space
 	spare  []space.Buffers // left by closed mutators, until the next collection
 	tracer *tracer.Tracer
 	marker *tracer.Marker // nil until first needed
-	pace   pacer.State
 
 	sources   []*Roots
 	globals   agelist.List[*Global]
@@ -145,7 +145,6 @@ func (h *Heap) SetHook(hook trace.Hook) error {
 			return errors.New("gccore: the heap already has a hook")
 		}
 		h.hook = hook
-		h.pace = h.pace.With(h.traits())
 		return nil
 	})
 }

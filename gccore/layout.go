@@ -108,6 +108,9 @@ func encodingProblem(e Encoding) string {
 // up from 1 in the order of definition.
 func (l *Layout) ID() object.LayoutID { return object.LayoutID(l.header >> 16) }
 
+// isText reports whether an object is all payload, and of a length of its own.
+func (l *Layout) isText(slots, bytes int) bool { return slots == 0 && bytes != l.bytes }
+
 // LayoutName returns the name of one of the heap's layouts.
 func (h *Heap) LayoutName(id object.LayoutID) string { return (*h.layouts.Load())[id].Name }
 

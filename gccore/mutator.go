@@ -5,6 +5,7 @@ import (
 	"sync/atomic"
 	"unsafe"
 
+	"example.com/weft.git/gccore/internal/block"
 	"example.com/weft.git/gccore/internal/raw"
 	"example.com/weft.git/gccore/internal/space"
 	"example.com/weft.git/gccore/trace"
@@ -26,6 +27,7 @@ type Mutator struct {
 	buffers space.Buffers
 	locals  []Word // an array of the pool's; see scope.go
 	heap    *Heap
+	owner   block.Owner // of the heap's objects
 
 	remembered []raw.Addr // on their way to the heap's set
 	wrapping   []*Roots   // the children of Go values whose objects are being allocated
@@ -52,7 +54,7 @@ var errBlocked = errors.New("gccore: a mutator was used inside its own Blocking"
 // NewMutator opens a mutator. The name appears in the log and in errors. It
 // waits for a collection in progress, like the end of [Mutator.Blocking].
 func (h *Heap) NewMutator(name string) (*Mutator, error) {
-	m := &Mutator{heap: h, name: name, countdown: h.options.Debug.Every}
+	m := &Mutator{heap: h, owner: h.pool.Owner(), name: name, countdown: h.options.Debug.Every}
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	h.enter(m)

@@ -15,4 +15,14 @@ func init() {
 			p.collectAsked(o)
 		})
 	}
+	probe.Tenure = func(m any, o pacer.Order) error {
+		return m.(*Mutator).request(func(p *pause) {
+			pace := &p.heap.pace
+			if o.Tenure = pace.Next.Tenure; !pace.Incremental {
+				o = pace.Nursery()
+			}
+			p.collectAsked(o)
+			pace.Next.Tenure = pace.Incremental
+		})
+	}
 }

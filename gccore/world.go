@@ -84,6 +84,9 @@ func (m *Mutator) pause(f func(*pause)) (_ news, led bool) {
 		}
 	}()
 	if !h.closed.Load() {
+		if traits := h.traits(); traits != h.pace.Traits { // it has a hook now
+			h.pace = h.pace.With(traits)
+		}
 		f(p)
 		led = true
 	}

@@ -41,7 +41,8 @@ var actions = []struct {
 	{"block", 8, func(x *Machine, _ op) { x.m.Blocking(runtime.Gosched) }},
 	{"nursery", 20, func(x *Machine, _ op) { check(x.m.CollectNursery()); x.Compare() }},
 	{"age", 15, func(x *Machine, _ op) { check(probe.Collect(x.m, pacer.Order{Age: true})); x.Compare() }},
-	{"mark", 40, (*Machine).mark},
+	{"mark", 30, func(x *Machine, o op) { check(probe.Collect(x.m, o.step(true))) }},
+	{"tenure", 30, func(x *Machine, o op) { check(probe.Tenure(x.m, o.step(o.c%4 == 0))) }},
 	{"full", 2, func(x *Machine, _ op) { check(x.m.Collect()) }},
 	{"compare", 6, func(x *Machine, _ op) { x.Compare() }},
 	{"audit", 2, func(x *Machine, _ op) { x.audit() }},
@@ -63,9 +64,9 @@ func generate(r *rand.Rand, length int, c Config) []op {
 	return program
 }
 
-// mark starts a cycle, or takes a step of it whose length the operand chooses.
-func (x *Machine) mark(o op) {
-	check(probe.Collect(x.m, pacer.Order{Mark: true, Step: 1 + o.a%(1<<(o.b%14))}))
+// step returns an order that takes a step of any cycle, whose length the operands choose.
+func (o op) step(start bool) pacer.Order {
+	return pacer.Order{Mark: start, Step: 1 + o.a%(1<<(o.b%14))}
 }
 
 func (x *Machine) choose(i int) *shape { return x.choices[i%len(x.choices)] }

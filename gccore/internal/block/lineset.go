@@ -21,10 +21,15 @@ func (s *LineSet) TakeHole(n int) (begin, end int) {
 	begin = starts.first()
 	rest := s.down(begin)
 	end = begin + LineSet{^rest.low, ^rest.high}.first()
+	s.Remove(begin, end)
+	return begin, end
+}
+
+// Remove takes out the lines from begin up to end.
+func (s *LineSet) Remove(begin, end int) {
 	below, upTo := AllLines().down(Lines-begin), AllLines().down(Lines-end)
 	s.low &^= below.low ^ upTo.low
 	s.high &^= below.high ^ upTo.high
-	return begin, end
 }
 
 // HoleClass returns k such that the longest hole has at least 2ᵏ lines and fewer

@@ -110,13 +110,14 @@ type Usage struct {
 	Committed int // Used, and free blocks that still have memory
 	Charged   int
 	Reserve   int // what mutators must leave for copying
+	Spare     int // what they may still add
 }
 
 // Usage returns the pool's current figures.
 func (p *Pool) Usage() Usage {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	u := Usage{p.memory.used, p.memory.used, p.memory.committed, p.charged, p.copyReserve()}
+	u := Usage{p.memory.used, p.memory.used, p.memory.committed, p.charged, p.copyReserve(), p.spare()}
 	for _, a := range p.accounts {
 		u.Metadata -= a.lent
 	}

@@ -9,12 +9,34 @@ type nursery struct {
 
 	aged      bool
 	rescanned int // by the last one
-	// Aging is tried again after wait more collections, and after twice backoff if it
-	// fails again.
-	wait, backoff int
+	noAging   backoff
+	tenuring  backoff
+}
+
+// A backoff counts the collections until something that did not pay is tried again. The
+// wait doubles each time in a row.
+type backoff struct{ left, length int }
+
+func (b *backoff) fail(most int) {
+	b.length = min(max(2*b.length, 2), most)
+	b.left = b.length
 }
 
 func (n nursery) after(o Outcome) nursery {
+	if o.Tenured {
+		n.tenuring.left--
+		n.aged, n.survived, n.wanted = false, o.Survived, max(minNursery, 4*o.Overhead)
+		return n
+	}
+	// Tracing the young does not pay where most survive. So it is then done only now and
+	// again, to see whether that still holds.
+	if o.Allocated >= minNursery/4 {
+		if o.Survived-o.Resurvived > o.Allocated/2 {
+			n.tenuring.fail(32)
+		} else {
+			n.tenuring = backoff{}
+		}
+	}
 	if o.Allocated > 0 {
 		// The size comes down slowly, as survival is often uneven. But it has to leave
 		// the pause short even if survivors grow in step with it.
@@ -24,6 +46,9 @@ func (n nursery) after(o Outcome) nursery {
 		}
 		n.cost, n.allocated = o.Survived+o.Rescanned, o.Allocated
 	}
+	if n.tenuring.left > 0 {
+		n.wanted = 0
+	}
 	n.wanted = max(n.wanted, 4*o.Overhead)
 
 	// Aging pays if survivors are few, and die before the next collection. Otherwise
@@ -31,12 +56,11 @@ func (n nursery) after(o Outcome) nursery {
 	again := o.Resurvived + o.Rescanned - n.rescanned
 	switch {
 	case o.Aged && (n.aged && again > n.survived/2 || o.Held > o.Allocated/2):
-		n.backoff = min(max(2*n.backoff, 4), 256)
-		n.wait = n.backoff
+		n.noAging.fail(256)
 	case o.Aged && n.aged:
-		n.backoff = 0
-	case n.wait > 0:
-		n.wait--
+		n.noAging = backoff{}
+	default:
+		n.noAging.left--
 	}
 	if !n.aged {
 		n.rescanned = o.Rescanned
@@ -53,7 +77,10 @@ func (n nursery) afterFull() nursery {
 
 func (n nursery) size(mutators int) int { return max(n.wanted, minNursery) * max(1, mutators) }
 
-func (n nursery) ages() bool { return n.wait == 0 && n.cost <= n.allocated/4 }
+// tenures is false after a collection that aged, whose dead lie among the young.
+func (n nursery) tenures() bool { return n.tenuring.left > 0 && !n.aged }
+
+func (n nursery) ages() bool { return n.noAging.left <= 0 && n.cost <= n.allocated/4 }
 
 // dearerThan reports whether nurseries would trace more, over so much allocation, than
 // one full collection. That happens where dead old objects keep young ones alive, as

@@ -4,7 +4,7 @@ package pacer
 type Traits struct {
 	Collects     bool
 	Generational bool // it has nursery collections
-	Incremental  bool // and can let survivors age, and mark old objects beside the mutators
+	Incremental  bool // and can let survivors age, tenure them unseen, and mark old objects beside the mutators
 	Hooked       bool // a hook may give things up when it sees how full the heap is
 }
 
@@ -28,11 +28,12 @@ type Order struct {
 	Still      bool // do not compact: the runtime is being shown the objects
 
 	// For a nursery collection:
-	Age   bool // leave the survivors young
-	Mark  bool // start a cycle
-	Goal  int  // the bytes that the cycle should have marked by the end of the pause
-	Hurry bool // do all that is left of the cycle
-	Step  int  // if not zero, do just so many units of it; for tests
+	Age    bool // leave the survivors young
+	Tenure bool // make every young object old, without tracing
+	Mark   bool // start a cycle
+	Goal   int  // the bytes that the cycle should have marked by the end of the pause
+	Hurry  bool // do all that is left of the cycle
+	Step   int  // if not zero, do just so many units of it; for tests
 
 	round int // how often a hook has been asked again for one allocation
 }
@@ -67,14 +68,14 @@ const (
 // An Outcome is what a collection found. Sizes are in bytes.
 type Outcome struct {
 	// From the plan.
-	Depth       Depth
-	Aged        bool
-	Phase       Phase // after the collection
-	Ripe        bool  // marking is complete, and a Finish must follow in this pause
-	Swept       bool  // a collection of the old objects is over, with its sweep
-	Marked      int   // by the cycle so far
-	Held        int   // taken up by survivors that stayed young
-	Holes, Gaps int   // free lines and parts of lines, which a compaction could give back
+	Depth         Depth
+	Aged, Tenured bool
+	Phase         Phase // after the collection
+	Ripe          bool  // marking is complete, and a Finish must follow in this pause
+	Swept         bool  // a collection of the old objects is over, with its sweep
+	Marked        int   // by the cycle so far
+	Held          int   // taken up by survivors that stayed young
+	Holes, Gaps   int   // free lines and parts of lines, which a compaction could give back
 
 	// From the trace.
 	Survived   int
@@ -91,4 +92,9 @@ type Outcome struct {
 }
 
 // cost is the work that the collection did, in bytes traced.
-func (o Outcome) cost() int { return o.Survived + o.Overhead + o.Rescanned }
+func (o Outcome) cost() int {
+	if o.Tenured {
+		return o.Overhead + o.Rescanned
+	}
+	return o.Survived + o.Overhead + o.Rescanned
+}

@@ -119,8 +119,14 @@ func (s State) After(order Order, o Outcome) State {
 	// Work that recurs has to be spread over enough allocation, however small the heap.
 	s.ceiling = min(max(s.ceiling, s.Used+8*o.Overhead), s.usable())
 	s.schedule()
-	if s.Footprint = s.ceiling; !order.Shrink {
-		s.Footprint += max(s.firstRoom/2, s.Allowance)
+	// Spare memory goes back slowly, so that a swinging live size does not keep the system
+	// busy with pages.
+	s.Footprint -= o.Allocated / 4
+	if order.Requested && o.Swept {
+		s.Footprint -= s.Footprint / 4
+	}
+	if s.Footprint = max(s.Footprint, s.ceiling+max(s.firstRoom/4, s.Allowance)); order.Shrink {
+		s.Footprint = s.ceiling
 	}
 	return s
 }
@@ -133,8 +139,7 @@ func (s State) usable() int {
 	return s.Limit - s.last.Reserve
 }
 
-// resize sets the ceiling after a collection of the old objects. It comes down slowly,
-// so that a swinging live size does not keep the system busy with pages.
+// resize sets the ceiling after a collection of the old objects. It comes down slowly.
 func (s *State) resize(shrink bool) {
 	if shrink {
 		s.ceiling = 0
@@ -182,6 +187,8 @@ func (s *State) schedule() {
 		s.Next, s.Allowance = Order{Age: s.Incremental && s.nursery.ages() && nursery >= minNursery}, nursery
 	}
 	s.Allowance = max(s.Allowance, block)
+	// With little room, each dead object that is tenured brings a full collection nearer.
+	s.Next.Tenure = s.Incremental && s.Next.Depth == Nursery && !s.Next.Age && s.nursery.tenures() && s.firstRoom > s.Used/16
 }
 
 // continueCycle has marking keep pace with promotion, so that it ends before the room
@@ -223,7 +230,7 @@ func (s State) Wasteful() bool {
 // way and no longer allowed makes way for a collection in one pause.
 func (s State) With(t Traits) State {
 	if s.Traits = t; !t.Incremental {
-		s.Next.Age, s.Next.Mark = false, false
+		s.Next.Age, s.Next.Tenure, s.Next.Mark = false, false, false
 		if s.last.Phase != Idle {
 			s.Next = Order{Depth: Full}
 		}

@@ -2,6 +2,7 @@ package plan
 
 import (
 	"example.com/weft.git/gccore/internal/pacer"
+	"example.com/weft.git/gccore/internal/raw"
 	"example.com/weft.git/gccore/internal/space"
 	"example.com/weft.git/gccore/internal/tracer"
 )
@@ -11,7 +12,10 @@ import (
 // Mutators take empty blocks, which the pool hands out again and again, so they stay
 // in the cache. A nursery collection copies the survivors into the holes between old
 // objects. One that is wide or pinned, or finds no room, becomes old where it is, so
-// there is no copy reserve. Old objects are collected by a cycle, or in one pause.
+// there is no copy reserve. While nearly all survive, mutators fill the holes themselves,
+// and a nursery collection just tenures all that they made.
+//
+// Old objects are collected by a cycle, or in one pause.
 type genImmix struct {
 	immix
 	cycle cycle
@@ -28,7 +32,7 @@ func (*genImmix) Traits() pacer.Traits {
 	return pacer.Traits{Collects: true, Generational: true, Incremental: true}
 }
 
-func (p *genImmix) Alloc(b *space.Buffers, r Request) Memory { return p.alloc(b, r, true) }
+func (p *genImmix) Alloc(b *space.Buffers, r Request) Memory { return p.alloc(b, r, !r.Tenured) }
 
 func (p *genImmix) Collect(w World, o pacer.Order) pacer.Outcome {
 	switch o.Depth {
@@ -58,11 +62,16 @@ func (p *genImmix) collectNursery(w World, o pacer.Order) pacer.Outcome {
 			fate = space.Aged
 		}
 	}
+	// Tenured objects are not marked. So the last steps of a cycle copy, and mark as they do.
+	if o.Tenure && p.cycle.phase != pruning && (spec.Marker == nil || spec.AllRoots || spec.Marker.Busy()) {
+		const stamp = raw.Old | raw.Watched
+		spec.Target, spec.Tenured = nil, p.main.Tenure(stamp)+p.Fixed.Tenure(stamp)+p.Large.Tenure(stamp)
+	}
 	w.Trace(spec)
 	p.SweepYoung(fate)
 	p.main.SweepYoung(fate)
 
 	out := p.cycle.advance(w, o)
-	out.Aged, out.Held = spec.Age, p.main.Held()
+	out.Aged, out.Tenured, out.Held = spec.Age, spec.Target == nil, p.main.Held()
 	return out
 }

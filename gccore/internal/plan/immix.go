@@ -25,11 +25,11 @@ func (p *immix) Alloc(b *space.Buffers, r Request) Memory { return p.alloc(b, r,
 func (p *immix) alloc(b *space.Buffers, r Request, fresh bool) Memory {
 	switch {
 	case r.Small():
-		return AllocSmall(p.main, b, r.Size, fresh)
+		return AllocSmall(p.main, b, r, fresh)
 	case r.Immortal || r.Size > block.MaxRun:
 		return p.Base.Alloc(b, r)
 	}
-	return allocUnzeroed(p.main, &b.Wide, r.Size)
+	return allocIn(p.main, &b.Wide, r)
 }
 
 func (p *immix) Collect(w World, o pacer.Order) pacer.Outcome {

@@ -42,6 +42,13 @@ type Config struct {
 type Request struct {
 	Size     int // of its whole extent
 	Immortal bool
+	Text     bool // it is all payload, and of a length of its own
+	Tenured  bool // the next collection will have an order to Tenure
+}
+
+// strategy returns how to allocate an object that is likely to stay where it is put.
+func (r Request) strategy() space.Strategy {
+	return space.Strategy{Zero: r.Tenured || r.Small(), Walkable: r.Tenured}
 }
 
 // Small reports whether the request is for an ordinary object that is not wide.
@@ -95,16 +102,19 @@ func (p *Base) Alloc(b *space.Buffers, r Request) Memory {
 	if r.Size > block.MaxRun {
 		return Memory{Start: p.Large.Alloc(r.Size)}
 	}
-	return allocUnzeroed(p.Fixed, &b.Fixed, r.Size)
+	return allocIn(p.Fixed, &b.Fixed, r)
 }
 
-func allocUnzeroed(s *space.Immix, b *space.Bump, size int) Memory {
-	return Memory{s.Alloc(b, size, space.Strategy{}), b.Dirty()}
+func allocIn(s *space.Immix, b *space.Bump, r Request) Memory {
+	how := r.strategy()
+	return Memory{s.Alloc(b, r.Size, how), b.Dirty() && !how.Zero}
 }
 
 // AllocSmall bumps through a space. With fresh set, it prefers empty blocks to holes.
-func AllocSmall(s *space.Immix, b *space.Buffers, size int, fresh bool) Memory {
-	return Memory{Start: s.Alloc(b.For(size), size, space.Strategy{Fresh: fresh, Zero: true})}
+func AllocSmall(s *space.Immix, b *space.Buffers, r Request, fresh bool) Memory {
+	how := r.strategy()
+	how.Fresh = fresh
+	return Memory{Start: s.Alloc(b.For(r.Size, r.Text), r.Size, how)}
 }
 
 // Sweep sweeps the base's spaces after a full trace.

@@ -23,7 +23,7 @@ func (p *semiSpace) Spaces() []space.Space { return p.With(p.small) }
 
 func (p *semiSpace) Alloc(b *space.Buffers, r Request) Memory {
 	if r.Small() {
-		return AllocSmall(p.small, b, r.Size, false)
+		return AllocSmall(p.small, b, r, false)
 	}
 	return p.Base.Alloc(b, r)
 }
@@ -74,7 +74,7 @@ func (p *noGC) Spaces() []space.Space {
 
 func (p *noGC) Alloc(b *space.Buffers, r Request) Memory {
 	if r.Small() {
-		return AllocSmall(p.Fixed, b, r.Size, false)
+		return AllocSmall(p.Fixed, b, r, false)
 	}
 	return p.Base.Alloc(b, r)
 }

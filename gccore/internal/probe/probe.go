@@ -13,13 +13,17 @@ var (
 	// as its heap's traits allow.
 	Collect func(mutator any, o pacer.Order) error
 
+	// Tenure has a *gccore.Mutator run a nursery collection, after which the pacer's next is
+	// one that tenures. If that is so already, it runs that one, with the given order.
+	Tenure func(mutator any, o pacer.Order) error
+
 	// Observe gives a *gccore.Heap an observer.
 	Observe func(heap any, o Observer)
 )
 
 // An Observer is called while the world is stopped, with the number of the collection.
 type Observer interface {
-	// Marked comes when a marking is complete, before the hook ends it.
+	// Marked comes when a marking is complete or the young are tenured, before the hook runs.
 	Marked(number int, c trace.Collection)
 	// Traced comes after each trace or compaction.
 	Traced(number int, c trace.Collection)

@@ -58,30 +58,33 @@ func (a Addr) HashWord() Addr {
 }
 
 // Cards is the card table of a wide object.
-type Cards struct{ cards, summary []atomic.Uint64 }
+type Cards struct {
+	first Addr
+	words uint // before the summary
+}
+
+func (c Cards) word(i uint) *atomic.Uint64 { return At[atomic.Uint64](c.first + Addr(i)*WordSize) }
 
 // Cards returns the card table of the wide object at a.
 func (a Addr) Cards() Cards {
-	slots := a.Slots()
-	n := bitWords(slots)
-	words := Slice[atomic.Uint64](a+Addr(ObjectSize(slots, a.PayloadSize())), n+bitWords(n))
-	return Cards{words[:n], words[n:]}
+	slots, bytes := int((a - WordSize).Load()), int((a-WidePrefix).Load()>>3)
+	return Cards{a + Addr(slots*WordSize+(bytes+2*WordSize-1)&^(WordSize-1)), (uint(slots) + 63) / 64}
 }
 
 // Has reports whether slot i is remembered.
-func (c Cards) Has(i int) bool { return c.cards[i/64].Load()>>(i%64)&1 != 0 }
+func (c Cards) Has(i int) bool { return c.word(uint(i)/64).Load()>>(uint(i)%64)&1 != 0 }
 
 // Add remembers slot i. Where writes are dense it remembers all 64 slots of the
 // word, which spares the rest their atomic operation.
 func (c Cards) Add(i int) {
-	const dense = 8
-	word, bit := &c.cards[uint(i)/64], uint64(1)<<(uint(i)%64)
+	const dense = 4
+	word, bit := c.word(uint(i)/64), uint64(1)<<(uint(i)%64)
 	set := word.Load()
 	switch {
 	case set&bit != 0:
 		return
 	case set == 0:
-		c.summary[uint(i)/4096].Or(1 << (uint(i) / 64 % 64))
+		c.word(c.words + uint(i)/4096).Or(1 << (uint(i) / 64 % 64))
 	case bits.OnesCount64(set) >= dense:
 		bit = ^uint64(0)
 	}
@@ -91,18 +94,18 @@ func (c Cards) Add(i int) {
 // Each calls row with each run of remembered slots, which may reach past the last
 // slot. If forget is set, it also clears them. The world must be stopped.
 func (c Cards) Each(forget bool, row func(first, n int)) {
-	take := func(word *atomic.Uint64) uint64 {
-		plain := At[uint64](AddrOf(word))
+	take := func(i int) uint64 {
+		plain := At[uint64](c.first + Addr(i)*WordSize)
 		set := *plain
 		if forget && set != 0 {
 			*plain = 0
 		}
 		return set
 	}
-	for s := range c.summary {
-		for groups := take(&c.summary[s]); groups != 0; groups &= groups - 1 {
+	for s := range bitWords(int(c.words)) {
+		for groups := take(int(c.words) + s); groups != 0; groups &= groups - 1 {
 			group := 64*s + bits.TrailingZeros64(groups)
-			for set := take(&c.cards[group]); set != 0; set &= set + set&-set {
+			for set := take(group); set != 0; set &= set + set&-set {
 				skipped := bits.TrailingZeros64(set)
 				row(64*group+skipped, bits.TrailingZeros64(^(set >> skipped)))
 			}

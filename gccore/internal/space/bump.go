@@ -10,37 +10,39 @@ import (
 // Buffers is the memory that one mutator allocates from without a lock. Spaces keep
 // track of the blocks, so a collection retires Buffers by zeroing it.
 type Buffers struct {
-	Small  Bump
-	Medium Bump    // small objects of more than a line, which would waste the rest of a short hole
-	Wide   Bump    // not zeroed ahead
-	Fixed  Bump    // immortal objects; not zeroed ahead
-	cells  []cells // by size class, for MarkSweep
+	Small Bump
+	// Apart takes objects that would waste the rest of a short hole, and strings and the
+	// like, which would thin out the linked objects that programs chase through.
+	Apart Bump
+	Wide  Bump    // not zeroed ahead
+	Fixed Bump    // immortal objects; not zeroed ahead
+	cells []cells // by size class, for MarkSweep
 }
 
 // For returns the bump for a small object.
-func (b *Buffers) For(size int) *Bump {
-	if size > block.LineSize && b.Small.block != 0 && !b.Small.fits(size) {
-		return &b.Medium
+func (b *Buffers) For(size int, text bool) *Bump {
+	if text || size > block.LineSize && b.Small.block != 0 && !b.Small.fits(size) {
+		return &b.Apart
 	}
 	return &b.Small
 }
 
-// TryOthers returns zeroed memory for a small object that did not fit in Small, or zero.
-func (b *Buffers) TryOthers(size int) raw.Addr {
-	if size > block.LineSize && b.Medium.fits(size) {
-		return b.Medium.Try(size)
+// Try returns zeroed memory for a small object from what the buffers hold, or zero.
+func (b *Buffers) Try(size int, text bool) raw.Addr {
+	if o := b.For(size, text).Try(size); o != 0 {
+		return o
 	}
 	return b.tryCell(size)
 }
 
 // InUse reports whether the buffers hold any memory.
 func (b *Buffers) InUse() bool {
-	return b.Small.block|b.Wide.block|b.Fixed.block != 0 || b.cells != nil
+	return b.Small.block|b.Apart.block|b.Wide.block|b.Fixed.block != 0 || b.cells != nil
 }
 
 // Abandon sends the owner's next allocation to the pool.
 func (b *Buffers) Abandon() {
-	for _, bump := range [...]*Bump{&b.Small, &b.Medium, &b.Wide, &b.Fixed} {
+	for _, bump := range [...]*Bump{&b.Small, &b.Apart, &b.Wide, &b.Fixed} {
 		bump.Next, bump.holes = 0, block.LineSet{}
 		atomic.StoreUintptr(&bump.Limit, 0)
 	}
@@ -52,6 +54,9 @@ type Strategy struct {
 	Borrower block.Borrower
 	Fresh    bool // prefer empty blocks to holes; a mutator, only while the heap can afford them
 	Zero     bool // zero each hole on entering it, which also brings it into the cache
+	// Walkable, with Zero, also zeroes the start of each hole that it may never enter. Each
+	// hole then holds objects end to end up to a zero word, as [Immix.Tenure] needs.
+	Walkable bool
 }
 
 // A Bump allocates through the holes of one block, and on into the blocks that

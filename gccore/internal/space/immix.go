@@ -106,6 +106,10 @@ func (s *Immix) takeHoles(b *Bump, size int, how Strategy) bool {
 			e := pop(list)
 			s.active = append(s.active, e)
 			b.block, b.holes, b.dirty = e.block, e.holes, true
+			for how.Walkable && e.holes != (block.LineSet{}) {
+				begin, _ := e.holes.TakeHole(1)
+				e.block.Line(begin).SetHeader(0)
+			}
 			return true
 		}
 		if swept == sweepAhead || !s.sweepOne() {
@@ -227,9 +231,12 @@ func (s *Immix) ClearMarks() {
 
 // all returns the blocks in the order of their addresses. No sweep may be going on.
 func (s *Immix) all() []entry {
-	all := slices.Concat(append(s.swept[:], s.active)...)
-	slices.SortFunc(all, func(a, b entry) int { return cmp.Compare(a.block, b.block) })
-	return all
+	return sorted(slices.Concat(append(s.swept[:], s.active)...))
+}
+
+func sorted(entries []entry) []entry {
+	slices.SortFunc(entries, func(a, b entry) int { return cmp.Compare(a.block, b.block) })
+	return entries
 }
 
 // Each implements [Space].
@@ -237,23 +244,6 @@ func (s *Immix) Each(f func(raw.Addr)) {
 	var next raw.Addr
 	for _, e := range s.all() {
 		next = eachMarked(e.block, next, f)
-	}
-}
-
-// EachAllocated calls f for every object of a space that has never been swept, in
-// which all else is zero.
-func (s *Immix) EachAllocated(f func(raw.Addr)) {
-	var next raw.Addr
-	for _, e := range s.all() {
-		for next = max(next, e.block.Line(0)); next < e.block.End(); {
-			size := raw.WordSize
-			if next.Header() != 0 {
-				o := raw.ObjectAt(next)
-				_, size = o.Extent()
-				f(o)
-			}
-			next += raw.Addr(size)
-		}
 	}
 }
 

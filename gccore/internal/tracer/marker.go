@@ -53,6 +53,12 @@ func (m *Marker) Start(s Surroundings) {
 // Active reports whether marking is going on.
 func (m *Marker) Active() bool { return m.active }
 
+// Busy reports whether the marker has work in hand.
+func (m *Marker) Busy() bool {
+	w := m.workers[0]
+	return w.top+len(w.objects.queue) > 0 || m.backlog.pending()
+}
+
 // Slice marks about budget bytes, and reports whether no work is left.
 func (m *Marker) Slice(budget int) bool { return m.trace(budget) }
 
@@ -78,8 +84,7 @@ func (m *Marker) Pause() {
 
 // Resume undoes Pause. Marking goes on in the background if there is a thread to spare.
 func (m *Marker) Resume(spareThread bool) {
-	w := m.workers
-	launch := spareThread && m.active && (w[0].top+len(w[0].objects.queue) > 0 || m.backlog.pending())
+	launch := spareThread && m.active && m.Busy()
 	m.wanted = launch
 	m.pausing.Store(false)
 	m.mu.Unlock()

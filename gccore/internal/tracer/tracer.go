@@ -45,6 +45,9 @@ type Spec struct {
 	// As marking starts, AllRoots has it meet those of every root.
 	Marker   *Marker
 	AllRoots bool
+
+	// Tenured is the bytes of the young objects, if the plan has just made them all old.
+	Tenured int
 }
 
 // Surroundings is what a trace needs to know of its heap.
@@ -155,6 +158,7 @@ func (t *Tracer) Begin(spec Spec, s Surroundings) {
 	if spec.Watch && !spec.Age {
 		t.stamp |= raw.Watched
 	}
+	t.result.Survived = spec.Tenured
 	t.Engine.begin()
 	t.hire(1)
 	t.workers[0].start()
@@ -218,14 +222,14 @@ func (t *Tracer) Root(o object.Ref) object.Ref {
 func (t *Tracer) spend(words int) { t.result.Overhead += words * raw.WordSize }
 
 // Remembered takes over the remembered set. A nursery collection traces from it, and
-// puts it back if its survivors stay young. A full one has no need of it.
+// puts it back if its survivors stay young. Where all are old, only a marker needs it.
 func (t *Tracer) Remembered(set *worklist.List) {
-	if t.Young {
+	if t.Young && (t.Tenured == 0 || t.Marker != nil) {
 		t.backlog.remembered = set
 		return
 	}
 	set.Each(func(o raw.Addr) { forget(o, func(int, int) {}) })
-	set.Clear(false)
+	set.Clear(t.Young)
 }
 
 // forget has the barrier watch a remembered object again, and yields its cards.

@@ -16,11 +16,9 @@ import (
 	"example.com/weft.git/gccore/trace"
 )
 
-// The stack may take this share of the heap's blocks, and at least minStack bytes.
-const (
-	stackShare = 256
-	minStack   = 64 << 10
-)
+// stackRoom returns the bytes that the stack may take: a share of the heap that the limit
+// can always afford, or more while much of the limit is free.
+func stackRoom(u block.Usage) int { return max(64<<10, u.Used/256, min(u.Used/8, u.Spare/8)) }
 
 // A List is safe for concurrent use. An address that is put in twice may come out once.
 type List struct {
@@ -50,7 +48,7 @@ func (l *List) Put(addrs []raw.Addr) {
 	defer l.mu.Unlock()
 	defer l.count()
 	n := len(l.stack) + len(addrs)
-	if n <= cap(l.stack) || n*raw.WordSize <= max(minStack, l.Pool.Usage().Used/stackShare) {
+	if n <= cap(l.stack) || n*raw.WordSize <= stackRoom(l.Pool.Usage()) {
 		l.stack = append(trace.Grow(l.Pool, l.stack, len(addrs)), addrs...)
 		return
 	}
