@@ -3,32 +3,44 @@ package gccore
 import (
 	"fmt"
 	"sync/atomic"
+	"unsafe"
 
 	"example.com/weft.git/gccore/internal/plan"
 	"example.com/weft.git/gccore/internal/raw"
 )
 
-// TryAlloc is the inlined part of [Mutator.Alloc]. It never collects, so no Ref
-// needs rooting around it. It returns Nil whenever more than a pointer bump is
-// needed, which under some settings is always; call Alloc then.
+// The fast paths take their slow paths as parameters, since the inliner charges a third
+// as much for calling one of those. TestFastPathsInlineInAnotherModule holds them to it.
+
+// Alloc returns a new object, with all slots and bytes zero. It may collect.
+func (m *Mutator) Alloc(l *Layout) (Ref, error) { return m.bump(l, (*Mutator).allocUsual) }
+
+// TryAlloc is the part of [Mutator.Alloc] that never collects, so no Ref needs rooting
+// around it. It returns Nil whenever more than a pointer bump is needed, which under
+// some settings is always; call Alloc then.
 func (m *Mutator) TryAlloc(l *Layout) Ref {
 	b := &m.buffers.Small
 	o := b.Next
 	if uintptr(o)+l.bump > atomic.LoadUintptr(&b.Limit) || l.heap != m.heap {
 		return Nil
 	}
-	b.Next += raw.Addr(l.bump)
+	b.Next = o + raw.Addr(l.bump)
 	o.SetHeader(l.header)
 	return Ref(o)
 }
 
-// Alloc returns a new object, with all slots and bytes zero. It may collect.
-func (m *Mutator) Alloc(l *Layout) (Ref, error) {
-	if o := m.TryAlloc(l); o != Nil {
-		return o, nil
+//go:nocheckptr
+func (m *Mutator) bump(l *Layout, slow func(*Mutator, *Layout) (Ref, error)) (o Ref, err error) {
+	if o = Ref(m.buffers.Small.Next); uintptr(o)+l.bump > atomic.LoadUintptr(&m.buffers.Small.Limit) || l.heap != m.heap {
+		o, err = slow(m, l)
+	} else {
+		m.buffers.Small.Next = raw.Addr(uintptr(o) + l.bump)
+		*(*raw.Header)(unsafe.Add(nil, o)) = l.header
 	}
-	return m.AllocSized(l, l.slots, l.bytes)
+	return
 }
+
+func (m *Mutator) allocUsual(l *Layout) (Ref, error) { return m.AllocSized(l, l.slots, l.bytes) }
 
 // AllocSized is [Mutator.Alloc] with counts of slots and payload bytes in place
 // of the layout's. It may collect.
@@ -51,6 +63,25 @@ func (m *Mutator) AllocSized(l *Layout, slots, bytes int) (Ref, error) {
 	return m.allocSlow(request{layout: l, slots: slots, bytes: bytes})
 }
 
+// AllocBytes returns a new object whose payload is a copy of b, and whose slots are as
+// many as the layout's. It saves zeroing a long payload first. It may collect before it
+// reads b, so b must not be the payload of an object that can move or die.
+func (m *Mutator) AllocBytes(l *Layout, b []byte) (Ref, error) {
+	if l.slots*raw.WordSize+len(b) >= raw.MaxSmall {
+		return m.allocSlow(request{layout: l, slots: l.slots, bytes: len(b), payload: b})
+	}
+	o, err := m.AllocSized(l, l.slots, len(b))
+	if err == nil {
+		copy(raw.Slice[byte](raw.Addr(o).Slot(l.slots), len(b)), b)
+	}
+	return o, err
+}
+
+// AllocString is [Mutator.AllocBytes] for a string. It may collect.
+func (m *Mutator) AllocString(l *Layout, s string) (Ref, error) {
+	return m.AllocBytes(l, unsafe.Slice(unsafe.StringData(s), len(s)))
+}
+
 // AllocImmortal is [Mutator.AllocSized] for an object that never moves or dies,
 // and so is a root. It may collect.
 func (m *Mutator) AllocImmortal(l *Layout, slots, bytes int) (Ref, error) {
@@ -62,6 +93,7 @@ type request struct {
 	layout       *Layout
 	slots, bytes int
 	immortal     bool
+	payload      []byte // if not nil, the object is wide and starts out with these
 }
 
 func (r request) wide() bool { return raw.ObjectSize(r.slots, r.bytes) > raw.MaxSmall }
@@ -112,13 +144,24 @@ func (m *Mutator) allocSlow(r request) (Ref, error) {
 func (m *Mutator) place(r request) Ref {
 	size := r.extent()
 	memory := m.heap.plan.Alloc(&m.buffers, plan.Request{
-		Size: size, Immortal: r.immortal, Text: r.layout.isText(r.slots, r.bytes), Tenured: m.heap.pace.Next.Tenure,
+		Size: size, Immortal: r.immortal, Text: r.layout.isText(r.slots, r.bytes), Tenured: m.heap.birth != 0,
 	})
 	if memory.Start == 0 {
 		return Nil
 	}
-	if memory.Dirty {
+	var payload raw.Addr
+	if r.payload != nil {
+		payload = (memory.Start + raw.WidePrefix).Slot(r.slots)
+		copy(raw.Slice[byte](payload, r.bytes), r.payload)
+	}
+	switch {
+	case !memory.Dirty:
+	case payload == 0:
 		memory.Start.Zero(size)
+	default:
+		before := int(payload - memory.Start)
+		memory.Start.Zero(before)
+		(payload + raw.Addr(r.bytes)).Zero(size - before - r.bytes)
 	}
 	if r.wide() {
 		return Ref(raw.NewWide(memory.Start, r.layout.header, r.slots, r.bytes))

@@ -2,30 +2,38 @@ package gccore
 
 import (
 	"fmt"
+	"unsafe"
 
 	"example.com/weft.git/gccore/internal/block"
 	"example.com/weft.git/gccore/internal/raw"
 )
 
 // Store writes a reference to slot i of o.
-func (m *Mutator) Store(o Ref, i int, v Ref) { m.StoreWord(o, i, Word(v)) }
+func (m *Mutator) Store(o Ref, i int, v Ref) { m.store(o, i, Word(v), (*Mutator).storeSlow) }
 
 // StoreWord is [Mutator.Store] for layouts with an [Encoding].
-func (m *Mutator) StoreWord(o Ref, i int, w Word) {
-	if raw.Addr(o).Header()&raw.Watched == 0 {
-		o.InitWord(i, w)
+func (m *Mutator) StoreWord(o Ref, i int, w Word) { m.store(o, i, w, (*Mutator).storeSlow) }
+
+//go:nocheckptr
+func (m *Mutator) store(o Ref, i int, w Word, slow func(*Mutator, Ref, int, Word)) {
+	if h := raw.Addr(o).Header(); uint(i) >= uint(h>>48) || h&raw.Watched != 0 {
+		slow(m, o, i, w)
 	} else {
-		m.storeWatched(o, i, w)
+		*(*Word)(unsafe.Add(nil, int(o)+raw.WordSize+i*raw.WordSize)) = w
 	}
 }
 
-// storeWatched is the slow path of the write barrier.
-func (m *Mutator) storeWatched(holder Ref, i int, w Word) {
+// storeSlow has the write barrier, and the bounds check of the longest objects.
+func (m *Mutator) storeSlow(holder Ref, i int, w Word) {
 	h, o := m.heap, raw.Addr(holder)
-	m.checkOwner(o)
-	holder.InitWord(i, w)
 	header := o.Header()
-	switch header & (raw.Wide | raw.Callback) {
+	if block.OwnerOf(o) != m.owner && !header.Stale() {
+		panic(foreignError(o))
+	}
+	if holder.InitWord(i, w); h.birth != 0 && !h.marking {
+		return // nothing is young
+	}
+	switch header&(raw.Watched|raw.Wide|raw.Callback) ^ raw.Watched {
 	case raw.Wide:
 		if cards := o.Cards(); !cards.Has(i) && h.matters(h.child(header, w)) {
 			cards.Add(i)
@@ -35,7 +43,7 @@ func (m *Mutator) storeWatched(holder Ref, i int, w Word) {
 		if h.matters(h.child(header, w)) {
 			m.rememberObject(o)
 		}
-	default: // only the callback knows what w is
+	case raw.Callback, raw.Callback | raw.Wide: // only the callback knows what w is
 		m.rememberObject(o)
 	}
 }
@@ -46,7 +54,7 @@ func (h *Heap) child(holder raw.Header, w Word) raw.Addr {
 
 // matters reports whether a collection has to hear of a new edge to child.
 func (h *Heap) matters(child raw.Addr) bool {
-	return child != 0 && (child.Header()&raw.Old == 0 || h.marking && !block.Marked(child))
+	return child != 0 && (h.birth == 0 && child.Header()&raw.Old == 0 || h.marking && !block.Marked(child))
 }
 
 func (m *Mutator) checkOwner(o raw.Addr) {

@@ -43,6 +43,8 @@ func (p *pause) collect(order pacer.Order) {
 		defer task.End()
 	}
 	allocated := h.allocated()
+	order.Tenure = h.birth != 0 && order.Depth == pacer.Nursery
+	order.Age = order.Age && !order.Tenure
 	h.retireMutators(order.Depth != pacer.Nursery)
 
 	out := h.plan.Collect(p, order)
@@ -63,6 +65,7 @@ func (p *pause) collect(order pacer.Order) {
 	}
 	h.pace = h.pace.After(order, out)
 	h.pool.Allow(h.pace.Allowance, h.pace.Footprint)
+	h.setBirth(h.pace.Next.Tenure)
 	if keep := h.pace.Footprint; out.Depth == pacer.Nursery || out.Depth == pacer.Finish {
 		h.pool.Trim(max(keep, usage.Committed-maxTrim))
 	} else {
@@ -105,7 +108,7 @@ func (p *pause) Trace(spec tracer.Spec) {
 			h.verifyBefore()
 		}
 		t.Begin(spec, p.surroundings)
-		if h.observer != nil && spec.Tenured > 0 {
+		if h.observer != nil && spec.Young && spec.Target == nil {
 			h.observer.Marked(h.stats.Collections+1, t)
 		}
 		p.prepareHook(t)

@@ -29,3 +29,11 @@ type (
 
 // Nil names no object.
 const Nil = object.Nil
+
+// The compiler inlines a method of package object in a program that imports only this
+// package if it has been inlined here too. This function is never called.
+var _ = func(r Ref, w Word, e Encoding) {
+	r.Init(r.Len()+r.Size()+int(r.Layout())+len(r.Bytes()), r.Get(0))
+	r.InitWord(0, r.Word(0)|*r.PayloadWord(0)|w.WithRef(w.Ref())|e.Box(e.Unbox(w)))
+	_ = r.Young()
+}

@@ -61,13 +61,15 @@ type Heap struct {
 
 	hook     trace.Hook
 	hosts    []weakList
+	defined  []*Layout
+	birth    raw.Header     // the age and flags of a new object; running mutators read it
 	observer probe.Observer // nil outside tests
 	*state
 }
 
 // state is the part of a heap that Reset drops.
 type state struct {
-	// Running mutators use these. Only a pause changes marking and pace.
+	// Running mutators use these. Only a pause changes marking.
 	plan       plan.Plan
 	verifier   *verify.Verifier // nil unless Debug.Verify
 	remembered worklist.List    // old objects that have been written to
@@ -123,6 +125,7 @@ func (h *Heap) start() {
 	}
 	h.pace = pacer.New(h.traits(), h.options.Limit)
 	h.pool.Allow(h.pace.Allowance, h.pace.Footprint)
+	h.setBirth(false)
 }
 
 func (h *Heap) newTracer() *tracer.Tracer {

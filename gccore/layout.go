@@ -39,10 +39,11 @@ type LayoutSpec struct {
 
 // A Layout is a kind of object on one heap.
 type Layout struct {
-	header raw.Header
-	bump   uintptr // the object's size, or noBump
-	plain  bool    // a pointer bump is all that allocation needs
+	header raw.Header // of a new object; a pause may change its age
+	bump   uintptr    // the object's size, or noBump
+	plain  bool       // a pointer bump is all that allocation needs
 
+	id           object.LayoutID
 	slots, bytes int
 	pinning      bool
 	heap         *Heap
@@ -70,7 +71,8 @@ func (h *Heap) Define(spec LayoutSpec) (*Layout, error) {
 		if len(table) > raw.MaxLayout {
 			return fmt.Errorf("gccore: layout %q: the heap already has %d layouts", spec.Name, raw.MaxLayout)
 		}
-		l.header = raw.NewHeader(uint16(len(table))).Sized(l.slots, l.bytes)
+		l.id, h.defined = object.LayoutID(len(table)), append(h.defined, l)
+		l.header = raw.NewHeader(uint16(l.id)).Sized(l.slots, l.bytes) | h.birth
 		if spec.Scan != nil {
 			l.header |= raw.Callback
 		}
@@ -106,7 +108,18 @@ func encodingProblem(e Encoding) string {
 
 // ID returns what [object.Ref.Layout] gives for objects of this layout. IDs count
 // up from 1 in the order of definition.
-func (l *Layout) ID() object.LayoutID { return object.LayoutID(l.header >> 16) }
+func (l *Layout) ID() object.LayoutID { return l.id }
+
+// setBirth says whether objects are born old from now on. The world must be stopped.
+func (h *Heap) setBirth(old bool) {
+	const tenured = raw.Old | raw.Watched
+	if old != (h.birth == tenured) {
+		h.birth ^= tenured
+		for _, l := range h.defined {
+			l.header ^= tenured
+		}
+	}
+}
 
 // isText reports whether an object is all payload, and of a length of its own.
 func (l *Layout) isText(slots, bytes int) bool { return slots == 0 && bytes != l.bytes }

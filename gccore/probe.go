@@ -18,11 +18,12 @@ func init() {
 	probe.Tenure = func(m any, o pacer.Order) error {
 		return m.(*Mutator).request(func(p *pause) {
 			pace := &p.heap.pace
-			if o.Tenure = pace.Next.Tenure; !pace.Incremental {
+			if !pace.Incremental {
 				o = pace.Nursery()
 			}
 			p.collectAsked(o)
 			pace.Next.Tenure = pace.Incremental
+			p.heap.setBirth(pace.Next.Tenure)
 		})
 	}
 }

@@ -22,7 +22,7 @@ func (m *Mutator) Shrink() error {
 }
 
 // CollectNursery collects only the young objects, and makes the survivors old. It
-// collects all if the plan has no nursery.
+// collects all if the plan has no nursery, or is doing without one just now.
 func (m *Mutator) CollectNursery() error {
 	return m.request(func(p *pause) { p.collectAsked(p.heap.pace.Nursery()) })
 }

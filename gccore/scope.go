@@ -36,14 +36,14 @@ type Local struct {
 // Root makes a root that holds r, which may be Nil.
 func (m *Mutator) Root(r Ref) Local { return m.push(Word(r), (*Mutator).growLocals) }
 
-// push takes its slow path as a parameter, since the inliner charges little for
-// calling one of those.
 func (m *Mutator) push(w Word, grow func(*Mutator)) Local {
-	if len(m.locals) == cap(m.locals) {
+	n := len(m.locals)
+	if n == cap(m.locals) {
 		grow(m)
 	}
-	m.locals = append(m.locals, w)
-	return Local{m, len(m.locals) - 1}
+	m.locals = m.locals[:n+1]
+	m.locals[n] = w
+	return Local{m, n}
 }
 
 func (m *Mutator) growLocals() {
@@ -64,8 +64,12 @@ type WordLocal Local
 
 // RootWord makes a root that holds w, and keeps alive what it refers to under e.
 func (m *Mutator) RootWord(e Encoding, w Word) WordLocal {
+	return m.pushWord(e, w, (*Mutator).growLocals)
+}
+
+func (m *Mutator) pushWord(e Encoding, w Word, grow func(*Mutator)) WordLocal {
 	if cap(m.locals)-len(m.locals) < 2 {
-		m.growLocals()
+		grow(m)
 	}
 	m.locals = append(m.locals, packEncoding(e), w)
 	return WordLocal{m, len(m.locals) - 1}

@@ -76,11 +76,12 @@ func (m *Mutator) pause(f func(*pause)) (_ news, led bool) {
 		if !finished {
 			h.close() // half a collection leaves nothing to trust
 		}
+		background := h.marking && !h.closed.Load() && h.crew.Spare()
 		h.stopping.Store(false)
 		h.running += h.crew.Dismiss()
 		h.enter(m)
 		if h.marker != nil {
-			h.marker.Resume(!h.closed.Load() && h.running < h.crew.Threads())
+			h.marker.Resume(background)
 		}
 	}()
 	if !h.closed.Load() {

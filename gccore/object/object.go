@@ -66,7 +66,21 @@ func (r Ref) slot(i int) unsafe.Pointer {
 
 // Bytes returns the payload. The slice points into the heap, so it goes stale
 // when r does.
-func (r Ref) Bytes() []byte {
+func (r Ref) Bytes() []byte { return r.bytes(Ref.unusualBytes) }
+
+// bytes takes its slow path as a parameter, which keeps it within the inliner's budget.
+//
+//go:nocheckptr
+func (r Ref) bytes(slow func(Ref) []byte) []byte {
+	h := raw.Addr(r).Header()
+	if h&(raw.Wide|raw.Forwarded) >= raw.Forwarded || uint16(h>>16) == 0 {
+		return slow(r)
+	}
+	return unsafe.Slice((*byte)(unsafe.Add(nil, raw.Header(r)+raw.WordSize+h>>48*raw.WordSize)), uint16(h>>32))
+}
+
+// unusualBytes is for an object that is wide or stale.
+func (r Ref) unusualBytes() []byte {
 	a := raw.Addr(r)
 	if a.Header().Stale() {
 		panic(raw.StaleMessage)

@@ -25,14 +25,14 @@ func (b *backoff) fail(most int) {
 func (n nursery) after(o Outcome) nursery {
 	if o.Tenured {
 		n.tenuring.left--
-		n.aged, n.survived, n.wanted = false, o.Survived, max(minNursery, 4*o.Overhead)
+		n.aged, n.survived, n.wanted = false, o.Survived, max(2*minNursery, 4*o.Overhead)
 		return n
 	}
 	// Tracing the young does not pay where most survive. So it is then done only now and
 	// again, to see whether that still holds.
 	if o.Allocated >= minNursery/4 {
 		if o.Survived-o.Resurvived > o.Allocated/2 {
-			n.tenuring.fail(32)
+			n.tenuring.fail(16)
 		} else {
 			n.tenuring = backoff{}
 		}
@@ -77,7 +77,14 @@ func (n nursery) afterFull() nursery {
 
 func (n nursery) size(mutators int) int { return max(n.wanted, minNursery) * max(1, mutators) }
 
-// tenures is false after a collection that aged, whose dead lie among the young.
+func (n nursery) survivalPercent() int {
+	if n.tenures() {
+		return 100
+	}
+	return min(100, 100*n.survived/max(1, n.allocated))
+}
+
+// tenures is false after a collection that aged, since an old object may not be born with a young child.
 func (n nursery) tenures() bool { return n.tenuring.left > 0 && !n.aged }
 
 func (n nursery) ages() bool { return n.noAging.left <= 0 && n.cost <= n.allocated/4 }

@@ -4,7 +4,7 @@ package pacer
 type Traits struct {
 	Collects     bool
 	Generational bool // it has nursery collections
-	Incremental  bool // and can let survivors age, tenure them unseen, and mark old objects beside the mutators
+	Incremental  bool // and can let survivors age, have objects born old, and mark old objects beside the mutators
 	Hooked       bool // a hook may give things up when it sees how full the heap is
 }
 
@@ -29,7 +29,7 @@ type Order struct {
 
 	// For a nursery collection:
 	Age    bool // leave the survivors young
-	Tenure bool // make every young object old, without tracing
+	Tenure bool // objects since the last collection were born old
 	Mark   bool // start a cycle
 	Goal   int  // the bytes that the cycle should have marked by the end of the pause
 	Hurry  bool // do all that is left of the cycle
@@ -74,6 +74,7 @@ type Outcome struct {
 	Ripe          bool  // marking is complete, and a Finish must follow in this pause
 	Swept         bool  // a collection of the old objects is over, with its sweep
 	Marked        int   // by the cycle so far
+	Sliced        int   // of those, in this pause
 	Held          int   // taken up by survivors that stayed young
 	Holes, Gaps   int   // free lines and parts of lines, which a compaction could give back
 

@@ -54,32 +54,23 @@ type State struct {
 	shrank bool // the last collection left less than the one before
 
 	// The old objects.
-	ceiling   int // what Used may grow to before they are collected
-	firstRoom int // below the ceiling, after they were
-	fullCost  int
-	sinceFull int // allocated
-	waste     waste
-	cycle     cycle
+	ceiling    int // what Used may grow to before they are collected
+	firstRoom  int // below the ceiling, after they were
+	fullCost   int
+	sinceFull  int // allocated
+	waste      waste
+	cycle      cycle
+	background float64 // see cycle.backgroundRate
 
 	nursery nursery
 	credit  int // see exhaustion.go
-}
-
-// A cycle is a collection of the old objects that takes many pauses.
-type cycle struct {
-	start, runway int // Used at its start, and how much more there was room for
-	allocated     int
-	floating      int // promoted during it, and so kept whether dead or alive
-	discounted    int
-	overhead      int
-	marked        int
 }
 
 type waste struct{ holes, gaps int }
 
 // New returns the state of an empty heap.
 func New(t Traits, limit int) State {
-	s := State{Traits: t, Limit: limit}
+	s := State{Traits: t, Limit: limit, background: 4}
 	if !t.Collects {
 		s.Allowance, s.Footprint = unbounded, unbounded
 		return s
@@ -89,24 +80,18 @@ func New(t Traits, limit int) State {
 
 // After returns the state after a collection.
 func (s State) After(order Order, o Outcome) State {
-	marked := 0
 	switch o.Depth {
 	case Nursery:
 		s.sinceFull += o.Allocated
 		s.nursery = s.nursery.after(o)
 		if s.last.Phase == Idle && o.Phase != Idle {
-			s.cycle = cycle{start: o.Used, runway: max(s.ceiling-o.Used, block)}
-		} else {
-			s.cycle.allocated += o.Allocated
-			s.cycle.floating += o.Survived
+			s.cycle = cycle{start: o.Used, runway: max(s.ceiling-o.Used, block), expected: min(o.Used, s.fullCost+s.fullCost/8)}
 		}
-		s.cycle.overhead = max(s.cycle.overhead, o.Overhead)
-		if o.Marked > 0 {
-			marked, s.cycle.marked = o.Marked-s.cycle.marked, o.Marked
-		}
-		s.charge(o.Allocated, o.cost()+marked)
+		s.charge(o.Allocated, o.cost()+max(0, o.Marked-s.cycle.marked))
+		s.cycle = s.cycle.after(o)
 	case Finish:
 		s.fullCost, s.cycle.discounted = o.cost(), o.Discounted
+		s.background = s.cycle.backgroundRate()
 	default:
 		s.fullCost, s.cycle = o.cost(), cycle{discounted: o.Discounted, overhead: o.Overhead}
 		s.nursery = s.nursery.afterFull()
@@ -170,6 +155,9 @@ func (s State) slack(earned int) int {
 func (s *State) schedule() {
 	room := s.ceiling - s.Used
 	nursery := min(s.nursery.size(s.last.Mutators), room/2) // the rest is for its survivors
+	if s.nursery.tenures() && s.last.Phase == Idle {
+		nursery = min(max(nursery, maxSurvivors), max(room-s.runway(), block), room/2)
+	}
 	stale := s.sinceFull > nurseryRun*s.ceiling
 	// A cycle needs room to run in, and is not worth it where a pause would be short.
 	cycles := s.Incremental && s.firstRoom > s.Used/16 && (s.fullCost > maxSlice || s.Used > 4*maxSlice)
@@ -177,7 +165,7 @@ func (s *State) schedule() {
 	switch {
 	case s.last.Phase != Idle:
 		s.Next, s.Allowance = s.continueCycle(nursery)
-	case cycles && (room < s.firstRoom/3+s.nursery.survived || stale):
+	case cycles && (room-nursery*s.nursery.survivalPercent()/100 <= s.runway() || stale):
 		s.Next, s.Allowance = Order{Mark: true}, nursery
 	case !s.Generational, !cycles && (room < s.firstRoom/4 || stale):
 		s.Next, s.Allowance = s.Full(), room
@@ -189,26 +177,6 @@ func (s *State) schedule() {
 	s.Allowance = max(s.Allowance, block)
 	// With little room, each dead object that is tenured brings a full collection nearer.
 	s.Next.Tenure = s.Incremental && s.Next.Depth == Nursery && !s.Next.Age && s.nursery.tenures() && s.firstRoom > s.Used/16
-}
-
-// continueCycle has marking keep pace with promotion, so that it ends before the room
-// does. Where it falls behind, pauses come more often rather than take longer.
-func (s State) continueCycle(nursery int) (Order, int) {
-	c := s.cycle
-	// At worst, all that was in use is alive.
-	share := float64(s.Used-c.start+s.nursery.survived) / (0.8 * float64(c.runway))
-	order := Order{Goal: max(int(min(share, 64)*float64(c.start)), c.allocated/4)}
-	const short = minNursery / 2
-	switch {
-	case s.last.Phase == Closing:
-		nursery = min(nursery, short)
-	case s.last.Phase == Marking && order.Goal-c.marked > maxSlice:
-		nursery = min(nursery, max(short, s.last.Allocated/2))
-	}
-	if s.usable()-s.Used > 2*short {
-		nursery = max(nursery, short) // the ceiling is only a goal
-	}
-	return order, nursery
 }
 
 // Full returns the order for a collection of everything in one pause. It compacts if
@@ -230,8 +198,8 @@ func (s State) Wasteful() bool {
 // way and no longer allowed makes way for a collection in one pause.
 func (s State) With(t Traits) State {
 	if s.Traits = t; !t.Incremental {
-		s.Next.Age, s.Next.Tenure, s.Next.Mark = false, false, false
-		if s.last.Phase != Idle {
+		s.Next.Age, s.Next.Mark = false, false
+		if s.last.Phase != Idle || s.Next.Tenure {
 			s.Next = Order{Depth: Full}
 		}
 	}
@@ -241,7 +209,7 @@ func (s State) With(t Traits) State {
 // Nursery returns the order for a nursery collection that the runtime asks for. It
 // promotes, and starts no cycle.
 func (s State) Nursery() Order {
-	if !s.Generational || !s.Incremental && s.last.Phase != Idle {
+	if !s.Generational || s.Next.Tenure || !s.Incremental && s.last.Phase != Idle {
 		return s.Full()
 	}
 	return Order{Goal: s.Next.Goal}

@@ -3,6 +3,7 @@ package plan
 import (
 	"example.com/weft.git/gccore/internal/block"
 	"example.com/weft.git/gccore/internal/pacer"
+	"example.com/weft.git/gccore/internal/space"
 	"example.com/weft.git/gccore/internal/tracer"
 )
 
@@ -39,6 +40,20 @@ const (
 
 func (c *cycle) start(w World) { c.phase, c.marker = marking, w.StartMarking() }
 
+// marks reports whether new old objects have to be marked.
+func (c *cycle) marks() bool { return c.phase == marking || c.phase == pruning }
+
+// scanner returns what objects that were born old need, if anything.
+func (c *cycle) scanner() space.RowFunc {
+	switch c.phase {
+	case marking:
+		return c.marker.ScanRow
+	case pruning:
+		return space.EachInRow(nil)
+	}
+	return nil
+}
+
 // advance does this pause's share of the cycle, if there is one.
 func (c *cycle) advance(w World, o pacer.Order) pacer.Outcome {
 	entries, blocks := o.Share(entriesInAPause), o.Share(blocksInAPause)
@@ -64,13 +79,14 @@ func (c *cycle) advance(w World, o pacer.Order) pacer.Outcome {
 }
 
 func (c *cycle) mark(w World, o pacer.Order, entries int) pacer.Outcome {
-	out := pacer.Outcome{Phase: pacer.Marking}
+	out, before := pacer.Outcome{Phase: pacer.Marking}, c.marker.Progress()
 	slice := func() bool { return c.marker.Slice(o.Slice(c.marker.Progress())) }
 	if slice() {
 		// In a hurry, the Process that follows might as well do all.
 		out.Phase, out.Ripe = pacer.Closing, o.Hurry || w.StepHook(entries) && slice()
 	}
 	out.Marked = c.marker.Progress()
+	out.Sliced = out.Marked - before
 	return out
 }
 

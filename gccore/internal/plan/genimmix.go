@@ -2,7 +2,6 @@ package plan
 
 import (
 	"example.com/weft.git/gccore/internal/pacer"
-	"example.com/weft.git/gccore/internal/raw"
 	"example.com/weft.git/gccore/internal/space"
 	"example.com/weft.git/gccore/internal/tracer"
 )
@@ -12,8 +11,8 @@ import (
 // Mutators take empty blocks, which the pool hands out again and again, so they stay
 // in the cache. A nursery collection copies the survivors into the holes between old
 // objects. One that is wide or pinned, or finds no room, becomes old where it is, so
-// there is no copy reserve. While nearly all survive, mutators fill the holes themselves,
-// and a nursery collection just tenures all that they made.
+// there is no copy reserve. While nearly all survive, objects are born old instead, in the
+// holes, and a nursery collection only books the memory that they took.
 //
 // Old objects are collected by a cycle, or in one pause.
 type genImmix struct {
@@ -32,7 +31,10 @@ func (*genImmix) Traits() pacer.Traits {
 	return pacer.Traits{Collects: true, Generational: true, Incremental: true}
 }
 
-func (p *genImmix) Alloc(b *space.Buffers, r Request) Memory { return p.alloc(b, r, !r.Tenured) }
+func (p *genImmix) Alloc(b *space.Buffers, r Request) Memory {
+	r.walkable = r.Tenured && p.cycle.marks()
+	return p.alloc(b, r, !r.Tenured)
+}
 
 func (p *genImmix) Collect(w World, o pacer.Order) pacer.Outcome {
 	switch o.Depth {
@@ -48,6 +50,10 @@ func (p *genImmix) Collect(w World, o pacer.Order) pacer.Outcome {
 
 func (p *genImmix) collectNursery(w World, o pacer.Order) pacer.Outcome {
 	spec, fate := tracer.Spec{Young: true, Watch: true, Target: p.main}, space.Promoted
+	if o.Tenure {
+		scan := p.cycle.scanner()
+		spec.Target, spec.Tenured = nil, p.main.Tenure(scan)+p.Fixed.Tenure(scan)+p.Large.Tenure(scan)
+	}
 	if o.Mark && p.cycle.phase == idle {
 		p.cycle.start(w)
 		spec.AllRoots = true
@@ -61,11 +67,6 @@ func (p *genImmix) collectNursery(w World, o pacer.Order) pacer.Outcome {
 		if spec.Age = o.Age; o.Age {
 			fate = space.Aged
 		}
-	}
-	// Tenured objects are not marked. So the last steps of a cycle copy, and mark as they do.
-	if o.Tenure && p.cycle.phase != pruning && (spec.Marker == nil || spec.AllRoots || spec.Marker.Busy()) {
-		const stamp = raw.Old | raw.Watched
-		spec.Target, spec.Tenured = nil, p.main.Tenure(stamp)+p.Fixed.Tenure(stamp)+p.Large.Tenure(stamp)
 	}
 	w.Trace(spec)
 	p.SweepYoung(fate)

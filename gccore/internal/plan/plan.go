@@ -43,12 +43,14 @@ type Request struct {
 	Size     int // of its whole extent
 	Immortal bool
 	Text     bool // it is all payload, and of a length of its own
-	Tenured  bool // the next collection will have an order to Tenure
+	Tenured  bool // it is born old, and the next collection will have an order to Tenure
+
+	walkable bool
 }
 
 // strategy returns how to allocate an object that is likely to stay where it is put.
 func (r Request) strategy() space.Strategy {
-	return space.Strategy{Zero: r.Tenured || r.Small(), Walkable: r.Tenured}
+	return space.Strategy{Zero: r.walkable || r.Small(), Walkable: r.walkable}
 }
 
 // Small reports whether the request is for an ordinary object that is not wide.

@@ -13,8 +13,7 @@ var (
 	// as its heap's traits allow.
 	Collect func(mutator any, o pacer.Order) error
 
-	// Tenure has a *gccore.Mutator run a nursery collection, after which the pacer's next is
-	// one that tenures. If that is so already, it runs that one, with the given order.
+	// Tenure has a *gccore.Mutator run a nursery collection, after which objects are born old.
 	Tenure func(mutator any, o pacer.Order) error
 
 	// Observe gives a *gccore.Heap an observer.

@@ -60,16 +60,6 @@ func (s *Large) SweepYoung(fate Fate) {
 	}
 }
 
-// Tenure makes every young object old, dead or alive, and returns their bytes.
-func (s *Large) Tenure(stamp raw.Header) (bytes int) {
-	for ; s.old < len(s.runs); s.old++ {
-		o := objectIn(s.runs[s.old])
-		o.SetHeader(o.Header() | stamp)
-		bytes += o.Size()
-	}
-	return bytes
-}
-
 // ClearMarks drops the marks of a marking that will not be finished.
 func (s *Large) ClearMarks() {
 	s.EachAllocated(func(o raw.Addr) { block.Unmark(o, raw.WordSize) })

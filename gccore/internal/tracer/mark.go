@@ -7,7 +7,7 @@ import (
 )
 
 const (
-	batchSize = 64
+	batchSize = 128
 	// With fewer edges than this in hand, as on a list, no misses can overlap.
 	minBatch = 4
 )

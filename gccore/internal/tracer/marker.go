@@ -1,10 +1,12 @@
 package tracer
 
 import (
+	"runtime"
 	"slices"
 	"sync"
 	"sync/atomic"
 
+	"example.com/weft.git/gccore/internal/block"
 	"example.com/weft.git/gccore/internal/raw"
 	"example.com/weft.git/gccore/object"
 	"example.com/weft.git/taskapi"
@@ -30,17 +32,18 @@ type Marker struct {
 	*Tracer
 	tasks taskapi.TaskSystem
 
-	mu      sync.Mutex
-	pausing atomic.Bool // asks the task to let go of mu
-	active  bool        // between Start and Finish
-	wanted  bool        // a task that gets mu may mark
+	mu       sync.Mutex
+	pausing  atomic.Bool // asks the task to let go of mu
+	active   bool        // between Start and Finish
+	launched bool        // a task is marking, or will come to look
+	wanted   bool        // a task that gets mu may mark
 }
 
 // NewMarker returns a paused marker, which has t to itself.
 func NewMarker(t *Tracer, tasks taskapi.TaskSystem) *Marker {
 	m := &Marker{Tracer: t, tasks: tasks}
 	t.marking = true
-	m.mu.Lock()
+	m.Pause()
 	return m
 }
 
@@ -53,14 +56,47 @@ func (m *Marker) Start(s Surroundings) {
 // Active reports whether marking is going on.
 func (m *Marker) Active() bool { return m.active }
 
-// Busy reports whether the marker has work in hand.
-func (m *Marker) Busy() bool {
+// ScanRow is the [space.RowFunc] for objects that were born old since the last pause. They
+// are marked without being reached, or they could come faster than the marker gets through
+// them. So it has to take on their children.
+func (m *Marker) ScanRow(from, limit raw.Addr) raw.Addr {
+	w, at := m.workers[0], from
+	for at < limit {
+		h := at.Header()
+		if h == 0 {
+			break
+		}
+		if h&raw.AgeBits == raw.Forwarded || h&raw.Callback != 0 {
+			o := raw.ObjectAt(at)
+			_, size := o.Extent()
+			w.enqueue(&w.objects.queue, o)
+			at += raw.Addr(size)
+			continue
+		}
+		for slot := at + raw.Addr(h.SmallSlots())*raw.WordSize; slot > at; slot -= raw.WordSize {
+			// Most words point back into the row, which settles them whatever they are.
+			if word := object.Word(slot.Load()); raw.Addr(word.Ref())-from > at-from {
+				if child := raw.Addr(m.Layouts.Of(at).Encoding.Unbox(word)); child != 0 && !block.Marked(child) {
+					w.shaded.put(child, &m.backlog.edges)
+				}
+			}
+		}
+		at += raw.Addr(h.SmallSize())
+	}
+	return at
+}
+
+func (m *Marker) busy() bool {
 	w := m.workers[0]
 	return w.top+len(w.objects.queue) > 0 || m.backlog.pending()
 }
 
 // Slice marks about budget bytes, and reports whether no work is left.
-func (m *Marker) Slice(budget int) bool { return m.trace(budget) }
+func (m *Marker) Slice(budget int) bool {
+	m.workers[0].shaded.flush(&m.backlog.edges)
+	// A helper that is waiting for the pause to end costs nothing to call.
+	return m.trace(budget, m.launched || m.crew.Standing())
+}
 
 // Progress returns the bytes marked so far.
 func (m *Marker) Progress() (bytes int) {
@@ -79,41 +115,59 @@ func (m *Marker) Finish() Result {
 // Pause stops the background task, which takes a few microseconds.
 func (m *Marker) Pause() {
 	m.pausing.Store(true)
+	for range spins {
+		if m.mu.TryLock() {
+			return
+		}
+		runtime.Gosched()
+	}
 	m.mu.Lock()
 }
 
+// spins is how often each side yields before it sleeps. Most of their waits for each other
+// are shorter than waking a thread takes.
+const spins = 1000
+
 // Resume undoes Pause. Marking goes on in the background if there is a thread to spare.
 func (m *Marker) Resume(spareThread bool) {
-	launch := spareThread && m.active && m.Busy()
-	m.wanted = launch
-	m.pausing.Store(false)
+	m.wanted = spareThread && m.active && m.busy()
+	launch := m.wanted && !m.launched
+	m.launched = m.launched || launch
 	m.mu.Unlock()
-	if launch {
+	if m.pausing.Store(false); launch {
 		go m.launch()
 	}
 }
 
 func (m *Marker) launch() {
 	var h taskapi.Handle
-	m.tasks.Launch(&h, func(taskapi.Batch) { m.run() }, nil, 1, 1, 1)
+	m.tasks.Launch(&h, func(taskapi.Batch) {
+		for again := true; again; again = m.run() {
+			for i := 0; i < spins && m.pausing.Load(); i++ {
+				if !m.crew.Help() {
+					runtime.Gosched()
+				}
+			}
+		}
+	}, nil, 1, 1, 1)
 	m.tasks.Sync(h)
 }
 
-func (m *Marker) run() {
-	if !m.mu.TryLock() {
-		return // the next pause has begun, or an earlier task came late
-	}
+// run marks until a pause comes, and reports whether to come back after it.
+func (m *Marker) run() (again bool) {
+	m.mu.Lock()
 	defer m.mu.Unlock()
-	if !m.wanted {
-		return
+	if m.wanted {
+		w := m.workers[0]
+		m.background = true
+		for again = true; again && !m.pausing.Load(); {
+			again = w.step()
+		}
+		m.background = false
+		w.top = len(withoutYoung(w.stack[:w.top]))
 	}
-	w := m.workers[0]
-	m.background = true
-	for !m.pausing.Load() && w.step() {
-		continue
-	}
-	m.background = false
-	w.top = len(withoutYoung(w.stack[:w.top]))
+	m.launched = again
+	return again
 }
 
 // withoutYoung drops the edges that the next nursery collection would make stale.

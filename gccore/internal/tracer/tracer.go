@@ -46,7 +46,7 @@ type Spec struct {
 	Marker   *Marker
 	AllRoots bool
 
-	// Tenured is the bytes of the young objects, if the plan has just made them all old.
+	// Tenured is the bytes of the new objects, if they were all born old.
 	Tenured int
 }
 
@@ -242,18 +242,22 @@ func forget(o raw.Addr, cards func(first, n int)) {
 
 // Drain implements [trace.Collection].
 func (t *Tracer) Drain() {
-	t.trace(block.Unlimited)
+	t.trace(block.Unlimited, false)
 	for t.reportVisits() {
-		t.trace(block.Unlimited)
+		t.trace(block.Unlimited, false)
 	}
 }
 
-// trace goes on for about budget bytes, and reports whether it ran out of work.
-func (t *Tracer) trace(budget int) (done bool) {
-	w := t.workers[0]
+// trace goes on for about budget bytes, and reports whether it ran out of work. If helpers
+// are near, it calls them sooner.
+func (t *Tracer) trace(budget int, helpersNear bool) (done bool) {
+	w, solo := t.workers[0], soloSteps
+	if helpersNear {
+		solo /= 8
+	}
 	t.budget.Store(int64(budget))
 	for steps, until := 0, w.traced+budget; w.traced < until; steps++ {
-		if steps >= soloSteps && (w.canShare() || t.backlog.pending()) && t.canRecruit() {
+		if steps >= solo && (w.canShare() || t.backlog.pending()) && t.canRecruit() {
 			t.budget.Store(int64(until - w.traced))
 			t.runStage()
 			return !t.backlog.pending()

@@ -95,7 +95,7 @@ func (w *worker) finish(r *Result) {
 	if m := w.tracer.Marker; m != nil {
 		w.shaded.flush(&m.backlog.edges)
 	}
-	w.visits.n = 0
+	w.visits.n, w.shaded.n = 0, 0
 	scratches.Put(w.scratch)
 	r.Workers++
 	r.Survived += w.survived
@@ -286,10 +286,14 @@ func (w *worker) admit(q *trace.Queue, old, now raw.Addr, h raw.Header) {
 	if w.tracer.visited != nil {
 		w.visits.put(old, &w.tracer.backlog.visits)
 	}
+	w.enqueue(q, now)
+}
+
+func (w *worker) enqueue(q *trace.Queue, o raw.Addr) {
 	if len(*q) >= maxQueue {
 		w.shareObjects(q, maxQueue/2)
 	}
-	q.Push(object.Ref(now))
+	q.Push(object.Ref(o))
 }
 
 // shade hands the Marker an old object that a nursery collection has met.

@@ -18,7 +18,7 @@ type Packet func(worker int)
 
 // A Crew is a queue of packets and the threads that empty it: tasks of a
 // [taskapi.TaskSystem], and stopped mutators. The leader, the mutator that
-// started the collection, calls all methods but Add, Hungry and Standby.
+// started the collection, calls all methods but Add, Hungry, Help and Standby.
 //
 // A stage is open from Run until the queue is empty and no packet is running.
 // Only a running packet can add another, so that state is final. A thread that
@@ -42,8 +42,9 @@ type Crew struct {
 	failure  *taskapi.PanicError
 
 	// Written under mu, and read without it.
-	hungry atomic.Bool
-	news   atomic.Uint64 // counts the signals of changed, for waiters that spin
+	hungry  atomic.Bool
+	vacancy atomic.Bool   // the last stage has a seat left
+	news    atomic.Uint64 // counts the signals of changed, for waiters that spin
 }
 
 // NewCrew returns a crew that recruits from tasks.
@@ -76,8 +77,11 @@ func (c *Crew) pop() Packet {
 	return p
 }
 
-// Threads returns how many the task system has.
-func (c *Crew) Threads() int {
+// Spare reports whether the task system has more threads than there are mutators waiting
+// to run again, with the leader.
+func (c *Crew) Spare() bool { return c.threadCount() > 1+c.standing }
+
+func (c *Crew) threadCount() int {
 	if c.threads == 0 {
 		c.threads = taskapi.ThreadCount(c.tasks)
 	}
@@ -86,7 +90,7 @@ func (c *Crew) Threads() int {
 
 // Size returns the most workers that a stage can have in this collection. Each has a
 // stack of its own, so stopped mutators beyond the number of CPUs do not count.
-func (c *Crew) Size() int { return max(c.Threads(), min(1+c.standing, max(2, runtime.NumCPU()))) }
+func (c *Crew) Size() int { return max(c.threadCount(), min(1+c.standing, max(2, runtime.NumCPU()))) }
 
 // Run is a stage: it returns when all packets have run, with those they added.
 // If one panics, so does Run, once the others have stopped.
@@ -95,6 +99,7 @@ func (c *Crew) Run() {
 	c.mu.Lock()
 	c.open, c.seats, c.seated = true, seats, 0
 	c.stage++
+	c.vacancy.Store(true)
 	c.announce()
 	c.mu.Unlock()
 
@@ -136,6 +141,19 @@ func (c *Crew) Standby(shift uint64) {
 	}
 }
 
+// Standing reports whether any mutator is on the shift.
+func (c *Crew) Standing() bool { return c.standing > 0 }
+
+// Help works in a stage, if one is open and has a seat. Any thread may call it.
+func (c *Crew) Help() bool {
+	if !c.vacancy.Load() {
+		return false
+	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.join()
+}
+
 // Dismiss ends the shift, and returns how many mutators were on it.
 func (c *Crew) Dismiss() int {
 	c.mu.Lock()
@@ -150,6 +168,7 @@ func (c *Crew) Dismiss() int {
 // join takes a seat, if there is one, and works until the stage closes.
 func (c *Crew) join() bool {
 	if !c.open || c.seated == c.seats {
+		c.vacancy.Store(false)
 		return false
 	}
 	worker, stage := c.seated, c.stage

@@ -1,7 +1,7 @@
 // Package gcsuite compares collectors on the same work in the same bytes of heap.
 //
 // The Go peer of each case is its definition, which the other peers repeat step
-// for step. An operation starts with no live objects, except in full-trace.
+// for step. An operation starts with no live objects, except in full-trace and big-heap.
 package gcsuite
 
 import (
@@ -30,12 +30,24 @@ func Suite() bench.Suite {
 		with(fullTraceCase, weftFullTrace, goFullTrace, withOneWorker.peer("weft-1-worker", weftFullTrace)),
 		with(twoMutatorsCase, weftTwoMutators, goTwoMutators),
 		manyHeapsCase,
+		unlimited(bigHeapCase("big-heap", 1024), weftBigHeap, goBigHeap),
+		unlimited(bigHeapCase("big-heap-200MiB", 200), weftBigHeap, nil),
+		unlimited(bigHeapCase("big-heap-2GiB", 2048), weftBigHeap, nil),
+		unlimited(fifoCase, weftFIFO, goFIFO),
 	}}
 }
 
 func with(c bench.Case, weft weftCase, native func(bench.Params) bench.Workload, variants ...bench.Peer) bench.Case {
 	c.Peers = append([]bench.Peer{plain.peer(bench.Weft, weft), collectors.Go(native), bdwgc, jvm}, variants...)
 	c.Single = true
+	return c
+}
+
+// unlimited sets Weft beside Go, if there is a Go peer, each with its own defaults.
+func unlimited(c bench.Case, weft weftCase, native func(bench.Params) bench.Workload) bench.Case {
+	if c.Peers, c.Single = []bench.Peer{plain.peer(bench.Weft, weft)}, true; native != nil {
+		c.Peers = append(c.Peers, bench.Peer{Name: "go", Go: native})
+	}
 	return c
 }
 

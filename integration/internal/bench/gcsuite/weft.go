@@ -33,7 +33,7 @@ func (v variant) peer(name string, c weftCase) bench.Peer {
 	return bench.Peer{Name: name, Go: func(p bench.Params) bench.Workload {
 		var mu sync.Mutex
 		var pauses []time.Duration
-		v.options.Limit = p.Get("heap")
+		v.options.Limit = p["heap"] // none for a case with no live size
 		v.options.OnCollect = func(s gccore.CollectionStats) {
 			mu.Lock()
 			defer mu.Unlock()

@@ -64,8 +64,7 @@ func (c *weftCache) find(key int) gccore.Ref {
 
 func (c *weftCache) add(key int, source []byte) {
 	defer c.m.Scope().Close()
-	s := c.m.Root(must(c.m.AllocSized(c.text, 0, len(source))))
-	copy(s.Get().Bytes(), source)
+	s := c.m.Root(must(c.m.AllocBytes(c.text, source)))
 	e := must(c.m.Alloc(c.entry))
 	e.Init(chain, c.buckets.Get().Get(key&c.mask))
 	e.Init(text, s.Get())

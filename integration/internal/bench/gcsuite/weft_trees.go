@@ -30,23 +30,16 @@ func (h *weftHeap) defineTree(bytes int) *gccore.Layout {
 }
 
 func (f *forest) bottomUp(depth int) gccore.Ref {
+	m := f.m
 	if depth == 0 {
-		if t := f.m.TryAlloc(f.node); t != gccore.Nil {
-			return t
-		}
-		return must(f.m.Alloc(f.node))
+		return must(m.Alloc(f.node))
 	}
-	scope := f.m.Scope()
-	l := f.m.Root(f.bottomUp(depth - 1))
-	r := f.bottomUp(depth - 1)
-	t := f.m.TryAlloc(f.node)
-	if t == gccore.Nil {
-		root := f.m.Root(r)
-		t = must(f.m.Alloc(f.node))
-		r = root.Get()
-	}
+	scope := m.Scope()
+	l := m.Root(f.bottomUp(depth - 1))
+	r := m.Root(f.bottomUp(depth - 1))
+	t := must(m.Alloc(f.node))
 	t.Init(left, l.Get())
-	t.Init(right, r)
+	t.Init(right, r.Get())
 	scope.Close()
 	return t
 }
@@ -65,10 +58,7 @@ func (f *forest) populate(node gccore.Ref, depth int) {
 	scope := f.m.Scope()
 	t := f.m.Root(node)
 	for side := range 2 {
-		child := f.m.TryAlloc(f.node)
-		if child == gccore.Nil {
-			child = must(f.m.Alloc(f.node))
-		}
+		child := must(f.m.Alloc(f.node))
 		f.m.Store(t.Get(), side, child)
 	}
 	f.populate(t.Get().Get(left), depth-1)

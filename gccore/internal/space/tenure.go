@@ -1,0 +1,77 @@
+package space
+
+import (
+	"example.com/weft.git/gccore/internal/block"
+	"example.com/weft.git/gccore/internal/raw"
+)
+
+// A RowFunc goes over objects that lie end to end, from an address up to a zero word or
+// the first that starts at or after limit. It returns where they end.
+type RowFunc func(from, limit raw.Addr) (end raw.Addr)
+
+// EachInRow returns the RowFunc that calls f, if that is not nil, with each object.
+func EachInRow(f func(raw.Addr)) RowFunc {
+	return func(at, limit raw.Addr) raw.Addr {
+		for at < limit && at.Header() != 0 {
+			o := raw.ObjectAt(at)
+			_, size := o.Extent()
+			if at += raw.Addr(size); f != nil {
+				f(o)
+			}
+		}
+		return at
+	}
+}
+
+// walkActive calls row for each hole of the active blocks, which must have been filled by
+// a Walkable strategy. After each block, left gets the lines that are still free.
+func (s *Immix) walkActive(row RowFunc, left func(entry, block.LineSet)) {
+	var next raw.Addr // an object may end in a later block
+	for _, e := range sorted(s.active) {
+		free := e.holes
+		for holes := e.holes; holes != (block.LineSet{}); {
+			begin, end := holes.TakeHole(1)
+			next = row(max(next, e.block.Line(begin)), e.block.Line(end))
+			free.Remove(begin, min(end, linesFor(int(next-e.block.Line(0)))))
+		}
+		left(e, free)
+	}
+}
+
+// Tenure takes the place of SweepYoung where the objects since the last sweep were born
+// old. If scan is not nil, old objects are being marked: it gets these, and they are marked
+// too. Tenure returns about how many bytes they take.
+func (s *Immix) Tenure(scan RowFunc) (bytes int) {
+	before := s.lines
+	if scan == nil {
+		for _, e := range s.active {
+			s.file(e, block.LineSet{})
+		}
+	} else {
+		s.walkActive(func(from, limit raw.Addr) raw.Addr {
+			end := scan(from, limit)
+			block.Mark(from, int(end-from))
+			return end
+		}, s.file)
+	}
+	s.active = s.active[:0]
+	return (s.lines - before) * block.LineSize
+}
+
+// Tenure is like [Immix.Tenure].
+func (s *Large) Tenure(scan RowFunc) (bytes int) {
+	for ; s.old < len(s.runs); s.old++ {
+		run := s.runs[s.old]
+		if bytes += run.Blocks * block.Size; scan != nil {
+			scan(run.Line(0), objectIn(run))
+			MarkExtent(objectIn(run))
+		}
+	}
+	return bytes
+}
+
+// EachAllocated calls f for every object of a space that has never been swept, and so has
+// nothing but zeros around them.
+func (s *Immix) EachAllocated(f func(raw.Addr)) {
+	s.walkActive(EachInRow(f), func(entry, block.LineSet) {})
+}
