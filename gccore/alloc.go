@@ -31,11 +31,11 @@ func (m *Mutator) TryAlloc(l *Layout) Ref {
 
 //go:nocheckptr
 func (m *Mutator) bump(l *Layout, slow func(*Mutator, *Layout) (Ref, error)) (o Ref, err error) {
-	if o = Ref(m.buffers.Small.Next); uintptr(o)+l.bump > atomic.LoadUintptr(&m.buffers.Small.Limit) || l.heap != m.heap {
-		o, err = slow(m, l)
-	} else {
+	if o = Ref(m.buffers.Small.Next); l.heap == m.heap && uintptr(o)+l.bump <= atomic.LoadUintptr(&m.buffers.Small.Limit) {
 		m.buffers.Small.Next = raw.Addr(uintptr(o) + l.bump)
 		*(*raw.Header)(unsafe.Add(nil, o)) = l.header
+	} else {
+		o, err = slow(m, l)
 	}
 	return
 }

@@ -16,10 +16,10 @@ func (m *Mutator) StoreWord(o Ref, i int, w Word) { m.store(o, i, w, (*Mutator).
 
 //go:nocheckptr
 func (m *Mutator) store(o Ref, i int, w Word, slow func(*Mutator, Ref, int, Word)) {
-	if h := raw.Addr(o).Header(); uint(i) >= uint(h>>48) || h&raw.Watched != 0 {
-		slow(m, o, i, w)
-	} else {
+	if h := raw.Addr(o).Header(); uint(i) < uint(h>>48) && h&raw.Watched == 0 {
 		*(*Word)(unsafe.Add(nil, int(o)+raw.WordSize+i*raw.WordSize)) = w
+	} else {
+		slow(m, o, i, w)
 	}
 }
 

@@ -42,7 +42,7 @@ func (p *pause) collect(order pacer.Order) {
 		p.surroundings.Task, task = rtrace.NewTask(context.Background(), "gc collection")
 		defer task.End()
 	}
-	allocated := h.allocated()
+	allocated, spent := h.allocated(), h.pool.Usage().Spent
 	order.Tenure = h.birth != 0 && order.Depth == pacer.Nursery
 	order.Age = order.Age && !order.Tenure
 	h.retireMutators(order.Depth != pacer.Nursery)
@@ -56,6 +56,7 @@ func (p *pause) collect(order pacer.Order) {
 	found, usage := p.found, h.pool.Usage()
 	out.Survived, out.Resurvived, out.Discounted = found.Survived, found.Resurvived, found.Discounted
 	out.Overhead, out.Rescanned, out.Allocated = found.Overhead, found.Rescanned, allocated
+	out.Charged = spent
 	out.Used, out.Reserve = usage.Metadata+usage.Charged, usage.Reserve
 	for _, s := range h.spaces {
 		out.Used += s.Occupied()

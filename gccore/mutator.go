@@ -96,7 +96,7 @@ func (m *Mutator) Close() {
 		h.spare = append(h.spare, m.buffers)
 	}
 	m.flushRemembered()
-	m.buffers, m.locals = space.Buffers{}, trace.Shrink(h.pool, m.locals[:0])
+	m.buffers, m.locals = space.Buffers{}, trace.Free(h.pool, m.locals)
 	h.uncharge(mutatorSize)
 	if len(h.mutators.open) == 0 {
 		h.stopMarker()

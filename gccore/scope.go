@@ -34,16 +34,21 @@ type Local struct {
 }
 
 // Root makes a root that holds r, which may be Nil.
-func (m *Mutator) Root(r Ref) Local { return m.push(Word(r), (*Mutator).growLocals) }
+func (m *Mutator) Root(r Ref) Local { return Local{m, m.push(Word(r), (*Mutator).growAndPush)} }
 
-func (m *Mutator) push(w Word, grow func(*Mutator)) Local {
-	n := len(m.locals)
-	if n == cap(m.locals) {
-		grow(m)
+func (m *Mutator) push(w Word, slow func(*Mutator, Word)) (index int) {
+	if index = len(m.locals); index < cap(m.locals) {
+		m.locals = append(m.locals, w)
+	} else {
+		slow(m, w)
 	}
-	m.locals = m.locals[:n+1]
-	m.locals[n] = w
-	return Local{m, n}
+	return
+}
+
+//go:noinline
+func (m *Mutator) growAndPush(w Word) {
+	m.growLocals()
+	m.locals = append(m.locals, w)
 }
 
 func (m *Mutator) growLocals() {

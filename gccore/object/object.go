@@ -58,10 +58,10 @@ func (r Ref) InitWord(i int, w Word) { *(*Word)(r.slot(i)) = w }
 func (r Ref) slot(i int) unsafe.Pointer {
 	// The count in the header is never too high, and seldom too low.
 	h := raw.Addr(r).Header()
-	if uint(i) >= uint(h>>48) && (h < raw.ManySlots || uint(i) >= *(*uint)(unsafe.Add(nil, r-raw.WordSize))) {
-		panic(indexError{i, h})
+	if uint(i) < uint(h>>48) || h >= raw.ManySlots && uint(i) < *(*uint)(unsafe.Add(nil, r-raw.WordSize)) {
+		return unsafe.Add(nil, int(r)+raw.WordSize+i*raw.WordSize)
 	}
-	return unsafe.Add(nil, int(r)+raw.WordSize+i*raw.WordSize)
+	panic(indexError{i, h})
 }
 
 // Bytes returns the payload. The slice points into the heap, so it goes stale

@@ -3,13 +3,13 @@ package trace
 import "unsafe"
 
 // Memory is where a [Hook] keeps lists that grow with the heap. It counts against
-// the heap's limit, and goes back to the system as soon as it is freed.
+// the heap's limit, and what is freed makes room for objects at once.
 //
 // Its methods never collect or fail, and any goroutine may call them. If they take
 // the heap past its limit, the next allocation collects or fails. All arrays and
 // reservations end with the hook's Reset.
 type Memory interface {
-	// Resize is for [Grow] and [Shrink].
+	// Resize is for [Grow], [Shrink] and [Free].
 	Resize(old []byte, size int) []byte
 
 	// Reserve sets bytes aside for a later array, or with a negative size gives
@@ -28,13 +28,20 @@ func Grow[T any](m Memory, s []T, n int) []T {
 	return resize(m, s, max(len(s)+n, 16, min(2*cap(s), short/int(unsafe.Sizeof(s[0])))))
 }
 
-// Shrink gives back the room in s if most of it is unused, and all of it if s is
-// empty. The rules for [Grow] hold.
+// Shrink gives back the room in s if much of it is unused. The rules for [Grow] hold.
 func Shrink[T any](m Memory, s []T) []T {
-	if spare := cap(s) - len(s); spare > 0 && (len(s) == 0 || spare > max(len(s)/4, 256)) {
-		return resize(m, s, len(s))
+	if spare := cap(s) - len(s); spare > max(len(s)/4, 16) {
+		return resize(m, s, max(len(s), 1))
 	}
 	return s
+}
+
+// Free gives back all of s, and returns nil.
+func Free[T any](m Memory, s []T) []T {
+	if cap(s) == 0 {
+		return nil
+	}
+	return resize(m, s, 0)
 }
 
 func resize[T any](m Memory, s []T, n int) []T {

@@ -13,7 +13,8 @@ import (
 // same time, each with its own [Queue] and [Worker].
 type TracingDelegate interface {
 	// TraceObject keeps o alive, pushes it on q if this is its first visit, and
-	// returns where it now is. It returns Nil for Nil.
+	// returns where it now is. It returns Nil for Nil. An object that can have no
+	// children may be finished with at once, and not be pushed.
 	TraceObject(q *Queue, o object.Ref, w Worker) object.Ref
 
 	// MayMoveObjects reports whether TraceObject can return anything but its
@@ -117,6 +118,10 @@ type Collection interface {
 	// Nursery reports whether only young objects can move or die. All others
 	// count as reached.
 	Nursery() bool
+
+	// Judges reports whether any object can move or die. If not, this is a nursery
+	// collection in which none is young.
+	Judges() bool
 
 	// Promotes reports whether all that survives is old afterwards. If not, this is
 	// a nursery collection whose survivors stay young, so the next one has to look

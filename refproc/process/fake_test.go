@@ -117,6 +117,7 @@ func (f *fake) Delegate() trace.TracingDelegate      { return f }
 func (f *fake) Local() (*trace.Queue, trace.Worker)  { return &f.queue, 0 }
 func (f *fake) WatchVisits(visited func(object.Ref)) { f.watch = visited }
 func (f *fake) Nursery() bool                        { return f.nursery }
+func (*fake) Judges() bool                           { return true }
 func (*fake) Promotes() bool                         { return true }
 func (*fake) Marking() bool                          { return false }
 func (*fake) Reached() int                           { return 0 }

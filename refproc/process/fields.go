@@ -131,6 +131,13 @@ const (
 	shardWideHolders = 256
 )
 
+// inShards calls f on all workers, with pieces of a list. F must not trace.
+func inShards[T any](c trace.Collection, list []T, size int, f func([]T)) {
+	c.Parallel((len(list)+size-1)/size, func(i int, _ *trace.Queue, _ trace.Worker) {
+		f(list[i*size : min((i+1)*size, len(list))])
+	})
+}
+
 // settleKind clears the places whose referents are outside R2, updates the rest, and
 // forgets the holders that died.
 func (r *round) settleKind(k *Kind) {
@@ -149,7 +156,7 @@ func (r *round) settleKind(k *Kind) {
 		sum.seen++
 		sum.cleared += r.settlePlace(k, holder, i)
 	})
-	survivors := part{skipped.end, skipped.places + sum.places, skipped.paid + sum.paid}
+	survivors := part{skipped.end, skipped.room + sum.room}
 	for _, holder := range holders {
 		if k.holders[survivors.end] = holder; holder != object.Nil {
 			survivors.end++
@@ -160,15 +167,15 @@ func (r *round) settleKind(k *Kind) {
 	r.tallies[k.Strength].Cleared += sum.cleared
 }
 
-type settlement struct{ seen, cleared, places, paid int }
+type settlement struct{ seen, cleared, room int }
 
 func (r *round) settleInShards(k *Kind, holders []object.Ref, size int) (sum settlement) {
 	var mu sync.Mutex
-	r.c.Parallel((len(holders)+size-1)/size, func(i int, _ *trace.Queue, _ trace.Worker) {
-		s := r.settleHolders(k, holders[i*size:min((i+1)*size, len(holders))])
+	inShards(r.c, holders, size, func(shard []object.Ref) {
+		s := r.settleHolders(k, shard)
 		mu.Lock()
 		defer mu.Unlock()
-		sum = settlement{sum.seen + s.seen, sum.cleared + s.cleared, sum.places + s.places, sum.paid + s.paid}
+		sum = settlement{sum.seen + s.seen, sum.cleared + s.cleared, sum.room + s.room}
 	})
 	return sum
 }
@@ -187,9 +194,7 @@ func (r *round) settleHolders(k *Kind, holders []object.Ref) (sum settlement) {
 		for i := range n {
 			sum.cleared += r.settlePlace(k, holder, i)
 		}
-		if sum.places += n; k.price > 0 {
-			sum.paid += k.cost(holder, n)
-		}
+		sum.room += k.room(holder, n)
 	}
 	return sum
 }

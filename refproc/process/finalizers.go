@@ -1,6 +1,8 @@
 package process
 
 import (
+	"iter"
+	"sync/atomic"
 	"time"
 
 	"example.com/weft.git/gccore/object"
@@ -13,22 +15,22 @@ import (
 // timeRecords takes a step, if any record is due.
 func (r *round) timeRecords(step func(spans []span, from int) bool) bool {
 	spans, from := r.Queues.due(r.c)
-	if len(spans) == 0 && from == len(r.Queues.list) {
+	if len(spans) == 0 && from == len(r.Queues.list) || !r.c.Judges() {
 		return false
 	}
 	defer func(start time.Time) { r.tallies[Final].Time += time.Since(start) }(time.Now())
 	return step(spans, from)
 }
 
-func (r *round) eachRecord(spans []span, from int, f func(*record, id)) {
-	list := r.Queues.list
-	for _, s := range spans {
-		for i := range s.places {
-			f(&list[i], id(i+1))
+// runs yields the records that are due as runs of adjacent ones, each with its first id.
+func (l *records) runs(spans []span, from int) iter.Seq2[id, []record] {
+	return func(yield func(id, []record) bool) {
+		for _, s := range spans {
+			for i := range s.places {
+				yield(id(i+1), l.list[i:i+1])
+			}
 		}
-	}
-	for i := from; i < len(list); i++ {
-		f(&list[i], id(i+1))
+		yield(id(from+1), l.list[from:])
 	}
 }
 
@@ -62,28 +64,39 @@ func (r *round) follow(f *record) {
 	}
 }
 
+// leads reports whether a record leads to an object whether or not it is chosen.
+func (s *Queues) leads(f *record) bool {
+	return f.status() == queued || (f.status() == watching || f.status() == chosen) && s.encoding.Unbox(f.value) != object.Nil
+}
+
 func (r *round) linkRecords(spans []span, from int) bool {
+	if !r.Queues.strong {
+		return false
+	}
 	var q queueCache
-	r.eachRecord(spans, from, func(f *record, i id) {
-		status := f.status()
-		if status != watching && status != queued {
-			return
-		}
-		if q.load(r, f.queue); q.reached {
-			if status == queued || f.value != 0 {
-				r.follow(f)
+	for first, run := range r.Queues.runs(spans, from) {
+		for i := range run {
+			if f := &run[i]; r.Queues.leads(f) {
+				if q.load(r, f.queue); q.reached {
+					r.follow(f)
+				} else {
+					r.awaitQueue(&q, f, first+id(i))
+				}
 			}
-			return
 		}
-		if !q.awaited {
-			q.awaited, q.waiting = true, 0
-			r.await(link{on: q.now, kind: queueLink})
-		}
-		if status == watching {
-			f.next, q.waiting = q.waiting, i
-		}
-	})
+	}
 	return true
+}
+
+// awaitQueue has a record followed if its queue is reached later.
+func (r *round) awaitQueue(q *queueCache, f *record, i id) {
+	if !q.awaited {
+		q.awaited, q.waiting = true, 0
+		r.await(link{on: q.now, kind: queueLink})
+	}
+	if f.status() != queued { // or else it is in the queue's own list
+		f.next, q.waiting = q.waiting, i
+	}
 }
 
 // linkQueue follows the records of a queue that has just been reached.
@@ -101,26 +114,49 @@ func (r *round) linkQueue(queue object.Ref) {
 // choose picks the finalizers whose objects are outside R1, and reports whether there
 // are any.
 func (r *round) choose(spans []span, from int) (some bool) {
-	encoding := r.Queues.encoding
-	r.eachRecord(spans, from, func(f *record, _ id) {
-		if f.status() == watching && f.cause() == Revived && r.unreached(encoding.Unbox(f.object)) {
+	for _, run := range r.Queues.runs(spans, from) {
+		if len(run) <= shardHolders {
+			some = r.chooseIn(run) || some
+			continue
+		}
+		var found atomic.Bool
+		inShards(r.c, run, shardHolders, func(shard []record) {
+			if r.chooseIn(shard) {
+				found.Store(true)
+			}
+		})
+		some = some || found.Load()
+	}
+	return some
+}
+
+func (r *round) chooseIn(run []record) (some bool) {
+	for i := range run {
+		if f := &run[i]; f.status() == watching && f.cause() == Revived && r.unreached(r.Queues.encoding.Unbox(f.object)) {
 			f.set(chosen)
 			some = true
 		}
-	})
+	}
 	return some
 }
 
 // revive traces the chosen objects. Those of a queue that is not reached wait with it.
 func (r *round) revive(spans []span, from int) bool {
 	var q queueCache
-	r.eachRecord(spans, from, func(f *record, _ id) {
-		if f.status() == chosen {
+	for first, run := range r.Queues.runs(spans, from) {
+		for i := range run {
+			f := &run[i]
+			if f.status() != chosen {
+				continue
+			}
+			// One that leads to its value is waiting already, if it has to.
 			if q.load(r, f.queue); q.reached {
 				r.retain(f.object.Ref())
+			} else if !r.Queues.leads(f) {
+				r.awaitQueue(&q, f, first+id(i))
 			}
 		}
-	})
+	}
 	return true
 }
 
@@ -198,7 +234,7 @@ func (r *round) recordsCollected() {
 	s, c, paid := &r.Queues, r.c, 0
 	for _, k := range r.kinds {
 		if k.Once && k.Enqueue != nil {
-			paid += k.paid / k.price
+			paid += k.paid
 		}
 	}
 	if refund := min(paid, s.cleared) * recordBytes; refund != s.refunded {
@@ -208,7 +244,7 @@ func (r *round) recordsCollected() {
 	if s.open = object.Nil; c.Promotes() {
 		s.old = len(s.list)
 	}
-	if !c.Nursery() {
+	if s.strong = s.strong && len(s.list) > 0; !c.Nursery() {
 		s.examined, s.doubts = 0, trace.Shrink(s.memory, s.doubts[:0])
 		s.list = trace.Shrink(s.memory, s.list)
 	}

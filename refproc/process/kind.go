@@ -24,7 +24,7 @@ type Kind struct {
 	//	| settled | old | young |
 	holders      []object.Ref
 	settled, old part
-	paid         int
+	paid         int // places, in all holders
 	// Places of old holders that need a look all the same. The doubts are for the marking,
 	// and the rest were touched since the last promotion.
 	spans   []span
@@ -34,8 +34,8 @@ type Kind struct {
 	busy    bool // the collection in hand has something to look at
 }
 
-// A part is the holders before some index, with their places and what is paid for them.
-type part struct{ end, places, paid int }
+// A part is the holders before some index, and the places that they have room for.
+type part struct{ end, room int }
 
 // A span is some of 64 adjacent places, of a holder or among the finalizers.
 type span struct {
@@ -55,7 +55,7 @@ type lane struct {
 	holders []object.Ref
 	spans   []span
 	touches int
-	owed    int
+	room    int // in the holders
 }
 
 const laneSize = 64
@@ -70,21 +70,20 @@ func (k *Kind) places(holder object.Ref) int {
 	return k.Len(holder)
 }
 
-func (k *Kind) cost(holder object.Ref, places int) int {
+// room returns how many places a holder can come to have, given how many it has.
+func (k *Kind) room(holder object.Ref, places int) int {
 	if k.Cap != nil {
-		places = k.Cap(holder)
+		return k.Cap(holder)
 	}
-	return k.price * places
+	return places
 }
 
 // Register adds a holder, which stays registered until it dies. No two threads
 // that run at once may give the same number, and numbers should be small.
 func (k *Kind) Register(thread int, holder object.Ref) {
 	l := k.lanes.of(thread)
-	if l.holders = append(l.holders, holder); k.price > 0 {
-		l.owed += k.cost(holder, k.places(holder))
-	}
-	if len(l.holders) == laneSize || l.owed > laneSize*k.price {
+	l.holders = append(l.holders, holder)
+	if l.room += k.room(holder, k.places(holder)); len(l.holders) == laneSize || l.room > laneSize {
 		k.flush(l)
 	}
 }
@@ -109,8 +108,8 @@ func (k *Kind) flush(l *lane) {
 	k.mu.Lock()
 	defer k.mu.Unlock()
 	k.holders = append(trace.Grow(k.memory, k.holders, len(l.holders)), l.holders...)
-	k.paid += l.owed
-	withinLimit := k.memory.Reserve(l.owed)
+	k.paid += l.room
+	withinLimit := k.memory.Reserve(l.room * k.price)
 	k.touches += l.touches
 	if len(l.spans) > 0 {
 		k.flooded = k.flooded || !withinLimit || k.touches > k.mostSpans()
@@ -122,17 +121,20 @@ func (k *Kind) flush(l *lane) {
 }
 
 // mostSpans is where looking at all places costs only a few for each that is listed.
-func (k *Kind) mostSpans() int { return laneSize + k.old.places/8 }
+func (k *Kind) mostSpans() int { return laneSize + k.old.room/8 }
 
-// gather completes the lists at the start of a collection.
-func (k *Kind) gather(c trace.Collection) {
+// gather completes the lists at the start of a collection, and is done with a kind that has
+// nothing in it to look at.
+func (k *Kind) gather(c trace.Collection, stepping bool) {
 	for _, l := range k.lanes.all() {
 		if len(l.own.holders)+len(l.own.spans) > 0 {
 			k.flush(&l.own)
 		}
 	}
 	skipped, spans := k.due(c)
-	k.busy = skipped.end < len(k.holders) || len(spans) > 0
+	if k.busy = c.Judges() && (skipped.end < len(k.holders) || len(spans) > 0); !k.busy {
+		k.collected(c, part{len(k.holders), k.paid}, stepping)
+	}
 }
 
 // due returns the holders that a collection can pass over, and the places among them
@@ -150,9 +152,9 @@ func (k *Kind) due(c trace.Collection) (part, []span) {
 // collected records what a collection left.
 func (k *Kind) collected(c trace.Collection, survivors part, stepping bool) {
 	k.holders = k.holders[:survivors.end]
-	if k.paid != survivors.paid {
-		k.memory.Reserve(survivors.paid - k.paid)
-		k.paid = survivors.paid
+	if k.paid != survivors.room {
+		k.memory.Reserve((survivors.room - k.paid) * k.price)
+		k.paid = survivors.room
 	}
 	if !c.Promotes() {
 		return

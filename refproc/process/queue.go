@@ -73,11 +73,16 @@ type Queues struct {
 func (s *Queues) TryRegister(queue object.Ref, n Notice) (t Ticket) {
 	s.mu.Lock()
 	if queue == s.open && queue != object.Nil && len(s.list) < min(cap(s.list), MaxRecords) {
-		s.add(watching, queue, n)
+		s.watch(queue, n)
 		t = s.tickets
 	}
 	s.mu.Unlock()
 	return t
+}
+
+func (s *Queues) watch(queue object.Ref, n Notice) {
+	s.add(watching, queue, n)
+	s.strong = s.strong || s.encoding.Unbox(n.Value) != object.Nil
 }
 
 // Full reports whether the next Register will take more memory.
@@ -97,7 +102,7 @@ func (s *Queues) Register(queue object.Ref, n Notice) Ticket {
 	if len(s.list) >= MaxRecords {
 		return 0
 	}
-	s.add(watching, queue, n)
+	s.watch(queue, n)
 	return s.tickets
 }
 

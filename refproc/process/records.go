@@ -53,6 +53,7 @@ type records struct {
 	old     int // list[:old] have been through a collection that promoted
 	voids   int // about how many are void or cancelled
 	tickets Ticket
+	strong  bool // some may be notices, or have references for values
 	// Those whose cause is Cleared were paid for by their holders. The list is charged
 	// for as a whole, so that much is refunded.
 	cleared, refunded int
@@ -98,6 +99,7 @@ func (l *records) due(c trace.Collection) ([]span, int) {
 // enqueue makes a record a notice. A cleanup lets go of its object.
 func (l *records) enqueue(q *Queue, i id) {
 	r := l.at(i)
+	l.strong = true
 	if r.set(queued); r.cause() == Gone {
 		r.object = 0
 	}

@@ -36,7 +36,7 @@ func (r *round) begin(c trace.Collection) *round {
 // judge takes the six steps that the package's comment gives.
 func (r *round) judge() {
 	for _, k := range r.kinds {
-		k.gather(r.c)
+		k.gather(r.c, r.stepping.begun)
 	}
 	r.eachKind(func(k *Kind) bool { return k.Strength == Ephemeron || r.holds(k) }, r.linkKind)
 	r.timeRecords(r.linkRecords)
@@ -64,12 +64,6 @@ func (r *round) judge() {
 	r.eachKind(func(*Kind) bool { return true }, r.settleKind)
 	r.sendNotices(notices)
 	r.timeRecords(r.settleRecords)
-	for _, k := range r.kinds {
-		if !k.busy {
-			skipped, _ := k.due(r.c)
-			k.collected(r.c, skipped, r.stepping.begun)
-		}
-	}
 	r.recordsCollected()
 	r.report(softly, revived)
 }

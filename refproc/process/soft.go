@@ -71,7 +71,7 @@ func (s *sample) after(m trace.Memory, share float64) uint64 {
 		slices.Sort(s.stamps)
 		cutoff = min(s.stamps[int(math.Ceil(share*float64(n)))-1], retainNone-1) + 1
 	}
-	*s = sample{stamps: trace.Shrink(m, s.stamps[:0])}
+	*s = sample{stamps: trace.Free(m, s.stamps)}
 	return cutoff
 }
 

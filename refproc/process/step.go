@@ -130,7 +130,7 @@ func (r *round) stepHolder(k *Kind, at int) (spent int) {
 		k.doubts = len(k.spans)
 	}
 	k.holders[at], k.holders[k.settled.end] = k.holders[k.settled.end], holder
-	k.settled = part{k.settled.end + 1, k.settled.places + n, k.settled.paid + k.cost(holder, n)}
+	k.settled = part{k.settled.end + 1, k.settled.room + k.room(holder, n)}
 	r.stepping.progress++
 	return 1 + n/64
 }

@@ -166,7 +166,7 @@ func (a *Account) ReleaseRegion(run Run) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	a.lent -= run.Blocks * Size
-	a.memory.releaseRegion(run)
+	a.memory.releaseRegion(run, !a.poison)
 }
 
 // Lent returns the bytes on loan to the account.

@@ -13,10 +13,16 @@ import (
 // of its own, which is committed a little at a time.
 const maxGoArray = 32 << 10
 
+// An array's memory beyond its size is spare, like a free block: it counts as committed
+// until the array grows into it again, or it is trimmed.
 type array struct {
-	region vmem.Region
-	size   int // committed and charged
+	region          vmem.Region
+	size, committed int
 }
+
+func (a *array) spare() int { return max(0, a.committed-wholePages(a.size)) }
+
+func wholePages(size int) int { return (size + vmem.PageSize - 1) &^ (vmem.PageSize - 1) }
 
 // Resize returns an array of at least size bytes that starts with as much of old
 // as fits, and charges the difference. Old must be all that an earlier call
@@ -24,47 +30,42 @@ type array struct {
 func (p *Pool) Resize(old []byte, size int) []byte {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	from := array{size: len(old)}
+	m := &p.memory
+	var a *array
 	if len(old) > 0 {
-		if a, mapped := p.arrays[raw.AddrOf(&old[0])]; mapped {
-			from = a
-			delete(p.arrays, a.region.Base)
-		}
+		a = m.arrays[raw.AddrOf(&old[0])]
 	}
-	if size > maxGoArray {
-		size = p.roundArray(size, size > from.size)
+	if size > max(maxGoArray, len(old)) {
+		size = p.roundArray(size)
 	}
-	p.charge(max(size-from.size, -p.charged))
+	if a != nil && size > 0 && size <= a.region.Size {
+		grown, spare := size-a.size, a.spare()
+		a.resize(size)
+		m.count(a.spare() - spare)
+		p.charge(max(grown, -p.charged))
+		return raw.Slice[byte](a.region.Base, size)
+	}
 
-	to := array{from.region, size}
 	var now []byte
-	switch {
-	case size <= maxGoArray:
-		now, to.region = make([]byte, size), vmem.Region{}
-	case size > from.region.Size:
-		to.region = p.reserveArray(size)
-		now = to.commit(0)
-	case size < from.size:
-		vmem.UseHugePages(from.region.Base, from.size, false)
-		vmem.Decommit(from.region.Base+raw.Addr(size), from.size-size)
-		now = raw.Slice[byte](to.region.Base, size)
-	default:
-		now = to.commit(from.size)
+	if size > maxGoArray {
+		now = p.mapArray(size)
+	} else {
+		now = make([]byte, size)
 	}
-	if to.region.Base != from.region.Base || from.region.Size == 0 {
-		from.move(now, old)
+	if a == nil {
+		p.charge(max(size-len(old), -p.charged))
+		copy(now, old)
+		return now
 	}
-	if to.region.Size > 0 {
-		if p.arrays == nil {
-			p.arrays = map[raw.Addr]array{}
-		}
-		p.arrays[to.region.Base] = to
-	}
+	delete(m.arrays, a.region.Base)
+	m.count(-a.spare())
+	p.charge(max(size-a.size, -p.charged))
+	a.move(now, old)
 	return now
 }
 
-// reserveArray leaves room for the array to grow in place.
-func (p *Pool) reserveArray(size int) vmem.Region {
+// mapArray leaves room for the array to grow in place.
+func (p *Pool) mapArray(size int) []byte {
 	room, align := 2*size, 1
 	if vmem.Lazy {
 		room = 16 * size
@@ -74,36 +75,51 @@ func (p *Pool) reserveArray(size int) vmem.Region {
 	}
 	region, err := vmem.Reserve(room, align)
 	mustGet(size, err)
-	return region
+	if p.memory.arrays == nil {
+		p.memory.arrays = map[raw.Addr]*array{}
+	}
+	a := &array{region: region}
+	a.resize(size)
+	p.memory.arrays[region.Base] = a
+	return raw.Slice[byte](region.Base, size)
 }
 
 // roundArray takes long steps, which can be huge pages, while the limit is far off.
-func (p *Pool) roundArray(size int, grows bool) int {
+func (p *Pool) roundArray(size int) int {
 	step := max(vmem.PageSize, 8<<10)
-	for grows && step < ChunkSize && 2*step <= size && 32*step <= p.spare() {
+	for step < ChunkSize && 2*step <= size && 32*step <= p.spare() {
 		step *= 2
 	}
 	return (size + step - 1) &^ (step - 1)
 }
 
-func (a array) commit(from int) []byte {
-	mustGet(a.size, vmem.Commit(a.region.Base+raw.Addr(from), a.size-from))
-	if a.size >= ChunkSize {
-		vmem.UseHugePages(a.region.Base, a.size, true)
+func (a *array) resize(size int) {
+	if a.size = size; size <= a.committed {
+		return
 	}
-	return raw.Slice[byte](a.region.Base, a.size)
+	mustGet(size, vmem.Commit(a.region.Base+raw.Addr(a.committed), wholePages(size)-a.committed))
+	if a.committed = wholePages(size); size >= ChunkSize {
+		vmem.UseHugePages(a.region.Base, a.committed, true)
+	}
+}
+
+// trim decommits up to about most bytes of the array's spare memory, and returns how many.
+func (a *array) trim(most int) int {
+	n := min(a.spare(), wholePages(most))
+	if n > 0 {
+		a.committed -= n
+		vmem.UseHugePages(a.region.Base+raw.Addr(a.committed), n, false)
+		vmem.Decommit(a.region.Base+raw.Addr(a.committed), n)
+	}
+	return n
 }
 
 // move copies an array and frees it piece by piece, so that it never exists twice.
-func (a array) move(to, from []byte) {
-	if a.region.Size == 0 {
-		copy(to, from)
-		return
-	}
+func (a *array) move(to, from []byte) {
 	const piece = 256 << 10
 	for at := 0; at < min(len(to), len(from)); at += piece {
 		copy(to[at:], from[at:min(at+piece, len(from))])
-		vmem.Decommit(a.region.Base+raw.Addr(at), min(piece, a.size-at))
+		vmem.Decommit(a.region.Base+raw.Addr(at), min(piece, a.committed-at))
 	}
 	a.region.Release()
 }

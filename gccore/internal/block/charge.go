@@ -38,7 +38,10 @@ func (p *Pool) Reserve(bytes int) bool {
 
 // Hold is Reserve for memory that no collection could free, and so spends no allowance.
 func (p *Pool) Hold(bytes int) {
-	p.Reserve(bytes)
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.charge(bytes)
+	p.spent -= bytes
 	p.allowance.Add(int64(bytes))
 }
 
@@ -47,6 +50,7 @@ func (p *Pool) spare() int { return p.limit - p.charged - p.memory.used - p.copy
 
 func (p *Pool) charge(bytes int) {
 	if p.charged += bytes; bytes > 0 {
+		p.spent += bytes
 		p.allowance.Add(int64(-bytes))
 		p.memory.trim(p.limit - p.charged)
 		if p.spare() < 0 {

@@ -44,6 +44,8 @@ type memory struct {
 	pageBlocks int // blocks in one of the system's pages, or one
 	regions    regions
 	chunks     []chunk
+	idle       []Run // regions of large objects that have died, oldest first
+	arrays     map[raw.Addr]*array
 
 	// No chunk before firstFit[n] has n free blocks in a row, unless it is at or
 	// after the lowest that has had a release since.
@@ -212,11 +214,32 @@ func (m *memory) free(c *chunk, mask uint64) {
 	m.released = min(m.released, int32(c.index))
 }
 
-// trim decommits blocks that hold nothing, last first, until at most keep bytes are
-// committed.
+// trim gives back memory that holds nothing, until at most keep bytes are committed.
 func (m *memory) trim(keep int) {
+	if m.committed <= max(keep, m.used) {
+		return
+	}
+	for len(m.idle) > 0 && m.committed > keep {
+		m.unmap(m.idle[0])
+		m.idle = m.idle[1:]
+	}
+	// A chunk that gives back only some of its blocks loses its huge page, so that comes last.
+	m.trimChunks(keep, true)
+	for _, a := range m.arrays {
+		if m.committed > keep {
+			m.count(-a.trim(m.committed - keep))
+		}
+	}
+	m.trimChunks(keep, false)
+}
+
+// trimChunks goes from the last chunk to the first.
+func (m *memory) trimChunks(keep int, onlyEmpty bool) {
 	for i := len(m.chunks) - 1; i >= 0 && m.committed > max(keep, m.used); i-- {
 		c := &m.chunks[i]
+		if onlyEmpty && c.free != c.data {
+			continue
+		}
 		drop := c.committed &^ m.pages(c.data&^(c.free|c.retired)|metadataBlock)
 		for drop != 0 {
 			page := m.pages(drop & -drop)
@@ -248,41 +271,12 @@ func (c *chunk) decommit(mask uint64) {
 	}
 }
 
-// takeRegion lends a run that is too long for a chunk.
-func (m *memory) takeRegion(n int, most bounds) (Run, error) {
-	size := m.regionSize(n)
-	if m.used+size > most.used {
-		return Run{}, errLimit
-	}
-	m.trim(most.committed - size)
-	region, err := m.regions.reserve(size)
-	if err != nil {
-		return Run{}, err
-	}
-	if err := vmem.Commit(region.Base, size); err != nil {
-		m.regions.release(region.Base)
-		return Run{}, err
-	}
-	vmem.UseHugePages(region.Base, size&^(ChunkSize-1), true)
-	m.used += size
-	m.count(size)
-	describe(region.Base).owner, describe(region.Base).index = m.owner, -1
-	return Run{Block: Block(region.Base + Size), Blocks: n}, nil
-}
-
-func (m *memory) regionSize(n int) int {
-	return (n + m.pageBlocks) / m.pageBlocks * m.pageBlocks * Size
-}
-
-func (m *memory) releaseRegion(run Run) {
-	m.used -= m.regionSize(run.Blocks)
-	m.count(-m.regionSize(run.Blocks))
-	m.regions.release(raw.Addr(run.Block) - Size)
-}
-
 func (m *memory) reset() {
 	m.regions.releaseAll()
-	m.chunks, m.firstFit = nil, [PerChunk]int32{}
+	for _, a := range m.arrays {
+		a.region.Release()
+	}
+	m.chunks, m.idle, m.arrays, m.firstFit = nil, nil, nil, [PerChunk]int32{}
 	m.used = 0
 	m.count(-m.committed)
 }

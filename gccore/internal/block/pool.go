@@ -27,9 +27,9 @@ type Pool struct {
 
 	mu       sync.Mutex
 	memory   memory
-	arrays   map[raw.Addr]array
 	accounts []*Account
 	charged  int
+	spent    int   // of the allowance, on charges
 	target   int   // the footprint that the pacer aims at
 	refusal  error // of the system, if that is why the last loan failed
 	salt     uint32
@@ -78,7 +78,7 @@ func (p *Pool) Allowance() int { return int(p.allowance.Load()) }
 func (p *Pool) Allow(bytes, target int) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	p.target = target
+	p.target, p.spent = target, 0
 	p.allowance.Store(int64(bytes))
 	p.due.Store(false)
 }
@@ -107,9 +107,10 @@ func (p *Pool) Refusal() error {
 type Usage struct {
 	Used      int // blocks on loan, and Metadata
 	Metadata  int
-	Committed int // Used, and free blocks that still have memory
+	Committed int // Used, and memory that is free but has not gone back
 	Charged   int
 	Reserve   int // what mutators must leave for copying
+	Spent     int // the part of the allowance that went on charges
 	Spare     int // what they may still add
 }
 
@@ -117,7 +118,7 @@ type Usage struct {
 func (p *Pool) Usage() Usage {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	u := Usage{p.memory.used, p.memory.used, p.memory.committed, p.charged, p.copyReserve(), p.spare()}
+	u := Usage{p.memory.used, p.memory.used, p.memory.committed, p.charged, p.copyReserve(), p.spent, p.spare()}
 	for _, a := range p.accounts {
 		u.Metadata -= a.lent
 	}
@@ -136,8 +137,5 @@ func (p *Pool) Reset() {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.memory.reset()
-	for _, a := range p.arrays {
-		a.region.Release()
-	}
-	p.arrays, p.accounts, p.charged, p.refusal = nil, nil, 0, nil
+	p.accounts, p.charged, p.refusal = nil, 0, nil
 }

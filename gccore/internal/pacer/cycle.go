@@ -57,15 +57,15 @@ func (c cycle) goal(used int) int {
 // does. Where it falls behind, pauses come more often rather than take longer.
 func (s State) continueCycle(nursery int) (Order, int) {
 	const short = minNursery / 2
-	order := Order{Goal: s.cycle.goal(s.Used + s.nursery.survived)}
-	switch {
-	case s.last.Phase == Closing:
+	goal := func() int { return s.cycle.goal(s.Used + s.nursery.promotion(nursery)) }
+	for s.last.Phase == Marking && nursery > short && goal()-s.cycle.marked > maxSlice/2 {
+		nursery /= 2
+	}
+	if s.last.Phase == Closing {
 		nursery = min(nursery, short)
-	case s.last.Phase == Marking && order.Goal-s.cycle.marked > maxSlice:
-		nursery = min(nursery, max(short, s.last.Allocated/2))
 	}
 	if s.usable()-s.Used > 2*short {
 		nursery = max(nursery, short) // the ceiling is only a goal
 	}
-	return order, nursery
+	return Order{Goal: goal()}, nursery
 }

@@ -1,16 +1,32 @@
 package pacer
 
-// A nursery is what the last nursery collections say about the next.
-type nursery struct {
-	wanted   int // its size
-	survived int
-	// cost over allocated is what the last one traced for each byte.
-	cost, allocated int
+const (
+	minNursery = 512 * kib // stays in the level-2 cache
+	maxNursery = 16 * mib  // and this in the last level
+	// A nursery is large enough if collecting it traces this share of it.
+	nurseryShare = 32
+	// Where objects are born old, a pause has little to do for each byte.
+	tenuredNursery = 2 * mib
+)
 
-	aged      bool
-	rescanned int // by the last one
-	noAging   backoff
-	tenuring  backoff
+// A nursery is what the last nursery collections say about the next. It has three ways to
+// keep their cost down, each of which suits some programs and only costs others:
+//
+//   - Growing, if objects live a little too long for a small nursery.
+//   - Aging, if the few that survive die soon after.
+//   - Having objects born old, if most survive however large the nursery.
+//
+// So it tries each, and backs off from what does not pay.
+type nursery struct {
+	wanted int // its size
+
+	// Of the last collection.
+	aged                bool
+	survived, rescanned int
+	rate                float64 // bytes traced for each one allocated
+	smallRate           float64 // that, when the nursery was last small
+
+	noGrowth, noAging, tenuring backoff
 }
 
 // A backoff counts the collections until something that did not pay is tried again. The
@@ -22,37 +38,50 @@ func (b *backoff) fail(most int) {
 	b.left = b.length
 }
 
+func (b *backoff) tick()        { b.left = max(0, b.left-1) }
+func (b backoff) waiting() bool { return b.left > 0 }
+
 func (n nursery) after(o Outcome) nursery {
 	if o.Tenured {
-		n.tenuring.left--
-		n.aged, n.survived, n.wanted = false, o.Survived, max(2*minNursery, 4*o.Overhead)
-		return n
-	}
-	// Tracing the young does not pay where most survive. So it is then done only now and
-	// again, to see whether that still holds.
-	if o.Allocated >= minNursery/4 {
-		if o.Survived-o.Resurvived > o.Allocated/2 {
-			n.tenuring.fail(16)
-		} else {
-			n.tenuring = backoff{}
+		n.tenuring.tick()
+	} else {
+		n.judgeAging(o)
+		// A collection that came early says little.
+		if objects := o.Allocated - o.Charged; objects >= minNursery/4 {
+			n.rate = float64(o.Survived-o.Resurvived+o.Rescanned) / float64(objects)
+			n.judgeSize(o, objects)
 		}
-	}
-	if o.Allocated > 0 {
-		// The size comes down slowly, as survival is often uneven. But it has to leave
-		// the pause short even if survivors grow in step with it.
-		n.wanted = min(max(nurseryShare*o.cost(), n.wanted-n.wanted/4), maxNursery)
-		if work := o.Survived + o.Rescanned; work > 0 {
-			n.wanted = min(n.wanted, int(float64(o.Allocated)*maxSurvivors/float64(work)))
-		}
-		n.cost, n.allocated = o.Survived+o.Rescanned, o.Allocated
-	}
-	if n.tenuring.left > 0 {
-		n.wanted = 0
 	}
 	n.wanted = max(n.wanted, 4*o.Overhead)
+	n.aged, n.survived = o.Aged, o.Survived
+	return n
+}
 
-	// Aging pays if survivors are few, and die before the next collection. Otherwise
-	// it only copies and rescans the same things again.
+func (n *nursery) judgeSize(o Outcome, objects int) {
+	switch {
+	case objects <= 2*minNursery*max(1, o.Mutators) || n.noGrowth.waiting():
+		n.smallRate = n.rate
+		n.noGrowth.tick()
+	case n.rate > 1.0/nurseryShare && n.rate > n.smallRate/2:
+		n.noGrowth.fail(1024)
+	default:
+		n.noGrowth = backoff{}
+	}
+	// It comes down slowly, as survival is often uneven. It goes up in two steps, as the
+	// pause would be long if all of it survived.
+	n.wanted = min(max(nurseryShare*o.cost(), n.wanted-n.wanted/4), max(2*n.wanted, maxNursery/2), maxNursery)
+	if n.noGrowth.waiting() {
+		n.wanted = 0
+	}
+	if n.noGrowth.waiting() && o.Survived-o.Resurvived > objects/2 {
+		n.tenuring.fail(16)
+	} else {
+		n.tenuring = backoff{}
+	}
+}
+
+// judgeAging finds that aging failed if it copied and rescanned the same things again.
+func (n *nursery) judgeAging(o Outcome) {
 	again := o.Resurvived + o.Rescanned - n.rescanned
 	switch {
 	case o.Aged && (n.aged && again > n.survived/2 || o.Held > o.Allocated/2):
@@ -60,38 +89,43 @@ func (n nursery) after(o Outcome) nursery {
 	case o.Aged && n.aged:
 		n.noAging = backoff{}
 	default:
-		n.noAging.left--
+		n.noAging.tick()
 	}
 	if !n.aged {
 		n.rescanned = o.Rescanned
 	}
-	n.aged, n.survived = o.Aged, o.Survived
-	return n
 }
 
 // afterFull lets the memory of a costly nursery fade, so that one is tried again.
 func (n nursery) afterFull() nursery {
-	n.aged, n.cost = false, n.cost-n.cost/8
+	n.aged, n.rate = false, n.rate*7/8
 	return n
 }
 
-func (n nursery) size(mutators int) int { return max(n.wanted, minNursery) * max(1, mutators) }
-
-func (n nursery) survivalPercent() int {
+func (n nursery) size(mutators int) int {
+	least := minNursery
 	if n.tenures() {
-		return 100
+		least = tenuredNursery
 	}
-	return min(100, 100*n.survived/max(1, n.allocated))
+	return max(n.wanted, least) * max(1, mutators)
 }
 
-// tenures is false after a collection that aged, since an old object may not be born with a young child.
-func (n nursery) tenures() bool { return n.tenuring.left > 0 && !n.aged }
+// promotion returns about how much a nursery of some size adds to the old objects.
+func (n nursery) promotion(size int) int {
+	if n.tenures() {
+		return size
+	}
+	return int(min(n.rate, 1) * float64(size))
+}
 
-func (n nursery) ages() bool { return n.noAging.left <= 0 && n.cost <= n.allocated/4 }
+// tenures is false after a collection that aged: no old object is born with a young child.
+func (n nursery) tenures() bool { return n.tenuring.waiting() && !n.aged }
+
+func (n nursery) ages() bool { return !n.noAging.waiting() && n.rate <= 0.25 }
 
 // dearerThan reports whether nurseries would trace more, over so much allocation, than
 // one full collection. That happens where dead old objects keep young ones alive, as
 // in a queue.
 func (n nursery) dearerThan(fullCost, allocation int) bool {
-	return float64(n.cost)*float64(allocation) > 2*float64(fullCost)*float64(n.allocated) && n.cost > n.allocated/8
+	return n.rate > 0.125 && n.rate*float64(allocation) > 2*float64(fullCost)
 }

@@ -87,6 +87,7 @@ type Outcome struct {
 
 	// From the heap.
 	Allocated int // since the collection before
+	Charged   int // the part of that which is not objects
 	Used      int // by objects, metadata and charges
 	Reserve   int // for copying
 	Mutators  int // that can run at once

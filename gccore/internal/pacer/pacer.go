@@ -22,15 +22,9 @@ const (
 	// Stopping several mutators costs far more than stopping one.
 	slackPerMutator = 2 * mib
 
-	// A nursery stays in the level-2 cache while little survives, and grows up to the
-	// size of the last level to keep its cost to a small share of what it holds.
-	minNursery   = 512 * kib
-	maxNursery   = 16 * mib
-	nurseryShare = 32
-	// What a short pause has time to copy, or to mark.
-	maxSurvivors = 2 * mib
-	minSlice     = 32 * kib
-	maxSlice     = 4 * mib
+	// What a short pause has time to mark.
+	minSlice = 32 * kib
+	maxSlice = 4 * mib
 
 	// Allocating this many times the heap brings on a full collection even if
 	// nothing is promoted, or dead old objects would stay for ever.
@@ -80,9 +74,9 @@ func New(t Traits, limit int) State {
 
 // After returns the state after a collection.
 func (s State) After(order Order, o Outcome) State {
+	s.sinceFull += o.Allocated
 	switch o.Depth {
 	case Nursery:
-		s.sinceFull += o.Allocated
 		s.nursery = s.nursery.after(o)
 		if s.last.Phase == Idle && o.Phase != Idle {
 			s.cycle = cycle{start: o.Used, runway: max(s.ceiling-o.Used, block), expected: min(o.Used, s.fullCost+s.fullCost/8)}
@@ -99,7 +93,7 @@ func (s State) After(order Order, o Outcome) State {
 	}
 	s.shrank, s.Used, s.last = o.Used < s.Used, o.Used, o
 	if s.waste = (waste{o.Holes, o.Gaps}); o.Swept {
-		s.resize(order.Shrink)
+		s.resize(order)
 	}
 	// Work that recurs has to be spread over enough allocation, however small the heap.
 	s.ceiling = min(max(s.ceiling, s.Used+8*o.Overhead), s.usable())
@@ -125,13 +119,18 @@ func (s State) usable() int {
 }
 
 // resize sets the ceiling after a collection of the old objects. It comes down slowly.
-func (s *State) resize(shrink bool) {
-	if shrink {
+func (s *State) resize(order Order) {
+	switch {
+	case order.Shrink:
 		s.ceiling = 0
+	case order.Requested:
+		s.ceiling -= s.ceiling / 4
+	default:
+		s.ceiling -= min(s.ceiling, s.sinceFull) / 4
 	}
 	slack := s.slack(max(0, s.Used-s.cycle.discounted-s.cycle.floating))
 	slack -= min(s.cycle.floating, slack/2)
-	s.ceiling = min(max(s.ceiling-s.ceiling/4, s.Used+slack), s.usable())
+	s.ceiling = min(max(s.ceiling, s.Used+slack), s.usable())
 	s.firstRoom, s.sinceFull, s.Needed = s.ceiling-s.Used, 0, s.Used+s.last.Reserve
 }
 
@@ -155,9 +154,6 @@ func (s State) slack(earned int) int {
 func (s *State) schedule() {
 	room := s.ceiling - s.Used
 	nursery := min(s.nursery.size(s.last.Mutators), room/2) // the rest is for its survivors
-	if s.nursery.tenures() && s.last.Phase == Idle {
-		nursery = min(max(nursery, maxSurvivors), max(room-s.runway(), block), room/2)
-	}
 	stale := s.sinceFull > nurseryRun*s.ceiling
 	// A cycle needs room to run in, and is not worth it where a pause would be short.
 	cycles := s.Incremental && s.firstRoom > s.Used/16 && (s.fullCost > maxSlice || s.Used > 4*maxSlice)
@@ -165,7 +161,7 @@ func (s *State) schedule() {
 	switch {
 	case s.last.Phase != Idle:
 		s.Next, s.Allowance = s.continueCycle(nursery)
-	case cycles && (room-nursery*s.nursery.survivalPercent()/100 <= s.runway() || stale):
+	case cycles && (room-2*s.nursery.promotion(nursery) <= s.runway() || stale):
 		s.Next, s.Allowance = Order{Mark: true}, nursery
 	case !s.Generational, !cycles && (room < s.firstRoom/4 || stale):
 		s.Next, s.Allowance = s.Full(), room

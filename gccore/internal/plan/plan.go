@@ -102,7 +102,8 @@ func (p *Base) With(own ...space.Space) []space.Space {
 // Alloc implements [Plan] for any request.
 func (p *Base) Alloc(b *space.Buffers, r Request) Memory {
 	if r.Size > block.MaxRun {
-		return Memory{Start: p.Large.Alloc(r.Size)}
+		start, dirty := p.Large.Alloc(r.Size)
+		return Memory{start, dirty}
 	}
 	return allocIn(p.Fixed, &b.Fixed, r)
 }

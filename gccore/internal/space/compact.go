@@ -163,6 +163,6 @@ func (c *Compaction) Locate(o raw.Addr) raw.Addr {
 
 // Finish lets the old addresses be used again, once nothing refers to them.
 func (c *Compaction) Finish() {
-	c.table = trace.Shrink(c.pool, c.table[:0])
+	c.table = trace.Free(c.pool, c.table)
 	c.pool.Recycle()
 }

@@ -24,16 +24,17 @@ func NewLarge(pool *block.Pool) *Large { return &Large{Account: pool.Open(false)
 // Moves implements [Space].
 func (*Large) Moves() Moves { return MovesNothing }
 
-// Alloc returns size zeroed bytes, or zero if a collection must come first.
-func (s *Large) Alloc(size int) raw.Addr {
+// Alloc returns size bytes and whether they have yet to be zeroed, or zero if a collection
+// must come first.
+func (s *Large) Alloc(size int) (start raw.Addr, dirty bool) {
 	run, ok := s.Take(block.Loan{Borrower: block.Mutator, Blocks: blocksFor(size)})
 	if !ok {
-		return 0
+		return 0, false
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.runs = append(s.runs, run)
-	return run.Line(0)
+	return run.Line(0), run.Dirty
 }
 
 func objectIn(run block.Run) raw.Addr { return run.Line(0) + raw.WidePrefix }

@@ -87,6 +87,6 @@ func (b *backlog) finish(keep bool) {
 	}
 	b.remembered, b.rows = nil, b.rows[:0]
 	if b.rowCount.Store(0); !keep {
-		b.rows = trace.Shrink(b.pool, b.rows)
+		b.rows = trace.Free(b.pool, b.rows)
 	}
 }

@@ -86,6 +86,9 @@ func (t *Tracer) reportVisits() (reported bool) {
 // Nursery implements [trace.Collection].
 func (t *Tracer) Nursery() bool { return t.Young }
 
+// Judges implements [trace.Collection].
+func (t *Tracer) Judges() bool { return !t.Young || t.Target != nil }
+
 // Promotes implements [trace.Collection].
 func (t *Tracer) Promotes() bool { return !t.Age }
 

@@ -53,9 +53,10 @@ func (d *planDelegate) evacuate(w *worker) {
 		}
 
 		e := layouts[h.Layout()].Encoding
-		for slot := to + raw.Addr(h.SmallSlots())*raw.WordSize; slot > to; slot -= raw.WordSize {
-			if child := object.Word(slot.Load()); child&e.Mask == e.Tag && child.Ref() != object.Nil {
-				stack[top&(stackSize-1)] = slot
+		for at := raw.Addr(h.SmallSlots()) * raw.WordSize; at > 0; at -= raw.WordSize {
+			// The original is in the cache, and the copy may not be yet.
+			if child := object.Word((o + at).Peek()); child&e.Mask == e.Tag && child.Ref() != object.Nil {
+				stack[top&(stackSize-1)] = to + at
 				top++
 			}
 		}

@@ -58,10 +58,16 @@ func (d *planDelegate) TraceObject(q *trace.Queue, r object.Ref, id trace.Worker
 			t.faults.Foreign.Store(uintptr(o))
 			return r
 		}
-		if now := d.claim(w, o, h); now != 0 {
-			w.admit(q, o, now, h)
-			return object.Ref(now)
+		now := d.claim(w, o, h)
+		if now == 0 {
+			continue
 		}
+		if w.admit(o, now, h); h.SmallSlots() > 0 || h&raw.Callback != 0 {
+			w.enqueue(q, now)
+		} else if now == o { // copies are marked together
+			d.PostScanObject(r)
+		}
+		return object.Ref(now)
 	}
 }
 

@@ -91,6 +91,9 @@ func (*Relocation) WatchVisits(func(object.Ref)) {}
 // Nursery implements [trace.Collection].
 func (*Relocation) Nursery() bool { return false }
 
+// Judges implements [trace.Collection].
+func (*Relocation) Judges() bool { return true }
+
 // Promotes implements [trace.Collection].
 func (*Relocation) Promotes() bool { return true }
 

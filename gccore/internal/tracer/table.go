@@ -52,7 +52,8 @@ func (d *tableDelegate) TraceObject(q *trace.Queue, r object.Ref, id trace.Worke
 	if !t.Young {
 		block.Mark(now, raw.WordSize)
 	}
-	w.admit(q, o, now, h)
+	w.admit(o, now, h)
+	w.enqueue(q, now)
 	return object.Ref(now)
 }
 

@@ -36,7 +36,7 @@ type Spec struct {
 	Watch bool // the write barrier is to remember stores to the survivors
 
 	// Target gets the copies of the objects that their spaces want moved. If it is
-	// nil, nothing moves.
+	// nil, nothing moves; in a nursery collection, that is for when none is young.
 	Target *space.Immix
 	// Alone keeps the trace on one thread, as each worker leaves a block half full.
 	Alone bool
@@ -224,7 +224,7 @@ func (t *Tracer) spend(words int) { t.result.Overhead += words * raw.WordSize }
 // Remembered takes over the remembered set. A nursery collection traces from it, and
 // puts it back if its survivors stay young. Where all are old, only a marker needs it.
 func (t *Tracer) Remembered(set *worklist.List) {
-	if t.Young && (t.Tenured == 0 || t.Marker != nil) {
+	if t.Young && (t.Judges() || t.Marker != nil) {
 		t.backlog.remembered = set
 		return
 	}

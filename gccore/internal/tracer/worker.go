@@ -273,9 +273,8 @@ func (w *worker) shareObjects(q *trace.Queue, n int) {
 	}
 }
 
-// admit accounts for the first visit of the object that was at old with the header
-// h, and queues it.
-func (w *worker) admit(q *trace.Queue, old, now raw.Addr, h raw.Header) {
+// admit accounts for the first visit of the object that was at old with the header h.
+func (w *worker) admit(old, now raw.Addr, h raw.Header) {
 	size := now.Size()
 	if w.survived += size; h&(raw.AgedA|raw.AgedB) != 0 {
 		w.resurvived += size
@@ -286,7 +285,6 @@ func (w *worker) admit(q *trace.Queue, old, now raw.Addr, h raw.Header) {
 	if w.tracer.visited != nil {
 		w.visits.put(old, &w.tracer.backlog.visits)
 	}
-	w.enqueue(q, now)
 }
 
 func (w *worker) enqueue(q *trace.Queue, o raw.Addr) {

@@ -129,7 +129,7 @@ func (l *List) Clear(keep bool) {
 	clear(l.index)
 	l.stack, l.bitmaps = l.stack[:0], l.bitmaps[:0]
 	if l.count(); !keep {
-		l.stack, l.bitmaps = trace.Shrink(l.Pool, l.stack), trace.Shrink(l.Pool, l.bitmaps)
+		l.stack, l.bitmaps = trace.Shrink(l.Pool, l.stack), trace.Free(l.Pool, l.bitmaps)
 	}
 }
 
