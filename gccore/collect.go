@@ -5,6 +5,7 @@ import (
 	"runtime"
 	rtrace "runtime/trace"
 	"time"
+	"unsafe"
 
 	"example.com/weft.git/gccore/internal/pacer"
 	"example.com/weft.git/gccore/internal/space"
@@ -15,6 +16,7 @@ import (
 // A pause is one stop of the world. It is the [plan.World] of the collections in it.
 type pause struct {
 	news
+	heap   *Heap
 	since  time.Time // the start of the time not yet put down to a collection
 	wanted int       // bytes of the allocation that is waiting
 	visit  func(Ref) // gets the survivors of a full trace
@@ -81,6 +83,7 @@ func (p *pause) collect(order pacer.Order) {
 		stats.Kind, stats.Concurrent = Full, true
 	}
 	p.record(stats)
+	h.goGarbage.bytes.Add(int64(2 * cap(found.Tallies) * int(unsafe.Sizeof(trace.Tally{}))))
 	if out.Ripe {
 		p.collect(pacer.Order{Depth: pacer.Finish, Hurry: order.Hurry})
 	}
@@ -119,7 +122,7 @@ func (p *pause) Trace(spec tracer.Spec) {
 	})
 	t.Region("gc roots", func() {
 		if t.Engine.MayMoveObjects() {
-			h.eachPinned(spec.Young, t.Pin)
+			h.pinAll(spec.Young, t)
 		}
 		t.Remembered(&h.remembered)
 		h.visitRoots(t, spec.Young && !spec.AllRoots)
@@ -182,7 +185,7 @@ func (p *pause) Compact(s *space.Immix) {
 	r := &tracer.Relocation{Surroundings: p.surroundings, Compaction: space.NewCompaction(h.pool), Faults: &h.faults}
 	r.Region("gc compact", func() {
 		p.prepareHook(r)
-		h.eachPinned(false, r.Pin)
+		h.pinAll(false, r)
 		r.Move(s, h.options.Debug.Move)
 		h.sweepLists(sweep{collection: r})
 		h.visitRoots(r, false)
@@ -231,23 +234,26 @@ func (p *pause) Prune(entries int) bool { return p.heap.sweepLists(sweep{entries
 
 // news is what a pause has to tell, once the world runs again.
 type news struct {
-	heap        *Heap
+	leader      *Mutator
 	hook        trace.Hook
 	collections []CollectionStats
 	foreign     foreignError // if not zero, a trace met it
 }
 
-func (n news) empty() bool { return n.collections == nil }
+func (n news) empty() bool { return len(n.collections) == 0 }
 
 func (n news) notify() {
 	if n.hook != nil {
 		n.hook.Notify()
 	}
 	for _, c := range n.collections {
-		c.log(&n.heap.options.Logger)
-		if f := n.heap.options.OnCollect; f != nil {
-			f(c)
+		options := &n.leader.heap.options
+		if c.log(&options.Logger); options.OnCollect != nil {
+			options.OnCollect(c)
 		}
+	}
+	if n.leader != nil {
+		n.leader.spareStats = n.collections[:0]
 	}
 	if n.foreign != 0 {
 		panic(n.foreign)

@@ -31,3 +31,8 @@ func TestTheGuideIsTheEmbeddingExample(t *testing.T) {
 	needCheckout(t)
 	checkCode(t, "../docs/embedding.md", "example_embedding_test.go")
 }
+
+func TestThePageOnAddingAPlanIsATest(t *testing.T) {
+	needCheckout(t)
+	checkCode(t, "../docs/adding-a-plan.md", "gencopy_test.go")
+}

@@ -10,8 +10,10 @@ import (
 // values. That memory stays in the process until Go collects it, and Go, which knows
 // nothing of the limit, waits until its own heap has doubled.
 type goGarbage struct {
-	bytes  atomic.Int64
-	passed atomic.Int64 // bytes, when Go's heap was last found too large to collect
+	bytes atomic.Int64
+	// The next look comes at this many. It is put off while looks are in vain: where charges
+	// stand for nothing, or Go's heap is too large to collect for their sake.
+	nextLook atomic.Int64
 }
 
 // uncharge takes back a charge for Go memory.
@@ -20,29 +22,27 @@ func (h *Heap) uncharge(bytes int) {
 	h.goGarbage.bytes.Add(int64(bytes))
 }
 
-// minGoGarbage is the least that is worth a look.
-const minGoGarbage = 512 << 10
-
 // shedGoGarbage has Go collect, if the heap and its garbage together are over the limit.
 func (h *Heap) shedGoGarbage() {
 	g, limit := &h.goGarbage, h.options.Limit
-	garbage, slack := int(g.bytes.Load()), minGoGarbage+limit/64
-	if limit == 0 || garbage < slack || garbage < 2*int(g.passed.Load()) {
+	garbage, slack := int(g.bytes.Load()), 256<<10+limit/64
+	if limit == 0 || garbage < max(slack, int(g.nextLook.Load())) {
 		return
 	}
 	usage := h.pool.Usage()
 	if usage.Committed+usage.Charged+garbage-slack <= limit {
 		return
 	}
-	switch heap := readGoHeap(); {
-	case heap.resident < garbage: // Go has collected since, or the charges stood for nothing
-		g.bytes.Store(int64(heap.resident / 2))
-	case heap.worthCollecting(garbage):
-		g.bytes.Store(0)
-		g.passed.Store(0)
-		debug.FreeOSMemory()
-	default:
-		g.passed.Store(int64(garbage))
+	before := readGoHeap()
+	if !before.worthCollecting(garbage) {
+		g.nextLook.Store(int64(2 * garbage))
+		return
+	}
+	g.bytes.Store(0)
+	g.nextLook.Store(0)
+	debug.FreeOSMemory()
+	if before.resident-readGoHeap().resident < garbage/8 {
+		g.nextLook.Store(int64(min(2*garbage, 64*slack)))
 	}
 }
 

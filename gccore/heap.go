@@ -58,6 +58,7 @@ type Heap struct {
 	stopped  sync.Cond // signalled when running drops to zero, and on closing
 	running  int       // mutators that a collection must wait for
 	mutators mutators
+	pause    pause // the leader's. It is kept here, so that collecting leaves no garbage for Go.
 
 	hook     trace.Hook
 	hosts    []weakList
@@ -118,7 +119,7 @@ func (h *Heap) start() {
 		plan:   h.makePlan(plan.Config{Pool: h.pool, MoveAll: h.options.Debug.Move}),
 		tracer: h.newTracer(),
 	}
-	h.spaces, h.remembered.Pool, h.pinners.pool = h.plan.Spaces(), h.pool, h.pool
+	h.spaces, h.remembered.Pool, h.pinners.heap = h.plan.Spaces(), h.pool, h
 	h.globals.Placed, h.pins.list.Placed = placeGlobal, h.pins.place
 	if h.options.Debug.Verify && h.traits().Collects {
 		h.verifier = new(verify.Verifier)

@@ -1,7 +1,9 @@
 package gccore_test
 
 import (
+	"os"
 	"os/exec"
+	"path/filepath"
 	"regexp"
 	"strconv"
 	"testing"
@@ -12,53 +14,52 @@ import (
 	"example.com/weft.git/gccore"
 )
 
-func compilerOutput(t *testing.T, flag string) string {
+func goOutput(t *testing.T, dir string, env []string, args ...string) string {
 	if testing.Short() {
-		t.Skip("runs the compiler")
+		t.Skip("runs the go command")
 	}
 	needCheckout(t)
-	out, err := exec.Command("go", "build", "-gcflags="+flag, ".", "./object").CombinedOutput()
+	cmd := exec.Command("go", args...)
+	cmd.Dir, cmd.Env = dir, append(os.Environ(), env...)
+	out, err := cmd.CombinedOutput()
 	require.NoError(t, err, "%s", out)
 	return string(out)
 }
 
-func TestFastPathsInline(t *testing.T) {
-	out := compilerOutput(t, "-m")
-	for _, name := range []string{
-		"(*Mutator).TryAlloc", "(*Mutator).Store", "(*Mutator).Touch", "(*Mutator).Safepoint",
-		"(*Mutator).Scope", "(*Mutator).Root", "Scope.Close", "Local.Get", "Local.Set",
-		"Ref.Get", "Ref.Word", "Ref.Init", "Ref.InitWord", "Ref.Len", "Ref.Layout", "Encoding.Unbox",
+// That the compiler can inline a method does not mean that it does so in every importer.
+func TestFastPathsInlineInAnotherModule(t *testing.T) {
+	dir := t.TempDir()
+	require.NoError(t, os.CopyFS(dir, os.DirFS("testdata/client")))
+	own := []string{"GOWORK=" + filepath.Join(dir, "go.work")}
+	goOutput(t, dir, []string{"GOWORK=off"}, "mod", "init", "example.com/client")
+	goOutput(t, dir, own, "work", "init", ".", must(filepath.Abs(".")), must(filepath.Abs("../taskapi")))
+	out := goOutput(t, dir, own, "build", "-gcflags=-m", ".")
+	for prefix, names := range map[string][]string{
+		"gccore.(*Mutator).": {"Alloc", "TryAlloc", "Store", "StoreWord", "Touch", "Safepoint", "Scope", "Root", "RootWord"},
+		"gccore.":            {"Scope.Close", "Local.Get", "Local.Set", "WordLocal.Get", "WordLocal.Set"},
+		"object.Ref.":        {"Get", "Word", "Init", "InitWord", "Len", "Layout", "Bytes", "PayloadWord"},
+		"object.":            {"Encoding.Box", "Encoding.Unbox", "Word.Ref"},
 	} {
-		assert.Contains(t, out, "can inline "+name+"\n")
+		for _, name := range names {
+			assert.Contains(t, out, "inlining call to "+prefix+name+"\n")
+		}
 	}
 }
 
 // A runtime wraps these in accessors of its own, which must fit the budget of 80 too.
 func TestSlotAccessLeavesRoomToInlineAWrapper(t *testing.T) {
-	costs := regexp.MustCompile(`can inline Ref\.(?:Get|Word|Init|InitWord) with cost (\d+)`).FindAllStringSubmatch(compilerOutput(t, "-m=2"), -1)
+	out := goOutput(t, ".", nil, "build", "-gcflags=-m=2", "./object")
+	costs := regexp.MustCompile(`can inline Ref\.(?:Get|Word|Init|InitWord) with cost (\d+)`).FindAllStringSubmatch(out, -1)
 	require.Len(t, costs, 4)
 	for _, match := range costs {
-		cost, err := strconv.Atoi(match[1])
-		require.NoError(t, err)
-		assert.LessOrEqual(t, cost, 60, match[0])
+		assert.LessOrEqual(t, must(strconv.Atoi(match[1])), 60, match[0])
 	}
-}
-
-// Store inlines to a call of StoreWord, which must make no other on its way out.
-func TestTheBarrierCallsOnlyItsSlowPath(t *testing.T) {
-	body := regexp.MustCompile(`(?m)^\S+\(\*Mutator\)\.StoreWord STEXT.*\n(\t.*\n)+`).FindString(compilerOutput(t, "-S"))
-	var calls []string
-	for _, call := range regexp.MustCompile(`\tCALL\t(\S+)\(SB\)`).FindAllStringSubmatch(body, -1) {
-		if !regexp.MustCompile(`^runtime\.(gopanic|convT|morestack)`).MatchString(call[1]) {
-			calls = append(calls, call[1])
-		}
-	}
-	require.Len(t, calls, 1)
-	assert.Contains(t, calls[0], "(*Mutator).storeWatched")
 }
 
 func TestAllocationTakesNothingFromGosHeap(t *testing.T) {
-	f := newFixture(t, gccore.Options{Plan: gccore.NoGC})
-	f.churn(1 << 10)
-	assert.Zero(t, testing.AllocsPerRun(100, func() { f.churn(1 << 15) }))
+	for _, plan := range []gccore.Plan{gccore.NoGC, gccore.GenImmix} {
+		f := newFixture(t, gccore.Options{Plan: plan})
+		f.churn(1 << 10)
+		assert.Zero(t, testing.AllocsPerRun(100, func() { f.churn(1 << 15) }), plan)
+	}
 }

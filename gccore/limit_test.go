@@ -271,3 +271,15 @@ func TestIdleMutatorsDoNotSwellTheHeap(t *testing.T) {
 	f.Blocking(func() { nest(200) })
 	assert.Less(t, f.heap.Stats().Committed, 12<<20)
 }
+
+func TestAnErrorSaysWhetherTheLimitOrTheSystemRefused(t *testing.T) {
+	f := newFixture(t, gccore.Options{Limit: 1 << 20})
+	f.fill()
+	assert.ErrorContains(t, errorOf(f.AllocSized(f.node, 0, 1<<19)), "under the limit")
+
+	// No system has so many addresses.
+	f = newFixture(t, gccore.Options{Limit: 1 << 50})
+	_, err := f.AllocSized(f.node, 1<<44, 1<<44)
+	assert.ErrorIs(t, err, gccore.ErrOutOfMemory)
+	assert.ErrorContains(t, err, "the system refused")
+}

@@ -29,9 +29,10 @@ type Mutator struct {
 	heap    *Heap
 	owner   block.Owner // of the heap's objects
 
-	remembered []raw.Addr // on their way to the heap's set
-	wrapping   []*Roots   // the children of Go values whose objects are being allocated
-	countdown  int        // allocations until Debug.Every collects
+	remembered []raw.Addr        // on their way to the heap's set
+	wrapping   []*Roots          // the children of Go values whose objects are being allocated
+	spareStats []CollectionStats // empty; for the news of its next pause
+	countdown  int               // allocations until Debug.Every collects
 
 	name   string
 	index  int

@@ -58,19 +58,36 @@ func TestRandomProgramsCatchPlantedFaults(t *testing.T) {
 	}
 }
 
-func TestBothDelegatesKeepTheSameBytes(t *testing.T) {
-	for _, plan := range collectingPlans {
-		var survived [2][]int
-		for delegate := range gccore.SpaceTableDelegate + 1 {
-			options := gccore.Options{Plan: plan, Delegate: delegate, Limit: 1 << 30, Debug: gccore.Debug{Move: true}}
-			options.Tasks = taskapi.NewGoroutines(3)
-			options.OnCollect = func(s gccore.CollectionStats) {
-				if s.Requested && s.Kind != gccore.Nursery {
-					survived[delegate] = append(survived[delegate], s.Survived)
+// Few programs both hide an object from the marker and end a marking before they drop it.
+func TestRandomProgramsCatchPlantedFaultsInMarking(t *testing.T) {
+	for _, fault := range []string{"no barrier for old children", "no rescan of the roots"} {
+		t.Run(fault, func(t *testing.T) {
+			options := gccore.Options{Tasks: taskapi.Serial{}, Debug: gccore.Debug{Poison: true}}
+			c := gctest.Config{Options: options, Enqueuing: gctest.Slots, Mutators: 1, Setup: gccore.Faults[fault]}
+			var err error
+			for seed := uint64(1); err == nil && seed <= 400; seed++ {
+				if err = gctest.Run(c, seed, 600); err != nil {
+					t.Log("caught by seed", seed)
+					c.Setup = nil
+					assert.NoError(t, gctest.Run(c, seed, 600), "it must pass without the fault")
 				}
 			}
-			require.NoError(t, gctest.Run(gctest.Config{Options: options, Enqueuing: gctest.Mixed, Mutators: 1}, *firstSeed, 1000))
-		}
-		assert.Equal(t, survived[0], survived[1], plan)
+			assert.Error(t, err)
+		})
+	}
+}
+
+func TestBothDelegatesCountTheBytesThatSurvive(t *testing.T) {
+	for delegate := range gccore.SpaceTableDelegate + 1 {
+		eachPlan(t, gccore.Options{Delegate: delegate, Tasks: taskapi.NewGoroutines(3)}, func(t *testing.T, f *fixture) {
+			f.Root(f.newTree(f.node, 14))
+			f.Root(f.newTree(f.define(gccore.LayoutSpec{Slots: 2, Scan: scanSlots}), 10))
+			for _, slots := range []int{0, 600, 400_000} {
+				gccore.Hash(f.Root(must(f.AllocSized(f.node, slots, 5))).Get())
+			}
+			walked := 0
+			require.NoError(t, f.Walk(func(o gccore.Ref) { walked += o.Size() }))
+			assert.Equal(t, walked, f.heap.Stats().Last.Survived)
+		})
 	}
 }

@@ -123,16 +123,16 @@ func (h *Heap) eachSource(f func(*Roots)) {
 	}
 }
 
-// eachPinned calls f with every object that has a reference which cannot be updated,
+// pinAll pins every object that has a reference which cannot be updated,
 // or at least with the young ones. It has to come before anything moves.
-func (h *Heap) eachPinned(onlyYoung bool, f func(raw.Addr)) {
-	h.pins.list.Each(onlyYoung, func(p *pin) { f(raw.Addr(p.object)) })
-	var visit func(Ref) Ref
+func (h *Heap) pinAll(onlyYoung bool, pinner interface{ Pin(raw.Addr) }) {
+	h.pins.list.Each(onlyYoung, func(p *pin) { pinner.Pin(raw.Addr(p.object)) })
+	var visit func(Ref) Ref // made on demand, since most collections have no need of it
 	visitor := func() func(Ref) Ref {
 		if visit == nil {
 			visit = func(o Ref) Ref {
 				if o != Nil {
-					f(raw.Addr(o))
+					pinner.Pin(raw.Addr(o))
 				}
 				return o
 			}

@@ -66,19 +66,19 @@ var refEntrySize = agelist.EntrySize[Ref]()
 // pinners are the objects whose layout is Pinning.
 type pinners struct {
 	list agelist.List[Ref]
-	pool *block.Pool
+	heap *Heap
 }
 
 func (p *pinners) add(o Ref) {
 	p.list.Add(o)
-	p.pool.Reserve(refEntrySize)
+	p.heap.pool.Reserve(refEntrySize)
 }
 
 func (p *pinners) sweep(s sweep) int {
 	before := p.list.Len()
 	n := sweepList(&p.list, s, func(o *Ref) *Ref { return o }, func(*Ref) {})
 	if dead := before - p.list.Len(); dead > 0 {
-		p.pool.Reserve(-dead * refEntrySize)
+		p.heap.uncharge(dead * refEntrySize)
 	}
 	return n
 }

@@ -64,7 +64,9 @@ func (m *Mutator) pause(f func(*pause)) (_ news, led bool) {
 		h.enter(m)
 		return news{}, false
 	}
-	p := &pause{news: news{heap: h}, since: time.Now()}
+	p := &h.pause
+	*p = pause{news: news{leader: m, collections: m.spareStats}, heap: h, since: time.Now()}
+	m.spareStats = nil
 	h.stopping.Store(true)
 	h.awaitStop()
 	if h.marker != nil {
@@ -92,7 +94,9 @@ func (m *Mutator) pause(f func(*pause)) (_ news, led bool) {
 		led = true
 	}
 	finished = true
-	return p.news, led
+	told := p.news
+	*p = pause{}
+	return told, led
 }
 
 // stopMarker ends marking in the background until the next pause.

@@ -174,3 +174,16 @@ func TestNotificationsMayAllocateAndCollect(t *testing.T) {
 	assert.Equal(t, 20_000, listLength(f.newList(20_000).Get()))
 	assert.Greater(t, f.heap.Stats().Collections, 2)
 }
+
+func TestAWordLocalKeepsItsWordUnderAnyEncoding(t *testing.T) {
+	f := newFixture(t, gccore.Options{Debug: gccore.Debug{Move: true, Poison: true, Verify: true}})
+	const allTags = 0xffff<<48 | 7
+	for _, e := range []gccore.Encoding{{}, {Mask: 1}, {Mask: allTags, Tag: allTags}, {Mask: allTags, Tag: 0x8001<<48 | 4}} {
+		word := e.Box(f.newNode(5)) | allTags&^e.Mask
+		boxed, plain, immediate := f.RootWord(e, word), f.Root(f.newNode(6)), f.RootWord(e, word^e.Mask)
+		require.NoError(t, f.Collect())
+		assert.Equal(t, word.WithRef(boxed.Get().Ref()), boxed.Get())
+		assert.Equal(t, [2]int{5, 6}, [2]int{*number(boxed.Get().Ref()), *number(plain.Get())})
+		assert.Equal(t, e.Mask != 0, immediate.Get() == word^e.Mask)
+	}
+}

@@ -63,7 +63,7 @@ func TestMutatorsShareAProcessorUnderStressAndUnderALimit(t *testing.T) {
 					}
 				}
 				v.collect()
-				assert.InDelta(t, idle, v.heap.Stats().Charged, 2048, "only the heap's own lists may have grown")
+				assert.InDelta(t, idle, v.heap.Stats().Charged, 4096, "each list may keep room for a few entries")
 			})
 		}
 	}

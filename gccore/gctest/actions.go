@@ -32,6 +32,9 @@ var actions = []struct {
 	{"garbage", 10, (*Machine).makeGarbage},
 	{"store", 200, (*Machine).store},
 	{"attach", 60, (*Machine).attach},
+	{"vine", 8, (*Machine).newVine},
+	{"graft", 60, func(x *Machine, o op) { x.transplant(o, true) }},
+	{"pluck", 40, func(x *Machine, o op) { x.transplant(o, false) }},
 	{"load", 60, (*Machine).load},
 	{"copy", 20, (*Machine).copySlots},
 	{"drop", 15, func(x *Machine, o op) { x.register(o.a).load(nil, gccore.Nil) }},
@@ -111,6 +114,42 @@ func (x *Machine) newWeb(o op) {
 	}
 }
 
+// newVine puts a list in front of what a register holds, which takes many steps to mark.
+func (x *Machine) newVine(o op) {
+	r := x.register(o.a)
+	for range 1 + o.c%48 {
+		n, ref := x.allocate(x.choose(o.b), 2, 0, x.m.AllocSized)
+		x.link(n, ref, 0, r.node, r.get())
+		r.load(n, ref)
+	}
+}
+
+// descend follows first edges from a register, for as long as they lead to objects with edges.
+func (x *Machine) descend(register, steps int) (*Node, gccore.Ref, bool) {
+	r, ok := x.holder(register)
+	n, o := r.node, r.get()
+	for ; ok && steps > 0 && n.Edges[0].hasEdges(); steps-- {
+		n, o = n.Edges[0], n.shape.edge(o, 0)
+	}
+	return n, o, ok
+}
+
+// transplant moves an edge from deep in the graph, where a marker comes late, to a register
+// or an object near one, where it may have been already.
+func (x *Machine) transplant(o op, toObject bool) {
+	from, fromRef, ok := x.descend(o.a, o.c%32)
+	if !ok {
+		return
+	}
+	child, ref := from.Edges[0], from.shape.edge(fromRef, 0)
+	x.link(from, fromRef, 0, nil, gccore.Nil)
+	if to, toRef, ok := x.descend(o.b, o.c/32%2); ok && toObject {
+		x.link(to, toRef, len(to.Edges)-1, child, ref)
+	} else {
+		x.register(o.b).load(child, ref)
+	}
+}
+
 func (x *Machine) newImmortal(o op) {
 	if s := x.choose(o.b); s.host == nil {
 		edges, filler := sizes(o.c)
@@ -134,8 +173,10 @@ func (x *Machine) link(n *Node, o gccore.Ref, i int, child *Node, ref gccore.Ref
 // holder returns a register if its object has edges.
 func (x *Machine) holder(i int) (*register, bool) {
 	r := x.register(i)
-	return r, r.node != nil && r.node.shape != nil && len(r.node.Edges) > 0
+	return r, r.node.hasEdges()
 }
+
+func (n *Node) hasEdges() bool { return n != nil && n.shape != nil && len(n.Edges) > 0 }
 
 func (x *Machine) store(o op) {
 	if r, ok := x.holder(o.a); ok {

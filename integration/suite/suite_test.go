@@ -59,7 +59,7 @@ func trials() (all []trial) {
 	add("many-heaps", collecting[:1], manyHeapsOnOnePool)
 	add("close-pool", collecting, closePoolUnderLoad)
 	add("close-heap", collecting, closeHeapUnderLoad)
-	return all
+	return append(all, trial{"limit", someHog})
 }
 
 // chance gives a trial the same numbers whether it runs alone or with the others.

@@ -131,13 +131,6 @@ const (
 	shardWideHolders = 256
 )
 
-// inShards calls f on all workers, with pieces of a list. F must not trace.
-func inShards[T any](c trace.Collection, list []T, size int, f func([]T)) {
-	c.Parallel((len(list)+size-1)/size, func(i int, _ *trace.Queue, _ trace.Worker) {
-		f(list[i*size : min((i+1)*size, len(list))])
-	})
-}
-
 // settleKind clears the places whose referents are outside R2, updates the rest, and
 // forgets the holders that died.
 func (r *round) settleKind(k *Kind) {
@@ -171,8 +164,8 @@ type settlement struct{ seen, cleared, room int }
 
 func (r *round) settleInShards(k *Kind, holders []object.Ref, size int) (sum settlement) {
 	var mu sync.Mutex
-	inShards(r.c, holders, size, func(shard []object.Ref) {
-		s := r.settleHolders(k, shard)
+	r.c.Parallel((len(holders)+size-1)/size, func(i int, _ *trace.Queue, _ trace.Worker) {
+		s := r.settleHolders(k, holders[i*size:min((i+1)*size, len(holders))])
 		mu.Lock()
 		defer mu.Unlock()
 		sum = settlement{sum.seen + s.seen, sum.cleared + s.cleared, sum.room + s.room}

@@ -2,7 +2,6 @@ package process
 
 import (
 	"iter"
-	"sync/atomic"
 	"time"
 
 	"example.com/weft.git/gccore/object"
@@ -115,26 +114,11 @@ func (r *round) linkQueue(queue object.Ref) {
 // are any.
 func (r *round) choose(spans []span, from int) (some bool) {
 	for _, run := range r.Queues.runs(spans, from) {
-		if len(run) <= shardHolders {
-			some = r.chooseIn(run) || some
-			continue
-		}
-		var found atomic.Bool
-		inShards(r.c, run, shardHolders, func(shard []record) {
-			if r.chooseIn(shard) {
-				found.Store(true)
+		for i := range run {
+			if f := &run[i]; f.status() == watching && f.cause() == Revived && r.unreached(r.Queues.encoding.Unbox(f.object)) {
+				f.set(chosen)
+				some = true
 			}
-		})
-		some = some || found.Load()
-	}
-	return some
-}
-
-func (r *round) chooseIn(run []record) (some bool) {
-	for i := range run {
-		if f := &run[i]; f.status() == watching && f.cause() == Revived && r.unreached(r.Queues.encoding.Unbox(f.object)) {
-			f.set(chosen)
-			some = true
 		}
 	}
 	return some

@@ -52,6 +52,7 @@ const (
 type Loan struct {
 	Borrower
 	Blocks int
+	First  bool // the buffer that it is for has had none since the last collection
 	// If After is not zero, so many of the blocks that follow it would be better.
 	After       Block
 	BlocksAfter int
@@ -70,7 +71,7 @@ func (p *Pool) MaxCompacted() int { return max(p.limit/32, 2*Size) }
 
 // Take lends blocks, if the bounds and the system allow.
 func (a *Account) Take(l Loan) (Run, bool) {
-	if l.Borrower == Mutator && !a.allowed(0) {
+	if l.Borrower == Mutator && !a.allowed(graceFor(l.First)) {
 		return Run{}, false
 	}
 	a.mu.Lock()
@@ -121,6 +122,23 @@ func (a *Account) place(l Loan) (Run, error) {
 		return Run{}, err
 	}
 	return m.take(c, first, l.Blocks, most)
+}
+
+// Spend draws on the allowance for memory that the space reuses. It reports false if a
+// collection must come first, as it must once charges are too far past the limit, or eat
+// into the room for copies. For first, see [Loan].
+func (a *Account) Spend(bytes int, first bool) bool {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	least := -a.overdraft()
+	if a.copied {
+		least = -Size
+	}
+	if a.refusal = nil; !a.allowed(graceFor(first)) || a.spare() < least {
+		return false
+	}
+	a.allowance.Add(int64(-bytes))
+	return true
 }
 
 // Release takes back one block of a chunk. It must have no marks.

@@ -6,9 +6,9 @@ package block
 func (p *Pool) TryCharge(bytes int) bool {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	// Mutators draw whole blocks and fill them later. Without a block of grace, a
-	// tiny heap would have no allowance left for any charge.
-	if p.refusal = nil; !p.allowed(Size) || bytes > p.spare() {
+	// Mutators draw whole blocks and fill them later, so a tiny heap has no allowance left
+	// for any charge. It gets a block's worth all the same.
+	if p.refusal = nil; !p.allowed(0) && (p.spent >= Size || p.due.Load()) || bytes > p.spare() {
 		return false
 	}
 	p.charge(bytes)
@@ -20,7 +20,7 @@ func (p *Pool) TryCharge(bytes int) bool {
 func (p *Pool) Admit(bytes int) bool {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if bytes > p.spare()+p.copyReserve()+p.limit/64+256<<10 {
+	if bytes > p.spare()+p.copyReserve()+p.overdraft() {
 		return false
 	}
 	p.charge(bytes)
@@ -45,6 +45,9 @@ func (p *Pool) Hold(bytes int) {
 	p.allowance.Add(int64(bytes))
 }
 
+// overdraft is how far charges may pass the limit.
+func (p *Pool) overdraft() int { return p.limit/64 + 256<<10 }
+
 // spare returns what mutators may still add.
 func (p *Pool) spare() int { return p.limit - p.charged - p.memory.used - p.copyReserve() }
 
@@ -53,8 +56,5 @@ func (p *Pool) charge(bytes int) {
 		p.spent += bytes
 		p.allowance.Add(int64(-bytes))
 		p.memory.trim(p.limit - p.charged)
-		if p.spare() < 0 {
-			p.Hasten()
-		}
 	}
 }

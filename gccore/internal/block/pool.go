@@ -57,16 +57,13 @@ func (p *Pool) Poisons() bool { return p.poison }
 // Contains reports whether a lies in the pool's address space. It takes no lock.
 func (p *Pool) Contains(a raw.Addr) bool { return p.memory.regions.contains(a) }
 
-// Spend draws on the allowance for memory that a space reuses. It reports false if a
-// collection must come first, as it must once charges are well past the limit.
-func (p *Pool) Spend(bytes int) bool {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	if p.refusal = nil; !p.allowed(0) || p.spare() < -p.limit/128 {
-		return false
+// graceFor lets the first loan for each of a mutator's buffers overdraw the allowance. A tiny
+// heap would otherwise collect whenever it turned from one kind of object to another.
+func graceFor(first bool) int64 {
+	if first {
+		return 40 * Size
 	}
-	p.allowance.Add(int64(-bytes))
-	return true
+	return 0
 }
 
 func (p *Pool) allowed(grace int64) bool { return p.allowance.Load()+grace > 0 && !p.due.Load() }

@@ -21,7 +21,8 @@ func (s State) Enough() bool {
 		return true
 	}
 	room := s.usable() - s.Used
-	starved := s.credit < 0 && room < s.last.cost()/maxTraced
+	// Not all room can be used: copies need some, and holes may be too short.
+	starved := s.credit < 0 && room/4 < s.last.cost()/maxTraced
 	// With more in gaps than is free, the heap would soon be back.
 	cramped := s.Wasteful() && s.waste.gaps > room
 	return !starved && !cramped

@@ -154,25 +154,26 @@ func (s State) slack(earned int) int {
 func (s *State) schedule() {
 	room := s.ceiling - s.Used
 	nursery := min(s.nursery.size(s.last.Mutators), room/2) // the rest is for its survivors
+	roomy := s.firstRoom+s.cycle.floating > s.Used/16
 	stale := s.sinceFull > nurseryRun*s.ceiling
 	// A cycle needs room to run in, and is not worth it where a pause would be short.
-	cycles := s.Incremental && s.firstRoom > s.Used/16 && (s.fullCost > maxSlice || s.Used > 4*maxSlice)
+	cycles := s.Incremental && roomy && s.ceiling > 3*maxSlice
 
 	switch {
 	case s.last.Phase != Idle:
 		s.Next, s.Allowance = s.continueCycle(nursery)
+	case s.Generational && max(s.Used, s.fullCost) < maxSlice && s.nursery.dearerThan(s.fullCost, min(room, smallSlack)):
+		s.Next, s.Allowance = s.Full(), min(room, smallSlack)
 	case cycles && (room-2*s.nursery.promotion(nursery) <= s.runway() || stale):
 		s.Next, s.Allowance = Order{Mark: true}, nursery
 	case !s.Generational, !cycles && (room < s.firstRoom/4 || stale):
 		s.Next, s.Allowance = s.Full(), room
-	case !cycles && s.fullCost < maxSlice && s.nursery.dearerThan(s.fullCost, min(room, smallSlack)):
-		s.Next, s.Allowance = s.Full(), min(room, smallSlack)
 	default:
 		s.Next, s.Allowance = Order{Age: s.Incremental && s.nursery.ages() && nursery >= minNursery}, nursery
 	}
 	s.Allowance = max(s.Allowance, block)
 	// With little room, each dead object that is tenured brings a full collection nearer.
-	s.Next.Tenure = s.Incremental && s.Next.Depth == Nursery && !s.Next.Age && s.nursery.tenures() && s.firstRoom > s.Used/16
+	s.Next.Tenure = s.Incremental && s.Next.Depth == Nursery && !s.Next.Age && s.nursery.tenures() && roomy
 }
 
 // Full returns the order for a collection of everything in one pause. It compacts if

@@ -59,6 +59,8 @@ type Strategy struct {
 	Walkable bool
 }
 
+func (s Strategy) nursery() bool { return s.Fresh && s.Borrower == block.Mutator }
+
 // A Bump allocates through the holes of one block, and on into the blocks that
 // follow if it can get them.
 type Bump struct {

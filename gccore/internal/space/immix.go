@@ -40,12 +40,20 @@ type Immix struct {
 // An entry is a block and its free map: the lines that have no old object. It stays
 // valid while the block's marks are being rebuilt.
 type entry struct {
-	block block.Block
-	holes block.LineSet
+	block   block.Block
+	holes   block.LineSet
+	nursery bool // a mutator that prefers empty blocks had it last
 }
 
-// lists sorts blocks by their longest hole. The last has the full ones.
-type lists [holeClasses + 1][]entry
+// lists sorts blocks by their longest hole, with two more lists after those.
+type lists [holeClasses + 2][]entry
+
+const (
+	// Mostly empty blocks in which young objects had to stay, as pinned ones do. They go on
+	// serving as the nursery, or each such object could come to keep a whole block.
+	nurseryBlocks = holeClasses + iota
+	fullBlocks
+)
 
 // NewImmix returns an empty space. If it moves all its objects, it is a semispace,
 // and mutators leave room for the copies.
@@ -70,65 +78,77 @@ func (s *Immix) Alloc(b *Bump, size int, how Strategy) raw.Addr {
 }
 
 func (s *Immix) refill(b *Bump, size int, how Strategy) bool {
-	s.mu.Lock()
-	var run block.Run
-	ok := false
-	if how.Fresh && (how.Borrower != block.Mutator || s.Roomy()) {
-		run, ok = s.takeFresh(b, size, how)
-	}
-	if !ok && how.Borrower != block.Compactor {
-		if s.takeHoles(b, size, how) {
-			s.mu.Unlock()
-			return true
-		}
-		run, ok = s.takeFresh(b, size, how)
-	}
-	s.mu.Unlock()
-	if ok {
+	run, ok := s.take(b, size, how)
+	if run.Blocks > 0 {
 		b.adopt(run, how) // zeroes, so it runs outside the lock
 	}
 	return ok
 }
 
-// takeHoles gives b the block whose longest hole fits most tightly, which leaves the
-// long holes to the objects that need them.
-func (s *Immix) takeHoles(b *Bump, size int, how Strategy) bool {
+// take gives b the holes of a block, or returns empty blocks for it.
+func (s *Immix) take(b *Bump, size int, how Strategy) (block.Run, bool) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if how.nursery() && len(s.swept[nurseryBlocks]) > 0 {
+		return block.Run{}, s.takeFrom(nurseryBlocks, b, how)
+	}
+	if how.Fresh && (how.Borrower != block.Mutator || s.Roomy()) {
+		if run, ok := s.takeFresh(b, size, how); ok || how.Borrower == block.Compactor {
+			return run, ok
+		}
+	}
+	if class, ok := s.findHoles(size); ok && s.takeFrom(class, b, how) {
+		return block.Run{}, true
+	}
+	return s.takeFresh(b, size, how)
+}
+
+// findHoles returns the list whose holes fit most tightly, which leaves the long holes to the
+// objects that need them.
+func (s *Immix) findHoles(size int) (class int, ok bool) {
 	least := bits.Len(uint(linesFor(size) - 1))
 	for swept := 0; least < holeClasses; swept++ {
 		for class := least; class < holeClasses; class++ {
-			list := &s.swept[class]
-			if len(*list) == 0 {
-				continue
+			if len(s.swept[class]) > 0 {
+				return class, true
 			}
-			if how.Borrower == block.Mutator && !s.Spend((*list)[len(*list)-1].holes.Len()*block.LineSize) {
-				return false
-			}
-			e := pop(list)
-			s.active = append(s.active, e)
-			b.block, b.holes, b.dirty = e.block, e.holes, true
-			for how.Walkable && e.holes != (block.LineSet{}) {
-				begin, _ := e.holes.TakeHole(1)
-				e.block.Line(begin).SetHeader(0)
-			}
-			return true
+		}
+		if size <= raw.MaxSmall && len(s.swept[nurseryBlocks]) > 0 {
+			return nurseryBlocks, true
 		}
 		if swept == sweepAhead || !s.sweepOne() {
 			break
 		}
 	}
-	return false
+	return 0, false
+}
+
+func (s *Immix) takeFrom(class int, b *Bump, how Strategy) bool {
+	list := &s.swept[class]
+	if how.Borrower == block.Mutator && !s.Spend((*list)[len(*list)-1].holes.Len()*block.LineSize, b.block == 0) {
+		return false
+	}
+	e := pop(list)
+	e.nursery = how.nursery()
+	s.active = append(s.active, e)
+	b.block, b.holes, b.dirty = e.block, e.holes, true
+	for how.Walkable && e.holes != (block.LineSet{}) {
+		begin, _ := e.holes.TakeHole(1)
+		e.block.Line(begin).SetHeader(0)
+	}
+	return true
 }
 
 // takeFresh borrows empty blocks. For an object of some size it asks for those that
 // follow the current hole, so that the rest of the hole is not lost.
 func (s *Immix) takeFresh(b *Bump, size int, how Strategy) (block.Run, bool) {
-	loan := block.Loan{Borrower: how.Borrower, Blocks: blocksFor(size)}
+	loan := block.Loan{Borrower: how.Borrower, Blocks: blocksFor(size), First: b.block == 0}
 	if b.atEdge() && (size > block.LineSize || how.Borrower == block.Compactor) {
 		loan.After, loan.BlocksAfter = b.block, blocksFor(size-int(b.block.End()-b.Next))
 	}
 	run, ok := s.Take(loan)
 	for i := range run.Blocks {
-		s.active = append(s.active, entry{run.Block + block.Block(i*block.Size), block.AllLines()})
+		s.active = append(s.active, entry{run.Block + block.Block(i*block.Size), block.AllLines(), how.nursery()})
 	}
 	return run, ok
 }
@@ -168,15 +188,17 @@ func (s *Immix) SweepYoung(fate Fate) {
 // file gives a block its new free map, and puts it in the list for that.
 func (s *Immix) file(e entry, holes block.LineSet) {
 	s.lines += e.holes.Len() - holes.Len()
-	class := holeClasses
+	class := fullBlocks
 	switch {
 	case holes == block.AllLines():
 		s.Release(e.block)
 		return
 	case holes != block.LineSet{}:
-		class = holes.HoleClass()
+		if class = holes.HoleClass(); e.nursery && holes.Len() >= block.Lines/2 && block.LineSize<<class >= raw.MaxSmall {
+			class = nurseryBlocks
+		}
 	}
-	s.swept[class] = append(s.swept[class], entry{e.block, holes})
+	s.swept[class] = append(s.swept[class], entry{e.block, holes, e.nursery})
 	for s.Poisons() && holes.Len() > 0 {
 		begin, end := holes.TakeHole(1)
 		e.block.Line(begin).Poison((end - begin) * block.LineSize)

@@ -67,7 +67,7 @@ func (s *MarkSweep) Alloc(b *Buffers, size int) raw.Addr {
 			return o
 		}
 		class := classOf(size)
-		next, ok := s.refill(class)
+		next, ok := s.refill(class, b.cells[class].end == 0)
 		if !ok {
 			return 0
 		}
@@ -92,16 +92,16 @@ func (b *Buffers) tryCell(size int) raw.Addr {
 	return 0
 }
 
-func (s *MarkSweep) refill(class int) (block.Block, bool) {
+func (s *MarkSweep) refill(class int, first bool) (block.Block, bool) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if list := &s.partial[class]; len(*list) > 0 {
-		if !s.Spend(block.Size - (*list)[len(*list)-1].live) {
+		if !s.Spend(block.Size-(*list)[len(*list)-1].live, first) {
 			return 0, false
 		}
 		return pop(list).Block, true
 	}
-	run, ok := s.Take(block.Loan{Borrower: block.Mutator, Blocks: 1})
+	run, ok := s.Take(block.Loan{Borrower: block.Mutator, Blocks: 1, First: first})
 	if !ok {
 		return 0, false
 	}

@@ -23,7 +23,7 @@ func (d *planDelegate) mark(w *worker) {
 	t, uncommon := d.t, d.uncommon()
 	stack, top, layouts, survived := &w.stack, w.top, t.Layouts, 0
 	var batch [batchSize]raw.Addr
-	for budget, n := stepSize, 0; ; {
+	for budget, n := t.quantum, 0; ; {
 		var o raw.Addr
 		switch {
 		case n > 0:
@@ -36,7 +36,7 @@ func (d *planDelegate) mark(w *worker) {
 			top, budget = top-1, budget-1
 			o = stack[top%stackSize]
 		default:
-			taken := min(top, batchSize)
+			taken := min(top, batchSize, t.quantum)
 			top, budget = top-taken, budget-taken
 			n = w.warm(&batch, stack[top:][:taken])
 			continue

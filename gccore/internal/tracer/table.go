@@ -82,7 +82,7 @@ func (d *tableDelegate) MayMoveObjects() bool { return d.t.Target != nil }
 func (*tableDelegate) PostScanObject(o object.Ref) { space.MarkExtent(raw.Addr(o)) }
 
 func (d *tableDelegate) traceEdges(w *worker) {
-	for n := min(w.top, stepSize); n > 0; n-- {
+	for n := min(w.top, d.t.quantum); n > 0; n-- {
 		w.top--
 		edge := w.stack[w.top]
 		if !d.t.bySlot() {

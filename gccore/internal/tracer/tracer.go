@@ -119,7 +119,8 @@ type Tracer struct {
 	background       bool       // and mutators are running
 	visited          func(old object.Ref)
 
-	budget atomic.Int64 // the bytes that workers may still trace
+	quantum int          // edges or objects in a step
+	budget  atomic.Int64 // the bytes that workers may still trace
 }
 
 // An Engine is a delegate that can also follow edges.
@@ -127,13 +128,13 @@ type Engine interface {
 	trace.TracingDelegate
 
 	begin()
-	// traceEdges follows about stepSize edges from the top of w's stack.
+	// traceEdges follows about a quantum of edges from the top of w's stack.
 	traceEdges(w *worker)
 }
 
 // New returns a tracer with the plan delegate, or the space-table one.
 func New(pool *block.Pool, crew *work.Crew, faults *Faults, spaceTable bool) *Tracer {
-	t := &Tracer{pool: pool, owner: pool.Owner(), crew: crew, faults: faults, youngAge: raw.AgedA, oldAge: raw.AgedA}
+	t := &Tracer{pool: pool, owner: pool.Owner(), crew: crew, faults: faults, quantum: stepSize, youngAge: raw.AgedA, oldAge: raw.AgedA}
 	t.backlog.init(pool)
 	t.help = func(id int) { t.Region("gc worker", t.workers[id].help) }
 	if t.Engine = (&planDelegate{t: t}); spaceTable {
@@ -256,6 +257,7 @@ func (t *Tracer) trace(budget int, helpersNear bool) (done bool) {
 		solo /= 8
 	}
 	t.budget.Store(int64(budget))
+	t.quantum = min(1+budget/(4*raw.WordSize), stepSize)
 	for steps, until := 0, w.traced+budget; w.traced < until; steps++ {
 		if steps >= solo && (w.canShare() || t.backlog.pending()) && t.canRecruit() {
 			t.budget.Store(int64(until - w.traced))

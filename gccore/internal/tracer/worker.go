@@ -138,7 +138,7 @@ func (w *worker) step() bool {
 		if w.tracer.background {
 			w.deferCallbacks()
 		}
-		w.objects.run(stepSize)
+		w.objects.run(w.tracer.quantum)
 	default:
 		return w.refill()
 	}

@@ -3,6 +3,7 @@
 package vmem
 
 import (
+	"os"
 	"unsafe"
 
 	"golang.org/x/sys/unix"
@@ -18,7 +19,7 @@ const (
 // reserve maps more than it needs, and unmaps both ends. Regions of whole alignments
 // then tend to touch, and the system merges them into one mapping.
 func reserve(size, align int) (Region, error) {
-	padded := size + align - PageSize
+	padded := size + align - os.Getpagesize()
 	p, err := unix.MmapPtr(-1, 0, nil, uintptr(padded), protection, anonymous)
 	if err != nil {
 		return Region{}, err

@@ -1,0 +1,180 @@
+package gccore_test
+
+import (
+	"fmt"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"example.com/weft.git/gccore"
+	"example.com/weft.git/taskapi"
+)
+
+// Each job does n steps, and returns how many things its callbacks were asked for.
+func TestWorkOnRootsAndCallbacksGrowsWithTheJob(t *testing.T) {
+	for name, job := range map[string]func(f *fixture, n int) int{
+		"deep stack": func(f *fixture, n int) (work int) {
+			var stack []gccore.Word
+			must(f.heap.AddRoots(gccore.Roots{Stack: func() []gccore.Word { work += len(stack); return stack }}))
+			for range n {
+				stack = append(stack, 0)
+				f.newNode(0)
+			}
+			return work
+		},
+		"many stacks": func(f *fixture, n int) (work int) {
+			for range n / 10 {
+				must(f.heap.AddRoots(gccore.Roots{Stack: func() []gccore.Word { work++; return nil }}))
+				f.churn(320)
+			}
+			return work
+		},
+		"growing host value": func(f *fixture, n int) (work int) {
+			var children []gccore.Ref
+			host := must(gccore.DefineHost(f.heap, gccore.HostSpec[int]{Scan: func(_ int, visit func(gccore.Ref) gccore.Ref) {
+				for i := range children {
+					children[i] = visit(children[i])
+				}
+				work += len(children)
+			}}))
+			holder := f.Root(must(host.Wrap(f.Mutator, 0, 0)))
+			for range n {
+				f.newNode(0)
+				children = append(children, holder.Get())
+				f.Touch(holder.Get())
+			}
+			return work
+		},
+	} {
+		for _, plan := range []gccore.Plan{gccore.GenImmix, gccore.Immix} {
+			n := size(2_000_000, 200_000)
+			assert.Less(t, job(newFixture(t, gccore.Options{Plan: plan}), n), 5*n, "%s, %v", name, plan)
+		}
+	}
+}
+
+func TestManyMutatorsThatEachAllocateCauseFewCollections(t *testing.T) {
+	var collections []int
+	for _, n := range []int{500, 5000} {
+		f := newFixture(t, gccore.Options{})
+		var nest func(f *fixture, left int)
+		nest = func(f *fixture, left int) {
+			if f.newNode(0); left > 0 {
+				f.Blocking(func() {
+					other := f.sibling("")
+					defer other.Close()
+					nest(other, left-1)
+				})
+			}
+		}
+		nest(f, n)
+		collections = append(collections, f.heap.Stats().Collections)
+	}
+	assert.Less(t, collections[1], 10*collections[0], "each collection looks at every mutator")
+}
+
+func TestATinyHeapWrapsManyValuesBetweenCollections(t *testing.T) {
+	eachPlan(t, gccore.Options{}, func(t *testing.T, f *fixture) {
+		host, text := must(gccore.DefineHost(f.heap, gccore.HostSpec[int]{})), f.define(gccore.LayoutSpec{})
+		for i := range 20_000 {
+			must(f.AllocString(text, "a name"))
+			must(host.Wrap(f.Mutator, i, 16))
+		}
+		assert.Less(t, f.heap.Stats().Collections, 200)
+	})
+}
+
+// churnTable replaces the small trees in a table of so many bytes, and makes others that die
+// at once, until done.
+func (f *fixture) churnTable(bytes int, done func() bool) {
+	const depth = 4
+	n := bytes / (32 * (2<<depth - 1))
+	table := f.Root(must(f.AllocSized(f.node, n, 0)))
+	for i := 0; i < n || !done(); i++ {
+		tree := f.newTree(f.node, depth)
+		f.Store(table.Get(), i*7919%n, tree)
+		f.churn(2000)
+	}
+	for i := range n {
+		require.Equal(f.t, 2<<depth-1, treeSize(table.Get().Get(i)))
+	}
+}
+
+func TestALargeHeapIsNeverCollectedInOnePause(t *testing.T) {
+	const live = 24 << 20
+	if testing.Short() {
+		t.Skip("needs a large heap")
+	}
+	for _, limit := range []int{0, 3 * live, live * 5 / 4} {
+		for _, threads := range []int{1, 2} {
+			t.Run(fmt.Sprintf("limit=%d,threads=%d", limit>>20, threads), func(t *testing.T) {
+				cycles := 0
+				f := newFixture(t, gccore.Options{Limit: limit, Tasks: taskapi.NewGoroutines(threads), OnCollect: func(c gccore.CollectionStats) {
+					if c.Concurrent {
+						cycles++
+					} else {
+						assert.LessOrEqual(t, c.Survived, 13<<20, "%+v", c)
+					}
+					if limit > 0 {
+						assert.LessOrEqual(t, c.Committed, limit)
+					}
+				}})
+				f.churnTable(live, func() bool { return cycles >= 8 })
+				assert.Less(t, f.heap.Stats().Committed, 4*live)
+			})
+		}
+	}
+}
+
+func TestASerialHeapCollectsAtTheSamePointsInEveryRun(t *testing.T) {
+	var runs [2][]gccore.CollectionStats
+	for i := range runs {
+		cycles := 0
+		f := newFixture(t, gccore.Options{Tasks: taskapi.Serial{}, OnCollect: func(c gccore.CollectionStats) {
+			if c.Pause, c.Committed, c.Used = 0, 0, 0; c.Concurrent {
+				cycles++
+			}
+			runs[i] = append(runs[i], c)
+		}})
+		f.churnTable(6<<20, func() bool { return cycles >= size(3, 1) })
+	}
+	assert.Equal(t, runs[0], runs[1])
+}
+
+func TestSurvivorsThatDieSoonAfterAreSeldomPromoted(t *testing.T) {
+	survived := map[bool]int{}
+	f := newFixture(t, gccore.Options{OnCollect: func(c gccore.CollectionStats) {
+		if c.Kind == gccore.Nursery {
+			survived[c.Aged] += c.Survived
+		}
+	}})
+	f.newList(2 << 20 / 32)
+	require.NoError(t, f.Collect())
+	for range 2 {
+		clear(survived)
+		for range size(2000, 500) {
+			scope := f.Scope()
+			f.newList(2000)
+			scope.Close()
+		}
+	}
+	assert.Greater(t, survived[true], 4*survived[false])
+}
+
+// Each node that leaves the queue keeps its link, so one dead old node leads to all the young.
+func TestAQueueIsNotCopiedWhole(t *testing.T) {
+	const nodes = 4_000_000
+	traced := 0
+	f := newFixture(t, gccore.Options{OnCollect: func(c gccore.CollectionStats) { traced += c.Survived }})
+	head := f.Root(f.newNode(0))
+	tail := f.Root(head.Get())
+	for i := range size(nodes, nodes/2) {
+		o := f.newNode(i)
+		f.Store(tail.Get(), 0, o)
+		if tail.Set(o); i >= 10_000 {
+			head.Set(head.Get().Get(0))
+		}
+	}
+	assert.Less(t, traced, 32*nodes/3)
+}

@@ -1,0 +1,94 @@
+package block
+
+import (
+	"math/rand/v2"
+	"slices"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"example.com/weft.git/gccore/internal/raw"
+	"example.com/weft.git/gccore/internal/vmem"
+)
+
+// Memory is given back only in whole pages, so with large ones a pool must count those.
+func TestLoansAreZeroOrDirtyAndWithinTheLimitWithPagesOfAnySize(t *testing.T) {
+	const limit = 6 << 20
+	defer func(size int) { vmem.PageSize = size }(vmem.PageSize)
+	for _, vmem.PageSize = range []int{vmem.PageSize, 64 << 10, 256 << 10} {
+		pool, r := NewPool(limit, false), rand.New(rand.NewPCG(1, 1))
+		account := pool.Open(false)
+		var lent []Block
+		refused := 0
+		for range 3000 {
+			if run, ok := account.Take(Loan{Borrower: Collector, Blocks: 1 + r.IntN(5)}); !ok {
+				refused++
+			} else {
+				for i := range run.Blocks {
+					b := run.Block + Block(i*Size)
+					require.True(t, run.Dirty || b.Line(0).Load() == 0)
+					b.Line(0).Store(uint64(b))
+					lent = append(lent, b)
+				}
+			}
+			for n := r.IntN(6); n > 0 && len(lent) > 0; n-- {
+				i := r.IntN(len(lent))
+				require.EqualValues(t, lent[i], lent[i].Line(0).Load(), "a neighbour's page went back")
+				account.Release(lent[i])
+				lent = slices.Delete(lent, i, i+1)
+			}
+			pool.Trim(r.IntN(2 * limit))
+			require.LessOrEqual(t, pool.Usage().Committed, limit)
+			for _, c := range pool.memory.chunks {
+				require.Equal(t, pool.memory.pages(c.committed), c.committed)
+			}
+		}
+		assert.Positive(t, refused)
+		pool.Reset()
+	}
+}
+
+func TestAddressSpaceFollowsTheLimit(t *testing.T) {
+	for _, limit := range []int{256 << 10, 700 << 10, 3 << 20, 40 << 20} {
+		pool := NewPool(limit, false)
+		account := pool.Open(false)
+		for ok := true; ok; {
+			_, ok = account.Take(Loan{Borrower: Collector, Blocks: 1})
+		}
+		assert.NoError(t, pool.Refusal(), "it was the limit that refused")
+		assert.Greater(t, account.Lent(), limit*8/10)
+		reserved := 0
+		for _, region := range pool.memory.regions.list() {
+			reserved += region.Size
+		}
+		assert.LessOrEqual(t, reserved, 2*limit)
+		pool.Reset()
+	}
+}
+
+func TestAnArrayKeepsItsContentsAndIsChargedForItsSize(t *testing.T) {
+	pool, r := NewPool(0, false), rand.New(rand.NewPCG(1, 1))
+	defer pool.Reset()
+	var array []byte
+	for round := range 200 {
+		kept, size := len(array), r.IntN(1<<r.IntN(23))
+		array = pool.Resize(array, size)
+		require.GreaterOrEqual(t, len(array), size)
+		require.Equal(t, len(array), pool.Usage().Charged)
+		for i := 0; i < len(array); i += 1000 {
+			if i < min(kept, size) && array[i] != byte(round-1) {
+				t.Fatalf("round %d lost byte %d", round, i)
+			}
+			array[i] = byte(round)
+		}
+		pool.Trim(r.IntN(2) << 30)
+	}
+	pool.Resize(array, 0)
+	assert.Zero(t, pool.Usage().Committed)
+}
+
+func TestTheDescriptorFitsInTheUnusedMarks(t *testing.T) {
+	var pair [2]descriptor
+	assert.LessOrEqual(t, int(raw.AddrOf(&pair[1])-raw.AddrOf(&pair[0])), len(Marks{})*raw.WordSize)
+}

@@ -1,0 +1,174 @@
+package pacer
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+)
+
+var (
+	simple      = Traits{Collects: true}
+	incremental = Traits{Collects: true, Generational: true, Incremental: true}
+)
+
+func full(live int) Outcome { return Outcome{Depth: Full, Swept: true, Survived: live, Used: live} }
+
+func holding(t Traits, limit, live int) State { return New(t, limit).After(Order{}, full(live)) }
+
+// run has the nursery collections that s asks for find what survive says of their size.
+func (s State) run(n int, survive func(allocated int) int, seen func(State)) State {
+	for range n {
+		o := Outcome{Allocated: s.Allowance, Aged: s.Next.Age, Tenured: s.Next.Tenure, Survived: survive(s.Allowance), Used: s.Used}
+		s = s.After(s.Next, o)
+		seen(s)
+	}
+	return s
+}
+
+func TestHowMuchAHeapMayGrow(t *testing.T) {
+	with := func(live int, change func(*Outcome)) Outcome {
+		o := full(live)
+		change(&o)
+		return o
+	}
+	for name, c := range map[string]struct {
+		traits Traits
+		limit  int
+		found  Outcome
+		want   int
+	}{
+		"empty":                  {simple, 0, full(0), 64 * kib},
+		"small":                  {simple, 0, full(mib), 8 * mib},
+		"large":                  {simple, 0, full(1000 * mib), 1000 * mib},
+		"large and generational": {incremental, 0, full(1000 * mib), 532 * mib},
+		"under a far limit":      {simple, 1000 * mib, full(100 * mib), 200 * mib},
+		"under a near one":       {simple, 150 * mib, full(100 * mib), 50 * mib},
+		"with a copy reserve":    {simple, 250 * mib, with(100*mib, func(o *Outcome) { o.Reserve = 100 * mib }), 50 * mib},
+		"mostly held softly":     {simple, 0, with(100*mib, func(o *Outcome) { o.Discounted = 80 * mib }), 20 * mib},
+		"with many roots":        {simple, 0, with(0, func(o *Outcome) { o.Overhead = 10 * mib }), 80 * mib},
+		"with four mutators":     {simple, 0, with(0, func(o *Outcome) { o.Mutators = 4 }), 8 * mib},
+	} {
+		s := New(c.traits, c.limit).After(Order{}, c.found)
+		assert.Equal(t, c.want, s.ceiling-s.Used, name)
+	}
+}
+
+func TestAHeapShrinksSlowlyUnlessAsked(t *testing.T) {
+	s := holding(simple, 0, 400*mib)
+	assert.Equal(t, 600*mib, s.After(Order{Requested: true}, full(0)).ceiling)
+	assert.Equal(t, minSlack, s.After(Order{Requested: true, Shrink: true}, full(0)).Footprint)
+}
+
+func TestHowTheNurserySettles(t *testing.T) {
+	for name, c := range map[string]struct {
+		survive func(allocated int) int
+		size    int
+		tenure  bool
+	}{
+		"nothing survives":          {func(int) int { return 0 }, minNursery, false},
+		"the last 100 KiB do":       {func(int) int { return 100 * kib }, 3200 * kib, false},
+		"the last 2 MiB do":         {func(n int) int { return min(n, 2*mib) }, maxNursery, false},
+		"a tenth does, at any size": {func(n int) int { return n / 10 }, minNursery, false},
+		"everything does, likewise": {func(n int) int { return n }, tenuredNursery, true},
+	} {
+		settled := 0
+		holding(incremental, 0, 1<<30).run(1000, c.survive, func(s State) {
+			if s.Allowance == c.size && s.Next.Tenure == c.tenure {
+				settled++
+			}
+		})
+		assert.Greater(t, settled, 900, name)
+	}
+}
+
+func TestAgingIsGivenUpWhereSurvivorsLiveOn(t *testing.T) {
+	for resurvived, wantMostly := range map[int]bool{0: true, 10 * kib: false} {
+		s, aged := holding(incremental, 0, 1<<30), 0
+		for range 1000 {
+			o := Outcome{Allocated: s.Allowance, Aged: s.Next.Age, Survived: 10 * kib, Used: s.Used}
+			if s.last.Aged {
+				o.Survived, o.Resurvived = o.Survived+resurvived, resurvived
+				aged++
+			}
+			s = s.After(s.Next, o)
+		}
+		assert.Equal(t, wantMostly, aged > 900)
+		assert.Equal(t, !wantMostly, aged < 50)
+	}
+}
+
+func TestTheCheaperKindOfCollectionIsChosen(t *testing.T) {
+	for live, want := range map[int]Depth{600 * kib: Full, 100 * mib: Nursery} {
+		s := holding(incremental, 0, live).run(1, func(n int) int { return n }, func(State) {})
+		assert.Equal(t, want, s.Next.Depth, live)
+	}
+}
+
+// The heap promotes a tenth of what it allocates, and all that it holds is alive.
+func TestACycleEndsBeforeTheRoomDoesInShortSlices(t *testing.T) {
+	for _, limit := range []int{1100 * mib, 2000 * mib} {
+		for _, lastLive := range []int{1000 * mib, 500 * mib} {
+			s := holding(incremental, limit, 1000*mib)
+			s.fullCost = lastLive
+			marked, work := 0, 0
+			for work == 0 || marked < work {
+				o := Outcome{Allocated: s.Allowance, Survived: s.Allowance / 10, Used: s.Used + s.Allowance/10}
+				if s.Next.Mark {
+					work = s.Used
+				}
+				if work > 0 {
+					o.Phase, o.Sliced = Marking, s.Next.Slice(marked)
+					require.LessOrEqual(t, o.Sliced, maxSlice)
+					marked += o.Sliced
+					o.Marked = marked
+				}
+				require.Equal(t, Nursery, s.Next.Depth)
+				s = s.After(s.Next, o)
+				require.Less(t, s.Used, limit)
+			}
+		}
+	}
+}
+
+func TestWhatIsTriedBeforeAnAllocationFails(t *testing.T) {
+	const limit = 64 * mib
+	lastResort := func(d Depth) Order { return Order{Depth: d, LastResort: true} }
+	for name, c := range map[string]struct {
+		hooked bool
+		holes  int
+		want   []Order
+	}{
+		"dense":      {false, 0, []Order{{Depth: Full}, lastResort(Full)}},
+		"fragmented": {false, 8 * mib, []Order{{Depth: Full}, {Depth: Compact}, lastResort(Full), lastResort(Compact)}},
+		"hooked":     {true, 0, []Order{{Depth: Full}, {Depth: Full, round: 1}, {Depth: Full, LastResort: true, round: 1}}},
+	} {
+		s := holding(Traits{Collects: true, Generational: true, Hooked: c.hooked}, limit, limit)
+		s = s.After(Order{}, Outcome{Used: limit})
+		var tried []Order
+		for order, more := s.Escalate(Order{}); more; order, more = s.Escalate(order) {
+			o := full(limit)
+			o.Depth, o.Holes = order.Depth, c.holes
+			s, tried = s.After(order, o), append(tried, order)
+		}
+		assert.Equal(t, c.want, tried, name)
+	}
+	s := holding(incremental, limit, limit/2).After(Order{Mark: true}, Outcome{Phase: Marking, Used: limit})
+	order, _ := s.Escalate(Order{})
+	assert.True(t, order.Hurry, "a cycle is finished first")
+}
+
+func TestAHeapWithTooLittleRoomRunsOutOfCredit(t *testing.T) {
+	const limit = 100 * mib
+	for room, wantStarved := range map[int]bool{64 * kib: true, mib: true, 3 * mib: false} {
+		s, collections := holding(simple, limit, limit-room).Failed(), 0
+		for ; collections < 1000 && s.Enough(); collections++ {
+			o := full(limit - room)
+			o.Allocated = room
+			s = s.After(s.Next, o)
+		}
+		assert.Equal(t, wantStarved, collections < 10, room)
+		assert.Greater(t, collections, 3, "a handler gets a few")
+		assert.True(t, s.After(s.Next, full(limit/2)).Enough(), "and the heap goes on once half is dropped")
+	}
+}

@@ -1,0 +1,266 @@
+package suite
+
+import (
+	"errors"
+	"io"
+	"math/rand/v2"
+
+	"example.com/weft.git/gccore"
+	"example.com/weft.git/refproc"
+)
+
+// A hog is a guest that takes all the memory it can, in one way, under default settings.
+type hog struct {
+	*gccore.Mutator
+	*refproc.Processor
+	heap       *gccore.Heap
+	limit      int
+	node, atom *gccore.Layout
+	list       gccore.Local // of nodes, linked by slot 0
+	random     *rand.Rand
+}
+
+func newHog(limit int) *hog {
+	heap := must(gccore.New(gccore.Options{Limit: limit}))
+	g := &hog{heap: heap, limit: limit, random: rand.New(rand.NewPCG(1, 1))}
+	g.node, g.atom = must(heap.Define(gccore.LayoutSpec{Slots: 2})), must(heap.Define(gccore.LayoutSpec{}))
+	g.Processor, g.Mutator = must(refproc.New(heap, refproc.Options{})), must(heap.NewMutator("hog"))
+	g.list = g.Root(gccore.Nil)
+	return g
+}
+
+// exhaust repeats step until it panics because the heap is full.
+func (g *hog) exhaust(step func()) {
+	defer g.Scope().Close()
+	if err := catch(func() {
+		for {
+			step()
+		}
+	}); !errors.Is(err, gccore.ErrOutOfMemory) {
+		panic(err)
+	}
+}
+
+// keep puts an object in a new node of the list. It may collect.
+func (g *hog) keep(o gccore.Ref) {
+	defer g.Scope().Close()
+	root, n := g.Root(o), must(g.Alloc(g.node))
+	n.Init(0, g.list.Get())
+	n.Init(1, root.Get())
+	g.list.Set(n)
+}
+
+func (g *hog) fill() { g.exhaust(func() { g.keep(gccore.Nil) }) }
+
+// dropAndRefill shows whether what held the last guest's memory has let go of it.
+func (g *hog) dropAndRefill() {
+	g.list.Set(gccore.Nil)
+	g.fill()
+}
+
+// thin unlinks all but every nth node.
+func (g *hog) thin(n int) {
+	for o := g.list.Get(); o != gccore.Nil; o = o.Get(0) {
+		next := o
+		for i := 0; i < n && next != gccore.Nil; i++ {
+			next = next.Get(0)
+		}
+		g.Store(o, 0, next)
+	}
+}
+
+// buffer returns an object whose pages are all in use. It may collect.
+func (g *hog) buffer(bytes int) gccore.Ref {
+	o := must(g.AllocSized(g.atom, 0, bytes))
+	touch(o.Bytes())
+	return o
+}
+
+func touch(b []byte) []byte {
+	for i := 0; i < len(b); i += 1024 {
+		b[i] = 1
+	}
+	return b
+}
+
+func (g *hog) queue() gccore.Local { return g.Root(must(g.NewQueue(g.Mutator, refproc.InOrder))) }
+
+// chain links keys so that each is reached only through the one that is made after it.
+func (g *hog) chain(link func(key, value gccore.Word)) {
+	key := g.Root(must(g.Alloc(g.atom)))
+	g.exhaust(func() {
+		next := must(g.Alloc(g.atom))
+		last := key.Get()
+		key.Set(next)
+		link(gccore.Word(next), gccore.Word(last))
+	})
+	check(g.Collect())
+}
+
+// wide fills an array of half the limit with objects that have children.
+func (g *hog) wide(l *gccore.Layout) {
+	n := g.limit / 2 / 8
+	array, i := g.Root(must(g.AllocSized(l, n, 0))), 0
+	g.exhaust(func() {
+		o := must(g.Alloc(g.node))
+		g.Store(array.Get(), i%n, o)
+		i++
+	})
+	check(g.Collect())
+}
+
+func scanEverySlot(o gccore.Ref, visit func(gccore.Ref) gccore.Ref) {
+	for i := range o.Len() {
+		o.Init(i, visit(o.Get(i)))
+	}
+}
+
+var hogs = map[string]func(*hog){
+	"list": (*hog).fill,
+	"walk": func(g *hog) {
+		g.fill()
+		check(g.Walk(func(gccore.Ref) {}))
+		check(g.WriteProfile(io.Discard))
+	},
+	// Each node leaves a child on the mark stack.
+	"comb": func(g *hog) { g.exhaust(func() { g.keep(must(g.Alloc(g.node))) }) },
+	"stores": func(g *hog) {
+		g.fill()
+		for range 1 << 12 {
+			g.list.Set(g.list.Get().Get(0))
+		}
+		check(g.Collect())
+		young := must(g.Alloc(g.atom))
+		for o := g.list.Get(); o != gccore.Nil; o = o.Get(0) {
+			g.Store(o, 1, young)
+			g.Touch(o)
+		}
+		check(g.CollectNursery())
+	},
+	"array":         func(g *hog) { g.wide(g.node) },
+	"wide-callback": func(g *hog) { g.wide(must(g.heap.Define(gccore.LayoutSpec{Scan: scanEverySlot}))) },
+	"compaction": func(g *hog) {
+		for _, bytes := range []int{100, 5000, 70_000, g.limit / 20} {
+			g.exhaust(func() { g.keep(g.buffer(bytes)) })
+			g.thin(2)
+		}
+		g.fill()
+	},
+	"hashes": func(g *hog) {
+		for range 3 {
+			g.exhaust(func() {
+				o := must(g.Alloc(g.atom))
+				gccore.Hash(o)
+				g.keep(o)
+			})
+			g.thin(2)
+		}
+	},
+	"buffers": func(g *hog) {
+		ring := g.Root(must(g.AllocSized(g.node, 4, 0)))
+		for i := range 300 {
+			o := g.buffer(g.random.IntN(g.limit / 6))
+			g.Store(ring.Get(), i%4, o)
+		}
+		g.fill()
+	},
+
+	"scopes": func(g *hog) {
+		g.exhaust(func() {
+			for range 100 {
+				g.RootWord(gccore.Encoding{Mask: 1}, gccore.Word(g.Root(gccore.Nil).Get()))
+			}
+			must(g.Alloc(g.atom))
+		})
+		g.fill()
+	},
+	"globals": func(g *hog) {
+		g.exhaust(func() { must(g.NewGlobal(gccore.Nil)) })
+		check(g.Collect())
+	},
+	"released-globals": func(g *hog) {
+		g.exhaust(func() { g.keep(g.buffer(g.limit / 16)) })
+		g.list.Set(g.list.Get().Get(0))
+		for range 500_000 {
+			must(g.NewGlobal(gccore.Nil)).Release()
+		}
+	},
+	"pins":      func(g *hog) { g.exhaust(func() { check(g.Pin(must(g.Alloc(g.atom)))) }) },
+	"immortals": func(g *hog) { g.exhaust(func() { must(g.AllocImmortal(g.atom, 0, 0)) }) },
+	"pinners": func(g *hog) {
+		l := must(g.heap.Define(gccore.LayoutSpec{Slots: 1, Pinning: true, Scan: func(o gccore.Ref, visit func(gccore.Ref) gccore.Ref) { visit(o.Get(0)) }}))
+		g.exhaust(func() {
+			o := must(g.Alloc(l))
+			o.Init(0, g.list.Get())
+			g.list.Set(o)
+		})
+		g.dropAndRefill()
+	},
+	"hosts": func(g *hog) {
+		host := must(gccore.DefineHost(g.heap, gccore.HostSpec[int]{}))
+		g.exhaust(func() { g.keep(must(host.Wrap(g.Mutator, 1, 0))) })
+		g.dropAndRefill()
+	},
+	"host-values": func(g *hog) {
+		const size = 16 << 10
+		host := must(gccore.DefineHost(g.heap, gccore.HostSpec[[]byte]{}))
+		for range 3 {
+			g.exhaust(func() { g.keep(must(host.Wrap(g.Mutator, touch(make([]byte, size)), size))) })
+			g.thin(2)
+		}
+		g.dropAndRefill()
+	},
+
+	"weak": func(g *hog) {
+		g.exhaust(func() { g.keep(must(g.NewReference(g.Mutator, refproc.Weak, gccore.Word(g.list.Get())))) })
+		g.dropAndRefill()
+	},
+	"soft-chain": func(g *hog) {
+		for range g.limit / 16 {
+			g.list.Set(must(g.NewReference(g.Mutator, refproc.Soft, gccore.Word(g.list.Get()))))
+		}
+	},
+	"ephemeron-chain": func(g *hog) {
+		g.chain(func(key, value gccore.Word) { g.keep(must(g.NewEphemeron(g.Mutator, key, value))) })
+	},
+	"table-chain": func(g *hog) {
+		table := g.Root(must(g.NewWeakKeyTable(g.Mutator)))
+		g.chain(func(key, value gccore.Word) { check(g.Put(g.Mutator, table.Get(), key, value)) })
+	},
+	"small-tables": func(g *hog) {
+		g.chain(func(key, value gccore.Word) {
+			defer g.Scope().Close()
+			k, v := g.Root(key.Ref()), g.Root(value.Ref())
+			g.keep(must(g.NewWeakKeyTable(g.Mutator)))
+			check(g.Put(g.Mutator, g.list.Get().Get(1), gccore.Word(k.Get()), gccore.Word(v.Get())))
+		})
+	},
+	"finalizers": func(g *hog) {
+		queue, o := g.queue(), g.Root(must(g.Alloc(g.atom)))
+		g.exhaust(func() { must(g.AddFinalizer(g.Mutator, gccore.Word(o.Get()), queue.Get(), 0)) })
+		o.Set(gccore.Nil)
+		check(g.Collect())
+		queue.Set(gccore.Nil)
+		g.fill()
+	},
+	"notices": func(g *hog) {
+		queue, o := g.queue(), g.Root(must(g.Alloc(g.atom)))
+		g.exhaust(func() { g.keep(must(g.NewQueuedReference(g.Mutator, refproc.Weak, gccore.Word(o.Get()), queue.Get(), 0))) })
+		o.Set(gccore.Nil)
+		check(g.Collect())
+		s := g.heap.Stats()
+		expect(s.Committed+s.Charged <= g.limit+64<<10, "notices were not paid for ahead")
+	},
+	"queues": func(g *hog) {
+		last := g.queue()
+		g.keep(last.Get())
+		g.exhaust(func() {
+			defer g.Scope().Close()
+			next := g.queue()
+			must(g.AddFinalizer(g.Mutator, gccore.Word(next.Get()), last.Get(), 0))
+			last.Set(next.Get())
+		})
+		last.Set(gccore.Nil)
+		g.dropAndRefill()
+	},
+}
