@@ -245,7 +245,9 @@ var hogs = map[string]func(*hog){
 	},
 	"notices": func(g *hog) {
 		queue, o := g.queue(), g.Root(must(g.Alloc(g.atom)))
-		g.exhaust(func() { g.keep(must(g.NewQueuedReference(g.Mutator, refproc.Weak, gccore.Word(o.Get()), queue.Get(), 0))) })
+		g.exhaust(func() {
+			g.keep(must(g.NewQueuedReference(g.Mutator, refproc.Weak, gccore.Word(o.Get()), queue.Get(), 0)))
+		})
 		o.Set(gccore.Nil)
 		check(g.Collect())
 		s := g.heap.Stats()
