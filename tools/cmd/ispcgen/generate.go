@@ -64,8 +64,12 @@ type compiled struct {
 }
 
 func (j *job) compile(ctx context.Context, c *compiler.Compiler) (*compiled, error) {
+	selector, err := c.Selector(ctx) // first, so that a bad target is reported once
+	if err != nil {
+		return nil, err
+	}
 	n := len(j.sources)
-	b := &compiled{units: make([]*compiler.Unit, n), bindings: make([]*bind.File, n)}
+	b := &compiled{make([]*compiler.Unit, n), make([]*bind.File, n), selector}
 	errs := make([]error, n)
 	var group errgroup.Group
 	group.SetLimit(runtime.GOMAXPROCS(0))
@@ -77,20 +81,13 @@ func (j *job) compile(ctx context.Context, c *compiler.Compiler) (*compiled, err
 			return nil
 		})
 	}
-	group.Go(func() (err error) {
-		b.selector, err = c.Selector(ctx)
-		return err
-	})
-	selectorErr := group.Wait()
+	_ = group.Wait() // the errors are in errs
 	for _, u := range b.units {
 		if u != nil && u.Warnings != "" {
 			fmt.Fprintln(j.log, u.Warnings)
 		}
 	}
-	if err := errors.Join(errs...); err != nil {
-		return nil, err // which says the same of bad targets as selectorErr
-	}
-	return b, selectorErr
+	return b, errors.Join(errs...)
 }
 
 // objects returns the object files with their symbols renamed, and the symbols

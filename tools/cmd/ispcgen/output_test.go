@@ -149,10 +149,12 @@ func TestMistakesOnTheCommandLine(t *testing.T) {
 		"-target host k.ispc":       "would tie the objects to this machine",
 		"k.ispc -- --addressing=32": "use ispcgen's -addressing",
 		"k.ispc -- --quiet":         "drop --quiet",
+		"k.ispc -- --nocpp":         "drop --nocpp",
 		"k.ispc --opt=disable-fma":  "go after --",
 	} {
 		f.fails(want, strings.Fields(args)...)
 	}
+	f.fails("a generic target cannot be chosen at run time", "-target", "avx2-i32x8,generic-i32x4", "k.ispc")
 
 	f.write("doc.go", "package kernels\n\n//go:generate go tool ispcgen k.ispc\n//go:generate go tool ispcgen other.ispc\n")
 	f.fails("doc.go:4: a package has one set of bindings", "k.ispc")

@@ -73,7 +73,7 @@ func (u *Unit) Redefines(macro string) bool {
 
 // A Variant is what the compiler made of a source for one target.
 type Variant struct {
-	ISA    string       // the compiler's suffix; empty if there is one target
+	ISA    string       // the suffix of its symbols; empty if there is one target
 	Object *object.File // nil if there is one target
 	Header *header.Header
 }
@@ -103,7 +103,7 @@ func (c *Compiler) compile(ctx context.Context, source string, flags []string) (
 	// The dispatcher's own header lacks types, so it is never read.
 	isas, err := suffixes(tmp, ".o")
 	for _, isa := range isas {
-		v := Variant{ISA: isa}
+		v := Variant{ISA: inSymbols(isa)}
 		if isa != "" {
 			if v.Object, err = read(stem+"_"+isa+".o", object.Parse); err != nil {
 				return nil, err
@@ -168,6 +168,9 @@ func variantName(name, isa string) string {
 	}
 	return name + "_" + isa
 }
+
+// inSymbols returns how a symbol spells an instruction set such as avx10.2.
+func inSymbols(isa string) string { return strings.ReplaceAll(isa, ".", "_") }
 
 func read[T any](path string, parse func([]byte) (T, error)) (T, error) {
 	data, err := os.ReadFile(path)

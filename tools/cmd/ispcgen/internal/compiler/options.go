@@ -1,6 +1,7 @@
 package compiler
 
 import (
+	"errors"
 	"fmt"
 	"regexp"
 	"slices"
@@ -57,6 +58,10 @@ func (o Options) Validate() error {
 		return fmt.Errorf("-addressing is 32 or 64, not %d", o.Addressing)
 	case slices.Contains(o.Targets, "host"):
 		return fmt.Errorf("-target host would tie the objects to this machine; name the targets, such as %s", strings.Join(architectures[o.GOARCH].targets, ","))
+	case len(o.Targets) > 1 && slices.ContainsFunc(o.Targets, isGeneric):
+		return fmt.Errorf("a generic target cannot be chosen at run time; name it alone, or drop it from %s", strings.Join(o.Targets, ","))
+	case slices.Contains(o.Extra, "--nocpp"):
+		return errors.New("drop --nocpp: ispcgen needs the preprocessor, which leaves a preprocessed file as it is")
 	}
 	for _, flag := range o.Extra {
 		name, _, _ := strings.Cut(flag, "=")
@@ -118,8 +123,29 @@ func (o Options) platform(targets []string) []string {
 		"--arch=" + architectures[o.GOARCH].name,
 		"--target=" + strings.Join(targets, ","),
 	}
+	if cpu := o.oldestCPU(); cpu != "" {
+		flags = append(flags, "--cpu="+cpu)
+	}
 	if o.GOOS != "windows" {
 		flags = append(flags, "--pic")
 	}
 	return flags
 }
+
+// oldestCPU returns the processor to compile for, if the targets do not imply
+// one and the user has named none. On an ARM machine ispc would choose the one
+// that it runs on, and older ones would die of its instructions.
+func (o Options) oldestCPU() string {
+	switch {
+	case o.GOARCH != "arm64" || slices.ContainsFunc(o.Extra, cpuFlag.MatchString):
+		return ""
+	case o.GOOS == "darwin":
+		return "apple-a14"
+	}
+	return "cortex-a35"
+}
+
+var cpuFlag = regexp.MustCompile(`^--(cpu|device)=`)
+
+// isGeneric says whether a target needs no particular instruction set.
+func isGeneric(target string) bool { return isaOf(target) == "generic" }

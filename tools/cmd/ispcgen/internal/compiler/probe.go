@@ -54,7 +54,7 @@ func (c *Compiler) Probe(ctx context.Context, file, declarations string, express
 	isas, err := suffixes(filepath.Dir(path), ".ll")
 	all := make([]Answers, len(isas))
 	for i, isa := range isas {
-		parse := func(ir []byte) (Answers, error) { return readIR(string(ir), isa, expressions), nil }
+		parse := func(ir []byte) (Answers, error) { return readIR(string(ir), inSymbols(isa), expressions), nil }
 		if all[i], err = read(variantName(stem, isa)+".ll", parse); err != nil {
 			break
 		}

@@ -1,10 +1,13 @@
 package compiler
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -36,12 +39,13 @@ export { Gang };
 export uniform int ` + SelectorFunc + `() { return 0; }
 `
 
-// Selector compiles the selector for the compiler's targets.
+// Selector compiles the selector for the compiler's targets. Its error says so
+// if the compiler lacks one of them.
 func (c *Compiler) Selector(ctx context.Context) (*Selector, error) {
 	// A dispatcher aborts on a processor that has none of its targets. This one
 	// must answer everywhere.
 	targets := c.targets()
-	padded := c.GOARCH == "amd64" && !slices.ContainsFunc(targets, func(t string) bool { return isaOf(t) == isaOf(baseline) })
+	padded := c.GOARCH == "amd64" && !slices.ContainsFunc(targets, func(t string) bool { return isaOf(t) == isaOf(baseline) || isGeneric(t) })
 	if padded {
 		targets = append([]string{baseline}, targets...)
 	}
@@ -52,7 +56,7 @@ func (c *Compiler) Selector(ctx context.Context) (*Selector, error) {
 	defer remove()
 	u, err := c.compile(ctx, source, append(c.platform(targets), "--nostdlib"))
 	if err != nil {
-		return nil, err
+		return nil, cmp.Or(ctx.Err(), c.explain(strings.TrimPrefix(err.Error(), source+": ")))
 	}
 
 	s := new(Selector)
@@ -73,6 +77,26 @@ func (c *Compiler) Selector(ctx context.Context) (*Selector, error) {
 		s.Dispatcher = u.Entry
 	}
 	return s, nil
+}
+
+var (
+	noPlatform = regexp.MustCompile(`Invalid architecture|Device type \S+ unknown|Unsupported value for --(arch|target-os)|target for \w+ on \w+ is not supported`)
+	noTarget   = regexp.MustCompile(`Incorrect targets: ([^ ]+)\.\s|target = (\S+) is not a valid combination`)
+)
+
+// explain says plainly what the compiler was built without. Its own message may
+// name a flag that the user never wrote, or ask for a bug report.
+func (c *Compiler) explain(failure string) error {
+	release, _, _ := strings.Cut(c.Version, " ")
+	lacks := c.GOOS + "/" + c.GOARCH
+	messages := strings.Join(strings.Fields(failure), " ") // which it wraps to the terminal
+	switch m := noTarget.FindStringSubmatch(messages); {
+	case m != nil:
+		lacks = m[1] + m[2] + " on " + lacks
+	case !noPlatform.MatchString(messages):
+		return errors.New(failure)
+	}
+	return fmt.Errorf("this build of ispc %s cannot compile for %s; ispc --support-matrix lists what it can, and $ISPC names another", release, lacks)
 }
 
 func isaOf(target string) string {
