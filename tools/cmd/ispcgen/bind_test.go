@@ -159,3 +159,32 @@ func TestOnlyKernelsThatCouldLaunchOrCallGoUseTheBridge(t *testing.T) {
 	assert.Regexp(t, `#cgo nocallback \w+_plain\n`, code)
 	assert.Contains(t, f.read("ispc_k_linux_amd64.syso"), "\x00report\x00")
 }
+
+func TestNoDefinitionCapturesACFunction(t *testing.T) {
+	const one, two = "sse2-i32x4", "sse2-i32x4,avx2-i32x8"
+	const release = "export void release(uniform int * uniform p) { delete p; }"
+	for name, c := range map[string]struct{ targets, a, b, want string }{
+		"in another file":        {two, "export void free(uniform int id) {}", release, "a.ispc: free would take the place of C's free, which b.ispc uses"},
+		"in its own file":        {two, "export void free(uniform int id) {}" + release, "", "C's free, which a.ispc uses"},
+		"with one target":        {one, "export void puts(uniform int id) {}", "", "C's puts, which compiled code may use"},
+		"when it is skipped":     {one, "//ispcgen:skip\nexport void free(uniform int id) {}" + release, "", "C's free"},
+		"that the user declares": {one, "export uniform int rand() { return 4; }", `extern "C" uniform int rand(); export uniform int roll() { return rand(); }`, "C's rand, which b.ispc uses"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			compiling(t)
+			f := newFixture(t)
+			f.write("a.ispc", c.a)
+			f.write("b.ispc", c.b+"export void other() {}")
+			f.fails(c.want, "-target", c.targets, "a.ispc", "b.ispc")
+		})
+	}
+}
+
+func TestMacroRenamesAnExportThatWouldCapture(t *testing.T) {
+	compiling(t)
+	f := newFixture(t)
+	f.write("k.ispc", "//ispcgen:len ids 2\nexport void free(uniform int ids[]) {\n delete ids; }")
+	f.succeeds("-Dfree=free_ids", "k.ispc")
+	assert.Contains(t, f.read(bindingsFile), "func FreeIds(ids []int32)")
+	assert.Contains(t, f.read("ispc_k_linux_amd64.syso"), "\x00free\x00")
+}

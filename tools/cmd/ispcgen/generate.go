@@ -25,6 +25,9 @@ func (j *job) generate(ctx context.Context, c *compiler.Compiler) (output.Files,
 	if err != nil {
 		return nil, err
 	}
+	if err := compiler.CheckCapture(b.units); err != nil {
+		return nil, err
+	}
 	// The import path is what tells two packages of one program apart.
 	prefix := fmt.Sprintf("%s%.6x", output.SymbolPrefix, sha256.Sum256([]byte(j.pkg.importPath)))
 	files, needs, err := j.objects(prefix, b)

@@ -119,7 +119,7 @@ func (f *File) findExport(decl header.Func) error {
 func (f *File) definitions(name string) ([]source.Export, error) {
 	var found []source.Export
 	for i, v := range f.unit.Variants {
-		if v.Object == nil && f.unit.Entry.Defines(name) || v.Object != nil && v.Object.Defines(name+"_"+v.ISA) {
+		if f.unit.Defines(v, name) {
 			heads := f.heads(name, f.answers[i].Exports[name])
 			if other := disagreeing(heads); other != nil {
 				return nil, heads[0].Pos.Errorf("%s has another head at line %d, with other parameters or directives, and the compiler does not tell which is in force; give each its own body, or put the difference in a macro",

@@ -9,7 +9,7 @@ var (
 	irGlobal   = regexp.MustCompile(`@("[^"]*"|[-\w.$]+)`)
 	irIndirect = regexp.MustCompile(`\b(call|invoke) [^@]*%("[^"]*"|[-\w.$]+)\(`)
 	// harmless matches what the compiler itself calls in LLVM and the C library.
-	harmless = regexp.MustCompile(`^(llvm\..*|abort|puts|fputs|fflush|snprintf|mem(cpy|move|set)|posix_memalign|free|sysconf|(a?(sin|cos|tan)|atan2|sincos|exp|log|pow)f?)$`)
+	harmless = regexp.MustCompile(`^(llvm\..*|` + cLibrary + `)$`)
 )
 
 // selfContained returns the functions in LLVM IR that can reach neither the

@@ -71,6 +71,11 @@ func (u *Unit) Redefines(macro string) bool {
 	return strings.Contains(u.Warnings, "'"+macro+"' macro redefined")
 }
 
+// Defines says whether a target's code defines a function.
+func (u *Unit) Defines(v Variant, function string) bool {
+	return cmp.Or(v.Object, u.Entry).Defines(variantName(function, v.ISA))
+}
+
 // A Variant is what the compiler made of a source for one target.
 type Variant struct {
 	ISA    string       // the suffix of its symbols; empty if there is one target

@@ -64,6 +64,17 @@ func (f *File) Defines(name string) bool {
 	return slices.ContainsFunc(f.Symbols, func(s Symbol) bool { return s.Defined && s.Name == name })
 }
 
+// Needs lists the symbols that f uses and does not define.
+func (f *File) Needs() []string {
+	var names []string
+	for _, s := range f.Symbols {
+		if !s.Defined {
+			names = append(names, s.Name)
+		}
+	}
+	return names
+}
+
 // Demangle returns the name that an ISPC function has in its source.
 func Demangle(symbol string) string {
 	name, _, _ := strings.Cut(symbol, "___")
