@@ -5,18 +5,25 @@ import (
 	"unsafe"
 )
 
-// Bool makes *b valid after a kernel has written it. Before release 1.23 ISPC
-// stores true as 255, which Go takes for both true and false.
-func Bool(b *bool) { *(*byte)(unsafe.Pointer(b)) &= 1 }
+// Bool makes *b valid after a kernel may have written it. Before release 1.23
+// ISPC stores true as 255, which Go takes for both true and false. A valid bool
+// is only read, since other goroutines may be reading it too.
+func Bool(b *bool) {
+	if raw := (*byte)(unsafe.Pointer(b)); *raw > 1 {
+		*raw &= 1
+	}
+}
 
 // Bools is [Bool] for each element of s.
 func Bools(s []bool) {
 	const lowBits = 0x0101010101010101
-	raw := unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(s))), len(s))
-	for ; len(raw) >= 8; raw = raw[8:] {
-		binary.NativeEndian.PutUint64(raw, binary.NativeEndian.Uint64(raw)&lowBits)
+	for ; len(s) >= 8; s = s[8:] {
+		raw := (*[8]byte)(unsafe.Pointer(&s[0]))[:]
+		if word := binary.NativeEndian.Uint64(raw); word&^lowBits != 0 {
+			binary.NativeEndian.PutUint64(raw, word&lowBits)
+		}
 	}
-	for i := range raw {
-		raw[i] &= 1
+	for i := range s {
+		Bool(&s[i])
 	}
 }
