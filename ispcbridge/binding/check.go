@@ -68,6 +68,14 @@ func One[T any](fn, name string, p *T) []T {
 	return unsafe.Slice(p, 1)
 }
 
+// Optional is [One] for a pointer that may be nil, which gives a nil slice.
+func Optional[T any](p *T) []T {
+	if p == nil {
+		return nil
+	}
+	return unsafe.Slice(p, 1)
+}
+
 // Aligned panics unless s is empty or starts at a multiple of align, a power of two.
 func Aligned[T any](fn, name string, s []T, align uintptr) {
 	if len(s) > 0 && uintptr(unsafe.Pointer(&s[0]))&(align-1) != 0 {
@@ -105,4 +113,12 @@ func Data[T any](s []T) unsafe.Pointer {
 		_ [zerosAlign]byte
 	}))
 	return unsafe.Add(p, -uintptr(p)%zerosAlign)
+}
+
+// OptionalData is [Data], except that a nil slice gives nil.
+func OptionalData[T any](s []T) unsafe.Pointer {
+	if s == nil {
+		return nil
+	}
+	return Data(s)
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"example.com/weft.git/integration/internal/gentest/library"
 	"example.com/weft.git/integration/internal/gentest/plain"
 	"example.com/weft.git/integration/internal/gentest/tasks"
 	"example.com/weft.git/integration/internal/gentest/tuned"
@@ -73,11 +74,12 @@ func TestOnlyDeclaredLengthsOfWrittenArgumentsCountAsOverlap(t *testing.T) {
 
 func TestCallsAllocateNothing(t *testing.T) {
 	need(t, plain.Target())
-	values, flags, ints := make([]float32, 8), make([]bool, 8), make([]int32, 8)
+	values, flags, ints, words := make([]float32, 8), make([]bool, 8), make([]int32, 8), make([]int16, 8)
 	assert.Zero(t, testing.AllocsPerRun(100, func() {
 		plain.Scale(values, 8, 1)
 		plain.Signs(flags, ints, 8)
 		tasks.Scale(values, 0, 1)
+		library.Put(&library.Writer{Next: words, Room: 8}, 1, 8)
 		var quotient int32 // these stay on the stack
 		var exact bool
 		plain.Divide(1, 1, &quotient, &exact)

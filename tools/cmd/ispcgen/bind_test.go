@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -101,7 +102,7 @@ func TestFilesThatDisagree(t *testing.T) {
 		"on whether a struct with a bool is opaque": {
 			"struct S; export void f(uniform S * uniform s) {}",
 			"struct S { bool on; }; export void g(uniform S &s) {}",
-			"a.ispc:1: S is only declared here, but at b.ispc:1 it has bools or alignment",
+			"a.ispc:1: S is only declared here, but at b.ispc:1 it has bools, slices or alignment",
 		},
 		"on whether a struct with a vector is opaque": {
 			"struct S { float<4> v; }; export void f(uniform S &s) {}",
@@ -187,4 +188,94 @@ func TestMacroRenamesAnExportThatWouldCapture(t *testing.T) {
 	f.succeeds("-Dfree=free_ids", "k.ispc")
 	assert.Contains(t, f.read(bindingsFile), "func FreeIds(ids []int32)")
 	assert.Contains(t, f.read("ispc_k_linux_amd64.syso"), "\x00free\x00")
+}
+
+func TestOpaqueStructComesWithItsReason(t *testing.T) {
+	compiling(t)
+	f := newFixture(t)
+	f.write("k.ispc", "struct Rng { varying int state; };\nexport void seed(uniform Rng * uniform r) {}")
+	assert.Regexp(t, `^k.ispc:2: note: Rng is opaque, because Rng.state is varying.*\n$`, f.succeeds("k.ispc", "--", "--woff"))
+}
+
+func TestStructHasOneFormInAllFiles(t *testing.T) {
+	compiling(t)
+	f := newFixture(t)
+	const types = "struct Session { bool open; }; struct Row { uniform int * uniform cells; int n; };\n"
+	f.write("a.ispc", types+"export void close(uniform Session &s) { s.open = false; }\nexport void clear(uniform Row &r) {}")
+	f.write("b.ispc", types+"export uniform Session * uniform open() { return NULL; }\n//ispcgen:len r.cells r.n\nexport void fill(uniform Row &r) {}")
+	f.fails("a.ispc:3: clear: r.cells is a slice in Go, as it has a length elsewhere", "a.ispc", "b.ispc")
+	f.succeeds("-skip", "clear", "a.ispc", "b.ispc")
+	assert.Contains(t, f.read(bindingsFile), "type Session struct{ _ cgo.Incomplete }")
+}
+
+func TestOnlyAndSkip(t *testing.T) {
+	compiling(t)
+	f := newFixture(t)
+	f.write("k.ispc", "export void sum_rows() {} export void sum_all() {} export void blur() {} export void lanes(varying int v[]) {}")
+	for flags, want := range map[string][]string{
+		"-skip lanes":                          {"Blur", "SumAll", "SumRows"},
+		"-only blur,sum_all":                   {"Blur", "SumAll"},
+		"-only sum_* -only blur -skip sum_all": {"Blur", "SumRows"},
+	} {
+		f.succeeds(append(strings.Fields(flags), "k.ispc")...)
+		var got []string
+		for _, m := range regexp.MustCompile(`// (\w+) calls the ISPC function`).FindAllStringSubmatch(f.read(stubsFile), -1) {
+			got = append(got, m[1])
+		}
+		assert.ElementsMatch(t, want, got, flags)
+		f.fails("stale", "-check", "-only", "blur", "k.ispc")
+	}
+	f.fails(`no exported function matches "Blur"`, "-only", "Blur", "k.ispc")
+}
+
+// Each kernel takes a and b, and leaves a alone.
+func TestOverlapIsCheckedUnlessBothArgumentsAreOnlyRead(t *testing.T) {
+	compiling(t)
+	const helpers = `
+		extern "C" void elsewhere(uniform int * uniform);
+		uniform int * uniform kept;
+		struct Block { int cells[64]; };
+		uniform Block block;
+		noinline int peek(uniform int p[], int i) { return p[i]; }
+		noinline void poke(uniform int p[], int i) { p[i] = 1; }
+		noinline uniform int * uniform after(uniform int p[]) { return p + 1; }
+		task void work(uniform int p[]) { p[taskIndex] = 1; }
+`
+	reads := []string{
+		"foreach (i = 0 ... n) sum += a[i] * b[i];",
+		"foreach (i = 0 ... n) if (a[i] > 0) sum += b[a[i]];",
+		"sum = peek(b, a[programIndex]);",
+		"block = *((uniform Block * uniform)b);",
+		"int * varying p = programIndex < n ? a : b; sum = *p;",
+	}
+	writes := []string{
+		"b[0] = a[0];",
+		"foreach (i = 0 ... n) if (a[i] > 0) b[i] = 1;",
+		"foreach (i = 0 ... n) b[a[i]] = i;",
+		"poke(b, a[programIndex]);",
+		"*after(b) = 1;",
+		"*((uniform Block * uniform)b) = block;",
+		"uniform int * uniform p = n > 0 ? b : kept; *p = 1;",
+		"*((uniform int * uniform)((uniform int64)b + n)) = 1;",
+		"atomic_add_global(b, 1);",
+		"memset(b, 0, n);",
+		"packed_store_active(b, a[programIndex]);",
+		"streaming_store(b, a[programIndex]);",
+		"kept = b;",
+		"elsewhere(b);",
+		"launch[n] work(b);",
+		"\n#if TARGET_WIDTH == 8\nb[0] = 1;\n#endif\n",
+	}
+	source := helpers
+	for i, body := range slices.Concat(reads, writes) {
+		source += fmt.Sprintf("//ispcgen:len a,b n\nexport uniform int k%d(uniform int a[], uniform int b[], uniform int n) { int sum = 0; %s return reduce_add(sum); }\n", i, body)
+	}
+	f := newFixture(t)
+	f.write("k.ispc", source)
+	f.succeeds("-target", "sse2-i32x4,avx2-i32x8,avx512skx-i32x16", "k.ispc", "--", "--woff")
+	wrappers := strings.Split(f.read(bindingsFile), "\nfunc K")[1:]
+	require.Len(t, wrappers, len(reads)+len(writes))
+	for i, body := range slices.Concat(reads, writes) {
+		assert.Equal(t, i >= len(reads), strings.Contains(wrappers[i], "binding.Disjoint"), body)
+	}
 }

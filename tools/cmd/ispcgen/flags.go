@@ -12,6 +12,7 @@ import (
 	"strconv"
 	"strings"
 
+	"example.com/weft.git/tools/cmd/ispcgen/internal/bind"
 	"example.com/weft.git/tools/cmd/ispcgen/internal/compiler"
 )
 
@@ -19,6 +20,7 @@ import (
 type command struct {
 	compiler.Options
 	sources []string
+	filter  bind.Filter
 	check   bool
 	// thisMachine says that no flag names the platform.
 	thisMachine bool
@@ -45,10 +47,9 @@ func parseCommand(args []string, stderr io.Writer) (command, error) {
 		fmt.Fprint(stderr, usage)
 		flags.PrintDefaults()
 	}
-	flags.Func("target", "compile for this `list` of ISPC targets, such as sse4-i32x4,avx2-i32x8\n(default: one for each common instruction set)", func(list string) error {
-		c.Targets = append(c.Targets, strings.Split(list, ",")...)
-		return nil
-	})
+	flags.Func("target", "compile for this `list` of ISPC targets, such as sse4-i32x4,avx2-i32x8\n(default: one for each common instruction set)", appendList(&c.Targets))
+	flags.Func("only", "bind only the exports in this `list` of names or patterns, such as blur,sum_*", appendList(&c.filter.Only))
+	flags.Func("skip", "bind none of the exports in this `list` of names or patterns", appendList(&c.filter.Skip))
 	flags.Func("D", "define a macro, as `name[=value]`; may be repeated", appendTo(&c.Defines))
 	flags.Func("I", "search `dir` for includes; may be repeated", appendTo(&c.Includes))
 	flags.IntVar(&c.Level, "O", 2, "optimisation `level`, from 0 to 3")
@@ -85,6 +86,13 @@ func parseCommand(args []string, stderr io.Writer) (command, error) {
 		fmt.Fprintln(stderr, "ispcgen:", err)
 	}
 	return c, err
+}
+
+func appendList(list *[]string) func(string) error {
+	return func(values string) error {
+		*list = append(*list, strings.Split(values, ",")...)
+		return nil
+	}
 }
 
 func appendTo(list *[]string) func(string) error {

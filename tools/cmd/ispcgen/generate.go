@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"errors"
@@ -25,7 +26,7 @@ func (j *job) generate(ctx context.Context, c *compiler.Compiler) (output.Files,
 	if err != nil {
 		return nil, err
 	}
-	if err := compiler.CheckCapture(b.units); err != nil {
+	if err := cmp.Or(j.filter.Check(b.units), compiler.CheckCapture(b.units)); err != nil {
 		return nil, err
 	}
 	// The import path is what tells two packages of one program apart.
@@ -79,7 +80,7 @@ func (j *job) compile(ctx context.Context, c *compiler.Compiler) (*compiled, err
 	for i, source := range j.sources {
 		group.Go(func() error {
 			if b.units[i], errs[i] = c.Compile(ctx, source); errs[i] == nil {
-				b.bindings[i], errs[i] = bind.Read(ctx, c, j.pkg.dir, b.units[i])
+				b.bindings[i], errs[i] = bind.Read(ctx, c, j.pkg.dir, b.units[i], j.filter)
 			}
 			return nil
 		})

@@ -50,7 +50,7 @@ func newJob(dir string, cmd command, log io.Writer) (*job, error) {
 // settings returns all that the output depends on, besides the compiler and the
 // contents of files.
 func (j *job) settings() string {
-	return strings.Join(slices.Concat([]string{j.pkg.importPath, j.pkg.name}, j.sources, j.Flags()), " ")
+	return strings.Join(slices.Concat([]string{j.pkg.importPath, j.pkg.name}, j.sources, j.filter.Flags(), j.Flags()), " ")
 }
 
 // update generates the files and writes them.

@@ -58,6 +58,10 @@ int32_t ispcgen_d0029f3e60c1_count_set(char *flags_, int32_t n_);
 #cgo noescape ispcgen_d0029f3e60c1_count_set
 #cgo nocallback ispcgen_d0029f3e60c1_count_set
 
+void ispcgen_d0029f3e60c1_clear_from(char *flags_, int32_t from_, int32_t n_);
+#cgo noescape ispcgen_d0029f3e60c1_clear_from
+#cgo nocallback ispcgen_d0029f3e60c1_clear_from
+
 void ispcgen_d0029f3e60c1_fill_bytes(char *memory_, int32_t size_, int8_t value_);
 #cgo noescape ispcgen_d0029f3e60c1_fill_bytes
 #cgo nocallback ispcgen_d0029f3e60c1_fill_bytes
@@ -322,6 +326,16 @@ func CountSet(flags []bool, n int32) int32 {
 	return int32(ret)
 }
 
+// ClearFrom calls the ISPC function clear_from.
+func ClearFrom(flags []bool, from, n int32) {
+	const fn = "plain.ClearFrom"
+	flags = binding.Slice(fn, "flags", flags, binding.Int(n))
+	defer func() {
+		binding.Bools(flags)
+	}()
+	C.ispcgen_d0029f3e60c1_clear_from((*C.char)(binding.Data(flags)), C.int32_t(from), C.int32_t(n))
+}
+
 // FillBytes calls the ISPC function fill_bytes.
 func FillBytes(memory []byte, size int32, value int8) {
 	const fn = "plain.FillBytes"
@@ -551,17 +565,17 @@ var (
 //ispcgen:compiler "1.17.0 (build commit 7c9f0fb8d5eb4739 @ 20220213, LLVM 13.0.1)"
 //ispcgen:settings "example.com/weft.git/integration/internal/gentest/plain plain slices.ispc types.ispc --target-os=linux --arch=x86-64 --target=sse2-i32x4,sse4-i32x4,avx2-i32x8,avx512skx-i32x16 --pic --addressing=64 -O2 -DCHANNELS=3 -I include --wno-perf"
 //ispcgen:file 1bb501482e7eafc1ba298eda "include/shared.isph"
-//ispcgen:file a22c440cc000bd97078197e2 "ispc_linux_amd64.go"
+//ispcgen:file 8d7bb4b2cc238c257b6b433f "ispc_linux_amd64.go"
 //ispcgen:file 99bfd97c3565ba874eff4cef "ispc_linux_amd64.syso"
-//ispcgen:file b761075363c528583226d832 "ispc_slices_avx2_linux_amd64.syso"
-//ispcgen:file 97e7d5df646a134a5ced9e43 "ispc_slices_avx512skx_linux_amd64.syso"
-//ispcgen:file 98ee01bcd78da2c8e5a8bdab "ispc_slices_linux_amd64.syso"
-//ispcgen:file d7ac755ac5397995a004ad48 "ispc_slices_sse2_linux_amd64.syso"
-//ispcgen:file a29aa8902197fb335467c351 "ispc_slices_sse4_linux_amd64.syso"
+//ispcgen:file 0f3aec99c2bc67ff03af668d "ispc_slices_avx2_linux_amd64.syso"
+//ispcgen:file c3b095364aae529433abdc09 "ispc_slices_avx512skx_linux_amd64.syso"
+//ispcgen:file bdbca4b8157db05ff507dcc8 "ispc_slices_linux_amd64.syso"
+//ispcgen:file cddd191a0215be427922237d "ispc_slices_sse2_linux_amd64.syso"
+//ispcgen:file 8c2dd0c1e518425b8e6e055d "ispc_slices_sse4_linux_amd64.syso"
 //ispcgen:file a625b90b214dfd8c9a22c3b9 "ispc_types_avx2_linux_amd64.syso"
 //ispcgen:file 1ba6baeee27252987bdc7cb3 "ispc_types_avx512skx_linux_amd64.syso"
 //ispcgen:file 8696c1aafd090c88d0a1d7cb "ispc_types_linux_amd64.syso"
 //ispcgen:file 759e70137fcf5fdf0cb07dec "ispc_types_sse2_linux_amd64.syso"
 //ispcgen:file a37aef695b85ab2355fd243f "ispc_types_sse4_linux_amd64.syso"
-//ispcgen:file 74507009c9475571998f0d01 "slices.ispc"
+//ispcgen:file 318b77eb9f860730256677d6 "slices.ispc"
 //ispcgen:file 257c954f4b9b2b3c0761e2b9 "types.ispc"

@@ -144,6 +144,11 @@ func CountSet(flags []bool, n int32) int32 {
 	panic(binding.Unavailable("plain.CountSet"))
 }
 
+// ClearFrom calls the ISPC function clear_from.
+func ClearFrom(flags []bool, from, n int32) {
+	panic(binding.Unavailable("plain.ClearFrom"))
+}
+
 // FillBytes calls the ISPC function fill_bytes.
 func FillBytes(memory []byte, size int32, value int8) {
 	panic(binding.Unavailable("plain.FillBytes"))

@@ -70,6 +70,12 @@ export uniform int count_set(const uniform bool flags[], uniform int n) {
     return reduce_add(count);
 }
 
+//ispcgen:len flags n
+export void clear_from(uniform bool flags[], uniform int from, uniform int n) {
+    for (uniform int i = from; i < n; i++)
+        flags[i] = false;
+}
+
 //ispcgen:len memory size
 export void fill_bytes(void * uniform memory, uniform int size, uniform int8 value) { memset(memory, value, size); }
 

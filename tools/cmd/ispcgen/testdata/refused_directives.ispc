@@ -13,6 +13,12 @@ export void broken(uniform float a[], uniform int n) {}
 export void twice(uniform float a[]) {}
 //ispcgen:name a-b // error: ispcgen:name: "a-b" is not a Go identifier
 export void named() {}
+//ispcgen:optional x // error: ispcgen:optional: x is a reference, which is never NULL
+export void never_nil(uniform int &x) {}
+//ispcgen:readonly x // error: ispcgen:readonly: x is not an array or a pointer
+export void by_value(uniform int x) {}
+//ispcgen:optional a b // error: ispcgen:optional: write the parameters with commas between
+export void no_comma(uniform int a[], uniform int b[]) {}
 
 #if TARGET_WIDTH == 8
 export void only_wide() {}               // error: only_wide differs between targets
@@ -22,7 +28,7 @@ export void sized(uniform int a[4]) {}
 #endif
 
 #ifndef SMALL
-export void two_sizes(uniform int a[64]) // error: two_sizes has another head at line 27
+export void two_sizes(uniform int a[64]) // error: two_sizes has another head at line 33
 #else
 export void two_sizes(uniform int a[4])
 #endif
@@ -30,7 +36,7 @@ export void two_sizes(uniform int a[4])
 
 #ifndef SMALL
 //ispcgen:len a 2*n
-export void two_lengths(uniform int a[], uniform int n) { // error: two_lengths has another head at line 36
+export void two_lengths(uniform int a[], uniform int n) { // error: two_lengths has another head at line 42
 #else
 //ispcgen:len a n
 export void two_lengths(uniform int a[], uniform int n) {
@@ -38,7 +44,7 @@ export void two_lengths(uniform int a[], uniform int n) {
     a[2 * n - 1] = 1;
 }
 
-//ispcgen:len a 2*n // error: ispcgen:len: a already has a length, from k.ispc:43
+//ispcgen:len a 2*n // error: ispcgen:len: a already has a length, from k.ispc:49
 export void declared(uniform int a[], uniform int n);
 //ispcgen:len a n
 export void declared(uniform int a[], uniform int n) {}

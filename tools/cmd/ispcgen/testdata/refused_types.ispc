@@ -5,7 +5,7 @@ enum E { A };
 struct Choices { varying E e; };
 struct Refers { uniform int &r; };
 struct Flags { uniform bool * uniform flags; };
-struct Outer { uniform Lanes * uniform inner; };
+struct Outer { uniform Lanes inner; };
 typedef void (*Callback)(uniform int);
 
 export uniform P by_value() { uniform P p = {1, 2}; return p; } // error: by_value: result: ISPC and C pass a struct by value in different ways; use a reference parameter
@@ -21,9 +21,14 @@ export void refers(uniform Refers &r) {}           // error: refers: parameter r
 export void call(uniform Callback f) {}            // error: call: parameter f: it is a function pointer
 export void call_all(uniform Callback fs[]) {}     // error: call_all: parameter fs: it is a function pointer
 export uniform Callback pick() { return NULL; }    // error: pick: result: it is a function pointer
-export void bools(uniform bool b[]) {}             // error: bools: parameter b: it leads to bools whose number is unknown
+export void bools(uniform bool b[]) { *b = true; } // error: bools: parameter b: it leads to bools whose number is unknown
 export void flags(const uniform Flags &f) {}       // error: flags: parameter f: it leads to bools whose number is unknown
 export const uniform bool * uniform flag() { return NULL; } // error: flag: result: it leads to bools whose number is unknown
 
-struct Listed { varying int n; };
-export { Listed };                                 // error: Listed.n is varying
+struct Cell { bool alive; };
+export void cells(uniform Cell c[]) { c->alive = true; }              // error: cells: parameter c: it leads to bools
+export void indexed(uniform Cell * uniform c) { c[1].alive = true; }  // error: indexed: parameter c: it leads to bools
+
+struct Shape { uniform Callback draw; };
+//ispcgen:len s 2
+export void shapes(uniform Shape s[]) {} // error: shapes: parameter s: there can be no array of it: Shape is opaque, because Shape.draw is a function pointer

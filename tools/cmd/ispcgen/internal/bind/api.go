@@ -6,6 +6,8 @@
 package bind
 
 import (
+	"fmt"
+
 	"example.com/weft.git/tools/cmd/ispcgen/internal/header"
 	"example.com/weft.git/tools/cmd/ispcgen/internal/length"
 )
@@ -49,13 +51,17 @@ type Param struct {
 	Name     string
 	Form     Form
 	Type     *Type
-	Writable bool
+	Writable bool // whether the kernel may write to it
+	Optional bool // whether nil passes as NULL
 	// Len is the length of a Slice. Its names are those of other parameters and
 	// their fields in Go, or ThreadCount.
 	Len *length.Expr
 	// Narrow says that Len is computed from arguments of at most 32 bits. The
 	// kernel then computes its indices in 32 bits, which a larger slice would wrap.
 	Narrow bool
+	// Buffers are the slices that a struct holds, named by their paths in Go,
+	// such as ".Source.Pixels".
+	Buffers []Param
 }
 
 // A Kind is a class of types.
@@ -71,9 +77,11 @@ const (
 	Void
 	Pointer
 	Array
+	Buffer // a pointer field with a length, which is a slice in Go
 )
 
-// A Type is a Go type with the same layout as an ISPC type.
+// A Type is a Go type with the same layout as an ISPC type, unless it holds a
+// Buffer. The kernel is then given a copy, which has that layout.
 type Type struct {
 	Kind Kind
 	Go   string // how Go spells it
@@ -84,15 +92,42 @@ type Type struct {
 	Size           int64
 	Align, GoAlign int64 // what ISPC assumes, and what Go guarantees
 
-	Elem   *Type               // of a Pointer or Array
+	Elem   *Type               // of a Pointer, Array or Buffer
 	Fields []Field             // of a Struct
 	Values []header.Enumerator // of an Enum, with their Go names
 
 	// What a value holds, not counting what it points to. A pointer to an
 	// Opaque type counts as none: it never points to Go memory.
-	HasBool, HasPointer bool
+	HasBool, HasPointer, HasBuffer bool
 
-	constElem bool // a Pointer through which the kernel cannot write
+	constElem bool  // a Pointer or Buffer through which the kernel cannot write
+	hidden    error // why a struct that ISPC defines is Opaque
+}
+
+func (t *Type) whyOpaque() error {
+	if t.hidden == nil {
+		return fmt.Errorf("%s is not defined", t.ISPC)
+	}
+	return fmt.Errorf("%s is opaque, because %w", t.ISPC, t.hidden)
+}
+
+// find returns a type that t is, holds or leads to, and that is wanted; or nil.
+func (t *Type) find(wanted func(*Type) bool) *Type {
+	seen := map[*Type]bool{}
+	for queue := []*Type{t}; len(queue) > 0; queue = queue[1:] {
+		t := queue[0]
+		if t == nil || seen[t] {
+			continue
+		}
+		if seen[t] = true; wanted(t) {
+			return t
+		}
+		queue = append(queue, t.Elem)
+		for _, field := range t.Fields {
+			queue = append(queue, field.Type)
+		}
+	}
+	return nil
 }
 
 // OverAligned says whether Go may place a value where ISPC would fault on it.

@@ -24,16 +24,19 @@ type Prober interface {
 
 // A File is the bindings of one source file, before they join the others.
 type File struct {
-	unit     *compiler.Unit
-	header   *header.Header // of the first target
-	sources  []sourceFile
-	answers  []compiler.Answers // for each target
-	exports  []*export
-	named    map[string]*namedType // by the name in the header
-	pending  []*namedType          // reached through pointers, and not yet laid out
-	loose    bool                  // whether an enum with no tag is in use
-	notes    []string
-	promised map[string]source.Pos // exports that it declares and does not define
+	unit    *compiler.Unit
+	header  *header.Header // of the first target
+	sources []sourceFile
+	answers []compiler.Answers // for each target
+	exports []*export
+	named   map[string]*namedType // by the name in the header
+	pending []*namedType          // reached through pointers, and not yet laid out
+	loose   bool                  // whether an enum with no tag is in use
+	notes   []string
+	usage   usage // of the whole package; empty during the survey
+	// inexpressible says why Go has no type for a struct, by its name in the header.
+	inexpressible map[string]error
+	promised      map[string]source.Pos // exports that it declares and does not define
 }
 
 type sourceFile struct {
@@ -42,9 +45,13 @@ type sourceFile struct {
 	*source.File
 }
 
-// Read binds the exports of a unit that was compiled in dir.
-func Read(ctx context.Context, p Prober, dir string, u *compiler.Unit) (*File, error) {
-	f := &File{unit: u, header: u.Variants[0].Header, named: map[string]*namedType{}, promised: map[string]source.Pos{}}
+// Read gathers what [Merge] needs to bind the chosen exports of a unit that was
+// compiled in dir.
+func Read(ctx context.Context, p Prober, dir string, u *compiler.Unit, filter Filter) (*File, error) {
+	f := &File{
+		unit: u, header: u.Variants[0].Header,
+		named: map[string]*namedType{}, inexpressible: map[string]error{}, promised: map[string]source.Pos{},
+	}
 	if err := f.readSources(dir); err != nil {
 		return nil, err
 	}
@@ -53,12 +60,15 @@ func Read(ctx context.Context, p Prober, dir string, u *compiler.Unit) (*File, e
 	if f.answers, err = p.Probe(ctx, u.Source, declarations, questions); err != nil {
 		return nil, fmt.Errorf("%s: asking the compiler for layouts: %w", u.Source, err)
 	}
-	if err := f.findExports(); err != nil {
+	if err := f.findExports(filter); err != nil {
 		return nil, err
 	}
-	if err := f.evaluateConstants(ctx, p); err != nil {
-		return nil, err
-	}
+	return f, f.evaluateConstants(ctx, p)
+}
+
+// bindAll binds the exports and the listed types.
+func (f *File) bindAll(u usage) error {
+	f.usage = u
 	var errs []error
 	for _, e := range f.exports {
 		errs = append(errs, f.bind(e))
@@ -68,7 +78,12 @@ func Read(ctx context.Context, p Prober, dir string, u *compiler.Unit) (*File, e
 			errs = append(errs, f.bindListed(source.Pos{File: s.name, Line: name.Line}, name.Text))
 		}
 	}
-	return f, errors.Join(errs...)
+	for _, key := range slices.Sorted(maps.Keys(f.named)) {
+		if t := f.named[key]; t.hidden != nil {
+			f.notes = append(f.notes, fmt.Sprintf("%v: note: %v", t.pos, t.whyOpaque()))
+		}
+	}
+	return errors.Join(errs...)
 }
 
 func (f *File) readSources(dir string) error {
@@ -117,8 +132,20 @@ func everywhere[T any](f *File, want T, list func(*header.Header) []T) bool {
 	})
 }
 
-// Merge joins the bindings of a package's files.
+// Merge binds a package's files, and joins their bindings.
 func Merge(files []*File) (*API, error) {
+	u := usage{map[member]bool{}, map[string]error{}, map[string]bool{}}
+	for _, f := range files {
+		f.survey(u)
+	}
+	var errs []error
+	for _, f := range files {
+		errs = append(errs, f.bindAll(u))
+	}
+	if err := errors.Join(errs...); err != nil {
+		return nil, err
+	}
+
 	m := merger{owners: map[string]string{}, types: map[string]*namedType{}}
 	for _, f := range files {
 		m.addTypes(f)
@@ -157,9 +184,9 @@ func (m *merger) addTypes(f *File) {
 		t := f.named[key]
 		m.claim(t.Go, "type "+t.ISPC, t.pos, "rename one")
 		switch old := m.types[t.Go]; {
-		case old == nil || old.Kind == Opaque:
+		case old == nil || old.Kind == Opaque && old.hidden == nil:
 			m.types[t.Go] = t
-		case t.Kind != Opaque && old.ISPC == t.ISPC && !sameDefinition(old.Type, t.Type):
+		case (t.Kind != Opaque || t.hidden != nil) && old.ISPC == t.ISPC && !sameDefinition(old.Type, t.Type):
 			m.errs = append(m.errs, t.pos.Errorf("%s is not the %[1]s that %v uses; rename one, or share one definition", t.ISPC, old.pos))
 		}
 		for _, v := range t.Values {
@@ -184,8 +211,8 @@ func (m *merger) addTypes(f *File) {
 func (m *merger) checkOpaque(f *File) {
 	for _, key := range slices.Sorted(maps.Keys(f.named)) {
 		t := f.named[key]
-		if full := m.types[t.Go]; t.Kind == Opaque && (full.HasBool || full.OverAligned()) {
-			m.errs = append(m.errs, t.pos.Errorf("%s is only declared here, but at %v it has bools or alignment that need checks; include its definition in this file too", t.ISPC, full.pos))
+		if full := m.types[t.Go]; t.Kind == Opaque && t.hidden == nil && (full.HasBool || full.OverAligned() || full.HasBuffer) {
+			m.errs = append(m.errs, t.pos.Errorf("%s is only declared here, but at %v it has bools, slices or alignment that need checks; include its definition in this file too", t.ISPC, full.pos))
 		}
 	}
 }
@@ -202,6 +229,6 @@ func (m *merger) claim(name, owner string, pos source.Pos, wayOut string) {
 }
 
 func sameDefinition(a, b *Type) bool {
-	return a.Size == b.Size && a.Align == b.Align && slices.Equal(a.Values, b.Values) &&
+	return a.Kind == b.Kind && a.Size == b.Size && a.Align == b.Align && slices.Equal(a.Values, b.Values) &&
 		slices.EqualFunc(a.Fields, b.Fields, func(x, y Field) bool { return x.Name == y.Name && x.Type.Go == y.Type.Go })
 }

@@ -35,8 +35,8 @@ func bindCell(t *testing.T, source, headerText string, size, align, offset, exte
 		Variants: []compiler.Variant{{Header: h}},
 	}
 	const cell = layout("Cell")
-	values := map[string]int64{cell.size(): size, cell.align(): align, cell.offset("x"): offset, cell.extent("x"): extent}
-	file, err := Read(t.Context(), answers{Values: values}, dir, unit)
+	values := map[string]int64{cell.size(): size, cell.align(): align, cell.field("x").start(): offset, cell.field("x").size(): extent}
+	file, err := Read(t.Context(), answers{Values: values}, dir, unit, Filter{})
 	if err != nil {
 		return nil, err
 	}

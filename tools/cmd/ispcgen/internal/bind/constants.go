@@ -28,9 +28,11 @@ func (f *File) evaluateConstants(ctx context.Context, p Prober) error {
 			if _, literal := decimal(w.size.String()); len(w.size) > 0 && !literal {
 				use(w.size.String(), e.pos)
 			}
-			for _, leaf := range w.length.Leaves() {
-				if leaf.Name != "" && leaf.Fields == nil && leaf.Name != ThreadCount && e.param(leaf.Name) < 0 {
-					use(leaf.Name, w.pos)
+			for _, t := range append([]*terms{&w.terms}, w.fields...) {
+				for _, leaf := range t.length.Leaves() {
+					if leaf.Name != "" && leaf.Fields == nil && leaf.Name != ThreadCount && e.param(leaf.Name) < 0 {
+						use(leaf.Name, t.pos)
+					}
 				}
 			}
 		}

@@ -4,15 +4,12 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"go/token"
 	"os"
-	"regexp"
 	"slices"
 	"strings"
 
 	"example.com/weft.git/tools/cmd/ispcgen/internal/compiler"
 	"example.com/weft.git/tools/cmd/ispcgen/internal/header"
-	"example.com/weft.git/tools/cmd/ispcgen/internal/length"
 	"example.com/weft.git/tools/cmd/ispcgen/internal/lex"
 	"example.com/weft.git/tools/cmd/ispcgen/internal/source"
 )
@@ -27,19 +24,20 @@ type export struct {
 
 // written is what the source says of a parameter.
 type written struct {
-	name   string
-	size   lex.Tokens   // from its brackets
-	length *length.Expr // from a directive
-	pos    source.Pos   // of that directive
+	name           string
+	size           lex.Tokens // from its brackets
+	array, indexed bool       // as in source.Param
+	terms
+	fields []*terms
 }
 
 // findExports pairs each function that needs a binding with its source.
-func (f *File) findExports() error {
+func (f *File) findExports(filter Filter) error {
 	var errs []error
 	seen := map[string]bool{}
 	for _, v := range f.unit.Variants {
 		for _, decl := range v.Header.Funcs {
-			if !seen[decl.Name] {
+			if !seen[decl.Name] && filter.chooses(decl.Name) {
 				seen[decl.Name] = true
 				errs = append(errs, f.findExport(decl))
 			}
@@ -87,7 +85,7 @@ func (f *File) findExport(decl header.Func) error {
 			w.name = def.Params[i].Name
 		}
 		if len(def.Params) == len(decl.Params) && def.Params[i].Name == w.name {
-			w.size = def.Params[i].Size
+			w.size, w.array, w.indexed = def.Params[i].Size, def.Params[i].Array, def.Params[i].Indexed
 		}
 		e.params = append(e.params, w)
 	}
@@ -206,41 +204,6 @@ func contract(e source.Export) string {
 		fmt.Fprintln(&b, d.Verb, d.Args)
 	}
 	return b.String()
-}
-
-var lenArgs = regexp.MustCompile(`^(\w+(?:\s*,\s*\w+)*)\s+([^\s,].*)$`)
-
-func (e *export) apply(d source.Directive) error {
-	if d.Verb == "name" {
-		if e.Name = d.Args; !token.IsIdentifier(e.Name) {
-			return fmt.Errorf("%q is not a Go identifier", e.Name)
-		}
-		return nil
-	}
-	m := lenArgs.FindStringSubmatch(d.Args)
-	if m == nil {
-		return errors.New("write the parameters and then their length, as in //ispcgen:len dst,src w*h")
-	}
-	for name := range strings.SplitSeq(m[1], ",") {
-		name = strings.TrimSpace(name)
-		i := e.param(name)
-		if i < 0 {
-			return fmt.Errorf("%s has no parameter %s", e.Symbol, name)
-		}
-		p := &e.params[i]
-		if e.decl.Params[i].Type.Kind != header.Pointer {
-			return fmt.Errorf("%s is not an array or a pointer to data", name)
-		}
-		if p.length != nil {
-			return fmt.Errorf("%s already has a length, from %v", name, p.pos)
-		}
-		var err error
-		if p.length, err = length.Parse(lex.Scan(m[2])); err != nil {
-			return err
-		}
-		p.size, p.pos = nil, d.Pos
-	}
-	return nil
 }
 
 // param returns the index of a parameter, or -1.

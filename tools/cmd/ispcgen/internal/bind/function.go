@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 
+	"example.com/weft.git/tools/cmd/ispcgen/internal/compiler"
 	"example.com/weft.git/tools/cmd/ispcgen/internal/header"
 	"example.com/weft.git/tools/cmd/ispcgen/internal/length"
 	"example.com/weft.git/tools/cmd/ispcgen/internal/source"
@@ -16,7 +17,7 @@ func (f *File) bind(e *export) error {
 	names := scope{}
 	for i, w := range e.params {
 		label := cmp.Or(w.name, fmt.Sprint("arg", i))
-		p, err := f.parameter(e.pos, e.decl.Params[i].Type, w)
+		p, err := f.parameter(e.pos, e.decl.Params[i].Type, w, f.onlyRead(e, i))
 		if err != nil {
 			return e.pos.Errorf("%s: parameter %s: %w", e.Symbol, label, err)
 		}
@@ -24,14 +25,21 @@ func (f *File) bind(e *export) error {
 		e.Params = append(e.Params, p)
 
 		if p.Form == Unsized && p.Type.Kind != Opaque && p.Type.Kind != Void {
+			risk := "cannot be checked"
+			if p.Writable && p.Type.HasBool {
+				risk += ", and beyond whose first element bools are not corrected"
+			}
 			f.notes = append(f.notes, fmt.Sprintf(
-				"%v: note: %s takes %s as a plain pointer, which cannot be checked; for a slice write //ispcgen:len %[3]s LENGTH above it, and for one value use a reference",
-				e.pos, e.Symbol, label))
+				"%v: note: %s takes %s as a plain pointer, which %s; for a slice write //ispcgen:len %[3]s LENGTH above it, and for one value use a reference",
+				e.pos, e.Symbol, label, risk))
 		}
 	}
 	for i, w := range e.params {
-		if err := f.resolveLength(e, &e.Params[i]); err != nil {
+		if err := f.resolveLength(e, &e.Params[i], nil); err != nil {
 			return w.pos.Errorf("ispcgen:len: %w", err)
+		}
+		if err := f.buffers(e, &e.Params[i], w); err != nil {
+			return err
 		}
 	}
 	var err error
@@ -41,13 +49,26 @@ func (f *File) bind(e *export) error {
 	return nil
 }
 
-// resolveLength replaces the names in a parameter's length by Go names and values.
-func (f *File) resolveLength(e *export, p *Param) (err error) {
+// onlyRead says whether the code for every target leaves a parameter unwritten.
+func (f *File) onlyRead(e *export, i int) bool {
+	return !slices.ContainsFunc(f.answers, func(a compiler.Answers) bool {
+		read := a.OnlyRead[e.Symbol]
+		return len(read) != len(e.params) || !read[i]
+	})
+}
+
+// resolveLength replaces the names in a length by Go names and values. For a
+// buffer, holder is the parameter that it is in.
+func (f *File) resolveLength(e *export, p, holder *Param) (err error) {
 	var widest int64
 	for _, leaf := range p.Len.Leaves() {
 		switch i := e.param(leaf.Name); {
 		case i >= 0:
-			t, err := resolveInteger(e.Params[i], leaf)
+			read := e.Params[i]
+			if &e.Params[i] == holder {
+				read.Form = Single // in a slice of structs, the one that has the buffer
+			}
+			t, err := resolveInteger(read, leaf)
 			if err != nil {
 				return err
 			}
@@ -72,11 +93,11 @@ func resolveInteger(p Param, leaf *length.Expr) (*Type, error) {
 		return nil, fmt.Errorf("%s is an array or a pointer, not an integer", path)
 	}
 	for n, name := range leaf.Fields {
-		i := slices.IndexFunc(t.Fields, func(f Field) bool { return f.ISPC == name })
-		if i < 0 {
-			return nil, fmt.Errorf("%s is not a struct with a field %s", path, name)
+		field, err := t.field(path, name)
+		if err != nil {
+			return nil, err
 		}
-		path, leaf.Fields[n], t = path+"."+name, t.Fields[i].Name, t.Fields[i].Type
+		path, leaf.Fields[n], t = path+"."+name, field.Name, field.Type
 	}
 	if !header.Scalars[t.C].Integer {
 		return nil, fmt.Errorf("%s is not an integer", path)
@@ -88,10 +109,10 @@ func resolveInteger(p Param, leaf *length.Expr) (*Type, error) {
 var (
 	errHalf = errors.New("ISPC and C pass a float16 in different registers; use a float, or a reference")
 	// ISPC 1.17 stores true as 255, which Go takes for both true and false.
-	errBools = errors.New("it leads to bools whose number is unknown, so they cannot be made valid for Go; use int8 for them, or pass them as a reference or an array with a declared length")
+	errBools = errors.New("it leads to bools whose number is unknown, so they cannot be made valid for Go; declare their length, write //ispcgen:readonly if the kernel only reads them, or use int8")
 )
 
-func (f *File) parameter(pos source.Pos, t *header.Type, w written) (Param, error) {
+func (f *File) parameter(pos source.Pos, t *header.Type, w written, onlyRead bool) (Param, error) {
 	goType, err := f.resolveAll(pos, t)
 	if err != nil {
 		return Param{}, err
@@ -99,14 +120,14 @@ func (f *File) parameter(pos source.Pos, t *header.Type, w written) (Param, erro
 	if goType.Kind != Pointer {
 		return Param{Form: Value, Type: goType}, byValue(t)
 	}
-	p := Param{Form: Unsized, Type: goType.Elem, Writable: !t.Elem.Const, Len: w.length}
+	p := Param{Form: Unsized, Type: goType.Elem, Writable: !t.Elem.Const && !w.readOnly && !onlyRead, Optional: w.optional, Len: w.length}
 	switch {
-	case w.length != nil && p.Type.Kind == Opaque:
-		return p, fmt.Errorf("%s is not defined, so there can be no slice of it; drop its length", p.Type.ISPC)
+	case p.Type.hidden != nil && !f.usage.pointedTo[p.Type.ISPC]:
+		return p, p.Type.hidden // no handle, so nothing could make the argument
+	case p.Type.Kind == Opaque && (w.length != nil || len(w.size) > 0):
+		return p, fmt.Errorf("there can be no array of it: %w", p.Type.whyOpaque())
 	case w.length != nil:
-		if p.Form = Slice; p.Type.Kind == Void {
-			p.Type = padding(1).Elem
-		}
+		p.Form, p.Type = Slice, element(p.Type)
 	case t.Kind == header.Reference:
 		p.Form = Single
 	case len(w.size) > 0:
@@ -118,10 +139,18 @@ func (f *File) parameter(pos source.Pos, t *header.Type, w written) (Param, erro
 			p.Form, p.Type = Single, arrayOf(p.Type, n)
 		}
 	}
-	if p.Form == Unsized && p.Writable && p.Type.HasBool || leadsToBools(p.Type, false, map[*Type]bool{}) {
+	if p.Form == Unsized && p.Type.HasBuffer {
+		if w.indexed {
+			return p, errors.New("it is indexed, and a call must know how many structs to copy; declare its length")
+		}
+		p.Form = Single
+	}
+	// A plain pointer to a struct is taken for one struct, unless the source says otherwise.
+	many := p.Form == Unsized && (w.array || w.indexed || p.Type.Kind != Struct)
+	if many && p.Writable && p.Type.HasBool || !w.readOnly && writesBoolsBehind(p.Type, w, nil) {
 		return p, errBools
 	}
-	return p, nil
+	return p, uncopied(p.Type)
 }
 
 func (f *File) result(pos source.Pos, t *header.Type) (*Type, error) {
@@ -132,10 +161,13 @@ func (f *File) result(pos source.Pos, t *header.Type) (*Type, error) {
 		return nil, err
 	}
 	goType, err := f.resolveAll(pos, t)
-	if err == nil && leadsToBools(goType, true, map[*Type]bool{}) {
-		err = errBools
+	switch {
+	case err != nil:
+		return nil, err
+	case leadsToBools(goType, true):
+		return nil, errors.New("it leads to bools whose number is unknown, so they cannot be made valid for Go; return int8, or fill a parameter")
 	}
-	return goType, err
+	return goType, uncopied(goType)
 }
 
 // byValue reports the types that ISPC does not pass as C does.
@@ -151,18 +183,20 @@ func byValue(t *header.Type) error {
 
 // leadsToBools says whether a pointer in t reaches a bool that ISPC may have
 // written. Memory that a kernel returns is its own, even when it is const.
-func leadsToBools(t *Type, returned bool, seen map[*Type]bool) bool {
-	if seen[t] {
+func leadsToBools(t *Type, returned bool) bool {
+	return t.find(func(t *Type) bool { return t.Kind == Pointer && t.Elem.HasBool && (returned || !t.constElem) }) != nil
+}
+
+// writesBoolsBehind is leadsToBools for the part of a parameter at path, leaving
+// out the fields that are declared to be only read.
+func writesBoolsBehind(t *Type, w written, path []string) bool {
+	if said := w.field(path); said != nil && said.readOnly {
 		return false
 	}
-	seen[t] = true
-	if t.Kind == Pointer && t.Elem.HasBool && (returned || !t.constElem) {
-		return true
+	if t.Kind != Struct {
+		return leadsToBools(t, false)
 	}
-	for _, field := range t.Fields {
-		if leadsToBools(field.Type, returned, seen) {
-			return true
-		}
-	}
-	return t.Elem != nil && leadsToBools(t.Elem, returned, seen)
+	return slices.ContainsFunc(t.Fields, func(field Field) bool {
+		return writesBoolsBehind(field.Type, w, append(slices.Clip(path), field.ISPC))
+	})
 }

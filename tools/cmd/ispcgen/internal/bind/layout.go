@@ -3,68 +3,54 @@ package bind
 import (
 	"errors"
 	"fmt"
-	"regexp"
-	"slices"
 	"strings"
 
 	"example.com/weft.git/tools/cmd/ispcgen/internal/header"
 )
 
-// soaOrVarying matches the header's names for other layouts of a struct.
-var soaOrVarying = regexp.MustCompile(`^v\d+_varying_|_SOA\d+$`)
-
-// spell returns how ISPC names a struct of the header, if it can be bound.
-func (f *File) spell(s *header.Struct) (string, error) {
-	name := s.Name
+// unfit says why Go can have no fields for a struct, as far as the header shows.
+func (f *File) unfit(s *header.Struct, name string) error {
 	switch {
-	case soaOrVarying.MatchString(name):
-		return "", fmt.Errorf("%s has an soa or varying layout; pass plain uniform structs, or one array for each field", name)
-	case slices.ContainsFunc(f.header.Structs, func(o header.Struct) bool { return o.Name == name && o.Vector != s.Vector }):
-		return "", fmt.Errorf("the header calls both a struct and a short vector %s; rename the struct", name)
-	case s.Vector:
-		array := s.Fields[0].Type
-		return fmt.Sprintf("%s<%d>", header.Scalars[array.Elem.Name].ISPC, array.Len), nil
-	case strings.HasPrefix(name, "$"):
-		if name = f.typedefName(s); name == "" {
-			return "", errors.New("the compiler does not say which struct without a tag it is; write typedef struct Name {...} Name")
-		}
+	case s.Vector: // which only its layout can rule out
+		return nil
+	case strings.Contains(name, behindPointer):
+		return errors.New("it has no name, and only a pointer leads to it; give it a tag")
 	}
 	for _, field := range s.Fields {
 		switch field.Type.Kind {
 		case header.Unsupported:
-			return "", fmt.Errorf("%s.%s is %s", name, field.Name, field.Type.Name)
+			return fmt.Errorf("%s.%s is %s", name, field.Name, field.Type.Name)
 		case header.Reference:
-			return "", fmt.Errorf("%s.%s is a reference, whose place the compiler does not tell; use a pointer", name, field.Name)
+			return fmt.Errorf("%s.%s is a reference, whose place the compiler does not tell; use a pointer", name, field.Name)
 		}
 	}
 	if !everywhere(f, *s, func(h *header.Header) []header.Struct { return h.Structs }) {
-		return "", fmt.Errorf("struct %s %w; give it the same fields for all, with nothing sized by programCount", name, errTargets)
+		return fmt.Errorf("struct %s %w; give it the same fields for all, with nothing sized by programCount", name, errTargets)
 	}
-	return name, nil
+	return nil
 }
 
-// typedefName finds the name of a struct that has no tag, which ispc loses
-// before 1.25, by the names of its fields.
-func (f *File) typedefName(s *header.Struct) string {
-	name := ""
-	for _, file := range f.sources {
-		for _, t := range file.Types {
-			if len(t.Fields) == 0 || !slices.EqualFunc(t.Fields, s.Fields, func(a string, b header.Var) bool { return a == b.Name }) {
-				continue
-			}
-			if name != "" && name != t.Name {
-				return ""
-			}
-			name = t.Name
-		}
-	}
-	return name
-}
-
-// A layout makes the expressions that ask the compiler about a type.
+// A layout makes the expressions that ask the compiler about a type, from
+// its spelling.
 type layout string
 
-func (l layout) size() string { return fmt.Sprintf("sizeof(uniform %s)", l) }
+// nested says whether the type has no name, and is reached through a field.
+func (l layout) nested() bool { return strings.Contains(string(l), ".") }
+
+// value is a value of the type, in a named struct at address 0.
+func (l layout) value() string {
+	name, path, _ := strings.Cut(string(l), ".")
+	return fmt.Sprintf("((uniform %s * uniform)0)->%s", name, path)
+}
+
+func (l layout) start() string { return "&" + l.value() }
+
+func (l layout) size() string {
+	if l.nested() {
+		return fmt.Sprintf("sizeof(%s)", l.value())
+	}
+	return fmt.Sprintf("sizeof(uniform %s)", l)
+}
 
 // A struct of a byte and a value is larger than the value by its alignment.
 func (l layout) holder() string {
@@ -72,11 +58,7 @@ func (l layout) holder() string {
 }
 func (l layout) align() string { return fmt.Sprintf("sizeof(uniform %s) - %s", l.holder(), l.size()) }
 
-func (l layout) field(name string) string {
-	return fmt.Sprintf("((uniform %s * uniform)0)->%s", l, name)
-}
-func (l layout) offset(name string) string { return "&" + l.field(name) }
-func (l layout) extent(name string) string { return fmt.Sprintf("sizeof(%s)", l.field(name)) }
+func (l layout) field(name string) layout { return l + "." + layout(name) }
 
 // layoutQuestions returns a probe for every struct that could be bound.
 func (f *File) layoutQuestions() (declarations string, questions []string) {
@@ -84,16 +66,20 @@ func (f *File) layoutQuestions() (declarations string, questions []string) {
 	asked := map[string]bool{}
 	for _, s := range f.header.Structs {
 		name, err := f.spell(&s)
-		if err != nil || asked[name] {
+		if err != nil || asked[name] || f.unfit(&s, name) != nil {
 			continue
 		}
 		asked[name] = true
 		l := layout(name)
-		fmt.Fprintf(&holders, "struct %s { uniform int8 ispcgen_byte; uniform %s ispcgen_value; };\n", l.holder(), l)
-		questions = append(questions, l.size(), l.align())
+		if l.nested() {
+			questions = append(questions, l.size(), l.start())
+		} else {
+			fmt.Fprintf(&holders, "struct %s { uniform int8 ispcgen_byte; uniform %s ispcgen_value; };\n", l.holder(), l)
+			questions = append(questions, l.size(), l.align())
+		}
 		for _, field := range s.Fields {
 			if !s.Vector {
-				questions = append(questions, l.offset(field.Name), l.extent(field.Name))
+				questions = append(questions, l.field(field.Name).start(), l.field(field.Name).size())
 			}
 		}
 	}
@@ -116,9 +102,14 @@ func (f *File) layOut(t *namedType) error {
 		}
 		return v
 	}
-	t.Size, t.Align = ask(l.size()), max(ask(l.align()), int64(s.Align), 1)
+	var start, end int64
+	t.Size, t.Align = ask(l.size()), max(int64(s.Align), 1)
+	if l.nested() {
+		start = ask(l.start())
+	} else {
+		t.Align = max(t.Align, ask(l.align()))
+	}
 
-	var end int64
 	fits := true
 	names := scope{}
 	// padTo adds the padding that Go would not add by itself.
@@ -134,15 +125,19 @@ func (f *File) layOut(t *namedType) error {
 		if err != nil {
 			return fmt.Errorf("%s.%s: %w", t.ISPC, field.Name, err)
 		}
+		if f.usage.sized[member{t.ISPC, field.Name}] && goType.Kind == Pointer {
+			goType = bufferOf(goType)
+		}
 		if !s.Vector {
-			padTo(ask(l.offset(field.Name)), goType.GoAlign)
-			fits = fits && ask(l.extent(field.Name)) == goType.Size
+			padTo(ask(l.field(field.Name).start())-start, goType.GoAlign)
+			fits = fits && ask(l.field(field.Name).size()) == goType.Size
 		}
 		end += goType.Size
 		t.Fields = append(t.Fields, Field{names.unique(exported(field.Name)), field.Name, goType})
 		t.GoAlign = max(t.GoAlign, goType.GoAlign)
 		t.Align = max(t.Align, goType.Align)
 		t.HasBool, t.HasPointer = t.HasBool || goType.HasBool, t.HasPointer || goType.HasPointer
+		t.HasBuffer = t.HasBuffer || goType.HasBuffer
 	}
 	padTo(t.Size, t.GoAlign)
 	if unknown == nil && !fits {

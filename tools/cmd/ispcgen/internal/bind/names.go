@@ -56,7 +56,7 @@ func joinTitles(parts []string) string {
 }
 
 // generatedNames are the imports, variables and functions of generated code.
-var generatedNames = regexp.MustCompile(`^(_|C|Target|binding|cgo|ispcbridge|runtime|unsafe|ispcTarget|threadCount|fn|call|pins|ret|at\d+)$`)
+var generatedNames = regexp.MustCompile(`^(_|C|Target|binding|cgo|ispcbridge|runtime|unsafe|ispcTarget|threadCount|fn|call|pins|ret|at\d+|ispc_\w+)$`)
 
 // reserved says whether this name would break generated code.
 func reserved(name string) bool {

@@ -1,6 +1,7 @@
 package bind
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -28,7 +29,7 @@ func (f *File) bindListed(pos source.Pos, name string) error {
 	case !slices.ContainsFunc(f.header.Structs, func(s header.Struct) bool { return s.Name == name }):
 		return nil // it has no tag, or is in a branch that was not compiled
 	}
-	if _, err := f.resolveAll(pos, t); err != nil {
+	if _, err := f.resolveAll(pos, &header.Type{Kind: header.Pointer, Elem: t}); err != nil {
 		return pos.Errorf("%w", err)
 	}
 	return nil
@@ -57,6 +58,9 @@ func (f *File) resolve(pos source.Pos, t *header.Type) (*Type, error) {
 		named, err := f.structure(pos, t.Name)
 		if err != nil {
 			return nil, err
+		}
+		if named.hidden != nil {
+			return nil, named.hidden
 		}
 		return named.Type, f.layOut(named)
 	case header.Array:
@@ -153,9 +157,12 @@ func (f *File) structure(pos source.Pos, name string) (*namedType, error) {
 		if err != nil {
 			return nil, err
 		}
-		t.Kind, t.Go, t.ISPC, t.Doc, t.pending = Struct, exported(spelling), spelling, f.typeDoc(spelling), s
-		if s.Vector {
-			t.Go = vectorName(s)
+		t.Go, t.ISPC, t.Doc = structName(s, spelling), spelling, f.typeDoc(spelling)
+		switch t.hidden = cmp.Or(f.unfit(s, spelling), f.inexpressible[name], f.usage.returned[spelling]); {
+		case t.hidden == nil:
+			t.Kind, t.pending = Struct, s
+		case s.Vector: // data, and no handle
+			return nil, t.hidden
 		}
 	case slices.ContainsFunc(f.header.Structs, func(s header.Struct) bool { return strings.HasPrefix(s.Name, name+"_SOA") }),
 		soaOrVarying.MatchString(name):
@@ -166,20 +173,9 @@ func (f *File) structure(pos source.Pos, name string) (*namedType, error) {
 	return t, nil
 }
 
-// vectorName returns Float3 for float<3>, and Int32x4 for int32<4>.
-func vectorName(s *header.Struct) string {
-	array := s.Fields[0].Type
-	elem := header.Scalars[array.Elem.Name].ISPC
-	elem = strings.Replace(elem, "unsigned ", "u", 1)
-	if strings.ContainsAny(elem, "0123456789") {
-		elem += "x"
-	}
-	return fmt.Sprint(exported(elem), array.Len)
-}
-
 func (f *File) typeDoc(name string) []string {
 	for _, s := range f.sources {
-		if i := slices.IndexFunc(s.Types, func(t source.Type) bool { return t.Name == name }); i >= 0 {
+		if i := slices.IndexFunc(s.Types, func(t source.Type) bool { return t.Name == name && !t.Member }); i >= 0 {
 			return s.Types[i].Doc
 		}
 	}

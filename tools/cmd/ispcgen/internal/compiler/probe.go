@@ -21,6 +21,9 @@ type Answers struct {
 	Exports map[string]source.Pos
 	// SelfContained holds the exports that can neither launch tasks nor call Go.
 	SelfContained map[string]bool
+	// OnlyRead says of each parameter of each export whether it is certain that
+	// nothing is written through it.
+	OnlyRead map[string][]bool
 }
 
 // Probe has the compiler evaluate integer expressions, as if they and the
@@ -70,7 +73,7 @@ var (
 )
 
 func readIR(ir, isa string, expressions []string) Answers {
-	a := Answers{map[string]int64{}, map[string]source.Pos{}, map[string]bool{}}
+	a := Answers{map[string]int64{}, map[string]source.Pos{}, map[string]bool{}, map[string][]bool{}}
 	files := map[string]string{}
 	probe := len(expressions) // the one whose function is being read
 	for line := range strings.Lines(ir) {
@@ -98,11 +101,12 @@ func readIR(ir, isa string, expressions []string) Answers {
 			}
 		}
 	}
-	contained := selfContained(ir)
+	contained, read := selfContained(ir), onlyRead(ir)
 	for name, pos := range a.Exports {
 		if contained[variantName(name, isa)] {
 			a.SelfContained[name] = true
 		}
+		a.OnlyRead[name] = read[variantName(name, isa)]
 		a.Exports[name] = source.Pos{File: files[pos.File], Line: pos.Line}
 	}
 	return a

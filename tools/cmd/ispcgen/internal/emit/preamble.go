@@ -76,7 +76,8 @@ func (p *Package) takesStackMemory(f *bind.Func) bool {
 	pointers := false
 	for _, param := range f.Params {
 		if param.Form != bind.Value {
-			if param.Type.HasPointer || param.Type.Kind == bind.Void || param.Type.Kind == bind.Opaque || p.alignment(param.Type) > 0 {
+			if param.Type.HasPointer || param.Type.Kind == bind.Void || param.Type.Kind == bind.Opaque || p.alignment(param.Type) > 0 ||
+				slices.ContainsFunc(param.Buffers, func(b bind.Param) bool { return b.Type.HasPointer }) {
 				return false
 			}
 			pointers = true

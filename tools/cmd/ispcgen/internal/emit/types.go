@@ -19,14 +19,19 @@ func (w *writer) types(cgo bool) {
 		case t.Kind == bind.Opaque:
 			w.linef("type %s struct{ _ byte }", t.Go)
 		default:
-			if t.OverAligned() {
+			if t.OverAligned() && !t.HasBuffer {
 				w.linef("//\n// Kernels need it aligned to %d bytes: see [ispcbridge.MakeAligned].", t.Align)
 			}
 			w.linef("type %s struct {", t.Go)
 			for _, field := range t.Fields {
-				w.linef("%s %s", field.Name, field.Type.Go)
+				if field.Name != "_" || !t.HasBuffer {
+					w.linef("%s %s", field.Name, field.Type.Go)
+				}
 			}
 			w.linef("}")
+			if t.HasBuffer && cgo {
+				w.copyType(t)
+			}
 		}
 	}
 	w.constants("The values of enums that have no tag.", "", w.Loose)
@@ -48,7 +53,7 @@ func (w *writer) sizeChecks() {
 	var checks string
 	for _, t := range w.Types {
 		if t.Kind == bind.Struct {
-			checks += fmt.Sprintf("_ [%d]byte = [unsafe.Sizeof(%s{})]byte{}\n", t.Size, t.Go)
+			checks += fmt.Sprintf("_ [%d]byte = [unsafe.Sizeof(%s{})]byte{}\n", t.Size, laidOut(t))
 		}
 	}
 	if checks != "" {

@@ -51,46 +51,66 @@ func (w *writer) wrapper(f *bind.Func) {
 	if !f.Direct || slices.ContainsFunc(buffers, countsThreads) {
 		w.linef("call := binding.Begin()")
 	}
-	w.checks(buffers)
-	w.pins(buffers)
-	if written := slices.DeleteFunc(buffers, func(p bind.Param) bool { return !p.Writable || !p.Type.HasBool }); len(written) > 0 {
-		// Deferred, because a kernel that ends in a panic has written too.
-		w.linef("defer func() {")
-		for _, p := range written {
-			w.bools(p)
-		}
-		w.linef("}()")
+	for _, p := range buffers {
+		w.check(p, p.Name, goLength(p.Len, buffers))
 	}
+	for i, p := range buffers {
+		w.disjoint(p, p.Name, buffers[i+1:])
+	}
+	if slices.ContainsFunc(buffers, func(p bind.Param) bool { return p.Type.HasPointer || p.Type.HasBuffer }) {
+		w.linef("var pins runtime.Pinner\ndefer pins.Unpin()")
+	}
+	for _, p := range buffers {
+		w.pin(p, p.Name)
+		if p.Type.HasBuffer {
+			w.copy(p, buffers)
+		}
+	}
+	w.correct(slices.DeleteFunc(buffers, func(p bind.Param) bool { return p.Type.HasBuffer })...)
 	w.call(f)
 	w.linef("}")
 }
 
 func countsThreads(p bind.Param) bool {
-	return slices.ContainsFunc(p.Len.Leaves(), func(e *length.Expr) bool { return e.Name == bind.ThreadCount })
+	return slices.ContainsFunc(p.Len.Leaves(), func(e *length.Expr) bool { return e.Name == bind.ThreadCount }) ||
+		slices.ContainsFunc(p.Buffers, countsThreads)
 }
 
-func (w *writer) checks(buffers []bind.Param) {
-	for _, p := range buffers {
-		if p.Form == bind.Slice {
-			w.linef("%s = binding.Slice(fn, %[1]q, %[1]s, %s)", p.Name, goLength(p.Len, buffers))
-		} else {
-			w.linef("%s", view(p))
-		}
-		if align := w.alignment(p.Type); align > 0 {
-			w.linef("binding.Aligned(fn, %q, %s, %d)", p.Name, view(p), align)
-		}
-		if w.Options.Addressing == 32 && (p.Form == bind.Slice || p.Type.Size > math.MaxInt32) {
-			w.linef("binding.Addressable32(fn, %q, %s)", p.Name, view(p))
-		} else if p.Narrow {
-			w.linef("binding.Indexable32(fn, %q, %[1]s)", p.Name)
-		}
+// ifGiven writes code that is left out when an optional argument is nil.
+func (w *writer) ifGiven(p bind.Param, code func()) {
+	if !p.Optional {
+		code()
+		return
 	}
-	// ISPC assumes that no two pointer parameters reach the same memory.
-	for i, a := range buffers {
-		for _, b := range buffers[i+1:] {
-			if a.Writable || b.Writable {
-				w.linef("binding.Disjoint(fn, %q, %s, %q, %s)", a.Name, view(a), b.Name, view(b))
-			}
+	w.linef("if %s != nil {", p.Name)
+	code()
+	w.linef("}")
+}
+
+// check writes the checks of one argument, which errors call label. A slice is
+// cut to its length n.
+func (w *writer) check(p bind.Param, label, n string) {
+	if p.Form == bind.Slice {
+		w.ifGiven(p, func() { w.linef("%s = binding.Slice(fn, %q, %[1]s, %[3]s)", p.Name, label, n) })
+	} else if !p.Optional {
+		w.linef("%s", view(p))
+	}
+	if align := w.alignment(p.Type); align > 0 && !p.Type.HasBuffer {
+		w.linef("binding.Aligned(fn, %q, %s, %d)", label, view(p), align)
+	}
+	if w.Options.Addressing == 32 && (p.Form == bind.Slice || p.Type.Size > math.MaxInt32) {
+		w.linef("binding.Addressable32(fn, %q, %s)", label, view(p))
+	} else if p.Narrow {
+		w.linef("binding.Indexable32(fn, %q, %s)", label, p.Name)
+	}
+}
+
+// disjoint writes the checks that p shares no written memory with the others.
+// ISPC assumes that only a pointer parameter itself reaches its memory.
+func (w *writer) disjoint(p bind.Param, label string, others []bind.Param) {
+	for _, other := range others {
+		if p.Writable || other.Writable {
+			w.linef("binding.Disjoint(fn, %q, %s, %q, %s)", label, view(p), other.Name, view(other))
 		}
 	}
 }
@@ -108,21 +128,33 @@ func view(p bind.Param) string {
 	if p.Form == bind.Slice {
 		return p.Name
 	}
+	if p.Optional {
+		return fmt.Sprintf("binding.Optional(%s)", typed(p.Name, p.Type))
+	}
 	return one(p.Name, p.Name, p.Type)
 }
 
 func one(name, pointer string, elem *bind.Type) string {
-	switch elem.Kind {
-	case bind.Void:
-		pointer = "(*byte)(" + pointer + ")"
-	case bind.Opaque:
-		pointer = "(*byte)(unsafe.Pointer(" + pointer + "))"
-	}
-	return fmt.Sprintf("binding.One(fn, %q, %s)", name, pointer)
+	return fmt.Sprintf("binding.One(fn, %q, %s)", name, typed(pointer, elem))
 }
 
+// typed takes a pointer to something of unknown size for one to a byte.
+func typed(pointer string, elem *bind.Type) string {
+	switch elem.Kind {
+	case bind.Void:
+		return "(*byte)(" + pointer + ")"
+	case bind.Opaque:
+		return "(*byte)(unsafe.Pointer(" + pointer + "))"
+	}
+	return pointer
+}
+
+// goLength spells a length. Where it names a slice of structs, it means the
+// element that is being copied.
 func goLength(e *length.Expr, buffers []bind.Param) string {
 	switch {
+	case e == nil:
+		return ""
 	case e.Y != nil:
 		return fmt.Sprintf("%s.%s(%s)", goLength(e.X, buffers), e.Op, goLength(e.Y, buffers))
 	case e.X != nil:
@@ -131,32 +163,41 @@ func goLength(e *length.Expr, buffers []bind.Param) string {
 		return "binding.Int(call.ThreadCount())"
 	case e.Name != "":
 		value := e.Name
-		if i := slices.IndexFunc(buffers, func(p bind.Param) bool { return p.Name == e.Name }); i >= 0 {
-			value = view(buffers[i]) + "[0]"
+		if i := slices.IndexFunc(buffers, func(p bind.Param) bool { return p.Name == e.Name }); i >= 0 && buffers[i].Form == bind.Slice {
+			value += copyIndex
+		} else if i >= 0 {
+			value = one(value, value, buffers[i].Type) + "[0]"
 		}
 		return "binding.Int(" + strings.Join(append([]string{value}, e.Fields...), ".") + ")"
 	}
 	return fmt.Sprintf("binding.Int(%d)", e.Value)
 }
 
-// pins pins what the arguments point to, as cgo's rules ask.
-func (w *writer) pins(buffers []bind.Param) {
-	if !slices.ContainsFunc(buffers, func(p bind.Param) bool { return p.Type.HasPointer }) {
+// pin pins what an argument points to, as cgo's rules ask.
+func (w *writer) pin(p bind.Param, label string) {
+	w.each(p, func(t *bind.Type) bool { return t.HasPointer }, func(pointer string, t *bind.Type) bool {
+		if t.Kind != bind.Pointer {
+			return false
+		}
+		w.linef("pins.Pin(%s)", pointer)
+		if align := w.alignment(t.Elem); align > 0 {
+			w.linef("if %s != nil {\nbinding.Aligned(fn, %q, %s, %d)\n}", pointer, label, one(label, pointer, t.Elem), align)
+		}
+		return true
+	})
+}
+
+// correct has the bools of writable arguments made valid. That is deferred,
+// because a kernel that ends in a panic has written too.
+func (w *writer) correct(params ...bind.Param) {
+	if params = slices.DeleteFunc(params, func(p bind.Param) bool { return !p.Writable || !p.Type.HasBool }); len(params) == 0 {
 		return
 	}
-	w.linef("var pins runtime.Pinner\ndefer pins.Unpin()")
-	for _, p := range buffers {
-		w.each(p, func(t *bind.Type) bool { return t.HasPointer }, func(pointer string, t *bind.Type) bool {
-			if t.Kind != bind.Pointer {
-				return false
-			}
-			w.linef("pins.Pin(%s)", pointer)
-			if align := w.alignment(t.Elem); align > 0 {
-				w.linef("if %s != nil {\nbinding.Aligned(fn, %q, %s, %d)\n}", pointer, p.Name, one(p.Name, pointer, t.Elem), align)
-			}
-			return true
-		})
+	w.linef("defer func() {")
+	for _, p := range params {
+		w.bools(p)
 	}
+	w.linef("}()")
 }
 
 // bools makes the bools that a kernel has written valid for Go.
@@ -178,46 +219,20 @@ func (w *writer) bools(p bind.Param) {
 	})
 }
 
-// each writes loops that reach every part of a parameter that holds something
-// wanted. It goes down into a part unless visit has dealt with it.
-func (w *writer) each(p bind.Param, wanted func(*bind.Type) bool, visit func(value string, t *bind.Type) bool) {
-	var walk func(value string, t *bind.Type, depth int)
-	elements := func(value string, elem *bind.Type, depth int) {
-		w.linef("for at%d := range %s {", depth, value)
-		walk(fmt.Sprintf("%s[at%d]", value, depth), elem, depth+1)
-		w.linef("}")
-	}
-	walk = func(value string, t *bind.Type, depth int) {
-		if !wanted(t) || visit(value, t) {
-			return
-		}
-		if t.Kind == bind.Array {
-			elements(value, t.Elem, depth)
-		}
-		for _, field := range t.Fields {
-			walk(value+"."+field.Name, field.Type, depth)
-		}
-	}
-	switch {
-	case !wanted(p.Type):
-	case p.Form == bind.Slice:
-		elements(p.Name, p.Type, 0)
-	case p.Type.Kind == bind.Struct || p.Type.Kind == bind.Array:
-		walk(p.Name, p.Type, 0)
-	default:
-		walk("*"+p.Name, p.Type, 0)
-	}
-}
-
 func (w *writer) call(f *bind.Func) {
 	var args []string
 	if !f.Direct {
 		args = append(args, "C.uintptr_t(call.System())")
 	}
 	for _, p := range f.Params {
+		if p.Type.HasBuffer {
+			p = copyOf(p)
+		}
 		switch {
 		case p.Form == bind.Value:
 			args = append(args, fmt.Sprintf("C.%s(%s)", p.Type.C, p.Name))
+		case p.Form == bind.Slice && p.Optional:
+			args = append(args, "(*C.char)(binding.OptionalData("+p.Name+"))")
 		case p.Form == bind.Slice:
 			args = append(args, "(*C.char)(binding.Data("+p.Name+"))")
 		case p.Type.Kind == bind.Void:

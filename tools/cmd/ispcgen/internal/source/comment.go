@@ -21,6 +21,8 @@ type Directive struct {
 	Verb, Args string
 }
 
+var verbs = []string{"len", "optional", "readonly", "name", "skip"}
+
 var directiveLine = regexp.MustCompile(`^\s*ispcgen:\s*(\w*)\s*(.*?)\s*(?://.*)?$`)
 
 // separate files away comments and preprocessor lines, and returns the rest.
@@ -64,8 +66,8 @@ func (p *parser) comment(t lex.Token, describes int) error {
 		}
 		d := Directive{Pos{p.name, t.Line + i}, m[1], m[2]}
 		switch {
-		case d.Verb != "len" && d.Verb != "name" && d.Verb != "skip":
-			return d.Pos.Errorf("unknown directive ispcgen:%s; there are len, name and skip", d.Verb)
+		case !slices.Contains(verbs, d.Verb):
+			return d.Pos.Errorf("unknown directive ispcgen:%s; there are %s", d.Verb, strings.Join(verbs, ", "))
 		case trailing:
 			return misplaced(d)
 		}

@@ -9,6 +9,7 @@ import (
 	"bytes"
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"example.com/weft.git/tools/cmd/ispcgen/internal/lex"
@@ -58,13 +59,16 @@ type Export struct {
 
 // A Param is a parameter as it was written.
 type Param struct {
-	Name string     // the last identifier, which is its type if it has no name
-	Size lex.Tokens // what its first brackets hold
+	Name    string     // the last identifier, which is its type if it has no name
+	Size    lex.Tokens // what its first brackets hold
+	Array   bool       // whether it has brackets
+	Indexed bool       // whether the body plainly reaches beyond its first element
 }
 
 // A Type is the definition of a struct or an enum.
 type Type struct {
-	Name   string   // its tag, or else its typedef name
+	Name   string   // its tag, or else its typedef name, or else the first field of this type
+	Member bool     // whether Name is that of a field
 	Fields []string // of a struct that has no tag
 	Doc    []string
 }
@@ -138,7 +142,7 @@ func (p *parser) declarations(code lex.Tokens) {
 		case t.Text == "export", t.Line == first && standsForExport(t, code.At(0)):
 			bodyEnd = p.export(&code, first, t.Line)
 		case t.Text == "struct" || t.Text == "enum":
-			p.definition(&code, t, typedef)
+			p.definition(code, t, typedef)
 		case t.Kind == lex.Ident && next == "(" && last.EndLine < t.Line && t.Text != "__attribute__" && t.Line > bodyEnd:
 			p.Macros[t.Line] = p.take(t.Line)
 		}
@@ -178,6 +182,7 @@ func (p *parser) export(code *lex.Tokens, first, line int) (last int) {
 	// An #if can leave the braces unbalanced, so stop at the next export.
 	for i, depth := 0, 0; !closed && i < len(*code) && code.At(i).Text != "export" && !standsForExport(code.At(i), code.At(i+1)); i++ {
 		e.Last = code.At(i).Line
+		e.noteIndex((*code)[i:], code.At(i-1))
 		if text := code.At(i).Text; text == "{" {
 			depth++
 		} else if text == "}" {
@@ -197,12 +202,21 @@ func (p *parser) export(code *lex.Tokens, first, line int) (last int) {
 	return e.Last
 }
 
+// noteIndex marks the parameter that rest starts with, if it has an index other
+// than 0 or is advanced.
+func (e *Export) noteIndex(rest lex.Tokens, before lex.Token) {
+	indexed := rest.At(1).Text == "[" && (rest.At(2).Text != "0" || rest.At(3).Text != "]") || rest.At(1).Text == "+"
+	if i := slices.IndexFunc(e.Params, func(p Param) bool { return p.Name == rest[0].Text }); i >= 0 && indexed && !before.Is(".", ">") {
+		e.Params[i].Indexed = true
+	}
+}
+
 func parameter(ts lex.Tokens) Param {
 	var param Param
 	for len(ts) > 0 {
 		switch t := ts.At(0); {
 		case t.Text == "[":
-			param.Size = ts.Group()
+			param.Size, param.Array = ts.Group(), true
 			for ts.At(0).Text == "[" {
 				ts.Group()
 			}
@@ -215,6 +229,8 @@ func parameter(ts lex.Tokens) Param {
 			if inner := ts.Group(); inner.At(0).Text == "*" {
 				return Param{Name: inner[len(inner)-1].Text}
 			}
+		case t.Text == "{": // a field whose struct is defined in place
+			ts.Group()
 		case ts.Next().Kind == lex.Ident:
 			param.Name = t.Text
 		}
@@ -224,21 +240,24 @@ func parameter(ts lex.Tokens) Param {
 
 // definition reads what follows the keyword struct or enum, if that is a
 // definition.
-func (p *parser) definition(code *lex.Tokens, keyword lex.Token, typedef bool) {
+func (p *parser) definition(code lex.Tokens, keyword lex.Token, typedef bool) {
 	t := Type{Doc: p.comments[keyword.Line].Doc}
 	switch {
 	case code.At(0).Kind == lex.Ident && code.At(1).Text == "{":
 		t.Name = code.At(0).Text
-	case typedef && keyword.Text == "struct" && code.At(0).Text == "{":
+	case keyword.Text == "struct" && code.At(0).Text == "{":
 		for body := code.Group(); len(body) > 0; {
 			for decl := body.Cut(";"); len(decl) > 0; {
 				t.Fields = append(t.Fields, parameter(decl.Cut(",")).Name)
 			}
 		}
+		for !typedef && code.At(0).Is("*", "uniform", "const") {
+			code.Next()
+		}
 		if code.At(0).Kind != lex.Ident {
 			return
 		}
-		t.Name = code.At(0).Text
+		t.Name, t.Member = code.At(0).Text, !typedef
 	default:
 		return
 	}

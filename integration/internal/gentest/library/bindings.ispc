@@ -1,0 +1,30 @@
+#include "upstream/codec.ispc"
+
+//ispcgen:len values,weights n
+//ispcgen:len weighted 1
+//ispcgen:optional weights,weighted
+export uniform float total(uniform float values[], uniform float weights[], uniform int n, uniform bool * uniform weighted);
+
+//ispcgen:len same,a,b n
+//ispcgen:readonly a,b
+export void compare(uniform int same[], uniform int a[], uniform int b[], uniform int n);
+
+//ispcgen:len dst.samples,src.samples src.w*src.h
+export void invert(uniform Plane dst[], uniform Plane src[]);
+
+//ispcgen:len firsts,planes n
+//ispcgen:len planes.samples max(planes.w*planes.h, 1)
+export void first_samples(uniform uint8 firsts[], uniform Plane planes[], uniform int n);
+
+//ispcgen:len f.luma.samples,f.bright f.luma.w*f.luma.h
+//ispcgen:optional f,f.bright
+export uniform int mark(uniform Frame * uniform f);
+
+//ispcgen:len w.next w.room
+export void put(uniform Writer &w, uniform int16 value, uniform int n);
+
+//ispcgen:len w.next 0
+export void seek(uniform Writer &w, uniform int by);
+
+//ispcgen:optional c
+export void delete_curve(uniform Curve * uniform c);

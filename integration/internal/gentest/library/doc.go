@@ -1,0 +1,4 @@
+// Package library binds a file that knows nothing of Go, without editing it.
+package library
+
+//go:generate go tool ispcgen -skip *_lanes bindings.ispc -- --woff
