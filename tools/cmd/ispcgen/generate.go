@@ -43,6 +43,9 @@ func (j *job) generate(ctx context.Context, c *compiler.Compiler) (output.Files,
 		return nil, err
 	}
 	p := &emit.Package{API: api, Name: j.pkg.name, Prefix: prefix, Options: j.Options, Choices: b.selector.Choices}
+	if folder := j.platform.ObjectFolder(); folder != "" {
+		p.Objects, files[folder+"/objects.go"] = j.pkg.importPath+"/"+folder, []byte(emit.ObjectsFile)
+	}
 	if files[j.platform.BindingsName()], err = emit.Bindings(p); err != nil {
 		return nil, err
 	}

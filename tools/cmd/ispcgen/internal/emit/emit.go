@@ -25,6 +25,7 @@ type Package struct {
 	*bind.API
 	Name    string
 	Prefix  string // of the symbols in its objects
+	Objects string // the import path of the package that holds the objects, if another does
 	Options compiler.Options
 	Choices []compiler.Choice
 }
@@ -38,8 +39,19 @@ func Bindings(p *Package) ([]byte, error) {
 		w.wrapper(f)
 	}
 	w.sizeChecks()
-	return w.file("cgo", preamble(p))
+	head := preamble(p)
+	if p.Objects != "" {
+		head += fmt.Sprintf("import _ %q\n\n", p.Objects)
+	}
+	return w.file("cgo", head)
 }
+
+// ObjectsFile is the Go file of a package that holds nothing but objects.
+const ObjectsFile = Marker + `
+// Package objects holds the objects of the package above it, so that they are
+// linked only with cgo.
+package objects
+`
 
 // Stubs returns the file for every platform but those that have bindings, each
 // of which is written as "linux/amd64".

@@ -48,7 +48,7 @@ func Isolate(prefix string, inputs []Input) (files [][]byte, needs map[string]st
 			case s.Defined:
 				return fmt.Sprintf("%s%d_%s", prefix, i, s.Name)
 			}
-			return s.Name
+			return in.libraryName(s.Name)
 		}))
 	}
 	maps.DeleteFunc(needs, func(name, _ string) bool { return shared[name] != "" })

@@ -74,6 +74,14 @@ func TestIsolateRenamesWhatIsDefined(t *testing.T) {
 	}
 }
 
+func TestWindowsObjectsKeepTheirInstancesAndFindTheStackProbe(t *testing.T) {
+	f, err := object.Parse(load(t, "template"))
+	require.NoError(t, err)
+	files, _, err := object.Isolate("p", []object.Input{{"a.ispc", f}})
+	require.NoError(t, err)
+	assert.Subset(t, samples["x86_64-windows"](t, files[0]), []string{"p0_instance", "p0_.weak.instance.default.kernel", "p_kernel", "___chkstk_ms"})
+}
+
 func TestTruncatedFilesAreRefused(t *testing.T) {
 	for name := range samples {
 		data := load(t, name)

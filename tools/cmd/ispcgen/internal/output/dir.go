@@ -6,11 +6,14 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"io/fs"
 	"maps"
 	"os"
+	"path"
 	"path/filepath"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"example.com/weft.git/tools/cmd/ispcgen/internal/emit"
@@ -28,6 +31,17 @@ func (p Platform) suffix() string { return "_" + strings.Replace(string(p), "/",
 // BindingsName returns the name of the platform's Go file.
 func (p Platform) BindingsName() string { return "ispc" + p.suffix() + ".go" }
 
+// ObjectFolder returns the folder of the platform's objects, within the package.
+// The go command links a package's objects even without cgo, and on Windows its
+// own linker then fails on them. So there they are a package of their own, which
+// only the bindings import.
+func (p Platform) ObjectFolder() string {
+	if strings.HasPrefix(string(p), "windows/") {
+		return "ispc" + p.suffix()
+	}
+	return ""
+}
+
 var awkward = regexp.MustCompile(`[^a-z0-9]+`)
 
 // ObjectName returns the name of one of the platform's objects. The go command
@@ -35,7 +49,7 @@ var awkward = regexp.MustCompile(`[^a-z0-9]+`)
 func (p Platform) ObjectName(source, isa string) string {
 	stem := strings.TrimSuffix(source, filepath.Ext(source))
 	name := awkward.ReplaceAllString(strings.ToLower("ispc "+stem+" "+isa), "_")
-	return strings.TrimSuffix(name, "_") + p.suffix() + ".syso"
+	return path.Join(p.ObjectFolder(), strings.TrimSuffix(name, "_")+p.suffix()+".syso")
 }
 
 // Files holds the contents of files by their names.
@@ -89,14 +103,19 @@ func (d Dir) changes(p Platform, files Files) (changed, obsolete []string, err e
 			changed = append(changed, name)
 		}
 	}
-	entries, err := os.ReadDir(string(d))
-	for _, e := range entries {
-		name := e.Name()
-		if strings.HasPrefix(name, "ispc_") && strings.HasSuffix(name, p.suffix()+".syso") && files[name] == nil && d.ownObject(name) {
-			obsolete = append(obsolete, name)
+	for _, folder := range slices.Compact([]string{"", p.ObjectFolder()}) {
+		entries, err := os.ReadDir(d.Path(folder))
+		if err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return nil, nil, err
+		}
+		for _, e := range entries {
+			name := path.Join(folder, e.Name())
+			if strings.HasPrefix(e.Name(), "ispc_") && strings.HasSuffix(name, p.suffix()+".syso") && files[name] == nil && d.ownObject(name) {
+				obsolete = append(obsolete, name)
+			}
 		}
 	}
-	return changed, obsolete, err
+	return changed, obsolete, nil
 }
 
 // SymbolPrefix starts the name of every symbol in a generated object.
@@ -134,14 +153,18 @@ func (d Dir) Write(p Platform, files Files) error {
 		return err
 	}
 	defer os.RemoveAll(staging)
-	for _, name := range changed {
-		if err := os.WriteFile(filepath.Join(staging, name), files[name], 0o666); err != nil {
+	staged := func(i int) string { return filepath.Join(staging, strconv.Itoa(i)) }
+	for i, name := range changed {
+		if err := os.WriteFile(staged(i), files[name], 0o666); err != nil {
 			return err
 		}
 	}
+	if err := os.MkdirAll(d.Path(p.ObjectFolder()), 0o777); err != nil {
+		return err
+	}
 	var errs []error
-	for _, name := range changed {
-		errs = append(errs, os.Rename(filepath.Join(staging, name), d.Path(name)))
+	for i, name := range changed {
+		errs = append(errs, os.Rename(staged(i), d.Path(name)))
 	}
 	for _, name := range obsolete {
 		errs = append(errs, os.Remove(d.Path(name)))
