@@ -12,8 +12,13 @@ SEED := 0
 
 # Starts a command with $ISPC set, or left empty if there is no compiler to be had.
 WITH_ISPC := ISPC=$$(.ci/find-ispc) && export ISPC &&
+# The same with a later release, which also compiles for arm64.
+WITH_NEW_ISPC := ISPC=$$(.ci/find-new-ispc) && export ISPC &&
 
-.PHONY: test integration soak fuzz lint cross test-arm64 rehearse generate bench
+GENTEST := ./integration/internal/gentest/...
+WITH_KERNELS := $(GENTEST) ./integration/cmd/pyramid/... ./integration/suite/...
+
+.PHONY: test integration soak fuzz lint cross test-arm64 test-new-ispc test-arm64-kernels test-musl test-windows rehearse generate bench
 .NOTPARALLEL:
 
 # Every test. Results are not cached, as many depend on timing or on other programs.
@@ -56,12 +61,42 @@ test-arm64:
 	@command -v qemu-aarch64 >/dev/null || .ci/install qemu-user
 	CGO_ENABLED=0 GOOS=linux GOARCH=arm64 go test -count=1 -short -exec qemu-aarch64 $(PURE_GO:%=./%/...)
 
+# The generator's tests with the later compiler, and then kernels that it has compiled.
+test-new-ispc:
+	$(WITH_NEW_ISPC) \
+	go test -count=1 ./tools/cmd/ispcgen/... && \
+	.ci/test-regenerated $(WITH_KERNELS) ./ispcbridge/...
+
+# The committed arm64 kernels: generated again and compared, then run on an emulated ARMv8.0 processor.
+test-arm64-kernels:
+	@command -v qemu-aarch64 >/dev/null && test -e /usr/aarch64-linux-gnu/include/stdio.h && command -v aarch64-linux-gnu-gcc >/dev/null || \
+		.ci/install qemu-user gcc-aarch64-linux-gnu libc6-dev-arm64-cross
+	$(WITH_NEW_ISPC) ISPCGEN_CHECK=1 go generate -run 'goarch arm64' work
+	CGO_ENABLED=1 CC=aarch64-linux-gnu-gcc GOOS=linux GOARCH=arm64 \
+	go test -count=1 -short -exec 'qemu-aarch64 -cpu cortex-a72 -L /usr/aarch64-linux-gnu' $(WITH_KERNELS)
+
+# Kernels linked with musl, whose threads have small stacks by default.
+test-musl:
+	@command -v musl-gcc >/dev/null || .ci/install musl-tools
+	CC=musl-gcc go test -count=1 -short $(GENTEST)
+
+# Kernels in Windows objects that clang makes, linked with and without cgo, under Wine.
+test-windows:
+	@for program in clang x86_64-w64-mingw32-gcc wine; do \
+		command -v $$program >/dev/null || .ci/install clang gcc-mingw-w64-x86-64-win32 wine wine64 || exit 1; \
+	done
+	$(WITH_ISPC) export LINUX_ISPC="$$ISPC" ISPC="$$PWD/.ci/windows-ispc" GOOS=windows CC=x86_64-w64-mingw32-gcc && \
+	CGO_ENABLED=1 .ci/test-regenerated -exec "'$$PWD/.ci/wine'" $(GENTEST) && \
+	CGO_ENABLED=0 .ci/test-regenerated -exec "'$$PWD/.ci/wine'" $(GENTEST)
+
 # A whole release of the last commit, in a throwaway clone.
 rehearse:
-	$(WITH_ISPC) go test -count=1 -timeout 40m -v -run Rehearse ./tools/cmd/release -rehearse
+	$(WITH_NEW_ISPC) go test -count=1 -timeout 40m -v -run Rehearse ./tools/cmd/release -rehearse
 
+# The oldest supported compiler makes the amd64 objects, so that its habits stay tested.
 generate:
-	$(WITH_ISPC) go generate work
+	$(WITH_ISPC) go generate -skip 'goarch arm64' work
+	$(WITH_NEW_ISPC) go generate -run 'goarch arm64' work
 
 # Weft beside its peers. For example: make bench ARGS="-suite gc -heap 2"
 bench:

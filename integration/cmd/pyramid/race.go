@@ -45,7 +45,7 @@ func (r *race) against(ispc kernels.Set) kernels.Set {
 func (r *race) String() string {
 	switch {
 	case !kernels.Target().Available():
-		return "scalar Go; SIMD needs cgo, and except on linux/amd64 also ispc and: go generate ./integration/cmd/pyramid/..."
+		return "scalar Go; SIMD needs cgo, and except on Linux also ispc and: go generate ./integration/cmd/pyramid/..."
 	case r.calls == 0:
 		return fmt.Sprintf("%v, not needed for one pixel", kernels.Target())
 	}

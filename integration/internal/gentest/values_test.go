@@ -2,6 +2,8 @@ package gentest_test
 
 import (
 	"math"
+	"runtime"
+	"sync"
 	"testing"
 	"unsafe"
 
@@ -139,6 +141,24 @@ func TestPackagesWithTheSameNamesKeepTheirOwn(t *testing.T) {
 	tasks.Scale(values, 2, 5)
 	assert.Equal(t, []float32{30, 60}, values)
 	assert.Equal(t, calls+1, plain.ScaleCalls())
+	assert.Equal(t, [2]int32{11, 12}, [2]int32{plain.CallInstance(10), tasks.CallInstance(10)})
+}
+
+func TestLocalsOfManyPages(t *testing.T) {
+	need(t, plain.Target())
+	// Of two threads, one is not the main one, whose stack is always large.
+	var locked, done sync.WaitGroup
+	locked.Add(2)
+	for range 2 {
+		done.Go(func() {
+			runtime.LockOSThread()
+			defer runtime.UnlockOSThread()
+			locked.Done()
+			locked.Wait()
+			assert.Equal(t, int32(3*99999), plain.LargeFrame(99999))
+		})
+	}
+	done.Wait()
 }
 
 func TestScratchForEachThread(t *testing.T) {

@@ -2,3 +2,4 @@
 package library
 
 //go:generate go tool ispcgen -skip *_lanes bindings.ispc -- --woff
+//go:generate go tool ispcgen -goos linux -goarch arm64 -skip *_lanes bindings.ispc -- --woff

@@ -2,3 +2,4 @@
 package plain
 
 //go:generate go tool ispcgen -Iinclude -DCHANNELS=3 slices.ispc types.ispc -- --wno-perf
+//go:generate go tool ispcgen -goos linux -goarch arm64 -Iinclude -DCHANNELS=3 slices.ispc types.ispc -- --wno-perf

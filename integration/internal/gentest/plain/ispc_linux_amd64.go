@@ -84,6 +84,10 @@ void ispcgen_d0029f3e60c1_fill_planes(char *cells_, char *fill_, char *planes_);
 #cgo noescape ispcgen_d0029f3e60c1_fill_planes
 #cgo nocallback ispcgen_d0029f3e60c1_fill_planes
 
+int32_t ispcgen_d0029f3e60c1_call_instance(int32_t x_);
+
+int32_t ispcgen_d0029f3e60c1_large_frame(int32_t at_);
+
 double ispcgen_d0029f3e60c1_sum_scalars(int8_t a_, uint8_t b_, int16_t c_, uint16_t d_, int32_t e_, uint32_t f_, int64_t g_, uint64_t h_, float i_, double j_, bool k_, int32_t m_);
 
 uint32_t ispcgen_d0029f3e60c1_narrow(int32_t x_);
@@ -403,6 +407,19 @@ func FillPlanes(cells []int32, fill *Fill, planes *int32) {
 	)
 }
 
+// CallInstance calls the ISPC function call_instance.
+func CallInstance(x int32) int32 {
+	ret := C.ispcgen_d0029f3e60c1_call_instance(C.int32_t(x))
+	return int32(ret)
+}
+
+// LargeFrame has more locals than a thread gets from musl, or than Windows allows
+// without a stack probe.
+func LargeFrame(at int32) int32 {
+	ret := C.ispcgen_d0029f3e60c1_large_frame(C.int32_t(at))
+	return int32(ret)
+}
+
 // SumScalars calls the ISPC function sum_scalars.
 func SumScalars(a int8, b uint8, c int16, d uint16, e int32, f uint32, g int64, h uint64, i float32, j float64, k bool, m Mode) float64 {
 	ret := C.ispcgen_d0029f3e60c1_sum_scalars(
@@ -565,17 +582,17 @@ var (
 //ispcgen:compiler "1.17.0 (build commit 7c9f0fb8d5eb4739 @ 20220213, LLVM 13.0.1)"
 //ispcgen:settings "example.com/weft.git/integration/internal/gentest/plain plain slices.ispc types.ispc --target-os=linux --arch=x86-64 --target=sse2-i32x4,sse4-i32x4,avx2-i32x8,avx512skx-i32x16 --pic --addressing=64 -O2 -DCHANNELS=3 -I include --wno-perf"
 //ispcgen:file 1bb501482e7eafc1ba298eda "include/shared.isph"
-//ispcgen:file 8d7bb4b2cc238c257b6b433f "ispc_linux_amd64.go"
+//ispcgen:file e0bf0657173d7a52ffceb65c "ispc_linux_amd64.go"
 //ispcgen:file 99bfd97c3565ba874eff4cef "ispc_linux_amd64.syso"
-//ispcgen:file 0f3aec99c2bc67ff03af668d "ispc_slices_avx2_linux_amd64.syso"
-//ispcgen:file c3b095364aae529433abdc09 "ispc_slices_avx512skx_linux_amd64.syso"
-//ispcgen:file bdbca4b8157db05ff507dcc8 "ispc_slices_linux_amd64.syso"
-//ispcgen:file cddd191a0215be427922237d "ispc_slices_sse2_linux_amd64.syso"
-//ispcgen:file 8c2dd0c1e518425b8e6e055d "ispc_slices_sse4_linux_amd64.syso"
+//ispcgen:file 35510af39bb3e2e19ce2494f "ispc_slices_avx2_linux_amd64.syso"
+//ispcgen:file 5b15664a47cd46f5982b9812 "ispc_slices_avx512skx_linux_amd64.syso"
+//ispcgen:file 2e63b9996e4bf100c7239b9f "ispc_slices_linux_amd64.syso"
+//ispcgen:file f39a75c545521fae3fec4562 "ispc_slices_sse2_linux_amd64.syso"
+//ispcgen:file d941068606d6d11efd9a1ae0 "ispc_slices_sse4_linux_amd64.syso"
 //ispcgen:file a625b90b214dfd8c9a22c3b9 "ispc_types_avx2_linux_amd64.syso"
 //ispcgen:file 1ba6baeee27252987bdc7cb3 "ispc_types_avx512skx_linux_amd64.syso"
 //ispcgen:file 8696c1aafd090c88d0a1d7cb "ispc_types_linux_amd64.syso"
 //ispcgen:file 759e70137fcf5fdf0cb07dec "ispc_types_sse2_linux_amd64.syso"
 //ispcgen:file a37aef695b85ab2355fd243f "ispc_types_sse4_linux_amd64.syso"
-//ispcgen:file 318b77eb9f860730256677d6 "slices.ispc"
+//ispcgen:file 01f9ef1a3567f150a2b518ab "slices.ispc"
 //ispcgen:file 257c954f4b9b2b3c0761e2b9 "types.ispc"

@@ -113,3 +113,22 @@ export void fill_planes(uniform int cells[], const uniform Fill &fill, const uni
     foreach (i = 0 ... fill.extent.w * fill.extent.h * planes)
         cells[i] = fill.value;
 }
+
+// Another package has an instance of the same name, with another value.
+#if ISPC_MINOR_VERSION >= 19
+template <typename T>
+#else
+#define T int
+#endif
+noinline uniform T instance(uniform T x) { return x + 1; }
+
+export uniform int call_instance(uniform int x) { return instance(x); }
+
+// LargeFrame has more locals than a thread gets from musl, or than Windows allows
+// without a stack probe.
+export uniform int large_frame(uniform int at) {
+    uniform int triples[100000];
+    foreach (i = 0 ... 100000)
+        triples[i] = 3 * i;
+    return triples[at];
+}

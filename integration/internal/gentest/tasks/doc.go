@@ -2,3 +2,4 @@
 package tasks
 
 //go:generate go tool ispcgen tasks.ispc -- --wno-perf
+//go:generate go tool ispcgen -goos linux -goarch arm64 tasks.ispc -- --wno-perf

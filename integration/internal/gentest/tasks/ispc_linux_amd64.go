@@ -65,6 +65,8 @@ static uintptr_t call_launch_one(uintptr_t system) {
 	uintptr_t status = weft_run(system, body_launch_one, &a);
 	return status;
 }
+
+int32_t ispcgen_53bb3994b18f_call_instance(int32_t x_);
 */
 import "C"
 
@@ -124,15 +126,21 @@ func LaunchOne() {
 	call.End(uintptr(ret))
 }
 
+// CallInstance calls the ISPC function call_instance.
+func CallInstance(x int32) int32 {
+	ret := C.ispcgen_53bb3994b18f_call_instance(C.int32_t(x))
+	return int32(ret)
+}
+
 // What this was made from, for ispcgen -check.
 //
 //ispcgen:compiler "1.17.0 (build commit 7c9f0fb8d5eb4739 @ 20220213, LLVM 13.0.1)"
 //ispcgen:settings "example.com/weft.git/integration/internal/gentest/tasks tasks tasks.ispc --target-os=linux --arch=x86-64 --target=sse2-i32x4,sse4-i32x4,avx2-i32x8,avx512skx-i32x16 --pic --addressing=64 -O2 --wno-perf"
-//ispcgen:file 7883288479c4c1c0c2f381ed "ispc_linux_amd64.go"
+//ispcgen:file 1bf0344d876a7b217b84176e "ispc_linux_amd64.go"
 //ispcgen:file 1151f329fc3591033f8fc61b "ispc_linux_amd64.syso"
-//ispcgen:file c5b45fdc2a2381364f471b67 "ispc_tasks_avx2_linux_amd64.syso"
-//ispcgen:file 6edd16ec91410eeff9576927 "ispc_tasks_avx512skx_linux_amd64.syso"
-//ispcgen:file e66461aa179051166a8fa029 "ispc_tasks_linux_amd64.syso"
-//ispcgen:file 365ef40235ff8dba3eb5c5cc "ispc_tasks_sse2_linux_amd64.syso"
-//ispcgen:file 2a6d59501bda6ea73bfc5d8c "ispc_tasks_sse4_linux_amd64.syso"
-//ispcgen:file 7d178ae12e338710d44deeae "tasks.ispc"
+//ispcgen:file 0df9569bebb6f93bcd18b647 "ispc_tasks_avx2_linux_amd64.syso"
+//ispcgen:file f30c29099cacc902f86d6aa6 "ispc_tasks_avx512skx_linux_amd64.syso"
+//ispcgen:file c474b0367ddfbcdb2fea1ce6 "ispc_tasks_linux_amd64.syso"
+//ispcgen:file 08916d45d5e14d03fb08bf61 "ispc_tasks_sse2_linux_amd64.syso"
+//ispcgen:file dd8dd8402d50532d4c715d74 "ispc_tasks_sse4_linux_amd64.syso"
+//ispcgen:file 8126ca29acf0f09fe8fbc2f0 "tasks.ispc"

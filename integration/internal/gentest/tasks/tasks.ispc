@@ -25,3 +25,13 @@ export void scale_if_long(uniform float values[], uniform int n) {
 task void idle() {}
 
 export void launch_one() { launch idle(); }
+
+// Another package has an instance of the same name, with another value.
+#if ISPC_MINOR_VERSION >= 19
+template <typename T>
+#else
+#define T int
+#endif
+noinline uniform T instance(uniform T x) { return x + 2; }
+
+export uniform int call_instance(uniform int x) { return instance(x); }

@@ -14,7 +14,9 @@ uintptr_t weft_run(uintptr_t system, void (*body)(void *), void *args);
 // ISPC's dispatcher calls the one of these that suits the processor.
 int ispcgen_d4f4bda0c30f_ispcgen_isa(void);
 int ispcgen_d4f4bda0c30f_ispcgen_isa_avx2(void) { return 0; }
-int ispcgen_d4f4bda0c30f_ispcgen_isa_sse2(void) { return 1; }
+int ispcgen_d4f4bda0c30f_ispcgen_isa_avx512skx(void) { return 1; }
+int ispcgen_d4f4bda0c30f_ispcgen_isa_sse2(void) { return 2; }
+int ispcgen_d4f4bda0c30f_ispcgen_isa_sse4(void) { return 3; }
 
 void ispcgen_d4f4bda0c30f_stir(char *values_, int32_t n_, char *tally_);
 struct args_stir { char *values_; int32_t n_; char *tally_; };
@@ -41,7 +43,9 @@ func Target() ispcbridge.Target { return ispcTarget }
 
 var ispcTarget = [...]ispcbridge.Target{
 	{ISA: "avx2", Width: 8},
+	{ISA: "avx512skx", Width: 16},
 	{ISA: "sse2", Width: 4},
+	{ISA: "sse4", Width: 4},
 }[C.ispcgen_d4f4bda0c30f_ispcgen_isa()]
 
 // Stir multiplies each value by 31 and adds its index, in nested launches. Each
@@ -64,10 +68,12 @@ func Stir(values []uint32, n int32, tally []int32) {
 // What this was made from, for ispcgen -check.
 //
 //ispcgen:compiler "1.17.0 (build commit 7c9f0fb8d5eb4739 @ 20220213, LLVM 13.0.1)"
-//ispcgen:settings "example.com/weft.git/integration/suite/internal/kernels kernels kernels.ispc --target-os=linux --arch=x86-64 --target=sse2-i32x4,avx2-i32x8 --pic --addressing=64 -O2 --wno-perf"
+//ispcgen:settings "example.com/weft.git/integration/suite/internal/kernels kernels kernels.ispc --target-os=linux --arch=x86-64 --target=sse2-i32x4,sse4-i32x4,avx2-i32x8,avx512skx-i32x16 --pic --addressing=64 -O2 --wno-perf"
 //ispcgen:file 256ba18fc8b61f1a8b9ed4c5 "ispc_kernels_avx2_linux_amd64.syso"
-//ispcgen:file eb0fa77508ece32067f86a59 "ispc_kernels_linux_amd64.syso"
+//ispcgen:file fc7f12b3161e4c7e6df1f52b "ispc_kernels_avx512skx_linux_amd64.syso"
+//ispcgen:file 51162f57997b7383ae039876 "ispc_kernels_linux_amd64.syso"
 //ispcgen:file 190a8d68a0d90d2e71d67b60 "ispc_kernels_sse2_linux_amd64.syso"
-//ispcgen:file 4e91c56745082bb21e52a76e "ispc_linux_amd64.go"
-//ispcgen:file 5a4fc5da60353c8cb6882779 "ispc_linux_amd64.syso"
+//ispcgen:file 66e9004ace5110f447386274 "ispc_kernels_sse4_linux_amd64.syso"
+//ispcgen:file 2b6ffca6f103b8170ac13856 "ispc_linux_amd64.go"
+//ispcgen:file b5674a0722024787b6c0c390 "ispc_linux_amd64.syso"
 //ispcgen:file c84b6554fea5170a3a2987b4 "kernels.ispc"

@@ -56,7 +56,7 @@ func Target() ispcbridge.Target { return ispcTarget }
 var ispcTarget = [...]ispcbridge.Target{
 	{ISA: "avx2", Width: 8},
 	{ISA: "avx512skx", Width: 16},
-	{}, // a processor that has none of the targets
+	{ISA: "sse2", Width: 4},
 	{ISA: "sse4", Width: 4},
 }[C.ispcgen_eb5ced6ef479_ispcgen_isa()]
 
@@ -64,9 +64,6 @@ var ispcTarget = [...]ispcbridge.Target{
 // set in which a pixel is step wide. The palette has a colour for each escape time.
 func Mandelbrot(out []uint32, w, h, left, top int32, step float32, palette []uint32) {
 	const fn = "kernels.Mandelbrot"
-	if !ispcTarget.Available() {
-		panic(binding.Unavailable(fn))
-	}
 	call := binding.Begin()
 	out = binding.Slice(fn, "out", out, binding.Int(w).Mul(binding.Int(h)))
 	binding.Indexable32(fn, "out", out)
@@ -89,9 +86,6 @@ func Mandelbrot(out []uint32, w, h, left, top int32, step float32, palette []uin
 // that are stride apart. An odd last row or column counts twice.
 func Halve(out []uint32, stride int32, src []uint32, w, h int32) {
 	const fn = "kernels.Halve"
-	if !ispcTarget.Available() {
-		panic(binding.Unavailable(fn))
-	}
 	call := binding.Begin()
 	out = binding.Slice(fn, "out", out, binding.Int(h).Sub(binding.Int(1)).Div(binding.Int(2)).Mul(binding.Int(stride)).Add(binding.Int(w).Add(binding.Int(1)).Div(binding.Int(2))))
 	binding.Indexable32(fn, "out", out)
@@ -112,11 +106,12 @@ func Halve(out []uint32, stride int32, src []uint32, w, h int32) {
 // What this was made from, for ispcgen -check.
 //
 //ispcgen:compiler "1.17.0 (build commit 7c9f0fb8d5eb4739 @ 20220213, LLVM 13.0.1)"
-//ispcgen:settings "example.com/weft.git/integration/cmd/pyramid/internal/kernels kernels kernels.ispc --target-os=linux --arch=x86-64 --target=sse4-i32x4,avx2-i32x8,avx512skx-i32x16 --pic --addressing=64 -O2 --opt=disable-fma --wno-perf"
+//ispcgen:settings "example.com/weft.git/integration/cmd/pyramid/internal/kernels kernels kernels.ispc --target-os=linux --arch=x86-64 --target=sse2-i32x4,sse4-i32x4,avx2-i32x8,avx512skx-i32x16 --pic --addressing=64 -O2 --opt=disable-fma --wno-perf"
 //ispcgen:file 412da5a15f0c38d8bd2c4e39 "ispc_kernels_avx2_linux_amd64.syso"
 //ispcgen:file 59ceca84511216f874dcc92e "ispc_kernels_avx512skx_linux_amd64.syso"
-//ispcgen:file 29cb178429d70bffa5ba0158 "ispc_kernels_linux_amd64.syso"
+//ispcgen:file 53093071263e14abe1ae5e22 "ispc_kernels_linux_amd64.syso"
+//ispcgen:file c989a8ef9b8b8b70607004ca "ispc_kernels_sse2_linux_amd64.syso"
 //ispcgen:file d37e9ad167cc50f1333107be "ispc_kernels_sse4_linux_amd64.syso"
-//ispcgen:file 01f69f40e55edf551edd074e "ispc_linux_amd64.go"
+//ispcgen:file 154dee34d1aaaad375d0df25 "ispc_linux_amd64.go"
 //ispcgen:file 564945589c6b6eae2d16453f "ispc_linux_amd64.syso"
 //ispcgen:file ea852d5b4e32446145a5a006 "kernels.ispc"

@@ -4,7 +4,8 @@
 // ISPC is told not to, and in Go a float32 conversion forbids it.
 package kernels
 
-//go:generate go tool ispcgen -target sse4-i32x4,avx2-i32x8,avx512skx-i32x16 kernels.ispc -- --opt=disable-fma --wno-perf
+//go:generate go tool ispcgen kernels.ispc -- --opt=disable-fma --wno-perf
+//go:generate go tool ispcgen -goos linux -goarch arm64 kernels.ispc -- --opt=disable-fma --wno-perf
 
 import "example.com/weft.git/taskapi"
 
