@@ -59,7 +59,8 @@ func TestGuide(t *testing.T) {
 	require.NoError(t, os.Symlink(checkout, r.checkout))
 	require.NoError(t, os.Mkdir(r.dir, 0o755))
 
-	var script, printed, promised string
+	var check, printed string
+	var promised []string
 	for _, step := range guideStep.FindAllStringSubmatch(string(page), -1) {
 		switch file, language, text := step[1], step[2], step[3]; {
 		case file != "":
@@ -67,10 +68,12 @@ func TestGuide(t *testing.T) {
 			require.NoError(t, os.MkdirAll(filepath.Dir(path), 0o755))
 			require.NoError(t, os.WriteFile(path, []byte(text), 0o644))
 		case language == "sh":
-			script, printed = text, r.run(text)
+			if printed = r.run(text); strings.Contains(text, "ISPCGEN_CHECK") {
+				check = text
+			}
 		default:
-			promised = text
-			require.Equal(t, promised, printed)
+			promised = append(promised, text)
+			require.Equal(t, text, printed)
 		}
 	}
 	require.NotEmpty(t, promised)
@@ -80,12 +83,12 @@ func TestGuide(t *testing.T) {
 	assert.Equal(t, "no kernels for this build\n", r.run("CGO_ENABLED=0 go run ."))
 
 	r.run("echo >> kernels/kernels.ispc")
-	_, messages, err := r.try(script)
+	_, messages, err := r.try(check)
 	assert.Error(t, err)
 	assert.Contains(t, messages, "stale")
 
 	// A user of the package vendors it, and has no compiler.
-	assert.Equal(t, promised, r.run(`
+	assert.Equal(t, promised[0], r.run(`
 		mkdir user && cp main.go go.mod go.sum user && cd user
 		go mod edit -module example.com/user -droptool example.com/weft.git/tools/cmd/ispcgen \
 			-require example.com/demo@v0.0.0 -replace example.com/demo=..

@@ -18,6 +18,14 @@ int ispcgen_d0029f3e60c1_ispcgen_isa_avx512skx(void) { return 1; }
 int ispcgen_d0029f3e60c1_ispcgen_isa_sse2(void) { return 2; }
 int ispcgen_d0029f3e60c1_ispcgen_isa_sse4(void) { return 3; }
 
+void ispcgen_d0029f3e60c1_lookup(char *sums_, char *indices_, int32_t n_, char *table_, int32_t size_);
+#cgo noescape ispcgen_d0029f3e60c1_lookup
+#cgo nocallback ispcgen_d0029f3e60c1_lookup
+
+void ispcgen_d0029f3e60c1_negate(char *values_, int32_t n_);
+#cgo noescape ispcgen_d0029f3e60c1_negate
+#cgo nocallback ispcgen_d0029f3e60c1_negate
+
 void ispcgen_d0029f3e60c1_scale(char *values_, int32_t n_, float k_);
 #cgo noescape ispcgen_d0029f3e60c1_scale
 #cgo nocallback ispcgen_d0029f3e60c1_scale
@@ -231,6 +239,30 @@ type Point struct {
 type Sample struct {
 	Tag    int8
 	Weight float64
+}
+
+// Lookup adds up four neighbours in a table for each index, which is at most size-4.
+func Lookup(sums []float32, indices []int32, n int32, table []float32, size int32) {
+	const fn = "plain.Lookup"
+	sums = binding.Slice(fn, "sums", sums, binding.Int(n))
+	indices = binding.Slice(fn, "indices", indices, binding.Int(n))
+	table = binding.Slice(fn, "table", table, binding.Int(size))
+	binding.Disjoint(fn, "sums", sums, "indices", indices)
+	binding.Disjoint(fn, "sums", sums, "table", table)
+	C.ispcgen_d0029f3e60c1_lookup(
+		(*C.char)(binding.Data(sums)),
+		(*C.char)(binding.Data(indices)),
+		C.int32_t(n),
+		(*C.char)(binding.Data(table)),
+		C.int32_t(size),
+	)
+}
+
+// Negate reads and writes in order, and so needs no gather.
+func Negate(values []float32, n int32) {
+	const fn = "plain.Negate"
+	values = binding.Slice(fn, "values", values, binding.Int(n))
+	C.ispcgen_d0029f3e60c1_negate((*C.char)(binding.Data(values)), C.int32_t(n))
 }
 
 // Scale multiplies the first n values by k.
@@ -580,10 +612,15 @@ var (
 // What this was made from, for ispcgen -check.
 //
 //ispcgen:compiler "1.17.0 (build commit 7c9f0fb8d5eb4739 @ 20220213, LLVM 13.0.1)"
-//ispcgen:settings "example.com/weft.git/integration/internal/gentest/plain plain slices.ispc types.ispc --target-os=linux --arch=x86-64 --target=sse2-i32x4,sse4-i32x4,avx2-i32x8,avx512skx-i32x16 --pic --addressing=64 -O2 -DCHANNELS=3 -I include --wno-perf"
+//ispcgen:settings "example.com/weft.git/integration/internal/gentest/plain plain lookup.ispc slices.ispc types.ispc --target-os=linux --arch=x86-64 --target=sse2-i32x4,sse4-i32x4,avx2-i32x8,avx512skx-i32x16 --pic --addressing=64 -O2 -DCHANNELS=3 -I include --wno-perf"
 //ispcgen:file 1bb501482e7eafc1ba298eda "include/shared.isph"
-//ispcgen:file e0bf0657173d7a52ffceb65c "ispc_linux_amd64.go"
+//ispcgen:file ea27af4095262b2be6f39e0f "ispc_linux_amd64.go"
 //ispcgen:file 99bfd97c3565ba874eff4cef "ispc_linux_amd64.syso"
+//ispcgen:file 8e20ac70488279d3b1d29034 "ispc_lookup_avx2_linux_amd64.syso"
+//ispcgen:file 5b2b42671f1ddd3107ef3926 "ispc_lookup_avx512skx_linux_amd64.syso"
+//ispcgen:file 9cbfdc7ddde96a8c2c2a1bd8 "ispc_lookup_linux_amd64.syso"
+//ispcgen:file dff7ba9af6e4a96fcdf9d62d "ispc_lookup_sse2_linux_amd64.syso"
+//ispcgen:file 6a0c6ddb6494509f2564b0cb "ispc_lookup_sse4_linux_amd64.syso"
 //ispcgen:file 35510af39bb3e2e19ce2494f "ispc_slices_avx2_linux_amd64.syso"
 //ispcgen:file 5b15664a47cd46f5982b9812 "ispc_slices_avx512skx_linux_amd64.syso"
 //ispcgen:file 2e63b9996e4bf100c7239b9f "ispc_slices_linux_amd64.syso"
@@ -594,5 +631,6 @@ var (
 //ispcgen:file 8696c1aafd090c88d0a1d7cb "ispc_types_linux_amd64.syso"
 //ispcgen:file 759e70137fcf5fdf0cb07dec "ispc_types_sse2_linux_amd64.syso"
 //ispcgen:file a37aef695b85ab2355fd243f "ispc_types_sse4_linux_amd64.syso"
+//ispcgen:file 31474a776b47b834f439749d "lookup.ispc"
 //ispcgen:file 01f9ef1a3567f150a2b518ab "slices.ispc"
 //ispcgen:file 257c954f4b9b2b3c0761e2b9 "types.ispc"

@@ -11,6 +11,14 @@ package plain
 
 uintptr_t weft_run(uintptr_t system, void (*body)(void *), void *args);
 
+void ispcgen_d0029f3e60c1_lookup(char *sums_, char *indices_, int32_t n_, char *table_, int32_t size_);
+#cgo noescape ispcgen_d0029f3e60c1_lookup
+#cgo nocallback ispcgen_d0029f3e60c1_lookup
+
+void ispcgen_d0029f3e60c1_negate(char *values_, int32_t n_);
+#cgo noescape ispcgen_d0029f3e60c1_negate
+#cgo nocallback ispcgen_d0029f3e60c1_negate
+
 void ispcgen_d0029f3e60c1_scale(char *values_, int32_t n_, float k_);
 #cgo noescape ispcgen_d0029f3e60c1_scale
 #cgo nocallback ispcgen_d0029f3e60c1_scale
@@ -221,6 +229,30 @@ type Point struct {
 type Sample struct {
 	Tag    int8
 	Weight float64
+}
+
+// Lookup adds up four neighbours in a table for each index, which is at most size-4.
+func Lookup(sums []float32, indices []int32, n int32, table []float32, size int32) {
+	const fn = "plain.Lookup"
+	sums = binding.Slice(fn, "sums", sums, binding.Int(n))
+	indices = binding.Slice(fn, "indices", indices, binding.Int(n))
+	table = binding.Slice(fn, "table", table, binding.Int(size))
+	binding.Disjoint(fn, "sums", sums, "indices", indices)
+	binding.Disjoint(fn, "sums", sums, "table", table)
+	C.ispcgen_d0029f3e60c1_lookup(
+		(*C.char)(binding.Data(sums)),
+		(*C.char)(binding.Data(indices)),
+		C.int32_t(n),
+		(*C.char)(binding.Data(table)),
+		C.int32_t(size),
+	)
+}
+
+// Negate reads and writes in order, and so needs no gather.
+func Negate(values []float32, n int32) {
+	const fn = "plain.Negate"
+	values = binding.Slice(fn, "values", values, binding.Int(n))
+	C.ispcgen_d0029f3e60c1_negate((*C.char)(binding.Data(values)), C.int32_t(n))
 }
 
 // Scale multiplies the first n values by k.
@@ -570,10 +602,12 @@ var (
 // What this was made from, for ispcgen -check.
 //
 //ispcgen:compiler "1.26.0 (build  @ 20250326, LLVM 19.1.7)"
-//ispcgen:settings "example.com/weft.git/integration/internal/gentest/plain plain slices.ispc types.ispc --target-os=linux --arch=aarch64 --target=neon-i32x4 --cpu=cortex-a35 --pic --addressing=64 -O2 -DCHANNELS=3 -I include --wno-perf"
+//ispcgen:settings "example.com/weft.git/integration/internal/gentest/plain plain lookup.ispc slices.ispc types.ispc --target-os=linux --arch=aarch64 --target=neon-i32x4 --cpu=cortex-a35 --pic --addressing=64 -O2 -DCHANNELS=3 -I include --wno-perf"
 //ispcgen:file 1bb501482e7eafc1ba298eda "include/shared.isph"
-//ispcgen:file 255c2c9797253b52f44670cc "ispc_linux_arm64.go"
-//ispcgen:file a7f4d8c12cad21430a3d6c98 "ispc_slices_linux_arm64.syso"
+//ispcgen:file c7d5c9f22d8c47708a8edbbe "ispc_linux_arm64.go"
+//ispcgen:file a0de0a60655a4f8407a65ae5 "ispc_lookup_linux_arm64.syso"
+//ispcgen:file 60964544172938084389f970 "ispc_slices_linux_arm64.syso"
 //ispcgen:file d6909e8ae138abd6204ad05f "ispc_types_linux_arm64.syso"
+//ispcgen:file 31474a776b47b834f439749d "lookup.ispc"
 //ispcgen:file 01f9ef1a3567f150a2b518ab "slices.ispc"
 //ispcgen:file 257c954f4b9b2b3c0761e2b9 "types.ispc"

@@ -94,6 +94,16 @@ type Sample struct {
 	Weight float64
 }
 
+// Lookup adds up four neighbours in a table for each index, which is at most size-4.
+func Lookup(sums []float32, indices []int32, n int32, table []float32, size int32) {
+	panic(binding.Unavailable("plain.Lookup"))
+}
+
+// Negate reads and writes in order, and so needs no gather.
+func Negate(values []float32, n int32) {
+	panic(binding.Unavailable("plain.Negate"))
+}
+
 // Scale multiplies the first n values by k.
 func Scale(values []float32, n int32, k float32) {
 	panic(binding.Unavailable("plain.Scale"))
