@@ -181,6 +181,18 @@ func TestNoDefinitionCapturesACFunction(t *testing.T) {
 	}
 }
 
+func TestVariableDoesNotCaptureACFunction(t *testing.T) {
+	compiling(t)
+	f := newFixture(t)
+	f.write("a.ispc", "uniform int free; export void reset() { free = 0; }")
+	f.write("b.ispc", "export void release(uniform int &x) { delete &x; }")
+	if status, messages := f.run("a.ispc", "b.ispc"); status != 0 {
+		assert.Contains(t, messages, "a.ispc: free would take the place of C's free")
+	} else { // the compiler gave the variable another name
+		assert.NotContains(t, f.read("ispc_b_linux_amd64.syso"), "_free\x00")
+	}
+}
+
 func TestMacroRenamesAnExportThatWouldCapture(t *testing.T) {
 	compiling(t)
 	f := newFixture(t)

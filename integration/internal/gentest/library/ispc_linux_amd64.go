@@ -277,9 +277,9 @@ func Invert(dst, src *Plane) {
 	}
 	defer func() {
 		for at_copy := range dst_copy {
-			binding.Follow(fn, "dst.Samples", &dst.Samples, dst_copy[at_copy].Samples)
 			binding.Update(&dst.W, &dst_copy[at_copy].W)
 			binding.Update(&dst.H, &dst_copy[at_copy].H)
+			binding.Follow(fn, "dst.Samples", &dst.Samples, dst_copy[at_copy].Samples)
 		}
 	}()
 	src_copy := []ispc_Plane{{}}
@@ -293,9 +293,9 @@ func Invert(dst, src *Plane) {
 	}
 	defer func() {
 		for at_copy := range src_copy {
-			binding.Follow(fn, "src.Samples", &src.Samples, src_copy[at_copy].Samples)
 			binding.Update(&src.W, &src_copy[at_copy].W)
 			binding.Update(&src.H, &src_copy[at_copy].H)
+			binding.Follow(fn, "src.Samples", &src.Samples, src_copy[at_copy].Samples)
 		}
 	}()
 	ret := C.call_invert(
@@ -326,9 +326,9 @@ func FirstSamples(firsts []uint8, planes []Plane, n int32) {
 	}
 	defer func() {
 		for at_copy := range planes_copy {
-			binding.Follow(fn, "planes.Samples", &planes[at_copy].Samples, planes_copy[at_copy].Samples)
 			binding.Update(&planes[at_copy].W, &planes_copy[at_copy].W)
 			binding.Update(&planes[at_copy].H, &planes_copy[at_copy].H)
+			binding.Follow(fn, "planes.Samples", &planes[at_copy].Samples, planes_copy[at_copy].Samples)
 		}
 	}()
 	C.ispcgen_018057ab0cde_first_samples(
@@ -377,14 +377,14 @@ func Mark(f *Frame) int32 {
 			for at0 := range f.Tint.V {
 				binding.Update(&f.Tint.V[at0], &f_copy[at_copy].Tint.V[at0])
 			}
-			binding.Follow(fn, "f.Luma.Samples", &f.Luma.Samples, f_copy[at_copy].Luma.Samples)
 			binding.Update(&f.Luma.W, &f_copy[at_copy].Luma.W)
 			binding.Update(&f.Luma.H, &f_copy[at_copy].Luma.H)
-			binding.Follow(fn, "f.Bright", &f.Bright, f_copy[at_copy].Bright)
 			binding.Update(&f.Count, &f_copy[at_copy].Count)
 			for at0 := range f.Marked {
 				binding.Update(&f.Marked[at0], &f_copy[at_copy].Marked[at0])
 			}
+			binding.Follow(fn, "f.Luma.Samples", &f.Luma.Samples, f_copy[at_copy].Luma.Samples)
+			binding.Follow(fn, "f.Bright", &f.Bright, f_copy[at_copy].Bright)
 		}
 	}()
 	ret := C.ispcgen_018057ab0cde_mark((*C.char)(binding.OptionalData(f_copy)))
@@ -406,8 +406,8 @@ func Put(w *Writer, value int16, n int32) {
 	}
 	defer func() {
 		for at_copy := range w_copy {
-			binding.Follow(fn, "w.Next", &w.Next, w_copy[at_copy].Next)
 			binding.Update(&w.Room, &w_copy[at_copy].Room)
+			binding.Follow(fn, "w.Next", &w.Next, w_copy[at_copy].Next)
 		}
 	}()
 	C.ispcgen_018057ab0cde_put((*C.char)(binding.Data(w_copy)), C.int16_t(value), C.int32_t(n))
@@ -428,8 +428,8 @@ func Seek(w *Writer, by int32) {
 	}
 	defer func() {
 		for at_copy := range w_copy {
-			binding.Follow(fn, "w.Next", &w.Next, w_copy[at_copy].Next)
 			binding.Update(&w.Room, &w_copy[at_copy].Room)
+			binding.Follow(fn, "w.Next", &w.Next, w_copy[at_copy].Next)
 		}
 	}()
 	C.ispcgen_018057ab0cde_seek((*C.char)(binding.Data(w_copy)), C.int32_t(by))
@@ -455,6 +455,6 @@ var (
 //ispcgen:file e40ecf2d21fb1b4517b5bb0a "ispc_bindings_linux_amd64.syso"
 //ispcgen:file 6b30d0606623f21bcba0d8f0 "ispc_bindings_sse2_linux_amd64.syso"
 //ispcgen:file f722014f2f8d6edfafde8586 "ispc_bindings_sse4_linux_amd64.syso"
-//ispcgen:file 59569ea1ddf31e73d4d253f8 "ispc_linux_amd64.go"
+//ispcgen:file f4d8a710105359a0e4148531 "ispc_linux_amd64.go"
 //ispcgen:file 009e8a53390fd7c9783981cd "ispc_linux_amd64.syso"
 //ispcgen:file 681c49e9b85333aa0b1c8ed0 "upstream/codec.ispc"

@@ -29,6 +29,15 @@ export void use(const uniform Filter &f, uniform Chain * uniform c, uniform Scen
 // go: type Gang struct{ _
 // go: type Scene struct { Gang *Gang N int32 }
 
+struct Tuning {
+    int n;
+#ifdef ISPC_TARGET_AVX2
+    struct { int unroll; } wide;
+#endif
+};
+export void tune(uniform Tuning * uniform t) {}
+// go: type Tuning struct{ _
+
 struct Listed { varying int n; };
 export { Listed };
 // go: type Listed struct{ _

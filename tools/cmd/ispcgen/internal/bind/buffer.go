@@ -9,7 +9,7 @@ import (
 // buffers gives a struct parameter the terms of the slices that it holds.
 func (f *File) buffers(e *export, p *Param, w written) error {
 	for _, t := range w.fields {
-		if _, _, err := pointerField(p.Type, w.name, t.path); err != nil {
+		if _, err := fieldHolder(p.Type, w.name, t.path); err != nil {
 			return t.pos.Errorf("%s: %w", e.Symbol, err)
 		}
 	}
@@ -40,23 +40,23 @@ func (f *File) buffers(e *export, p *Param, w written) error {
 	return walk(p.Type, nil, "")
 }
 
-// pointerField follows a path from t, which is called name, to a pointer. It
-// returns the struct that declares the pointer too.
-func pointerField(t *Type, name string, path []string) (holder, pointer *Type, err error) {
+// fieldHolder follows a path from t, which is called name, to a pointer to data,
+// and returns the struct that declares it.
+func fieldHolder(t *Type, name string, path []string) (holder *Type, err error) {
 	for _, step := range path {
 		field, err := t.field(name, step)
 		if err != nil {
-			return nil, nil, err
+			return nil, err
 		}
 		holder, t, name = t, field.Type, name+"."+step
 	}
 	switch {
 	case t.Kind != Pointer && t.Kind != Buffer:
-		return nil, nil, fmt.Errorf("%s is not a pointer", name)
+		return nil, fmt.Errorf("%s is not a pointer", name)
 	case t.Elem.Kind == Opaque:
-		return nil, nil, fmt.Errorf("%s: %w", name, t.Elem.whyOpaque())
+		return nil, fmt.Errorf("%s: %w", name, t.Elem.whyOpaque())
 	}
-	return holder, t, nil
+	return holder, nil
 }
 
 // field returns a field of t, which is the type of something called name.

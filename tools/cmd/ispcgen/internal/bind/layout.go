@@ -15,6 +15,11 @@ func (f *File) unfit(s *header.Struct, name string) error {
 		return nil
 	case strings.Contains(name, behindPointer):
 		return errors.New("it has no name, and only a pointer leads to it; give it a tag")
+	case layout(name).nested(): // its path must exist for every target
+		holder, _, _ := f.holderOf(s)
+		if err := f.unfit(holder, name[:strings.LastIndex(name, ".")]); err != nil {
+			return err
+		}
 	}
 	for _, field := range s.Fields {
 		switch field.Type.Kind {

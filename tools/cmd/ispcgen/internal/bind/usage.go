@@ -55,7 +55,7 @@ func (f *File) survey(u usage) {
 				continue
 			}
 			for _, field := range w.fields {
-				if holder, _, err := pointerField(t.Elem, w.name, field.path); err == nil && field.length != nil {
+				if holder, err := fieldHolder(t.Elem, w.name, field.path); err == nil && field.length != nil {
 					u.sized[member{holder.ISPC, field.path[len(field.path)-1]}] = true
 				}
 			}

@@ -80,15 +80,14 @@ func (w *writer) copy(p bind.Param, buffers []bind.Param) {
 	w.bools(c)
 	w.linef("for at_copy := range %s {", c.Name)
 	w.walk(ours, p.Type, 0, func(part string, t *bind.Type) bool {
-		switch path := part[len(ours):]; t.Kind {
-		case bind.Struct, bind.Array:
+		if t.Kind == bind.Struct || t.Kind == bind.Array || t.Kind == bind.Buffer {
 			return false
-		case bind.Buffer:
-			w.linef("binding.Follow(fn, %q, &%s, %s)", p.Name+path, part, theirs+path)
-		default:
-			w.linef("binding.Update(&%s, &%s)", part, theirs+path)
 		}
+		w.linef("binding.Update(&%s, &%s)", part, theirs+part[len(ours):])
 		return true
 	})
+	for _, b := range p.Buffers { // last, as these may panic
+		w.linef("binding.Follow(fn, %q, &%s, %s)", p.Name+b.Name, ours+b.Name, theirs+b.Name)
+	}
 	w.linef("}\n}()")
 }
