@@ -179,3 +179,10 @@ func TestTargetIsTheOneThatRuns(t *testing.T) {
 	need(t, tuned.Target())
 	assert.Equal(t, ispcbridge.Target{ISA: "avx2", Width: 32}, tuned.Target())
 }
+
+func TestKernelCallsAnotherFilesExportAsC(t *testing.T) {
+	need(t, plain.Target())
+	values := [2]float32{1, 2}
+	plain.NegateFirst(&values)
+	assert.Equal(t, [2]float32{-1, 2}, values)
+}

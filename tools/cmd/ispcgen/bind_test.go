@@ -169,6 +169,8 @@ func TestNoDefinitionCapturesACFunction(t *testing.T) {
 		"in its own file":        {two, "export void free(uniform int id) {}" + release, "", "C's free, which a.ispc uses"},
 		"with one target":        {one, "export void puts(uniform int id) {}", "", "C's puts, which compiled code may use"},
 		"when it is skipped":     {one, "//ispcgen:skip\nexport void free(uniform int id) {}" + release, "", "C's free"},
+		"that assert uses":       {two, "export uniform int abort(uniform int job) { return job; }", "export void a(uniform int n) { assert(n > 0); }", "C's abort"},
+		"from the maths library": {two, "export void erff() {}", `extern "C" uniform float erff(uniform float); export uniform float e(uniform float x) { return erff(x); }`, "C's erff, which b.ispc uses"},
 		"that the user declares": {one, "export uniform int rand() { return 4; }", `extern "C" uniform int rand(); export uniform int roll() { return rand(); }`, "C's rand, which b.ispc uses"},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -190,6 +192,20 @@ func TestVariableDoesNotCaptureACFunction(t *testing.T) {
 		assert.Contains(t, messages, "a.ispc: free would take the place of C's free")
 	} else { // the compiler gave the variable another name
 		assert.NotContains(t, f.read("ispc_b_linux_amd64.syso"), "_free\x00")
+	}
+}
+
+func TestExternCReachesAnExportOfAnotherFile(t *testing.T) {
+	for _, targets := range []string{"sse2-i32x4", "sse2-i32x4,avx2-i32x8"} {
+		t.Run(targets, func(t *testing.T) {
+			compiling(t)
+			f := newFixture(t)
+			f.write("a.ispc", "export uniform int random_seed() { return 4; }")
+			f.write("b.ispc", `extern "C" uniform int random_seed(); export uniform int roll() { return random_seed(); }`)
+			f.succeeds("-target", targets, "a.ispc", "b.ispc")
+			caller := f.read("ispc_b_linux_amd64.syso") + f.outputs()["ispc_b_avx2_linux_amd64.syso"]
+			assert.Regexp(t, `\x00ispcgen_[0-9a-f]+_random_seed\x00`, caller)
+		})
 	}
 }
 

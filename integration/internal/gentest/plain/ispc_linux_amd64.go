@@ -137,6 +137,18 @@ char *ispcgen_d0029f3e60c1_new_counter(void);
 int32_t ispcgen_d0029f3e60c1_tick(char *c_);
 
 void ispcgen_d0029f3e60c1_free_counter(char *c_);
+
+void ispcgen_d0029f3e60c1_negate_first(char *values_);
+struct args_negate_first { char *values_; };
+static void body_negate_first(void *p) {
+	struct args_negate_first *a = p;
+	ispcgen_d0029f3e60c1_negate_first(a->values_);
+}
+static uintptr_t call_negate_first(uintptr_t system, char *values_) {
+	struct args_negate_first a = {values_};
+	uintptr_t status = weft_run(system, body_negate_first, &a);
+	return status;
+}
 */
 import "C"
 
@@ -596,6 +608,15 @@ func FreeCounter(c *Counter) {
 	C.ispcgen_d0029f3e60c1_free_counter((*C.char)(unsafe.Pointer(c)))
 }
 
+// NegateFirst calls an export of another file by its C name.
+func NegateFirst(values *[2]float32) {
+	const fn = "plain.NegateFirst"
+	call := binding.Begin()
+	binding.One(fn, "values", values)
+	ret := C.call_negate_first(C.uintptr_t(call.System()), (*C.char)(unsafe.Pointer(values)))
+	call.End(uintptr(ret))
+}
+
 // These compile only if each type has the size that ISPC gives it.
 var (
 	_ [96]byte = [unsafe.Sizeof(Body{})]byte{}
@@ -614,7 +635,7 @@ var (
 //ispcgen:compiler "1.17.0 (build commit 7c9f0fb8d5eb4739 @ 20220213, LLVM 13.0.1)"
 //ispcgen:settings "example.com/weft.git/integration/internal/gentest/plain plain lookup.ispc slices.ispc types.ispc --target-os=linux --arch=x86-64 --target=sse2-i32x4,sse4-i32x4,avx2-i32x8,avx512skx-i32x16 --pic --addressing=64 -O2 -DCHANNELS=3 -I include --wno-perf"
 //ispcgen:file 1bb501482e7eafc1ba298eda "include/shared.isph"
-//ispcgen:file ea27af4095262b2be6f39e0f "ispc_linux_amd64.go"
+//ispcgen:file 8df250d0f404a071a252b551 "ispc_linux_amd64.go"
 //ispcgen:file 99bfd97c3565ba874eff4cef "ispc_linux_amd64.syso"
 //ispcgen:file 8e20ac70488279d3b1d29034 "ispc_lookup_avx2_linux_amd64.syso"
 //ispcgen:file 5b2b42671f1ddd3107ef3926 "ispc_lookup_avx512skx_linux_amd64.syso"
@@ -626,11 +647,11 @@ var (
 //ispcgen:file 2e63b9996e4bf100c7239b9f "ispc_slices_linux_amd64.syso"
 //ispcgen:file f39a75c545521fae3fec4562 "ispc_slices_sse2_linux_amd64.syso"
 //ispcgen:file d941068606d6d11efd9a1ae0 "ispc_slices_sse4_linux_amd64.syso"
-//ispcgen:file a625b90b214dfd8c9a22c3b9 "ispc_types_avx2_linux_amd64.syso"
-//ispcgen:file 1ba6baeee27252987bdc7cb3 "ispc_types_avx512skx_linux_amd64.syso"
-//ispcgen:file 8696c1aafd090c88d0a1d7cb "ispc_types_linux_amd64.syso"
-//ispcgen:file 759e70137fcf5fdf0cb07dec "ispc_types_sse2_linux_amd64.syso"
-//ispcgen:file a37aef695b85ab2355fd243f "ispc_types_sse4_linux_amd64.syso"
+//ispcgen:file 4af3b9fc741a6756eaf3fe33 "ispc_types_avx2_linux_amd64.syso"
+//ispcgen:file cd39e85026bd57723655edd6 "ispc_types_avx512skx_linux_amd64.syso"
+//ispcgen:file fecc6090beca49ba30169a04 "ispc_types_linux_amd64.syso"
+//ispcgen:file 4c94f57eab187977db2b3802 "ispc_types_sse2_linux_amd64.syso"
+//ispcgen:file bc5ede5a9fa0e2ef7bd0154f "ispc_types_sse4_linux_amd64.syso"
 //ispcgen:file 31474a776b47b834f439749d "lookup.ispc"
 //ispcgen:file 01f9ef1a3567f150a2b518ab "slices.ispc"
-//ispcgen:file 257c954f4b9b2b3c0761e2b9 "types.ispc"
+//ispcgen:file 69db109af193d8644c8cbcd8 "types.ispc"

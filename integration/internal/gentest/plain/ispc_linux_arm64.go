@@ -130,6 +130,18 @@ char *ispcgen_d0029f3e60c1_new_counter(void);
 int32_t ispcgen_d0029f3e60c1_tick(char *c_);
 
 void ispcgen_d0029f3e60c1_free_counter(char *c_);
+
+void ispcgen_d0029f3e60c1_negate_first(char *values_);
+struct args_negate_first { char *values_; };
+static void body_negate_first(void *p) {
+	struct args_negate_first *a = p;
+	ispcgen_d0029f3e60c1_negate_first(a->values_);
+}
+static uintptr_t call_negate_first(uintptr_t system, char *values_) {
+	struct args_negate_first a = {values_};
+	uintptr_t status = weft_run(system, body_negate_first, &a);
+	return status;
+}
 */
 import "C"
 
@@ -586,6 +598,15 @@ func FreeCounter(c *Counter) {
 	C.ispcgen_d0029f3e60c1_free_counter((*C.char)(unsafe.Pointer(c)))
 }
 
+// NegateFirst calls an export of another file by its C name.
+func NegateFirst(values *[2]float32) {
+	const fn = "plain.NegateFirst"
+	call := binding.Begin()
+	binding.One(fn, "values", values)
+	ret := C.call_negate_first(C.uintptr_t(call.System()), (*C.char)(unsafe.Pointer(values)))
+	call.End(uintptr(ret))
+}
+
 // These compile only if each type has the size that ISPC gives it.
 var (
 	_ [96]byte = [unsafe.Sizeof(Body{})]byte{}
@@ -604,10 +625,10 @@ var (
 //ispcgen:compiler "1.26.0 (build  @ 20250326, LLVM 19.1.7)"
 //ispcgen:settings "example.com/weft.git/integration/internal/gentest/plain plain lookup.ispc slices.ispc types.ispc --target-os=linux --arch=aarch64 --target=neon-i32x4 --cpu=cortex-a35 --pic --addressing=64 -O2 -DCHANNELS=3 -I include --wno-perf"
 //ispcgen:file 1bb501482e7eafc1ba298eda "include/shared.isph"
-//ispcgen:file c7d5c9f22d8c47708a8edbbe "ispc_linux_arm64.go"
+//ispcgen:file aa44b89939273ed549320af5 "ispc_linux_arm64.go"
 //ispcgen:file a0de0a60655a4f8407a65ae5 "ispc_lookup_linux_arm64.syso"
 //ispcgen:file 60964544172938084389f970 "ispc_slices_linux_arm64.syso"
-//ispcgen:file d6909e8ae138abd6204ad05f "ispc_types_linux_arm64.syso"
+//ispcgen:file f78ce5bd162f7023d19f3a02 "ispc_types_linux_arm64.syso"
 //ispcgen:file 31474a776b47b834f439749d "lookup.ispc"
 //ispcgen:file 01f9ef1a3567f150a2b518ab "slices.ispc"
-//ispcgen:file 257c954f4b9b2b3c0761e2b9 "types.ispc"
+//ispcgen:file 69db109af193d8644c8cbcd8 "types.ispc"

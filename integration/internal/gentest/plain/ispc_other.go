@@ -274,3 +274,8 @@ func Tick(c *Counter) int32 {
 func FreeCounter(c *Counter) {
 	panic(binding.Unavailable("plain.FreeCounter"))
 }
+
+// NegateFirst calls an export of another file by its C name.
+func NegateFirst(values *[2]float32) {
+	panic(binding.Unavailable("plain.NegateFirst"))
+}

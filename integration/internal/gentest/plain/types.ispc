@@ -105,3 +105,8 @@ export uniform Point origin() {
     uniform Point p = {0, 0};
     return p;
 }
+
+extern "C" void negate(uniform float values[], uniform int n);
+
+// NegateFirst calls an export of another file by its C name.
+export void negate_first(uniform float values[2]) { negate(values, 1); }

@@ -13,14 +13,28 @@ import (
 const cLibrary = `abort|puts|fputs|fflush|stdout|snprintf|mem(cpy|move|set)|posix_memalign|free|sysconf|` +
 	`(a?(sin|cos|tan)|atan2|sincos|exp|log|pow)f?|(ceil|floor|round|trunc|nearbyint|sqrt|fma|fmod|fmin|fmax)f`
 
-var implicit = regexp.MustCompile(`^(` + cLibrary + `|ISPC(Alloc|Launch|Sync|Instrument))$`)
+// declarable matches more of the C library: the parts of ISO C and POSIX that a
+// source might declare for itself.
+const declarable = `(a?(sin|cos|tan)h?|atan2|exp(2|m1)?|log(10|1p|2|b)?|pow|sqrt|cbrt|hypot|erfc?|[lt]gamma|ceil|floor|trunc|` +
+	`l{0,2}r(ound|int)|nearbyint|fabs|fdim|fma|fmax|fmin|fmod|modf|frexp|ldexp|ilogb|scalbl?n|rem(ainder|quo)|copysign|nextafter|nan)[fl]?|` +
+	`l{0,2}(abs|div)|s?rand(om)?|rand_r|[delmnjs]rand48|(m|c|re|aligned_)alloc|qsort|bsearch|ato(f|i|ll?)|strto([dfk]|ld|u?ll?)|` +
+	`mem(chr|cmp)|str(n?(cat|cmp|cpy|dup|len)|r?chr|c?spn|str|error)|to(lower|upper)|` +
+	`is(alnum|alpha|blank|cntrl|digit|graph|lower|print|punct|space|upper|xdigit)|` +
+	`v?(f|s|sn)?(printf|scanf)|f?(getc|putc|gets)|(get|put)char|f?(open|close|read|write)|[fl]seek|ftell|rewind|perror|remove|rename|stdin|stderr|` +
+	`_?exit|atexit|getenv|system|raise|signal|time|clock(_gettime)?|gettimeofday|(u|nano)?sleep|getpid|m(un)?map|sched_yield|pthread_\w+`
+
+var (
+	implicit = regexp.MustCompile(`^(` + cLibrary + `|ISPC(Alloc|Launch|Sync|Instrument))$`)
+	standard = regexp.MustCompile(implicit.String() + `|^(` + declarable + `)$`)
+)
 
 // CheckCapture reports a definition that would receive calls meant for a C
 // function of the same name, whether or not it is bound.
 //
-// ISPC code calls an export by a mangled name, so whatever needs the plain one
-// means C's. With one target the compiler itself takes the two for one, and
-// leaves no trace of that in the object.
+// A file that needs an export's plain name means C's function if the C library
+// has one. Otherwise it has declared the export as extern "C", and gets it. With
+// one target the compiler itself takes an export for a function that it uses,
+// and leaves no trace of that in the object.
 func CheckCapture(units []*Unit) error {
 	for _, u := range units {
 		for _, v := range u.Variants {
@@ -32,7 +46,7 @@ func CheckCapture(units []*Unit) error {
 		}
 		for _, user := range units {
 			for _, name := range user.needs() {
-				if u.exports(name) || u != user && implicit.MatchString(name) && u.Entry.Defines(name) {
+				if standard.MatchString(name) && u.exports(name) || u != user && implicit.MatchString(name) && u.Entry.Defines(name) {
 					return captured(u, name, user.Source+" uses")
 				}
 			}
