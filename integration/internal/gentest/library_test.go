@@ -98,7 +98,7 @@ func TestSliceFollowsThePointerThatAKernelMoves(t *testing.T) {
 	library.Put(&w, 4, 2)
 	assert.Same(t, &words[2], &w.Next[0])
 	for _, by := range []int32{-1, 2} {
-		refuses(t, "library.Seek", "w.Next was left pointing outside its slice", func() { library.Seek(&w, by) })
+		refuses(t, "library.Seek", "w.Next was left pointing outside the call's slices", func() { library.Seek(&w, by) })
 	}
 	library.Put(&w, 5, 9)
 	library.Put(&w, 6, 9)
@@ -106,6 +106,35 @@ func TestSliceFollowsThePointerThatAKernelMoves(t *testing.T) {
 	assert.Equal(t, library.Writer{Next: []int16{}}, w)
 	library.Seek(&w, 0)
 	assert.Nil(t, w.Next)
+}
+
+func TestKernelSwapsBuffers(t *testing.T) {
+	need(t, library.Target())
+	for _, gap := range []int{0, 1} {
+		memory := []float32{1, 1, 1}
+		h := library.History{Now: memory[:1], Before: memory[1+gap:][:1], N: 1}
+		for range 5 {
+			library.Advance(&h)
+		}
+		assert.Equal(t, library.History{Now: []float32{13}, Before: []float32{8}, N: 1}, h)
+	}
+
+	a, b := library.Plane{Samples: []uint8{1}, W: 1}, library.Plane{Samples: []uint8{2, 3}, W: 2}
+	planes := []library.Plane{a, {}, a, b}
+	library.ReversePlanes(planes, 4)
+	assert.Equal(t, []library.Plane{b, a, {}, a}, planes)
+}
+
+func TestKernelPointsABufferIntoAnotherArgument(t *testing.T) {
+	need(t, library.Target())
+	var whole, part library.Plane
+	samples := [...]uint8{1, 2, 3, 4, 5}
+	library.Attach(&whole, samples[:], 4)
+	assert.Equal(t, library.Plane{Samples: samples[:4], W: 4, H: 1}, whole)
+	whole.W, whole.H = 2, 2
+	library.CropTop(&part, &whole)
+	assert.Equal(t, library.Plane{Samples: samples[2:4], W: 2, H: 1}, part)
+	assert.Same(t, &samples[2], &part.Samples[0])
 }
 
 // Each buffer fills its pages, so a pointer past its end is into a free span or

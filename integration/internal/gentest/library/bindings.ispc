@@ -26,5 +26,21 @@ export void put(uniform Writer &w, uniform int16 value, uniform int n);
 //ispcgen:len w.next 0
 export void seek(uniform Writer &w, uniform int by);
 
+//ispcgen:len h.now,h.before h.n
+export void advance(uniform History &h);
+
+// Attach has parameters whose names generated code could take for its own.
+//ispcgen:len at.samples 0
+//ispcgen:len append make
+export void attach(uniform Plane &at, uniform uint8 append[], uniform int make);
+
+//ispcgen:len part.samples 0
+//ispcgen:len whole.samples whole.w*whole.h
+export void crop_top(uniform Plane &part, const uniform Plane &whole);
+
+//ispcgen:len planes len
+//ispcgen:len planes.samples 0
+export void reverse_planes(uniform Plane planes[], uniform int len);
+
 //ispcgen:optional c
 export void delete_curve(uniform Curve * uniform c);

@@ -77,6 +77,22 @@ void ispcgen_018057ab0cde_put(char *w_, int16_t value_, int32_t n_);
 void ispcgen_018057ab0cde_seek(char *w_, int32_t by_);
 #cgo noescape ispcgen_018057ab0cde_seek
 #cgo nocallback ispcgen_018057ab0cde_seek
+
+void ispcgen_018057ab0cde_advance(char *h_);
+#cgo noescape ispcgen_018057ab0cde_advance
+#cgo nocallback ispcgen_018057ab0cde_advance
+
+void ispcgen_018057ab0cde_attach(char *at_, char *append__, int32_t make__);
+#cgo noescape ispcgen_018057ab0cde_attach
+#cgo nocallback ispcgen_018057ab0cde_attach
+
+void ispcgen_018057ab0cde_crop_top(char *part_, char *whole_);
+#cgo noescape ispcgen_018057ab0cde_crop_top
+#cgo nocallback ispcgen_018057ab0cde_crop_top
+
+void ispcgen_018057ab0cde_reverse_planes(char *planes_, int32_t len__);
+#cgo noescape ispcgen_018057ab0cde_reverse_planes
+#cgo nocallback ispcgen_018057ab0cde_reverse_planes
 */
 import "C"
 
@@ -124,6 +140,20 @@ type ispc_Frame struct {
 	Count  *int32
 	Marked [2]bool
 	_      [14]byte
+}
+
+// History is the ISPC type History.
+type History struct {
+	Now    []float32
+	Before []float32
+	N      int32
+}
+
+// ispc_History is History as kernels see it.
+type ispc_History struct {
+	Now    binding.Address
+	Before binding.Address
+	N      int32
 }
 
 // Plane is the ISPC type Plane.
@@ -257,36 +287,38 @@ func Invert(dst, src *Plane) {
 	var pins runtime.Pinner
 	defer pins.Unpin()
 	dst_copy := []ispc_Plane{{}}
-	for at_copy := range dst_copy {
+	for at_struct := range dst_copy {
 		buffer_0 := dst.Samples
 		buffer_0 = binding.Slice(fn, "dst.Samples", buffer_0, binding.Int(binding.One(fn, "src", src)[0].W).Mul(binding.Int(binding.One(fn, "src", src)[0].H)))
 		binding.Indexable32(fn, "dst.Samples", buffer_0)
-		dst_copy[at_copy].Samples = binding.Lend(&pins, dst.Samples)
-		dst_copy[at_copy].W = dst.W
-		dst_copy[at_copy].H = dst.H
+		dst_copy[at_struct].Samples = binding.Lend(&pins, dst.Samples)
+		dst_copy[at_struct].W = dst.W
+		dst_copy[at_struct].H = dst.H
 	}
-	defer func() {
-		for at_copy := range dst_copy {
-			binding.Update(&dst.W, &dst_copy[at_copy].W)
-			binding.Update(&dst.H, &dst_copy[at_copy].H)
-			binding.Follow(fn, "dst.Samples", &dst.Samples, dst_copy[at_copy].Samples)
-		}
-	}()
 	src_copy := []ispc_Plane{{}}
-	for at_copy := range src_copy {
+	for at_struct := range src_copy {
 		buffer_0 := src.Samples
 		buffer_0 = binding.Slice(fn, "src.Samples", buffer_0, binding.Int(binding.One(fn, "src", src)[0].W).Mul(binding.Int(binding.One(fn, "src", src)[0].H)))
 		binding.Indexable32(fn, "src.Samples", buffer_0)
-		src_copy[at_copy].Samples = binding.Lend(&pins, src.Samples)
-		src_copy[at_copy].W = src.W
-		src_copy[at_copy].H = src.H
+		src_copy[at_struct].Samples = binding.Lend(&pins, src.Samples)
+		src_copy[at_struct].W = src.W
+		src_copy[at_struct].H = src.H
 	}
 	defer func() {
-		for at_copy := range src_copy {
-			binding.Update(&src.W, &src_copy[at_copy].W)
-			binding.Update(&src.H, &src_copy[at_copy].H)
-			binding.Follow(fn, "src.Samples", &src.Samples, src_copy[at_copy].Samples)
+		for at_struct := range dst_copy {
+			binding.Update(&dst.W, &dst_copy[at_struct].W)
+			binding.Update(&dst.H, &dst_copy[at_struct].H)
 		}
+		for at_struct := range src_copy {
+			binding.Update(&src.W, &src_copy[at_struct].W)
+			binding.Update(&src.H, &src_copy[at_struct].H)
+		}
+		loans_0 := make([]binding.Loan[uint8], 0, 1+1)
+		loans_0 = append(loans_0, binding.Returned(dst.Samples, dst_copy[0].Samples))
+		loans_0 = append(loans_0, binding.Returned(src.Samples, src_copy[0].Samples))
+		binding.Settle(loans_0)
+		loans_0 = binding.Follow(fn, "dst.Samples", &dst.Samples, loans_0)
+		loans_0 = binding.Follow(fn, "src.Samples", &src.Samples, loans_0)
 	}()
 	ret := C.call_invert(
 		C.uintptr_t(call.System()),
@@ -305,20 +337,28 @@ func FirstSamples(firsts []uint8, planes []Plane, n int32) {
 	var pins runtime.Pinner
 	defer pins.Unpin()
 	planes_copy := binding.Copies[ispc_Plane](planes, 1)
-	for at_copy := range planes_copy {
-		buffer_0 := planes[at_copy].Samples
-		buffer_0 = binding.Slice(fn, "planes.Samples", buffer_0, binding.Int(planes[at_copy].W).Mul(binding.Int(planes[at_copy].H)).Max(binding.Int(1)))
+	for at_struct := range planes_copy {
+		buffer_0 := planes[at_struct].Samples
+		buffer_0 = binding.Slice(fn, "planes.Samples", buffer_0, binding.Int(planes[at_struct].W).Mul(binding.Int(planes[at_struct].H)).Max(binding.Int(1)))
 		binding.Indexable32(fn, "planes.Samples", buffer_0)
 		binding.Disjoint(fn, "planes.Samples", buffer_0, "firsts", firsts)
-		planes_copy[at_copy].Samples = binding.Lend(&pins, planes[at_copy].Samples)
-		planes_copy[at_copy].W = planes[at_copy].W
-		planes_copy[at_copy].H = planes[at_copy].H
+		planes_copy[at_struct].Samples = binding.Lend(&pins, planes[at_struct].Samples)
+		planes_copy[at_struct].W = planes[at_struct].W
+		planes_copy[at_struct].H = planes[at_struct].H
 	}
 	defer func() {
-		for at_copy := range planes_copy {
-			binding.Update(&planes[at_copy].W, &planes_copy[at_copy].W)
-			binding.Update(&planes[at_copy].H, &planes_copy[at_copy].H)
-			binding.Follow(fn, "planes.Samples", &planes[at_copy].Samples, planes_copy[at_copy].Samples)
+		for at_struct := range planes_copy {
+			binding.Update(&planes[at_struct].W, &planes_copy[at_struct].W)
+			binding.Update(&planes[at_struct].H, &planes_copy[at_struct].H)
+		}
+		loans_0 := make([]binding.Loan[uint8], 0, 1+1*len(planes))
+		for at_struct := range planes_copy {
+			loans_0 = append(loans_0, binding.Returned(planes[at_struct].Samples, planes_copy[at_struct].Samples))
+		}
+		loans_0 = append(loans_0, binding.Kept(firsts))
+		binding.Settle(loans_0)
+		for at_struct := range planes_copy {
+			loans_0 = binding.Follow(fn, "planes.Samples", &planes[at_struct].Samples, loans_0)
 		}
 	}()
 	C.ispcgen_018057ab0cde_first_samples(
@@ -337,11 +377,11 @@ func Mark(f *Frame) int32 {
 		pins.Pin(f.Count)
 	}
 	f_copy := binding.Copies[ispc_Frame](binding.Optional(f), 16)
-	for at_copy := range f_copy {
+	for at_struct := range f_copy {
 		buffer_0 := f.Luma.Samples
 		buffer_0 = binding.Slice(fn, "f.Luma.Samples", buffer_0, binding.Int(binding.One(fn, "f", f)[0].Luma.W).Mul(binding.Int(binding.One(fn, "f", f)[0].Luma.H)))
 		binding.Indexable32(fn, "f.Luma.Samples", buffer_0)
-		f_copy[at_copy].Luma.Samples = binding.Lend(&pins, f.Luma.Samples)
+		f_copy[at_struct].Luma.Samples = binding.Lend(&pins, f.Luma.Samples)
 		buffer_1 := f.Bright
 		if buffer_1 != nil {
 			buffer_1 = binding.Slice(fn, "f.Bright", buffer_1, binding.Int(binding.One(fn, "f", f)[0].Luma.W).Mul(binding.Int(binding.One(fn, "f", f)[0].Luma.H)))
@@ -351,30 +391,44 @@ func Mark(f *Frame) int32 {
 			binding.Bools(buffer_1)
 		}()
 		if buffer_1 != nil {
-			f_copy[at_copy].Bright = binding.Lend(&pins, f.Bright)
+			f_copy[at_struct].Bright = binding.Lend(&pins, f.Bright)
 		}
-		f_copy[at_copy].Tint = f.Tint
-		f_copy[at_copy].Luma.W = f.Luma.W
-		f_copy[at_copy].Luma.H = f.Luma.H
-		f_copy[at_copy].Count = f.Count
-		f_copy[at_copy].Marked = f.Marked
+		f_copy[at_struct].Tint = f.Tint
+		f_copy[at_struct].Luma.W = f.Luma.W
+		f_copy[at_struct].Luma.H = f.Luma.H
+		f_copy[at_struct].Count = f.Count
+		f_copy[at_struct].Marked = f.Marked
 	}
 	defer func() {
 		for at0 := range f_copy {
 			binding.Bools(f_copy[at0].Marked[:])
 		}
-		for at_copy := range f_copy {
+		for at_struct := range f_copy {
 			for at0 := range f.Tint.V {
-				binding.Update(&f.Tint.V[at0], &f_copy[at_copy].Tint.V[at0])
+				binding.Update(&f.Tint.V[at0], &f_copy[at_struct].Tint.V[at0])
 			}
-			binding.Update(&f.Luma.W, &f_copy[at_copy].Luma.W)
-			binding.Update(&f.Luma.H, &f_copy[at_copy].Luma.H)
-			binding.Update(&f.Count, &f_copy[at_copy].Count)
+			binding.Update(&f.Luma.W, &f_copy[at_struct].Luma.W)
+			binding.Update(&f.Luma.H, &f_copy[at_struct].Luma.H)
+			binding.Update(&f.Count, &f_copy[at_struct].Count)
 			for at0 := range f.Marked {
-				binding.Update(&f.Marked[at0], &f_copy[at_copy].Marked[at0])
+				binding.Update(&f.Marked[at0], &f_copy[at_struct].Marked[at0])
 			}
-			binding.Follow(fn, "f.Luma.Samples", &f.Luma.Samples, f_copy[at_copy].Luma.Samples)
-			binding.Follow(fn, "f.Bright", &f.Bright, f_copy[at_copy].Bright)
+		}
+		loans_0 := make([]binding.Loan[uint8], 0, 1)
+		if f != nil {
+			loans_0 = append(loans_0, binding.Returned(f.Luma.Samples, f_copy[0].Luma.Samples))
+		}
+		binding.Settle(loans_0)
+		if f != nil {
+			loans_0 = binding.Follow(fn, "f.Luma.Samples", &f.Luma.Samples, loans_0)
+		}
+		loans_1 := make([]binding.Loan[bool], 0, 1)
+		if f != nil {
+			loans_1 = append(loans_1, binding.Returned(f.Bright, f_copy[0].Bright))
+		}
+		binding.Settle(loans_1)
+		if f != nil {
+			loans_1 = binding.Follow(fn, "f.Bright", &f.Bright, loans_1)
 		}
 	}()
 	ret := C.ispcgen_018057ab0cde_mark((*C.char)(binding.OptionalData(f_copy)))
@@ -388,17 +442,20 @@ func Put(w *Writer, value int16, n int32) {
 	var pins runtime.Pinner
 	defer pins.Unpin()
 	w_copy := []ispc_Writer{{}}
-	for at_copy := range w_copy {
+	for at_struct := range w_copy {
 		buffer_0 := w.Next
 		buffer_0 = binding.Slice(fn, "w.Next", buffer_0, binding.Int(binding.One(fn, "w", w)[0].Room))
-		w_copy[at_copy].Next = binding.Lend(&pins, w.Next)
-		w_copy[at_copy].Room = w.Room
+		w_copy[at_struct].Next = binding.Lend(&pins, w.Next)
+		w_copy[at_struct].Room = w.Room
 	}
 	defer func() {
-		for at_copy := range w_copy {
-			binding.Update(&w.Room, &w_copy[at_copy].Room)
-			binding.Follow(fn, "w.Next", &w.Next, w_copy[at_copy].Next)
+		for at_struct := range w_copy {
+			binding.Update(&w.Room, &w_copy[at_struct].Room)
 		}
+		loans_0 := make([]binding.Loan[int16], 0, 1)
+		loans_0 = append(loans_0, binding.Returned(w.Next, w_copy[0].Next))
+		binding.Settle(loans_0)
+		loans_0 = binding.Follow(fn, "w.Next", &w.Next, loans_0)
 	}()
 	C.ispcgen_018057ab0cde_put((*C.char)(binding.Data(w_copy)), C.int16_t(value), C.int32_t(n))
 }
@@ -410,25 +467,164 @@ func Seek(w *Writer, by int32) {
 	var pins runtime.Pinner
 	defer pins.Unpin()
 	w_copy := []ispc_Writer{{}}
-	for at_copy := range w_copy {
+	for at_struct := range w_copy {
 		buffer_0 := w.Next
 		buffer_0 = binding.Slice(fn, "w.Next", buffer_0, binding.Int(0))
-		w_copy[at_copy].Next = binding.Lend(&pins, w.Next)
-		w_copy[at_copy].Room = w.Room
+		w_copy[at_struct].Next = binding.Lend(&pins, w.Next)
+		w_copy[at_struct].Room = w.Room
 	}
 	defer func() {
-		for at_copy := range w_copy {
-			binding.Update(&w.Room, &w_copy[at_copy].Room)
-			binding.Follow(fn, "w.Next", &w.Next, w_copy[at_copy].Next)
+		for at_struct := range w_copy {
+			binding.Update(&w.Room, &w_copy[at_struct].Room)
 		}
+		loans_0 := make([]binding.Loan[int16], 0, 1)
+		loans_0 = append(loans_0, binding.Returned(w.Next, w_copy[0].Next))
+		binding.Settle(loans_0)
+		loans_0 = binding.Follow(fn, "w.Next", &w.Next, loans_0)
 	}()
 	C.ispcgen_018057ab0cde_seek((*C.char)(binding.Data(w_copy)), C.int32_t(by))
+}
+
+// Advance calls the ISPC function advance.
+func Advance(h *History) {
+	const fn = "library.Advance"
+	binding.One(fn, "h", h)
+	var pins runtime.Pinner
+	defer pins.Unpin()
+	h_copy := []ispc_History{{}}
+	for at_struct := range h_copy {
+		buffer_0 := h.Now
+		buffer_0 = binding.Slice(fn, "h.Now", buffer_0, binding.Int(binding.One(fn, "h", h)[0].N))
+		h_copy[at_struct].Now = binding.Lend(&pins, h.Now)
+		buffer_1 := h.Before
+		buffer_1 = binding.Slice(fn, "h.Before", buffer_1, binding.Int(binding.One(fn, "h", h)[0].N))
+		h_copy[at_struct].Before = binding.Lend(&pins, h.Before)
+		h_copy[at_struct].N = h.N
+	}
+	defer func() {
+		for at_struct := range h_copy {
+			binding.Update(&h.N, &h_copy[at_struct].N)
+		}
+		loans_0 := make([]binding.Loan[float32], 0, 2)
+		loans_0 = append(loans_0, binding.Returned(h.Now, h_copy[0].Now))
+		loans_0 = append(loans_0, binding.Returned(h.Before, h_copy[0].Before))
+		binding.Settle(loans_0)
+		loans_0 = binding.Follow(fn, "h.Now", &h.Now, loans_0)
+		loans_0 = binding.Follow(fn, "h.Before", &h.Before, loans_0)
+	}()
+	C.ispcgen_018057ab0cde_advance((*C.char)(binding.Data(h_copy)))
+}
+
+// Attach has parameters whose names generated code could take for its own.
+func Attach(at *Plane, append_ []uint8, make_ int32) {
+	const fn = "library.Attach"
+	binding.One(fn, "at", at)
+	append_ = binding.Slice(fn, "append_", append_, binding.Int(make_))
+	binding.Disjoint(fn, "at", binding.One(fn, "at", at), "append_", append_)
+	var pins runtime.Pinner
+	defer pins.Unpin()
+	at_copy := []ispc_Plane{{}}
+	for at_struct := range at_copy {
+		buffer_0 := at.Samples
+		buffer_0 = binding.Slice(fn, "at.Samples", buffer_0, binding.Int(0))
+		binding.Disjoint(fn, "at.Samples", buffer_0, "append_", append_)
+		at_copy[at_struct].Samples = binding.Lend(&pins, at.Samples)
+		at_copy[at_struct].W = at.W
+		at_copy[at_struct].H = at.H
+	}
+	defer func() {
+		for at_struct := range at_copy {
+			binding.Update(&at.W, &at_copy[at_struct].W)
+			binding.Update(&at.H, &at_copy[at_struct].H)
+		}
+		loans_0 := make([]binding.Loan[uint8], 0, 1+1)
+		loans_0 = append(loans_0, binding.Returned(at.Samples, at_copy[0].Samples))
+		loans_0 = append(loans_0, binding.Kept(append_))
+		binding.Settle(loans_0)
+		loans_0 = binding.Follow(fn, "at.Samples", &at.Samples, loans_0)
+	}()
+	C.ispcgen_018057ab0cde_attach(
+		(*C.char)(binding.Data(at_copy)),
+		(*C.char)(binding.Data(append_)),
+		C.int32_t(make_),
+	)
+}
+
+// CropTop calls the ISPC function crop_top.
+func CropTop(part, whole *Plane) {
+	const fn = "library.CropTop"
+	binding.One(fn, "part", part)
+	binding.One(fn, "whole", whole)
+	binding.Disjoint(fn, "part", binding.One(fn, "part", part), "whole", binding.One(fn, "whole", whole))
+	var pins runtime.Pinner
+	defer pins.Unpin()
+	part_copy := []ispc_Plane{{}}
+	for at_struct := range part_copy {
+		buffer_0 := part.Samples
+		buffer_0 = binding.Slice(fn, "part.Samples", buffer_0, binding.Int(0))
+		part_copy[at_struct].Samples = binding.Lend(&pins, part.Samples)
+		part_copy[at_struct].W = part.W
+		part_copy[at_struct].H = part.H
+	}
+	whole_copy := []ispc_Plane{{}}
+	for at_struct := range whole_copy {
+		buffer_0 := whole.Samples
+		buffer_0 = binding.Slice(fn, "whole.Samples", buffer_0, binding.Int(binding.One(fn, "whole", whole)[0].W).Mul(binding.Int(binding.One(fn, "whole", whole)[0].H)))
+		binding.Indexable32(fn, "whole.Samples", buffer_0)
+		whole_copy[at_struct].Samples = binding.Lend(&pins, whole.Samples)
+		whole_copy[at_struct].W = whole.W
+		whole_copy[at_struct].H = whole.H
+	}
+	defer func() {
+		for at_struct := range part_copy {
+			binding.Update(&part.W, &part_copy[at_struct].W)
+			binding.Update(&part.H, &part_copy[at_struct].H)
+		}
+		loans_0 := make([]binding.Loan[uint8], 0, 1+1)
+		loans_0 = append(loans_0, binding.Returned(part.Samples, part_copy[0].Samples))
+		loans_0 = append(loans_0, binding.Kept(whole.Samples))
+		binding.Settle(loans_0)
+		loans_0 = binding.Follow(fn, "part.Samples", &part.Samples, loans_0)
+	}()
+	C.ispcgen_018057ab0cde_crop_top((*C.char)(binding.Data(part_copy)), (*C.char)(binding.Data(whole_copy)))
+}
+
+// ReversePlanes calls the ISPC function reverse_planes.
+func ReversePlanes(planes []Plane, len_ int32) {
+	const fn = "library.ReversePlanes"
+	planes = binding.Slice(fn, "planes", planes, binding.Int(len_))
+	var pins runtime.Pinner
+	defer pins.Unpin()
+	planes_copy := binding.Copies[ispc_Plane](planes, 1)
+	for at_struct := range planes_copy {
+		buffer_0 := planes[at_struct].Samples
+		buffer_0 = binding.Slice(fn, "planes.Samples", buffer_0, binding.Int(0))
+		planes_copy[at_struct].Samples = binding.Lend(&pins, planes[at_struct].Samples)
+		planes_copy[at_struct].W = planes[at_struct].W
+		planes_copy[at_struct].H = planes[at_struct].H
+	}
+	defer func() {
+		for at_struct := range planes_copy {
+			binding.Update(&planes[at_struct].W, &planes_copy[at_struct].W)
+			binding.Update(&planes[at_struct].H, &planes_copy[at_struct].H)
+		}
+		loans_0 := make([]binding.Loan[uint8], 0, 1*len(planes))
+		for at_struct := range planes_copy {
+			loans_0 = append(loans_0, binding.Returned(planes[at_struct].Samples, planes_copy[at_struct].Samples))
+		}
+		binding.Settle(loans_0)
+		for at_struct := range planes_copy {
+			loans_0 = binding.Follow(fn, "planes.Samples", &planes[at_struct].Samples, loans_0)
+		}
+	}()
+	C.ispcgen_018057ab0cde_reverse_planes((*C.char)(binding.Data(planes_copy)), C.int32_t(len_))
 }
 
 // These compile only if each type has the size that ISPC gives it.
 var (
 	_ [16]byte = [unsafe.Sizeof(Float4{})]byte{}
 	_ [64]byte = [unsafe.Sizeof(ispc_Frame{})]byte{}
+	_ [24]byte = [unsafe.Sizeof(ispc_History{})]byte{}
 	_ [16]byte = [unsafe.Sizeof(ispc_Plane{})]byte{}
 	_ [8]byte  = [unsafe.Sizeof(Quality{})]byte{}
 	_ [2]byte  = [unsafe.Sizeof(QualityDither{})]byte{}
@@ -439,7 +635,7 @@ var (
 //
 //ispcgen:compiler "1.26.0 (build  @ 20250326, LLVM 19.1.7)"
 //ispcgen:settings "example.com/weft.git/integration/internal/gentest/library library bindings.ispc -skip=*_lanes --target-os=linux --arch=aarch64 --target=neon-i32x4 --cpu=cortex-a35 --pic --addressing=64 -O2 --woff"
-//ispcgen:file 37120d9a524a6591994a644f "bindings.ispc"
-//ispcgen:file 0ccd673a635cadf7349fb2db "ispc_bindings_linux_arm64.syso"
-//ispcgen:file 429aa2f5c779fe86e9de490c "ispc_linux_arm64.go"
-//ispcgen:file 681c49e9b85333aa0b1c8ed0 "upstream/codec.ispc"
+//ispcgen:file 8f781857b23774ff0db799a5 "bindings.ispc"
+//ispcgen:file ac3b53eb4158a0e947ea08be "ispc_bindings_linux_arm64.syso"
+//ispcgen:file 51edfd6cfa75e23986037fbd "ispc_linux_arm64.go"
+//ispcgen:file e523ac96e9ec08ae70b5861e "upstream/codec.ispc"

@@ -32,6 +32,13 @@ type Frame struct {
 	Marked [2]bool
 }
 
+// History is the ISPC type History.
+type History struct {
+	Now    []float32
+	Before []float32
+	N      int32
+}
+
 // Plane is the ISPC type Plane.
 type Plane struct {
 	Samples []uint8
@@ -115,4 +122,24 @@ func Put(w *Writer, value int16, n int32) {
 // Seek calls the ISPC function seek.
 func Seek(w *Writer, by int32) {
 	panic(binding.Unavailable("library.Seek"))
+}
+
+// Advance calls the ISPC function advance.
+func Advance(h *History) {
+	panic(binding.Unavailable("library.Advance"))
+}
+
+// Attach has parameters whose names generated code could take for its own.
+func Attach(at *Plane, append_ []uint8, make_ int32) {
+	panic(binding.Unavailable("library.Attach"))
+}
+
+// CropTop calls the ISPC function crop_top.
+func CropTop(part, whole *Plane) {
+	panic(binding.Unavailable("library.CropTop"))
+}
+
+// ReversePlanes calls the ISPC function reverse_planes.
+func ReversePlanes(planes []Plane, len_ int32) {
+	panic(binding.Unavailable("library.ReversePlanes"))
 }

@@ -95,4 +95,38 @@ export void put(uniform Writer &w, uniform int16 value, uniform int n) {
 
 export void seek(uniform Writer &w, uniform int by) { w.next = by == 0 ? NULL : w.next + by; }
 
+struct History {
+    uniform float * uniform now;
+    uniform float * uniform before;
+    int n;
+};
+
+export void advance(uniform History &h) {
+    uniform float * uniform next = h.before;
+    foreach (i = 0 ... h.n)
+        next[i] += h.now[i];
+    h.before = h.now;
+    h.now = next;
+}
+
+export void attach(uniform Plane &at, uniform uint8 append[], uniform int make) {
+    at.samples = append;
+    at.w = make;
+    at.h = 1;
+}
+
+export void crop_top(uniform Plane &part, const uniform Plane &whole) {
+    part = whole;
+    part.samples += whole.w;
+    part.h--;
+}
+
+export void reverse_planes(uniform Plane planes[], uniform int len) {
+    for (uniform int i = 0; i < len / 2; i++) {
+        uniform Plane p = planes[i];
+        planes[i] = planes[len - 1 - i];
+        planes[len - 1 - i] = p;
+    }
+}
+
 export void clear_lanes(varying float * uniform gang) { *gang = 0; }

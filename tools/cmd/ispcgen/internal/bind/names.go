@@ -55,13 +55,13 @@ func joinTitles(parts []string) string {
 	return b.String()
 }
 
-// generatedNames are the imports, variables and functions of generated code.
-var generatedNames = regexp.MustCompile(`^(_|C|Target|binding|cgo|ispcbridge|runtime|unsafe|ispcTarget|threadCount|fn|call|pins|ret|at\d+|ispc_\w+)$`)
+// generatedNames are the imports, variables and functions that generated code uses.
+var generatedNames = regexp.MustCompile(`^(_|C|Target|binding|cgo|ispcbridge|runtime|unsafe|ispcTarget|threadCount|fn|call|pins|ret|nil|panic|len|make|append|at\d+|ispc_\w+)$`)
 
 // reserved says whether this name would break generated code.
 func reserved(name string) bool {
 	_, isType := types.Universe.Lookup(name).(*types.TypeName)
-	return isType || name == "nil" || name == "panic" || token.IsKeyword(name) || generatedNames.MatchString(name)
+	return isType || token.IsKeyword(name) || generatedNames.MatchString(name)
 }
 
 func unreserved(name string) string {

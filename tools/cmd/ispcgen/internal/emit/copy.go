@@ -3,6 +3,7 @@ package emit
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"example.com/weft.git/tools/cmd/ispcgen/internal/bind"
 )
@@ -12,7 +13,7 @@ import (
 // the end of its buffer. Afterwards only the fields that changed are written back.
 
 // copyIndex selects the struct that is being copied, in a slice of them.
-const copyIndex = "[at_copy]"
+const copyIndex = "[at_struct]"
 
 // laidOut returns the Go type that has the layout of t in ISPC.
 func laidOut(t *bind.Type) string {
@@ -40,7 +41,7 @@ func copyOf(p bind.Param) bind.Param {
 	return p
 }
 
-// copy writes the code that copies p before the call, and back after it.
+// copy writes the code that copies p before the call.
 func (w *writer) copy(p bind.Param, buffers []bind.Param) {
 	c := copyOf(p)
 	if align := w.alignment(p.Type); p.Form == bind.Single && !p.Optional && align == 0 {
@@ -48,46 +49,132 @@ func (w *writer) copy(p bind.Param, buffers []bind.Param) {
 	} else {
 		w.linef("%s := binding.Copies[%s](%s, %d)", c.Name, laidOut(p.Type), view(p), max(align, 1))
 	}
-	ours, theirs := p.Name, c.Name+copyIndex
+	direct := slices.DeleteFunc(slices.Clone(buffers), func(p bind.Param) bool { return p.Type.HasBuffer })
+
+	w.eachCopy(p, func(ours, theirs string) {
+		for i, b := range p.Buffers {
+			label, field := p.Name+b.Name, b.Name
+			b.Name = fmt.Sprint("buffer_", i)
+			w.linef("%s := %s", b.Name, ours+field)
+			w.check(b, label, goLength(b.Len, buffers))
+			w.disjoint(b, label, direct)
+			w.pin(b, label)
+			w.correct(b)
+			w.ifGiven(b, func() { w.linef("%s = binding.Lend(&pins, %s)", theirs+field, ours+field) })
+		}
+		w.walk(ours, p.Type, 0, func(part string, t *bind.Type) bool {
+			if !t.HasBuffer {
+				w.linef("%s = %s", theirs+part[len(ours):], part)
+			}
+			return !t.HasBuffer
+		})
+	})
+}
+
+// eachCopy writes a loop over the copies of p. Its body gets the names of one
+// struct and of its copy.
+func (w *writer) eachCopy(p bind.Param, body func(ours, theirs string)) {
+	ours, copies := p.Name, copyOf(p).Name
 	if p.Form == bind.Slice {
 		ours += copyIndex
 	}
-	direct := slices.DeleteFunc(slices.Clone(buffers), func(p bind.Param) bool { return p.Type.HasBuffer })
-
-	w.linef("for at_copy := range %s {", c.Name)
-	for i, b := range p.Buffers {
-		label, field := p.Name+b.Name, b.Name
-		b.Name = fmt.Sprint("buffer_", i)
-		w.linef("%s := %s", b.Name, ours+field)
-		w.check(b, label, goLength(b.Len, buffers))
-		w.disjoint(b, label, direct)
-		w.pin(b, label)
-		w.correct(b)
-		w.ifGiven(b, func() { w.linef("%s = binding.Lend(&pins, %s)", theirs+field, ours+field) })
-	}
-	w.walk(ours, p.Type, 0, func(part string, t *bind.Type) bool {
-		if !t.HasBuffer {
-			w.linef("%s = %s", theirs+part[len(ours):], part)
-		}
-		return !t.HasBuffer
-	})
+	w.linef("for at_struct := range %s {", copies)
+	body(ours, copies+copyIndex)
 	w.linef("}")
-	if !p.Writable {
+}
+
+// copyBack has what the kernel changed in the copies written to the arguments.
+// That is deferred, because a kernel that ends in a panic has written too.
+func (w *writer) copyBack(params []bind.Param) {
+	changed := slices.DeleteFunc(slices.Clone(params), func(p bind.Param) bool { return !p.Type.HasBuffer || !p.Writable })
+	if len(changed) == 0 {
 		return
 	}
-
 	w.linef("defer func() {")
-	w.bools(c)
-	w.linef("for at_copy := range %s {", c.Name)
-	w.walk(ours, p.Type, 0, func(part string, t *bind.Type) bool {
-		if t.Kind == bind.Struct || t.Kind == bind.Array || t.Kind == bind.Buffer {
-			return false
-		}
-		w.linef("binding.Update(&%s, &%s)", part, theirs+part[len(ours):])
-		return true
-	})
-	for _, b := range p.Buffers { // last, as these may panic
-		w.linef("binding.Follow(fn, %q, &%s, %s)", p.Name+b.Name, ours+b.Name, theirs+b.Name)
+	for _, p := range changed {
+		w.bools(copyOf(p))
+		w.eachCopy(p, func(ours, theirs string) {
+			w.walk(ours, p.Type, 0, func(part string, t *bind.Type) bool {
+				if t.Kind == bind.Struct || t.Kind == bind.Array || t.Kind == bind.Buffer {
+					return false
+				}
+				w.linef("binding.Update(&%s, &%s)", part, theirs+part[len(ours):])
+				return true
+			})
+		})
 	}
-	w.linef("}\n}()")
+	var elems []string
+	for _, p := range changed {
+		for _, b := range p.Buffers {
+			if !slices.Contains(elems, elemOf(b)) {
+				elems = append(elems, elemOf(b))
+			}
+		}
+	}
+	for i, elem := range elems { // last, as these may panic
+		w.follow(fmt.Sprint("loans_", i), elem, changed, params)
+	}
+	w.linef("}()")
+}
+
+// elemOf spells the element of a slice, in one way for each Go type.
+func elemOf(p bind.Param) string {
+	if p.Type.Go == "byte" {
+		return "uint8"
+	}
+	return p.Type.Go
+}
+
+// follow writes the code that moves the slices of elem in the changed structs to
+// where the kernel left their pointers, which may be in any such slice of params.
+func (w *writer) follow(loans, elem string, changed, params []bind.Param) {
+	fields := func(p bind.Param) []bind.Param {
+		return slices.DeleteFunc(slices.Clone(p.Buffers), func(b bind.Param) bool { return elemOf(b) != elem })
+	}
+	eachField := func(p bind.Param, code func(label, ours, theirs string)) {
+		visit := func(ours, theirs string) {
+			for _, b := range fields(p) {
+				code(p.Name+b.Name, ours+b.Name, theirs+b.Name)
+			}
+		}
+		switch {
+		case len(fields(p)) == 0:
+		case p.Form == bind.Slice:
+			w.eachCopy(p, visit)
+		default:
+			w.ifGiven(p, func() { visit(p.Name, copyOf(p).Name+"[0]") })
+		}
+	}
+	isSlice := func(p bind.Param) bool { return p.Form == bind.Slice && elemOf(p) == elem }
+	var room []string // a constant where it can be, which keeps the list on the stack
+	for _, p := range params {
+		switch n := len(fields(p)); {
+		case isSlice(p):
+			room = append(room, "1")
+		case n > 0 && p.Form == bind.Slice:
+			room = append(room, fmt.Sprintf("%d*len(%s)", n, p.Name))
+		case n > 0:
+			room = append(room, fmt.Sprint(n))
+		}
+	}
+	w.linef("%s := make([]binding.Loan[%s], 0, %s)", loans, elem, strings.Join(room, "+"))
+	for _, p := range changed {
+		eachField(p, func(_, ours, theirs string) {
+			w.linef("%s = append(%[1]s, binding.Returned(%s, %s))", loans, ours, theirs)
+		})
+	}
+	keep := func(_, ours, _ string) { w.linef("%s = append(%[1]s, binding.Kept(%s))", loans, ours) }
+	for _, p := range params {
+		if isSlice(p) {
+			keep("", p.Name, "")
+		} else if !p.Writable {
+			eachField(p, keep)
+		}
+	}
+	w.linef("binding.Settle(%s)", loans)
+	for _, p := range changed {
+		eachField(p, func(label, ours, _ string) {
+			w.linef("%s = binding.Follow(fn, %q, &%s, %[1]s)", loans, label, ours)
+		})
+	}
 }

@@ -1,0 +1,153 @@
+package binding
+
+import (
+	"cmp"
+	"runtime"
+	"slices"
+	"sort"
+	"sync"
+	"unsafe"
+
+	"example.com/weft.git/ispcbridge"
+)
+
+// An Address stands for a slice in the copy of a struct that a kernel is given.
+// It is no pointer, because a kernel may leave it just past the slice's end,
+// and Go's collector ends the process on such a pointer.
+type Address uintptr
+
+// Lend pins s and returns its address, which is never 0.
+func Lend[T any](pins *runtime.Pinner, s []T) Address {
+	pins.Pin(start(s))
+	return first(s)
+}
+
+// largeZeros maps the size of an element that does not fit zeros to memory for one.
+var largeZeros sync.Map
+
+// start is [Data], except that it gives the same address each time.
+func start[T any](s []T) unsafe.Pointer {
+	size := unsafe.Sizeof(s[0])
+	if len(s) > 0 || size <= zerosSize {
+		return Data(s)
+	}
+	p, ok := largeZeros.Load(size)
+	if !ok {
+		p, _ = largeZeros.LoadOrStore(size, &ispcbridge.MakeAligned[byte](int(size), zerosAlign)[0])
+	}
+	return unsafe.Pointer(p.(*byte))
+}
+
+func first[T any](s []T) Address { return Address(start(s)) }
+func end[T any](s []T) Address   { return first(s) + Address(uintptr(len(s))*unsafe.Sizeof(s[0])) }
+
+// A Loan is a slice that a kernel was given, and where it left the pointer.
+type Loan[T any] struct {
+	lent  []T
+	left  Address
+	moved bool // whether the pointer has given up lent
+	into  []T  // the slice that it is in now
+}
+
+// Returned describes a slice whose pointer the kernel left at an address.
+func Returned[T any](s []T, left Address) Loan[T] {
+	_, within := from(s, left)
+	return Loan[T]{lent: s, left: left, moved: !within && (left != 0 || s != nil), into: s}
+}
+
+// Kept describes a slice whose pointer the kernel could only read.
+func Kept[T any](s []T) Loan[T] { return Returned(s, first(s)) }
+
+// from returns the part of s that starts at an address, if that is an element
+// of s or its end.
+func from[T any](s []T, at Address) (rest []T, ok bool) {
+	offset, size := uintptr(at-first(s)), unsafe.Sizeof(s[0])
+	switch {
+	case offset == 0:
+		return s, true
+	case offset > uintptr(len(s))*size || offset%size != 0:
+		return nil, false
+	}
+	return s[offset/size:], true
+}
+
+// Settle finds the slice that each pointer is in, among all of one type that a
+// call lent. A kernel may have exchanged them, or pointed one into another.
+//
+// Slices are often neighbours, so the end of one may be the start of the next.
+// A pointer left there takes the next slice if that one's pointer has given it
+// up, as in a swap. Otherwise it has used up its own, as in a stream.
+func Settle[T any](loans []Loan[T]) {
+	if !slices.ContainsFunc(loans, func(l Loan[T]) bool { return l.moved }) {
+		return
+	}
+	atEnd := map[Address]int{}
+	for i, l := range loans {
+		if len(l.lent) > 0 && l.left == end(l.lent) {
+			atEnd[l.left] = i
+		}
+	}
+	vacant := map[Address][]T{}
+	for i := range loans {
+		for ok := loans[i].moved; ok; {
+			l := &loans[i]
+			l.moved, vacant[first(l.lent)] = true, l.lent
+			i, ok = atEnd[first(l.lent)]
+			delete(atEnd, first(l.lent))
+		}
+	}
+	var sorted [][]T
+	for i := range loans {
+		l := &loans[i]
+		if !l.moved || l.left == 0 {
+			continue
+		}
+		if s, ok := vacant[l.left]; ok {
+			l.into = s
+			continue
+		}
+		if sorted == nil {
+			sorted = outermost(loans)
+		}
+		if n := sort.Search(len(sorted), func(n int) bool { return first(sorted[n]) > l.left }); n > 0 {
+			l.into = sorted[n-1]
+		}
+	}
+}
+
+// outermost returns the lent slices that lie within no other, by their addresses.
+func outermost[T any](loans []Loan[T]) [][]T {
+	all := make([][]T, len(loans))
+	for i, l := range loans {
+		all[i] = l.lent
+	}
+	slices.SortFunc(all, func(a, b []T) int { return cmp.Or(cmp.Compare(first(a), first(b)), len(b)-len(a)) })
+	outer := all[:1]
+	for _, s := range all[1:] {
+		if end(s) > end(outer[len(outer)-1]) {
+			outer = append(outer, s)
+		}
+	}
+	return outer
+}
+
+type strayed struct{}
+
+func (strayed) String() string {
+	return "was left pointing outside the call's slices of its type; drop its length if the kernel points it at other memory"
+}
+
+// Follow makes *s start where the kernel left the first of the settled loans,
+// and returns the others. It panics if that is neither NULL nor in a slice.
+func Follow[T any](fn, name string, s *[]T, loans []Loan[T]) []Loan[T] {
+	l := &loans[0]
+	if !l.moved && (l.left == 0 || l.left == first(l.lent)) {
+		return loans[1:] // with no write, since goroutines may share *s
+	}
+	rest, ok := from(l.into, l.left)
+	if !ok && l.left != 0 {
+		panic(argumentError{fn, name, strayed{}})
+	}
+	*s = rest
+	return loans[1:]
+}
