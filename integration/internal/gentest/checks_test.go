@@ -80,7 +80,7 @@ func TestCallsAllocateNothing(t *testing.T) {
 		plain.Signs(flags, ints, 8)
 		tasks.Scale(values, 0, 1)
 		library.Put(&library.Writer{Next: words, Room: 8}, 1, 8)
-		library.Advance(&library.History{Now: values[:4], Before: values[4:], N: 4})
+		library.Advance(&library.History{Now: values[:4], Before: values[4:]}, 4)
 		var quotient int32 // these stay on the stack
 		var exact bool
 		plain.Divide(1, 1, &quotient, &exact)

@@ -112,11 +112,11 @@ func TestKernelSwapsBuffers(t *testing.T) {
 	need(t, library.Target())
 	for _, gap := range []int{0, 1} {
 		memory := []float32{1, 1, 1}
-		h := library.History{Now: memory[:1], Before: memory[1+gap:][:1], N: 1}
+		h := library.History{Now: memory[:1], Before: memory[1+gap:][:1]}
 		for range 5 {
-			library.Advance(&h)
+			library.Advance(&h, 1)
 		}
-		assert.Equal(t, library.History{Now: []float32{13}, Before: []float32{8}, N: 1}, h)
+		assert.Equal(t, library.History{Now: []float32{13}, Before: []float32{8}}, h)
 	}
 
 	a, b := library.Plane{Samples: []uint8{1}, W: 1}, library.Plane{Samples: []uint8{2, 3}, W: 2}

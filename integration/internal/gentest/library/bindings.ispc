@@ -26,8 +26,8 @@ export void put(uniform Writer &w, uniform int16 value, uniform int n);
 //ispcgen:len w.next 0
 export void seek(uniform Writer &w, uniform int by);
 
-//ispcgen:len h.now,h.before h.n
-export void advance(uniform History &h);
+//ispcgen:len h.now,h.before n
+export void advance(uniform History &h, uniform int n);
 
 // Attach has parameters whose names generated code could take for its own.
 //ispcgen:len at.samples 0

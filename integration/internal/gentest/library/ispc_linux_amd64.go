@@ -85,7 +85,7 @@ void ispcgen_018057ab0cde_seek(char *w_, int32_t by_);
 #cgo noescape ispcgen_018057ab0cde_seek
 #cgo nocallback ispcgen_018057ab0cde_seek
 
-void ispcgen_018057ab0cde_advance(char *h_);
+void ispcgen_018057ab0cde_advance(char *h_, int32_t n_);
 #cgo noescape ispcgen_018057ab0cde_advance
 #cgo nocallback ispcgen_018057ab0cde_advance
 
@@ -156,14 +156,12 @@ type ispc_Frame struct {
 type History struct {
 	Now    []float32
 	Before []float32
-	N      int32
 }
 
 // ispc_History is History as kernels see it.
 type ispc_History struct {
 	Now    binding.Address
 	Before binding.Address
-	N      int32
 }
 
 // Plane is the ISPC type Plane.
@@ -496,7 +494,7 @@ func Seek(w *Writer, by int32) {
 }
 
 // Advance calls the ISPC function advance.
-func Advance(h *History) {
+func Advance(h *History, n int32) {
 	const fn = "library.Advance"
 	binding.One(fn, "h", h)
 	var pins runtime.Pinner
@@ -504,17 +502,13 @@ func Advance(h *History) {
 	h_copy := []ispc_History{{}}
 	for at_struct := range h_copy {
 		buffer_0 := h.Now
-		buffer_0 = binding.Slice(fn, "h.Now", buffer_0, binding.Int(binding.One(fn, "h", h)[0].N))
+		buffer_0 = binding.Slice(fn, "h.Now", buffer_0, binding.Int(n))
 		h_copy[at_struct].Now = binding.Lend(&pins, h.Now)
 		buffer_1 := h.Before
-		buffer_1 = binding.Slice(fn, "h.Before", buffer_1, binding.Int(binding.One(fn, "h", h)[0].N))
+		buffer_1 = binding.Slice(fn, "h.Before", buffer_1, binding.Int(n))
 		h_copy[at_struct].Before = binding.Lend(&pins, h.Before)
-		h_copy[at_struct].N = h.N
 	}
 	defer func() {
-		for at_struct := range h_copy {
-			binding.Update(&h.N, &h_copy[at_struct].N)
-		}
 		loans_0 := make([]binding.Loan[float32], 0, 2)
 		loans_0 = append(loans_0, binding.Returned(h.Now, h_copy[0].Now))
 		loans_0 = append(loans_0, binding.Returned(h.Before, h_copy[0].Before))
@@ -522,7 +516,7 @@ func Advance(h *History) {
 		loans_0 = binding.Follow(fn, "h.Now", &h.Now, loans_0)
 		loans_0 = binding.Follow(fn, "h.Before", &h.Before, loans_0)
 	}()
-	C.ispcgen_018057ab0cde_advance((*C.char)(binding.Data(h_copy)))
+	C.ispcgen_018057ab0cde_advance((*C.char)(binding.Data(h_copy)), C.int32_t(n))
 }
 
 // Attach has parameters whose names generated code could take for its own.
@@ -634,7 +628,7 @@ func ReversePlanes(planes []Plane, len_ int32) {
 var (
 	_ [16]byte = [unsafe.Sizeof(Float4{})]byte{}
 	_ [64]byte = [unsafe.Sizeof(ispc_Frame{})]byte{}
-	_ [24]byte = [unsafe.Sizeof(ispc_History{})]byte{}
+	_ [16]byte = [unsafe.Sizeof(ispc_History{})]byte{}
 	_ [16]byte = [unsafe.Sizeof(ispc_Plane{})]byte{}
 	_ [8]byte  = [unsafe.Sizeof(Quality{})]byte{}
 	_ [2]byte  = [unsafe.Sizeof(QualityDither{})]byte{}
@@ -645,12 +639,12 @@ var (
 //
 //ispcgen:compiler "1.17.0 (build commit 7c9f0fb8d5eb4739 @ 20220213, LLVM 13.0.1)"
 //ispcgen:settings "example.com/weft.git/integration/internal/gentest/library library bindings.ispc -skip=*_lanes --target-os=linux --arch=x86-64 --target=sse2-i32x4,sse4-i32x4,avx2-i32x8,avx512skx-i32x16 --pic --addressing=64 -O2 --woff"
-//ispcgen:file 8f781857b23774ff0db799a5 "bindings.ispc"
-//ispcgen:file 0cf43a270a01da5090a1e239 "ispc_bindings_avx2_linux_amd64.syso"
-//ispcgen:file 13143ddffb0846c28a6d2efe "ispc_bindings_avx512skx_linux_amd64.syso"
-//ispcgen:file 6b2c56115ec2040b5e4909f2 "ispc_bindings_linux_amd64.syso"
-//ispcgen:file 67e7e9225096298842fdc0db "ispc_bindings_sse2_linux_amd64.syso"
-//ispcgen:file 8293d9f467b231fc1ce1e8fd "ispc_bindings_sse4_linux_amd64.syso"
-//ispcgen:file cba9a45f716b20baa6896e83 "ispc_linux_amd64.go"
+//ispcgen:file 25b9259d783fbeb162d13170 "bindings.ispc"
+//ispcgen:file f8f7c5993744a619ed5e840a "ispc_bindings_avx2_linux_amd64.syso"
+//ispcgen:file 111e48a94d61685655d698c1 "ispc_bindings_avx512skx_linux_amd64.syso"
+//ispcgen:file dcb8750e3644623472742e44 "ispc_bindings_linux_amd64.syso"
+//ispcgen:file 7ee52851c346e77832c99bd5 "ispc_bindings_sse2_linux_amd64.syso"
+//ispcgen:file f363fc8978f4a919feb128c1 "ispc_bindings_sse4_linux_amd64.syso"
+//ispcgen:file 3797e6ec8b6fb4c12547cde5 "ispc_linux_amd64.go"
 //ispcgen:file 009e8a53390fd7c9783981cd "ispc_linux_amd64.syso"
-//ispcgen:file e523ac96e9ec08ae70b5861e "upstream/codec.ispc"
+//ispcgen:file e3ed63627a4feb126cdc728d "upstream/codec.ispc"

@@ -78,7 +78,7 @@ void ispcgen_018057ab0cde_seek(char *w_, int32_t by_);
 #cgo noescape ispcgen_018057ab0cde_seek
 #cgo nocallback ispcgen_018057ab0cde_seek
 
-void ispcgen_018057ab0cde_advance(char *h_);
+void ispcgen_018057ab0cde_advance(char *h_, int32_t n_);
 #cgo noescape ispcgen_018057ab0cde_advance
 #cgo nocallback ispcgen_018057ab0cde_advance
 
@@ -146,14 +146,12 @@ type ispc_Frame struct {
 type History struct {
 	Now    []float32
 	Before []float32
-	N      int32
 }
 
 // ispc_History is History as kernels see it.
 type ispc_History struct {
 	Now    binding.Address
 	Before binding.Address
-	N      int32
 }
 
 // Plane is the ISPC type Plane.
@@ -486,7 +484,7 @@ func Seek(w *Writer, by int32) {
 }
 
 // Advance calls the ISPC function advance.
-func Advance(h *History) {
+func Advance(h *History, n int32) {
 	const fn = "library.Advance"
 	binding.One(fn, "h", h)
 	var pins runtime.Pinner
@@ -494,17 +492,13 @@ func Advance(h *History) {
 	h_copy := []ispc_History{{}}
 	for at_struct := range h_copy {
 		buffer_0 := h.Now
-		buffer_0 = binding.Slice(fn, "h.Now", buffer_0, binding.Int(binding.One(fn, "h", h)[0].N))
+		buffer_0 = binding.Slice(fn, "h.Now", buffer_0, binding.Int(n))
 		h_copy[at_struct].Now = binding.Lend(&pins, h.Now)
 		buffer_1 := h.Before
-		buffer_1 = binding.Slice(fn, "h.Before", buffer_1, binding.Int(binding.One(fn, "h", h)[0].N))
+		buffer_1 = binding.Slice(fn, "h.Before", buffer_1, binding.Int(n))
 		h_copy[at_struct].Before = binding.Lend(&pins, h.Before)
-		h_copy[at_struct].N = h.N
 	}
 	defer func() {
-		for at_struct := range h_copy {
-			binding.Update(&h.N, &h_copy[at_struct].N)
-		}
 		loans_0 := make([]binding.Loan[float32], 0, 2)
 		loans_0 = append(loans_0, binding.Returned(h.Now, h_copy[0].Now))
 		loans_0 = append(loans_0, binding.Returned(h.Before, h_copy[0].Before))
@@ -512,7 +506,7 @@ func Advance(h *History) {
 		loans_0 = binding.Follow(fn, "h.Now", &h.Now, loans_0)
 		loans_0 = binding.Follow(fn, "h.Before", &h.Before, loans_0)
 	}()
-	C.ispcgen_018057ab0cde_advance((*C.char)(binding.Data(h_copy)))
+	C.ispcgen_018057ab0cde_advance((*C.char)(binding.Data(h_copy)), C.int32_t(n))
 }
 
 // Attach has parameters whose names generated code could take for its own.
@@ -624,7 +618,7 @@ func ReversePlanes(planes []Plane, len_ int32) {
 var (
 	_ [16]byte = [unsafe.Sizeof(Float4{})]byte{}
 	_ [64]byte = [unsafe.Sizeof(ispc_Frame{})]byte{}
-	_ [24]byte = [unsafe.Sizeof(ispc_History{})]byte{}
+	_ [16]byte = [unsafe.Sizeof(ispc_History{})]byte{}
 	_ [16]byte = [unsafe.Sizeof(ispc_Plane{})]byte{}
 	_ [8]byte  = [unsafe.Sizeof(Quality{})]byte{}
 	_ [2]byte  = [unsafe.Sizeof(QualityDither{})]byte{}
@@ -635,7 +629,7 @@ var (
 //
 //ispcgen:compiler "1.26.0 (build  @ 20250326, LLVM 19.1.7)"
 //ispcgen:settings "example.com/weft.git/integration/internal/gentest/library library bindings.ispc -skip=*_lanes --target-os=linux --arch=aarch64 --target=neon-i32x4 --cpu=cortex-a35 --pic --addressing=64 -O2 --woff"
-//ispcgen:file 8f781857b23774ff0db799a5 "bindings.ispc"
-//ispcgen:file ac3b53eb4158a0e947ea08be "ispc_bindings_linux_arm64.syso"
-//ispcgen:file 51edfd6cfa75e23986037fbd "ispc_linux_arm64.go"
-//ispcgen:file e523ac96e9ec08ae70b5861e "upstream/codec.ispc"
+//ispcgen:file 25b9259d783fbeb162d13170 "bindings.ispc"
+//ispcgen:file 64d4d55301e6615cd116a738 "ispc_bindings_linux_arm64.syso"
+//ispcgen:file 8e7e0f66468fccf3fe2e503d "ispc_linux_arm64.go"
+//ispcgen:file e3ed63627a4feb126cdc728d "upstream/codec.ispc"

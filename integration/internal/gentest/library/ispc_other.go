@@ -36,7 +36,6 @@ type Frame struct {
 type History struct {
 	Now    []float32
 	Before []float32
-	N      int32
 }
 
 // Plane is the ISPC type Plane.
@@ -125,7 +124,7 @@ func Seek(w *Writer, by int32) {
 }
 
 // Advance calls the ISPC function advance.
-func Advance(h *History) {
+func Advance(h *History, n int32) {
 	panic(binding.Unavailable("library.Advance"))
 }
 

@@ -80,7 +80,7 @@ uint32_t ispcgen_d0029f3e60c1_largest_int16(char *values_, int32_t n_);
 #cgo noescape ispcgen_d0029f3e60c1_largest_int16
 #cgo nocallback ispcgen_d0029f3e60c1_largest_int16
 
-int32_t ispcgen_d0029f3e60c1_v(char *range__, int32_t len_, int32_t type__, int32_t fn__, int32_t restrict_, int32_t arg5_);
+int32_t ispcgen_d0029f3e60c1_v(char *range__, int32_t len__, int32_t type__, int32_t fn__, int32_t restrict_, int32_t arg5_);
 #cgo noescape ispcgen_d0029f3e60c1_v
 #cgo nocallback ispcgen_d0029f3e60c1_v
 
@@ -409,12 +409,12 @@ func LargestInt16(values []int16, n int32) int16 {
 }
 
 // The names of these parameters mean something in Go, C or the bindings.
-func V(range_ []int32, len, type_, fn_, restrict, arg5 int32) int32 {
+func V(range_ []int32, len_, type_, fn_, restrict, arg5 int32) int32 {
 	const fn = "plain.V"
-	range_ = binding.Slice(fn, "range_", range_, binding.Int(len))
+	range_ = binding.Slice(fn, "range_", range_, binding.Int(len_))
 	ret := C.ispcgen_d0029f3e60c1_v(
 		(*C.char)(binding.Data(range_)),
-		C.int32_t(len),
+		C.int32_t(len_),
 		C.int32_t(type_),
 		C.int32_t(fn_),
 		C.int32_t(restrict),
@@ -635,7 +635,7 @@ var (
 //ispcgen:compiler "1.17.0 (build commit 7c9f0fb8d5eb4739 @ 20220213, LLVM 13.0.1)"
 //ispcgen:settings "example.com/weft.git/integration/internal/gentest/plain plain lookup.ispc slices.ispc types.ispc --target-os=linux --arch=x86-64 --target=sse2-i32x4,sse4-i32x4,avx2-i32x8,avx512skx-i32x16 --pic --addressing=64 -O2 -DCHANNELS=3 -I include --wno-perf"
 //ispcgen:file 1bb501482e7eafc1ba298eda "include/shared.isph"
-//ispcgen:file 8df250d0f404a071a252b551 "ispc_linux_amd64.go"
+//ispcgen:file bffdd148e8474f483e8425ec "ispc_linux_amd64.go"
 //ispcgen:file 99bfd97c3565ba874eff4cef "ispc_linux_amd64.syso"
 //ispcgen:file 8e20ac70488279d3b1d29034 "ispc_lookup_avx2_linux_amd64.syso"
 //ispcgen:file 5b2b42671f1ddd3107ef3926 "ispc_lookup_avx512skx_linux_amd64.syso"

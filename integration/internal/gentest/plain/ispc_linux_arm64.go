@@ -73,7 +73,7 @@ uint32_t ispcgen_d0029f3e60c1_largest_int16(char *values_, int32_t n_);
 #cgo noescape ispcgen_d0029f3e60c1_largest_int16
 #cgo nocallback ispcgen_d0029f3e60c1_largest_int16
 
-int32_t ispcgen_d0029f3e60c1_v(char *range__, int32_t len_, int32_t type__, int32_t fn__, int32_t restrict_, int32_t arg5_);
+int32_t ispcgen_d0029f3e60c1_v(char *range__, int32_t len__, int32_t type__, int32_t fn__, int32_t restrict_, int32_t arg5_);
 #cgo noescape ispcgen_d0029f3e60c1_v
 #cgo nocallback ispcgen_d0029f3e60c1_v
 
@@ -399,12 +399,12 @@ func LargestInt16(values []int16, n int32) int16 {
 }
 
 // The names of these parameters mean something in Go, C or the bindings.
-func V(range_ []int32, len, type_, fn_, restrict, arg5 int32) int32 {
+func V(range_ []int32, len_, type_, fn_, restrict, arg5 int32) int32 {
 	const fn = "plain.V"
-	range_ = binding.Slice(fn, "range_", range_, binding.Int(len))
+	range_ = binding.Slice(fn, "range_", range_, binding.Int(len_))
 	ret := C.ispcgen_d0029f3e60c1_v(
 		(*C.char)(binding.Data(range_)),
-		C.int32_t(len),
+		C.int32_t(len_),
 		C.int32_t(type_),
 		C.int32_t(fn_),
 		C.int32_t(restrict),
@@ -625,7 +625,7 @@ var (
 //ispcgen:compiler "1.26.0 (build  @ 20250326, LLVM 19.1.7)"
 //ispcgen:settings "example.com/weft.git/integration/internal/gentest/plain plain lookup.ispc slices.ispc types.ispc --target-os=linux --arch=aarch64 --target=neon-i32x4 --cpu=cortex-a35 --pic --addressing=64 -O2 -DCHANNELS=3 -I include --wno-perf"
 //ispcgen:file 1bb501482e7eafc1ba298eda "include/shared.isph"
-//ispcgen:file aa44b89939273ed549320af5 "ispc_linux_arm64.go"
+//ispcgen:file c8efd5b27e273d4efb3e22a1 "ispc_linux_arm64.go"
 //ispcgen:file a0de0a60655a4f8407a65ae5 "ispc_lookup_linux_arm64.syso"
 //ispcgen:file 60964544172938084389f970 "ispc_slices_linux_arm64.syso"
 //ispcgen:file f78ce5bd162f7023d19f3a02 "ispc_types_linux_arm64.syso"

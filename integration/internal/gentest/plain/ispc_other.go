@@ -175,7 +175,7 @@ func LargestInt16(values []int16, n int32) int16 {
 }
 
 // The names of these parameters mean something in Go, C or the bindings.
-func V(range_ []int32, len, type_, fn_, restrict, arg5 int32) int32 {
+func V(range_ []int32, len_, type_, fn_, restrict, arg5 int32) int32 {
 	panic(binding.Unavailable("plain.V"))
 }
 

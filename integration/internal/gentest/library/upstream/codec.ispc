@@ -98,12 +98,11 @@ export void seek(uniform Writer &w, uniform int by) { w.next = by == 0 ? NULL : 
 struct History {
     uniform float * uniform now;
     uniform float * uniform before;
-    int n;
 };
 
-export void advance(uniform History &h) {
+export void advance(uniform History &h, uniform int n) {
     uniform float * uniform next = h.before;
-    foreach (i = 0 ... h.n)
+    foreach (i = 0 ... n)
         next[i] += h.now[i];
     h.before = h.now;
     h.now = next;

@@ -92,6 +92,9 @@ func (w *writer) copyBack(params []bind.Param) {
 	}
 	w.linef("defer func() {")
 	for _, p := range changed {
+		if onlyBuffers(p.Type) {
+			continue
+		}
 		w.bools(copyOf(p))
 		w.eachCopy(p, func(ours, theirs string) {
 			w.walk(ours, p.Type, 0, func(part string, t *bind.Type) bool {
@@ -115,6 +118,11 @@ func (w *writer) copyBack(params []bind.Param) {
 		w.follow(fmt.Sprint("loans_", i), elem, changed, params)
 	}
 	w.linef("}()")
+}
+
+// onlyBuffers says whether t holds nothing but buffers and padding.
+func onlyBuffers(t *bind.Type) bool {
+	return t.HasBuffer && !slices.ContainsFunc(t.Fields, func(f bind.Field) bool { return f.Name != "_" && !onlyBuffers(f.Type) })
 }
 
 // elemOf spells the element of a slice, in one way for each Go type.
