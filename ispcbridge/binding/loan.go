@@ -55,6 +55,14 @@ func Returned[T any](s []T, left Address) Loan[T] {
 	return Loan[T]{lent: s, left: left, moved: !within && (left != 0 || s != nil), into: s}
 }
 
+// Assigned is [Returned] for a kernel that advances no pointer. One that has
+// changed is then another slice's, even if that starts where s ends.
+func Assigned[T any](s []T, left Address) Loan[T] {
+	l := Returned(s, left)
+	l.moved = l.moved || left != 0 && left != first(s)
+	return l
+}
+
 // Kept describes a slice whose pointer the kernel could only read.
 func Kept[T any](s []T) Loan[T] { return Returned(s, first(s)) }
 
@@ -75,8 +83,8 @@ func from[T any](s []T, at Address) (rest []T, ok bool) {
 // call lent. A kernel may have exchanged them, or pointed one into another.
 //
 // Slices are often neighbours, so the end of one may be the start of the next.
-// A pointer left there takes the next slice if that one's pointer has given it
-// up, as in a swap. Otherwise it has used up its own, as in a stream.
+// A [Returned] pointer there takes the next slice if that one's pointer has given
+// it up, as in a swap. Otherwise it has used up its own, as in a stream.
 func Settle[T any](loans []Loan[T]) {
 	if !slices.ContainsFunc(loans, func(l Loan[T]) bool { return l.moved }) {
 		return

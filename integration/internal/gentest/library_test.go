@@ -135,6 +135,9 @@ func TestKernelPointsABufferIntoAnotherArgument(t *testing.T) {
 	library.CropTop(&part, &whole)
 	assert.Equal(t, library.Plane{Samples: samples[2:4], W: 2, H: 1}, part)
 	assert.Same(t, &samples[2], &part.Samples[0])
+
+	library.Attach(&whole, samples[4:], 1)
+	assert.Equal(t, samples[4:], whole.Samples, "it starts where the old slice ended")
 }
 
 // Each buffer fills its pages, so a pointer past its end is into a free span or

@@ -161,6 +161,47 @@ func TestOnlyKernelsThatCouldLaunchOrCallGoUseTheBridge(t *testing.T) {
 	assert.Contains(t, f.read("ispc_k_linux_amd64.syso"), "\x00report\x00")
 }
 
+func TestKernelsThatAdvanceNoPointerAreKnown(t *testing.T) {
+	compiling(t)
+	source := `
+		struct S { uniform float * uniform p; int n; };
+		extern "C" void elsewhere(uniform S * uniform);
+		noinline uniform float * uniform after(uniform float p[]) { return p + 1; }
+		task void fill(uniform S s[]) { foreach (i = 0 ... s->n) s->p[i] = i; }
+		task void skip(uniform S s[]) { s[taskIndex].p++; }
+`
+	assigns := []string{
+		"s->p = a;",
+		"s[0] = s[1];",
+		"foreach (i = 0 ... n) if (a[i] > 0) s->p[i] += a[i]; s->p = s[1].p; s->n++;",
+		"launch[n] fill(s); sync; s->p = a;",
+	}
+	advances := []string{
+		"s->p += n;",
+		"s->p = after(s->p);",
+		"s->p = (uniform float * uniform)((uniform int64)s->p + n);",
+		"foreach (i = 0 ... n) s[i].p++;",
+		"foreach (i = 0 ... n) if (a[i] > 0) s[i].p += s[i].n;",
+		"atomic_add_global((uniform int64 * uniform)&s->p, (uniform int64)4);",
+		"launch[n] skip(s);",
+		"elsewhere(s);",
+	}
+	bodies := slices.Concat(assigns, advances)
+	for i, body := range bodies {
+		source += fmt.Sprintf("//ispcgen:len s,a n\n//ispcgen:len s.p s.n\nexport void k%d(uniform S s[], uniform float a[], uniform int n) { %s }\n", i, body)
+	}
+	for _, target := range []string{"sse2-i32x4", "avx2-i32x8", "avx512skx-i32x16"} {
+		f := newFixture(t)
+		f.write("k.ispc", source)
+		f.succeeds("-target", target, "k.ispc", "--", "--woff")
+		wrappers := strings.Split(f.read(bindingsFile), "\nfunc K")[1:]
+		require.Len(t, wrappers, len(bodies))
+		for i, wrapper := range wrappers {
+			assert.Equal(t, i < len(assigns), strings.Contains(wrapper, "binding.Assigned("), "%s: %s", target, bodies[i])
+		}
+	}
+}
+
 func TestNoDefinitionCapturesACFunction(t *testing.T) {
 	const one, two = "sse2-i32x4", "sse2-i32x4,avx2-i32x8"
 	const release = "export void release(uniform int * uniform p) { delete p; }"

@@ -322,8 +322,8 @@ func Invert(dst, src *Plane) {
 			binding.Update(&src.H, &src_copy[at_struct].H)
 		}
 		loans_0 := make([]binding.Loan[uint8], 0, 1+1)
-		loans_0 = append(loans_0, binding.Returned(dst.Samples, dst_copy[0].Samples))
-		loans_0 = append(loans_0, binding.Returned(src.Samples, src_copy[0].Samples))
+		loans_0 = append(loans_0, binding.Assigned(dst.Samples, dst_copy[0].Samples))
+		loans_0 = append(loans_0, binding.Assigned(src.Samples, src_copy[0].Samples))
 		binding.Settle(loans_0)
 		loans_0 = binding.Follow(fn, "dst.Samples", &dst.Samples, loans_0)
 		loans_0 = binding.Follow(fn, "src.Samples", &src.Samples, loans_0)
@@ -361,7 +361,7 @@ func FirstSamples(firsts []uint8, planes []Plane, n int32) {
 		}
 		loans_0 := make([]binding.Loan[uint8], 0, 1+1*len(planes))
 		for at_struct := range planes_copy {
-			loans_0 = append(loans_0, binding.Returned(planes[at_struct].Samples, planes_copy[at_struct].Samples))
+			loans_0 = append(loans_0, binding.Assigned(planes[at_struct].Samples, planes_copy[at_struct].Samples))
 		}
 		loans_0 = append(loans_0, binding.Kept(firsts))
 		binding.Settle(loans_0)
@@ -424,7 +424,7 @@ func Mark(f *Frame) int32 {
 		}
 		loans_0 := make([]binding.Loan[uint8], 0, 1)
 		if f != nil {
-			loans_0 = append(loans_0, binding.Returned(f.Luma.Samples, f_copy[0].Luma.Samples))
+			loans_0 = append(loans_0, binding.Assigned(f.Luma.Samples, f_copy[0].Luma.Samples))
 		}
 		binding.Settle(loans_0)
 		if f != nil {
@@ -432,7 +432,7 @@ func Mark(f *Frame) int32 {
 		}
 		loans_1 := make([]binding.Loan[bool], 0, 1)
 		if f != nil {
-			loans_1 = append(loans_1, binding.Returned(f.Bright, f_copy[0].Bright))
+			loans_1 = append(loans_1, binding.Assigned(f.Bright, f_copy[0].Bright))
 		}
 		binding.Settle(loans_1)
 		if f != nil {
@@ -510,8 +510,8 @@ func Advance(h *History, n int32) {
 	}
 	defer func() {
 		loans_0 := make([]binding.Loan[float32], 0, 2)
-		loans_0 = append(loans_0, binding.Returned(h.Now, h_copy[0].Now))
-		loans_0 = append(loans_0, binding.Returned(h.Before, h_copy[0].Before))
+		loans_0 = append(loans_0, binding.Assigned(h.Now, h_copy[0].Now))
+		loans_0 = append(loans_0, binding.Assigned(h.Before, h_copy[0].Before))
 		binding.Settle(loans_0)
 		loans_0 = binding.Follow(fn, "h.Now", &h.Now, loans_0)
 		loans_0 = binding.Follow(fn, "h.Before", &h.Before, loans_0)
@@ -542,7 +542,7 @@ func Attach(at *Plane, append_ []uint8, make_ int32) {
 			binding.Update(&at.H, &at_copy[at_struct].H)
 		}
 		loans_0 := make([]binding.Loan[uint8], 0, 1+1)
-		loans_0 = append(loans_0, binding.Returned(at.Samples, at_copy[0].Samples))
+		loans_0 = append(loans_0, binding.Assigned(at.Samples, at_copy[0].Samples))
 		loans_0 = append(loans_0, binding.Kept(append_))
 		binding.Settle(loans_0)
 		loans_0 = binding.Follow(fn, "at.Samples", &at.Samples, loans_0)
@@ -614,7 +614,7 @@ func ReversePlanes(planes []Plane, len_ int32) {
 		}
 		loans_0 := make([]binding.Loan[uint8], 0, 1*len(planes))
 		for at_struct := range planes_copy {
-			loans_0 = append(loans_0, binding.Returned(planes[at_struct].Samples, planes_copy[at_struct].Samples))
+			loans_0 = append(loans_0, binding.Assigned(planes[at_struct].Samples, planes_copy[at_struct].Samples))
 		}
 		binding.Settle(loans_0)
 		for at_struct := range planes_copy {
@@ -645,6 +645,6 @@ var (
 //ispcgen:file dcb8750e3644623472742e44 "ispc_bindings_linux_amd64.syso"
 //ispcgen:file 7ee52851c346e77832c99bd5 "ispc_bindings_sse2_linux_amd64.syso"
 //ispcgen:file f363fc8978f4a919feb128c1 "ispc_bindings_sse4_linux_amd64.syso"
-//ispcgen:file 3797e6ec8b6fb4c12547cde5 "ispc_linux_amd64.go"
+//ispcgen:file d500bbbe98274dcf7b749c86 "ispc_linux_amd64.go"
 //ispcgen:file 009e8a53390fd7c9783981cd "ispc_linux_amd64.syso"
 //ispcgen:file e3ed63627a4feb126cdc728d "upstream/codec.ispc"

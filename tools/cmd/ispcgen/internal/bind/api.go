@@ -30,6 +30,8 @@ type Func struct {
 	// Direct says that it can neither launch tasks nor call Go, so that a call
 	// needs nothing from the bridge.
 	Direct bool
+	// OnlyAssigns says that it may copy pointers between buffers, but advances none.
+	OnlyAssigns bool
 }
 
 // A Form is a way of passing a parameter.

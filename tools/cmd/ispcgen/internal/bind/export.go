@@ -77,6 +77,7 @@ func (f *File) findExport(decl header.Func) error {
 	def := definitions[0]
 	e := &export{Func: &Func{Name: exported(decl.Name), Symbol: decl.Name, Doc: def.Doc}, decl: decl, pos: pos}
 	e.Direct = !slices.ContainsFunc(f.answers, func(a compiler.Answers) bool { return !a.SelfContained[decl.Name] })
+	e.OnlyAssigns = !slices.ContainsFunc(f.answers, func(a compiler.Answers) bool { return !a.OnlyAssigns[decl.Name] })
 	// The header names parameters as the first declaration does.
 	renamed := len(prototypes) > 0 && len(def.Params) == len(decl.Params)
 	for i, p := range decl.Params {

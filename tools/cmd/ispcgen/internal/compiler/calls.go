@@ -14,10 +14,13 @@ var (
 
 // selfContained returns the functions in LLVM IR that can reach neither the
 // task system nor code from elsewhere, which might launch tasks or call Go.
-func selfContained(ir string) map[string]bool {
+func selfContained(ir string) map[string]bool { return avoiding(ir, nil, harmless) }
+
+// avoiding returns the functions in LLVM IR that can reach none of leaks, and no
+// code from elsewhere but what is allowed.
+func avoiding(ir string, leaks []string, allowed *regexp.Regexp) map[string]bool {
 	contained := map[string]bool{}
 	users := map[string][]string{} // the functions that mention each global
-	var leaks []string
 	current := ""
 	for line := range strings.Lines(ir) {
 		if strings.HasPrefix(line, "}") {
@@ -30,7 +33,7 @@ func selfContained(ir string) map[string]bool {
 			switch name := m[1]; {
 			case i == 0 && strings.HasPrefix(line, "define "):
 				current, contained[name] = name, true
-			case i == 0 && strings.HasPrefix(line, "declare ") && !harmless.MatchString(name):
+			case i == 0 && strings.HasPrefix(line, "declare ") && !allowed.MatchString(name):
 				leaks = append(leaks, name)
 			case current != "":
 				users[name] = append(users[name], current)

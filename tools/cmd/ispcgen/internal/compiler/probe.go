@@ -24,6 +24,8 @@ type Answers struct {
 	// OnlyRead says of each parameter of each export whether it is certain that
 	// nothing is written through it.
 	OnlyRead map[string][]bool
+	// OnlyAssigns holds the exports that certainly advance no pointer in memory.
+	OnlyAssigns map[string]bool
 }
 
 // Probe has the compiler evaluate integer expressions, as if they and the
@@ -73,7 +75,7 @@ var (
 )
 
 func readIR(ir, isa string, expressions []string) Answers {
-	a := Answers{map[string]int64{}, map[string]source.Pos{}, map[string]bool{}, map[string][]bool{}}
+	a := Answers{map[string]int64{}, map[string]source.Pos{}, map[string]bool{}, map[string][]bool{}, map[string]bool{}}
 	files := map[string]string{}
 	probe := len(expressions) // the one whose function is being read
 	for line := range strings.Lines(ir) {
@@ -101,11 +103,13 @@ func readIR(ir, isa string, expressions []string) Answers {
 			}
 		}
 	}
-	contained, read := selfContained(ir), onlyRead(ir)
+	flow := readFlow(ir)
+	contained, read, assigns := selfContained(ir), flow.onlyRead(), flow.onlyAssigns(ir)
 	for name, pos := range a.Exports {
 		if contained[variantName(name, isa)] {
 			a.SelfContained[name] = true
 		}
+		a.OnlyAssigns[name] = assigns[variantName(name, isa)]
 		a.OnlyRead[name] = read[variantName(name, isa)]
 		a.Exports[name] = source.Pos{File: files[pos.File], Line: pos.Line}
 	}

@@ -2,6 +2,7 @@ package compiler
 
 import (
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -30,19 +31,16 @@ type flow struct {
 	defined map[string]int // the number of each function's parameters
 	sources map[value][]value
 	lost    []value
+	// For [flow.onlyAssigns]: what goes into memory, what could be a moved pointer,
+	// and what is no pointer whatever it is made from.
+	stored, offsets, numbers []value
 }
 
 func parameter(function string, i int) value { return value{function, strconv.Itoa(i)} }
 func result(function string) value           { return value{function, "result"} }
 
-// onlyRead says of each parameter of each function in LLVM IR whether it is
-// certain that nothing is written through it. A pointer that is stored, as for
-// a launch, counts as written; one that is loaded from it is not followed.
-//
-// LLVM's own readonly attribute will not do: it is missing wherever a gather is
-// used, and from many masked loads.
-func onlyRead(ir string) map[string][]bool {
-	f := flow{defined: map[string]int{}, sources: map[value][]value{}}
+func readFlow(ir string) *flow {
+	f := &flow{defined: map[string]int{}, sources: map[value][]value{}}
 	for line := range strings.Lines(ir) {
 		if strings.HasPrefix(line, "define ") {
 			f.define(line)
@@ -56,14 +54,29 @@ func onlyRead(ir string) map[string][]bool {
 			f.instruction(value{function, m[1]}, m[2], m[3])
 		}
 	}
+	return f
+}
 
-	written := map[value]bool{}
-	for queue := f.lost; len(queue) > 0; queue = queue[1:] {
-		if v := queue[0]; !written[v] {
-			written[v] = true
-			queue = append(queue, f.sources[v]...)
+// closure returns the values that edges lead to from some, and those too.
+func closure(some []value, edges map[value][]value) map[value]bool {
+	seen := map[value]bool{}
+	for queue := slices.Clone(some); len(queue) > 0; queue = queue[1:] {
+		if v := queue[0]; !seen[v] {
+			seen[v] = true
+			queue = append(queue, edges[v]...)
 		}
 	}
+	return seen
+}
+
+// onlyRead says of each parameter of each function in LLVM IR whether it is
+// certain that nothing is written through it. A pointer that is stored, as for
+// a launch, counts as written; one that is loaded from it is not followed.
+//
+// LLVM's own readonly attribute will not do: it is missing wherever a gather is
+// used, and from many masked loads.
+func (f *flow) onlyRead() map[string][]bool {
+	written := closure(f.lost, f.sources)
 	read := map[string][]bool{}
 	for function, n := range f.defined {
 		for i := range n {
@@ -89,6 +102,7 @@ func (f *flow) derive(v value, from ...value) { f.sources[v] = append(f.sources[
 
 // instruction adds one that defines v, whose name is empty if it defines nothing.
 func (f *flow) instruction(v value, opcode, operands string) {
+	f.noteOffsets(v, opcode, operands)
 	switch opcode {
 	case "load", "icmp", "fcmp", "br", "switch":
 	case "call":

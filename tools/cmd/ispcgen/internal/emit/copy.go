@@ -85,8 +85,8 @@ func (w *writer) eachCopy(p bind.Param, body func(ours, theirs string)) {
 
 // copyBack has what the kernel changed in the copies written to the arguments.
 // That is deferred, because a kernel that ends in a panic has written too.
-func (w *writer) copyBack(params []bind.Param) {
-	changed := slices.DeleteFunc(slices.Clone(params), func(p bind.Param) bool { return !p.Type.HasBuffer || !p.Writable })
+func (w *writer) copyBack(f *bind.Func) {
+	changed := slices.DeleteFunc(slices.Clone(f.Params), func(p bind.Param) bool { return !p.Type.HasBuffer || !p.Writable })
 	if len(changed) == 0 {
 		return
 	}
@@ -115,7 +115,7 @@ func (w *writer) copyBack(params []bind.Param) {
 		}
 	}
 	for i, elem := range elems { // last, as these may panic
-		w.follow(fmt.Sprint("loans_", i), elem, changed, params)
+		w.follow(fmt.Sprint("loans_", i), elem, changed, f)
 	}
 	w.linef("}()")
 }
@@ -134,8 +134,8 @@ func elemOf(p bind.Param) string {
 }
 
 // follow writes the code that moves the slices of elem in the changed structs to
-// where the kernel left their pointers, which may be in any such slice of params.
-func (w *writer) follow(loans, elem string, changed, params []bind.Param) {
+// where the kernel left their pointers, which may be in any such slice of f.
+func (w *writer) follow(loans, elem string, changed []bind.Param, f *bind.Func) {
 	fields := func(p bind.Param) []bind.Param {
 		return slices.DeleteFunc(slices.Clone(p.Buffers), func(b bind.Param) bool { return elemOf(b) != elem })
 	}
@@ -155,7 +155,7 @@ func (w *writer) follow(loans, elem string, changed, params []bind.Param) {
 	}
 	isSlice := func(p bind.Param) bool { return p.Form == bind.Slice && elemOf(p) == elem }
 	var room []string // a constant where it can be, which keeps the list on the stack
-	for _, p := range params {
+	for _, p := range f.Params {
 		switch n := len(fields(p)); {
 		case isSlice(p):
 			room = append(room, "1")
@@ -166,13 +166,17 @@ func (w *writer) follow(loans, elem string, changed, params []bind.Param) {
 		}
 	}
 	w.linef("%s := make([]binding.Loan[%s], 0, %s)", loans, elem, strings.Join(room, "+"))
+	describe := "Returned"
+	if f.OnlyAssigns {
+		describe = "Assigned"
+	}
 	for _, p := range changed {
 		eachField(p, func(_, ours, theirs string) {
-			w.linef("%s = append(%[1]s, binding.Returned(%s, %s))", loans, ours, theirs)
+			w.linef("%s = append(%[1]s, binding.%s(%s, %s))", loans, describe, ours, theirs)
 		})
 	}
 	keep := func(_, ours, _ string) { w.linef("%s = append(%[1]s, binding.Kept(%s))", loans, ours) }
-	for _, p := range params {
+	for _, p := range f.Params {
 		if isSlice(p) {
 			keep("", p.Name, "")
 		} else if !p.Writable {

@@ -66,7 +66,7 @@ func (w *writer) wrapper(f *bind.Func) {
 			w.copy(p, buffers)
 		}
 	}
-	w.copyBack(buffers)
+	w.copyBack(f)
 	w.correct(slices.DeleteFunc(buffers, func(p bind.Param) bool { return p.Type.HasBuffer })...)
 	w.call(f)
 	w.linef("}")
