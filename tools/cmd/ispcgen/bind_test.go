@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -101,7 +102,7 @@ func TestFilesThatDisagree(t *testing.T) {
 		"on whether a struct with a bool is opaque": {
 			"struct S; export void f(uniform S * uniform s) {}",
 			"struct S { bool on; }; export void g(uniform S &s) {}",
-			"a.ispc:1: S is only declared here, but at b.ispc:1 it has bools or alignment",
+			"a.ispc:1: S is only declared here, but at b.ispc:1 it has bools, slices or alignment",
 		},
 		"on whether a struct with a vector is opaque": {
 			"struct S { float<4> v; }; export void f(uniform S &s) {}",
@@ -158,4 +159,192 @@ func TestOnlyKernelsThatCouldLaunchOrCallGoUseTheBridge(t *testing.T) {
 	assert.Equal(t, []string{"C.call_calls_c", "C.call_launches", "C.call_calls_pointer"}, regexp.MustCompile(`C\.call_\w+`).FindAllString(code, -1))
 	assert.Regexp(t, `#cgo nocallback \w+_plain\n`, code)
 	assert.Contains(t, f.read("ispc_k_linux_amd64.syso"), "\x00report\x00")
+}
+
+func TestKernelsThatAdvanceNoPointerAreKnown(t *testing.T) {
+	compiling(t)
+	source := `
+		struct S { uniform float * uniform p; int n; };
+		extern "C" void elsewhere(uniform S * uniform);
+		noinline uniform float * uniform after(uniform float p[]) { return p + 1; }
+		task void fill(uniform S s[]) { foreach (i = 0 ... s->n) s->p[i] = i; }
+		task void skip(uniform S s[]) { s[taskIndex].p++; }
+`
+	assigns := []string{
+		"s->p = a;",
+		"s[0] = s[1];",
+		"foreach (i = 0 ... n) if (a[i] > 0) s->p[i] += a[i]; s->p = s[1].p; s->n++;",
+		"launch[n] fill(s); sync; s->p = a;",
+	}
+	advances := []string{
+		"s->p += n;",
+		"s->p = after(s->p);",
+		"s->p = (uniform float * uniform)((uniform int64)s->p + n);",
+		"foreach (i = 0 ... n) s[i].p++;",
+		"foreach (i = 0 ... n) if (a[i] > 0) s[i].p += s[i].n;",
+		"atomic_add_global((uniform int64 * uniform)&s->p, (uniform int64)4);",
+		"launch[n] skip(s);",
+		"elsewhere(s);",
+	}
+	bodies := slices.Concat(assigns, advances)
+	for i, body := range bodies {
+		source += fmt.Sprintf("//ispcgen:len s,a n\n//ispcgen:len s.p s.n\nexport void k%d(uniform S s[], uniform float a[], uniform int n) { %s }\n", i, body)
+	}
+	for _, target := range []string{"sse2-i32x4", "avx2-i32x8", "avx512skx-i32x16"} {
+		f := newFixture(t)
+		f.write("k.ispc", source)
+		f.succeeds("-target", target, "k.ispc", "--", "--woff")
+		wrappers := strings.Split(f.read(bindingsFile), "\nfunc K")[1:]
+		require.Len(t, wrappers, len(bodies))
+		for i, wrapper := range wrappers {
+			assert.Equal(t, i < len(assigns), strings.Contains(wrapper, "binding.Assigned("), "%s: %s", target, bodies[i])
+		}
+	}
+}
+
+func TestNoDefinitionCapturesACFunction(t *testing.T) {
+	const one, two = "sse2-i32x4", "sse2-i32x4,avx2-i32x8"
+	const release = "export void release(uniform int * uniform p) { delete p; }"
+	for name, c := range map[string]struct{ targets, a, b, want string }{
+		"in another file":        {two, "export void free(uniform int id) {}", release, "a.ispc: free would take the place of C's free, which b.ispc uses"},
+		"in its own file":        {two, "export void free(uniform int id) {}" + release, "", "C's free, which a.ispc uses"},
+		"with one target":        {one, "export void puts(uniform int id) {}", "", "C's puts, which compiled code may use"},
+		"when it is skipped":     {one, "//ispcgen:skip\nexport void free(uniform int id) {}" + release, "", "C's free"},
+		"that assert uses":       {two, "export uniform int abort(uniform int job) { return job; }", "export void a(uniform int n) { assert(n > 0); }", "C's abort"},
+		"from the maths library": {two, "export void erff() {}", `extern "C" uniform float erff(uniform float); export uniform float e(uniform float x) { return erff(x); }`, "C's erff, which b.ispc uses"},
+		"that the user declares": {one, "export uniform int rand() { return 4; }", `extern "C" uniform int rand(); export uniform int roll() { return rand(); }`, "C's rand, which b.ispc uses"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			compiling(t)
+			f := newFixture(t)
+			f.write("a.ispc", c.a)
+			f.write("b.ispc", c.b+"export void other() {}")
+			f.fails(c.want, "-target", c.targets, "a.ispc", "b.ispc")
+		})
+	}
+}
+
+func TestVariableDoesNotCaptureACFunction(t *testing.T) {
+	compiling(t)
+	f := newFixture(t)
+	f.write("a.ispc", "uniform int free; export void reset() { free = 0; }")
+	f.write("b.ispc", "export void release(uniform int &x) { delete &x; }")
+	if status, messages := f.run("a.ispc", "b.ispc"); status != 0 {
+		assert.Contains(t, messages, "a.ispc: free would take the place of C's free")
+	} else { // the compiler gave the variable another name
+		assert.NotContains(t, f.read("ispc_b_linux_amd64.syso"), "_free\x00")
+	}
+}
+
+func TestExternCReachesAnExportOfAnotherFile(t *testing.T) {
+	for _, targets := range []string{"sse2-i32x4", "sse2-i32x4,avx2-i32x8"} {
+		t.Run(targets, func(t *testing.T) {
+			compiling(t)
+			f := newFixture(t)
+			f.write("a.ispc", "export uniform int random_seed() { return 4; }")
+			f.write("b.ispc", `extern "C" uniform int random_seed(); export uniform int roll() { return random_seed(); }`)
+			f.succeeds("-target", targets, "a.ispc", "b.ispc")
+			caller := f.read("ispc_b_linux_amd64.syso") + f.outputs()["ispc_b_avx2_linux_amd64.syso"]
+			assert.Regexp(t, `\x00ispcgen_[0-9a-f]+_random_seed\x00`, caller)
+		})
+	}
+}
+
+func TestMacroRenamesAnExportThatWouldCapture(t *testing.T) {
+	compiling(t)
+	f := newFixture(t)
+	f.write("k.ispc", "//ispcgen:len ids 2\nexport void free(uniform int ids[]) {\n delete ids; }")
+	f.succeeds("-Dfree=free_ids", "k.ispc")
+	assert.Contains(t, f.read(bindingsFile), "func FreeIds(ids []int32)")
+	assert.Contains(t, f.read("ispc_k_linux_amd64.syso"), "\x00free\x00")
+}
+
+func TestOpaqueStructComesWithItsReason(t *testing.T) {
+	compiling(t)
+	f := newFixture(t)
+	f.write("k.ispc", "struct Rng { varying int state; };\nexport void seed(uniform Rng * uniform r) {}")
+	assert.Regexp(t, `^k.ispc:2: note: Rng is opaque, because Rng.state is varying.*\n$`, f.succeeds("k.ispc", "--", "--woff"))
+}
+
+func TestStructHasOneFormInAllFiles(t *testing.T) {
+	compiling(t)
+	f := newFixture(t)
+	const types = "struct Session { bool open; }; struct Row { uniform int * uniform cells; int n; };\n"
+	f.write("a.ispc", types+"export void close(uniform Session &s) { s.open = false; }\nexport void clear(uniform Row &r) {}")
+	f.write("b.ispc", types+"export uniform Session * uniform open() { return NULL; }\n//ispcgen:len r.cells r.n\nexport void fill(uniform Row &r) {}")
+	f.fails("a.ispc:3: clear: r.cells is a slice in Go, as it has a length elsewhere", "a.ispc", "b.ispc")
+	f.succeeds("-skip", "clear", "a.ispc", "b.ispc")
+	assert.Contains(t, f.read(bindingsFile), "type Session struct{ _ cgo.Incomplete }")
+}
+
+func TestOnlyAndSkip(t *testing.T) {
+	compiling(t)
+	f := newFixture(t)
+	f.write("k.ispc", "export void sum_rows() {} export void sum_all() {} export void blur() {} export void lanes(varying int v[]) {}")
+	for flags, want := range map[string][]string{
+		"-skip lanes":                          {"Blur", "SumAll", "SumRows"},
+		"-only blur,sum_all":                   {"Blur", "SumAll"},
+		"-only sum_* -only blur -skip sum_all": {"Blur", "SumRows"},
+	} {
+		f.succeeds(append(strings.Fields(flags), "k.ispc")...)
+		var got []string
+		for _, m := range regexp.MustCompile(`// (\w+) calls the ISPC function`).FindAllStringSubmatch(f.read(stubsFile), -1) {
+			got = append(got, m[1])
+		}
+		assert.ElementsMatch(t, want, got, flags)
+		f.fails("stale", "-check", "-only", "blur", "k.ispc")
+	}
+	f.fails(`no exported function matches "Blur"`, "-only", "Blur", "k.ispc")
+}
+
+// Each kernel takes a and b, and leaves a alone.
+func TestOverlapIsCheckedUnlessBothArgumentsAreOnlyRead(t *testing.T) {
+	compiling(t)
+	const helpers = `
+		extern "C" void elsewhere(uniform int * uniform);
+		uniform int * uniform kept;
+		struct Block { int cells[64]; };
+		uniform Block block;
+		noinline int peek(uniform int p[], int i) { return p[i]; }
+		noinline void poke(uniform int p[], int i) { p[i] = 1; }
+		noinline uniform int * uniform after(uniform int p[]) { return p + 1; }
+		task void work(uniform int p[]) { p[taskIndex] = 1; }
+`
+	reads := []string{
+		"foreach (i = 0 ... n) sum += a[i] * b[i];",
+		"foreach (i = 0 ... n) if (a[i] > 0) sum += b[a[i]];",
+		"sum = peek(b, a[programIndex]);",
+		"block = *((uniform Block * uniform)b);",
+		"int * varying p = programIndex < n ? a : b; sum = *p;",
+	}
+	writes := []string{
+		"b[0] = a[0];",
+		"foreach (i = 0 ... n) if (a[i] > 0) b[i] = 1;",
+		"foreach (i = 0 ... n) b[a[i]] = i;",
+		"poke(b, a[programIndex]);",
+		"*after(b) = 1;",
+		"*((uniform Block * uniform)b) = block;",
+		"uniform int * uniform p = n > 0 ? b : kept; *p = 1;",
+		"*((uniform int * uniform)((uniform int64)b + n)) = 1;",
+		"atomic_add_global(b, 1);",
+		"memset(b, 0, n);",
+		"packed_store_active(b, a[programIndex]);",
+		"streaming_store(b, a[programIndex]);",
+		"kept = b;",
+		"elsewhere(b);",
+		"launch[n] work(b);",
+		"\n#if TARGET_WIDTH == 8\nb[0] = 1;\n#endif\n",
+	}
+	source := helpers
+	for i, body := range slices.Concat(reads, writes) {
+		source += fmt.Sprintf("//ispcgen:len a,b n\nexport uniform int k%d(uniform int a[], uniform int b[], uniform int n) { int sum = 0; %s return reduce_add(sum); }\n", i, body)
+	}
+	f := newFixture(t)
+	f.write("k.ispc", source)
+	f.succeeds("-target", "sse2-i32x4,avx2-i32x8,avx512skx-i32x16", "k.ispc", "--", "--woff")
+	wrappers := strings.Split(f.read(bindingsFile), "\nfunc K")[1:]
+	require.Len(t, wrappers, len(reads)+len(writes))
+	for i, body := range slices.Concat(reads, writes) {
+		assert.Equal(t, i >= len(reads), strings.Contains(wrappers[i], "binding.Disjoint"), body)
+	}
 }

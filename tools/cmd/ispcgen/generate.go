@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"errors"
@@ -25,6 +26,9 @@ func (j *job) generate(ctx context.Context, c *compiler.Compiler) (output.Files,
 	if err != nil {
 		return nil, err
 	}
+	if err := cmp.Or(j.filter.Check(b.units), compiler.CheckCapture(b.units)); err != nil {
+		return nil, err
+	}
 	// The import path is what tells two packages of one program apart.
 	prefix := fmt.Sprintf("%s%.6x", output.SymbolPrefix, sha256.Sum256([]byte(j.pkg.importPath)))
 	files, needs, err := j.objects(prefix, b)
@@ -39,6 +43,9 @@ func (j *job) generate(ctx context.Context, c *compiler.Compiler) (output.Files,
 		return nil, err
 	}
 	p := &emit.Package{API: api, Name: j.pkg.name, Prefix: prefix, Options: j.Options, Choices: b.selector.Choices}
+	if folder := j.platform.ObjectFolder(); folder != "" {
+		p.Objects, files[folder+"/objects.go"] = j.pkg.importPath+"/"+folder, []byte(emit.ObjectsFile)
+	}
 	if files[j.platform.BindingsName()], err = emit.Bindings(p); err != nil {
 		return nil, err
 	}
@@ -64,33 +71,30 @@ type compiled struct {
 }
 
 func (j *job) compile(ctx context.Context, c *compiler.Compiler) (*compiled, error) {
+	selector, err := c.Selector(ctx) // first, so that a bad target is reported once
+	if err != nil {
+		return nil, err
+	}
 	n := len(j.sources)
-	b := &compiled{units: make([]*compiler.Unit, n), bindings: make([]*bind.File, n)}
+	b := &compiled{make([]*compiler.Unit, n), make([]*bind.File, n), selector}
 	errs := make([]error, n)
 	var group errgroup.Group
 	group.SetLimit(runtime.GOMAXPROCS(0))
 	for i, source := range j.sources {
 		group.Go(func() error {
 			if b.units[i], errs[i] = c.Compile(ctx, source); errs[i] == nil {
-				b.bindings[i], errs[i] = bind.Read(ctx, c, j.pkg.dir, b.units[i])
+				b.bindings[i], errs[i] = bind.Read(ctx, c, j.pkg.dir, b.units[i], j.filter)
 			}
 			return nil
 		})
 	}
-	group.Go(func() (err error) {
-		b.selector, err = c.Selector(ctx)
-		return err
-	})
-	selectorErr := group.Wait()
+	_ = group.Wait() // the errors are in errs
 	for _, u := range b.units {
 		if u != nil && u.Warnings != "" {
 			fmt.Fprintln(j.log, u.Warnings)
 		}
 	}
-	if err := errors.Join(errs...); err != nil {
-		return nil, err // which says the same of bad targets as selectorErr
-	}
-	return b, selectorErr
+	return b, errors.Join(errs...)
 }
 
 // objects returns the object files with their symbols renamed, and the symbols

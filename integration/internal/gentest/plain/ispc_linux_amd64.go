@@ -18,6 +18,14 @@ int ispcgen_d0029f3e60c1_ispcgen_isa_avx512skx(void) { return 1; }
 int ispcgen_d0029f3e60c1_ispcgen_isa_sse2(void) { return 2; }
 int ispcgen_d0029f3e60c1_ispcgen_isa_sse4(void) { return 3; }
 
+void ispcgen_d0029f3e60c1_lookup(char *sums_, char *indices_, int32_t n_, char *table_, int32_t size_);
+#cgo noescape ispcgen_d0029f3e60c1_lookup
+#cgo nocallback ispcgen_d0029f3e60c1_lookup
+
+void ispcgen_d0029f3e60c1_negate(char *values_, int32_t n_);
+#cgo noescape ispcgen_d0029f3e60c1_negate
+#cgo nocallback ispcgen_d0029f3e60c1_negate
+
 void ispcgen_d0029f3e60c1_scale(char *values_, int32_t n_, float k_);
 #cgo noescape ispcgen_d0029f3e60c1_scale
 #cgo nocallback ispcgen_d0029f3e60c1_scale
@@ -58,6 +66,10 @@ int32_t ispcgen_d0029f3e60c1_count_set(char *flags_, int32_t n_);
 #cgo noescape ispcgen_d0029f3e60c1_count_set
 #cgo nocallback ispcgen_d0029f3e60c1_count_set
 
+void ispcgen_d0029f3e60c1_clear_from(char *flags_, int32_t from_, int32_t n_);
+#cgo noescape ispcgen_d0029f3e60c1_clear_from
+#cgo nocallback ispcgen_d0029f3e60c1_clear_from
+
 void ispcgen_d0029f3e60c1_fill_bytes(char *memory_, int32_t size_, int8_t value_);
 #cgo noescape ispcgen_d0029f3e60c1_fill_bytes
 #cgo nocallback ispcgen_d0029f3e60c1_fill_bytes
@@ -68,7 +80,7 @@ uint32_t ispcgen_d0029f3e60c1_largest_int16(char *values_, int32_t n_);
 #cgo noescape ispcgen_d0029f3e60c1_largest_int16
 #cgo nocallback ispcgen_d0029f3e60c1_largest_int16
 
-int32_t ispcgen_d0029f3e60c1_v(char *range__, int32_t len_, int32_t type__, int32_t fn__, int32_t restrict_, int32_t arg5_);
+int32_t ispcgen_d0029f3e60c1_v(char *range__, int32_t len__, int32_t type__, int32_t fn__, int32_t restrict_, int32_t arg5_);
 #cgo noescape ispcgen_d0029f3e60c1_v
 #cgo nocallback ispcgen_d0029f3e60c1_v
 
@@ -79,6 +91,10 @@ int32_t ispcgen_d0029f3e60c1_gang_width(void);
 void ispcgen_d0029f3e60c1_fill_planes(char *cells_, char *fill_, char *planes_);
 #cgo noescape ispcgen_d0029f3e60c1_fill_planes
 #cgo nocallback ispcgen_d0029f3e60c1_fill_planes
+
+int32_t ispcgen_d0029f3e60c1_call_instance(int32_t x_);
+
+int32_t ispcgen_d0029f3e60c1_large_frame(int32_t at_);
 
 double ispcgen_d0029f3e60c1_sum_scalars(int8_t a_, uint8_t b_, int16_t c_, uint16_t d_, int32_t e_, uint32_t f_, int64_t g_, uint64_t h_, float i_, double j_, bool k_, int32_t m_);
 
@@ -121,6 +137,18 @@ char *ispcgen_d0029f3e60c1_new_counter(void);
 int32_t ispcgen_d0029f3e60c1_tick(char *c_);
 
 void ispcgen_d0029f3e60c1_free_counter(char *c_);
+
+void ispcgen_d0029f3e60c1_negate_first(char *values_);
+struct args_negate_first { char *values_; };
+static void body_negate_first(void *p) {
+	struct args_negate_first *a = p;
+	ispcgen_d0029f3e60c1_negate_first(a->values_);
+}
+static uintptr_t call_negate_first(uintptr_t system, char *values_) {
+	struct args_negate_first a = {values_};
+	uintptr_t status = weft_run(system, body_negate_first, &a);
+	return status;
+}
 */
 import "C"
 
@@ -225,6 +253,30 @@ type Sample struct {
 	Weight float64
 }
 
+// Lookup adds up four neighbours in a table for each index, which is at most size-4.
+func Lookup(sums []float32, indices []int32, n int32, table []float32, size int32) {
+	const fn = "plain.Lookup"
+	sums = binding.Slice(fn, "sums", sums, binding.Int(n))
+	indices = binding.Slice(fn, "indices", indices, binding.Int(n))
+	table = binding.Slice(fn, "table", table, binding.Int(size))
+	binding.Disjoint(fn, "sums", sums, "indices", indices)
+	binding.Disjoint(fn, "sums", sums, "table", table)
+	C.ispcgen_d0029f3e60c1_lookup(
+		(*C.char)(binding.Data(sums)),
+		(*C.char)(binding.Data(indices)),
+		C.int32_t(n),
+		(*C.char)(binding.Data(table)),
+		C.int32_t(size),
+	)
+}
+
+// Negate reads and writes in order, and so needs no gather.
+func Negate(values []float32, n int32) {
+	const fn = "plain.Negate"
+	values = binding.Slice(fn, "values", values, binding.Int(n))
+	C.ispcgen_d0029f3e60c1_negate((*C.char)(binding.Data(values)), C.int32_t(n))
+}
+
 // Scale multiplies the first n values by k.
 func Scale(values []float32, n int32, k float32) {
 	const fn = "plain.Scale"
@@ -322,6 +374,16 @@ func CountSet(flags []bool, n int32) int32 {
 	return int32(ret)
 }
 
+// ClearFrom calls the ISPC function clear_from.
+func ClearFrom(flags []bool, from, n int32) {
+	const fn = "plain.ClearFrom"
+	flags = binding.Slice(fn, "flags", flags, binding.Int(n))
+	defer func() {
+		binding.Bools(flags)
+	}()
+	C.ispcgen_d0029f3e60c1_clear_from((*C.char)(binding.Data(flags)), C.int32_t(from), C.int32_t(n))
+}
+
 // FillBytes calls the ISPC function fill_bytes.
 func FillBytes(memory []byte, size int32, value int8) {
 	const fn = "plain.FillBytes"
@@ -347,12 +409,12 @@ func LargestInt16(values []int16, n int32) int16 {
 }
 
 // The names of these parameters mean something in Go, C or the bindings.
-func V(range_ []int32, len, type_, fn_, restrict, arg5 int32) int32 {
+func V(range_ []int32, len_, type_, fn_, restrict, arg5 int32) int32 {
 	const fn = "plain.V"
-	range_ = binding.Slice(fn, "range_", range_, binding.Int(len))
+	range_ = binding.Slice(fn, "range_", range_, binding.Int(len_))
 	ret := C.ispcgen_d0029f3e60c1_v(
 		(*C.char)(binding.Data(range_)),
-		C.int32_t(len),
+		C.int32_t(len_),
 		C.int32_t(type_),
 		C.int32_t(fn_),
 		C.int32_t(restrict),
@@ -387,6 +449,19 @@ func FillPlanes(cells []int32, fill *Fill, planes *int32) {
 		(*C.char)(unsafe.Pointer(fill)),
 		(*C.char)(unsafe.Pointer(planes)),
 	)
+}
+
+// CallInstance calls the ISPC function call_instance.
+func CallInstance(x int32) int32 {
+	ret := C.ispcgen_d0029f3e60c1_call_instance(C.int32_t(x))
+	return int32(ret)
+}
+
+// LargeFrame has more locals than a thread gets from musl, or than Windows allows
+// without a stack probe.
+func LargeFrame(at int32) int32 {
+	ret := C.ispcgen_d0029f3e60c1_large_frame(C.int32_t(at))
+	return int32(ret)
 }
 
 // SumScalars calls the ISPC function sum_scalars.
@@ -533,6 +608,15 @@ func FreeCounter(c *Counter) {
 	C.ispcgen_d0029f3e60c1_free_counter((*C.char)(unsafe.Pointer(c)))
 }
 
+// NegateFirst calls an export of another file by its C name.
+func NegateFirst(values *[2]float32) {
+	const fn = "plain.NegateFirst"
+	call := binding.Begin()
+	binding.One(fn, "values", values)
+	ret := C.call_negate_first(C.uintptr_t(call.System()), (*C.char)(unsafe.Pointer(values)))
+	call.End(uintptr(ret))
+}
+
 // These compile only if each type has the size that ISPC gives it.
 var (
 	_ [96]byte = [unsafe.Sizeof(Body{})]byte{}
@@ -549,19 +633,25 @@ var (
 // What this was made from, for ispcgen -check.
 //
 //ispcgen:compiler "1.17.0 (build commit 7c9f0fb8d5eb4739 @ 20220213, LLVM 13.0.1)"
-//ispcgen:settings "example.com/weft.git/integration/internal/gentest/plain plain slices.ispc types.ispc --target-os=linux --arch=x86-64 --target=sse2-i32x4,sse4-i32x4,avx2-i32x8,avx512skx-i32x16 --pic --addressing=64 -O2 -DCHANNELS=3 -I include --wno-perf"
+//ispcgen:settings "example.com/weft.git/integration/internal/gentest/plain plain lookup.ispc slices.ispc types.ispc --target-os=linux --arch=x86-64 --target=sse2-i32x4,sse4-i32x4,avx2-i32x8,avx512skx-i32x16 --pic --addressing=64 -O2 -DCHANNELS=3 -I include --wno-perf"
 //ispcgen:file 1bb501482e7eafc1ba298eda "include/shared.isph"
-//ispcgen:file a22c440cc000bd97078197e2 "ispc_linux_amd64.go"
+//ispcgen:file bffdd148e8474f483e8425ec "ispc_linux_amd64.go"
 //ispcgen:file 99bfd97c3565ba874eff4cef "ispc_linux_amd64.syso"
-//ispcgen:file b761075363c528583226d832 "ispc_slices_avx2_linux_amd64.syso"
-//ispcgen:file 97e7d5df646a134a5ced9e43 "ispc_slices_avx512skx_linux_amd64.syso"
-//ispcgen:file 98ee01bcd78da2c8e5a8bdab "ispc_slices_linux_amd64.syso"
-//ispcgen:file d7ac755ac5397995a004ad48 "ispc_slices_sse2_linux_amd64.syso"
-//ispcgen:file a29aa8902197fb335467c351 "ispc_slices_sse4_linux_amd64.syso"
-//ispcgen:file a625b90b214dfd8c9a22c3b9 "ispc_types_avx2_linux_amd64.syso"
-//ispcgen:file 1ba6baeee27252987bdc7cb3 "ispc_types_avx512skx_linux_amd64.syso"
-//ispcgen:file 8696c1aafd090c88d0a1d7cb "ispc_types_linux_amd64.syso"
-//ispcgen:file 759e70137fcf5fdf0cb07dec "ispc_types_sse2_linux_amd64.syso"
-//ispcgen:file a37aef695b85ab2355fd243f "ispc_types_sse4_linux_amd64.syso"
-//ispcgen:file 74507009c9475571998f0d01 "slices.ispc"
-//ispcgen:file 257c954f4b9b2b3c0761e2b9 "types.ispc"
+//ispcgen:file 8e20ac70488279d3b1d29034 "ispc_lookup_avx2_linux_amd64.syso"
+//ispcgen:file 5b2b42671f1ddd3107ef3926 "ispc_lookup_avx512skx_linux_amd64.syso"
+//ispcgen:file 9cbfdc7ddde96a8c2c2a1bd8 "ispc_lookup_linux_amd64.syso"
+//ispcgen:file dff7ba9af6e4a96fcdf9d62d "ispc_lookup_sse2_linux_amd64.syso"
+//ispcgen:file 6a0c6ddb6494509f2564b0cb "ispc_lookup_sse4_linux_amd64.syso"
+//ispcgen:file 35510af39bb3e2e19ce2494f "ispc_slices_avx2_linux_amd64.syso"
+//ispcgen:file 5b15664a47cd46f5982b9812 "ispc_slices_avx512skx_linux_amd64.syso"
+//ispcgen:file 2e63b9996e4bf100c7239b9f "ispc_slices_linux_amd64.syso"
+//ispcgen:file f39a75c545521fae3fec4562 "ispc_slices_sse2_linux_amd64.syso"
+//ispcgen:file d941068606d6d11efd9a1ae0 "ispc_slices_sse4_linux_amd64.syso"
+//ispcgen:file 4af3b9fc741a6756eaf3fe33 "ispc_types_avx2_linux_amd64.syso"
+//ispcgen:file cd39e85026bd57723655edd6 "ispc_types_avx512skx_linux_amd64.syso"
+//ispcgen:file fecc6090beca49ba30169a04 "ispc_types_linux_amd64.syso"
+//ispcgen:file 4c94f57eab187977db2b3802 "ispc_types_sse2_linux_amd64.syso"
+//ispcgen:file bc5ede5a9fa0e2ef7bd0154f "ispc_types_sse4_linux_amd64.syso"
+//ispcgen:file 31474a776b47b834f439749d "lookup.ispc"
+//ispcgen:file 01f9ef1a3567f150a2b518ab "slices.ispc"
+//ispcgen:file 69db109af193d8644c8cbcd8 "types.ispc"

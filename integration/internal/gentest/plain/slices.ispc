@@ -70,6 +70,12 @@ export uniform int count_set(const uniform bool flags[], uniform int n) {
     return reduce_add(count);
 }
 
+//ispcgen:len flags n
+export void clear_from(uniform bool flags[], uniform int from, uniform int n) {
+    for (uniform int i = from; i < n; i++)
+        flags[i] = false;
+}
+
 //ispcgen:len memory size
 export void fill_bytes(void * uniform memory, uniform int size, uniform int8 value) { memset(memory, value, size); }
 
@@ -106,4 +112,23 @@ struct Fill { int value; Extent extent; };
 export void fill_planes(uniform int cells[], const uniform Fill &fill, const uniform int &planes) {
     foreach (i = 0 ... fill.extent.w * fill.extent.h * planes)
         cells[i] = fill.value;
+}
+
+// Another package has an instance of the same name, with another value.
+#if ISPC_MINOR_VERSION >= 19
+template <typename T>
+#else
+#define T int
+#endif
+noinline uniform T instance(uniform T x) { return x + 1; }
+
+export uniform int call_instance(uniform int x) { return instance(x); }
+
+// LargeFrame has more locals than a thread gets from musl, or than Windows allows
+// without a stack probe.
+export uniform int large_frame(uniform int at) {
+    uniform int triples[100000];
+    foreach (i = 0 ... 100000)
+        triples[i] = 3 * i;
+    return triples[at];
 }

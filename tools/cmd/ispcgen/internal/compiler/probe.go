@@ -21,6 +21,11 @@ type Answers struct {
 	Exports map[string]source.Pos
 	// SelfContained holds the exports that can neither launch tasks nor call Go.
 	SelfContained map[string]bool
+	// OnlyRead says of each parameter of each export whether it is certain that
+	// nothing is written through it.
+	OnlyRead map[string][]bool
+	// OnlyAssigns holds the exports that certainly advance no pointer in memory.
+	OnlyAssigns map[string]bool
 }
 
 // Probe has the compiler evaluate integer expressions, as if they and the
@@ -54,7 +59,7 @@ func (c *Compiler) Probe(ctx context.Context, file, declarations string, express
 	isas, err := suffixes(filepath.Dir(path), ".ll")
 	all := make([]Answers, len(isas))
 	for i, isa := range isas {
-		parse := func(ir []byte) (Answers, error) { return readIR(string(ir), isa, expressions), nil }
+		parse := func(ir []byte) (Answers, error) { return readIR(string(ir), inSymbols(isa), expressions), nil }
 		if all[i], err = read(variantName(stem, isa)+".ll", parse); err != nil {
 			break
 		}
@@ -70,7 +75,7 @@ var (
 )
 
 func readIR(ir, isa string, expressions []string) Answers {
-	a := Answers{map[string]int64{}, map[string]source.Pos{}, map[string]bool{}}
+	a := Answers{map[string]int64{}, map[string]source.Pos{}, map[string]bool{}, map[string][]bool{}, map[string]bool{}}
 	files := map[string]string{}
 	probe := len(expressions) // the one whose function is being read
 	for line := range strings.Lines(ir) {
@@ -98,11 +103,14 @@ func readIR(ir, isa string, expressions []string) Answers {
 			}
 		}
 	}
-	contained := selfContained(ir)
+	flow := readFlow(ir)
+	contained, read, assigns := selfContained(ir), flow.onlyRead(), flow.onlyAssigns(ir)
 	for name, pos := range a.Exports {
 		if contained[variantName(name, isa)] {
 			a.SelfContained[name] = true
 		}
+		a.OnlyAssigns[name] = assigns[variantName(name, isa)]
+		a.OnlyRead[name] = read[variantName(name, isa)]
 		a.Exports[name] = source.Pos{File: files[pos.File], Line: pos.Line}
 	}
 	return a

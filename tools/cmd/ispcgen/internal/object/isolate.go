@@ -48,7 +48,7 @@ func Isolate(prefix string, inputs []Input) (files [][]byte, needs map[string]st
 			case s.Defined:
 				return fmt.Sprintf("%s%d_%s", prefix, i, s.Name)
 			}
-			return s.Name
+			return in.libraryName(s.Name)
 		}))
 	}
 	maps.DeleteFunc(needs, func(name, _ string) bool { return shared[name] != "" })
@@ -62,6 +62,17 @@ func (s Symbol) private() bool { return s.Weak || strings.HasPrefix(s.Name, "__"
 // Defines says whether f defines the symbol.
 func (f *File) Defines(name string) bool {
 	return slices.ContainsFunc(f.Symbols, func(s Symbol) bool { return s.Defined && s.Name == name })
+}
+
+// Needs lists the symbols that f uses and does not define.
+func (f *File) Needs() []string {
+	var names []string
+	for _, s := range f.Symbols {
+		if !s.Defined {
+			names = append(names, s.Name)
+		}
+	}
+	return names
 }
 
 // Demangle returns the name that an ISPC function has in its source.
