@@ -102,6 +102,9 @@ func (w Workload) sample(n int) sample {
 		w.Run()
 	}
 	s := sample{Wall: time.Since(start), CPU: cpuTime() - cpu}
+	if w.Time != nil {
+		s.Wall = w.Time()
+	}
 	if w.Pauses != nil {
 		s.Pauses = w.Pauses()[earlier:]
 	}

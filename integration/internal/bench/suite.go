@@ -68,6 +68,8 @@ type Workload struct {
 	Run    func()             // does one operation
 	Check  func(n int) uint64 // gives the checksum after a sample of n operations; not timed
 
+	// Time, if set, replaces the last sample's wall time, for a case that times a delay.
+	Time func() time.Duration
 	// Pauses returns every pause since the process began, oldest first.
 	Pauses func() []time.Duration
 	// Metrics returns further figures for the last sample, named with their unit.

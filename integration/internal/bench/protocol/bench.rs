@@ -24,14 +24,24 @@ pub fn param(name: &str) -> i64 {
 
 /// Times `operation`, which returns the checksum, for as long as the harness asks.
 pub fn serve(mut operation: impl FnMut() -> u64) {
+    serve_workload(0, |_| {}, |sum| *sum = operation(), |sum| *sum)
+}
+
+/// Times `run` on a state. `before` prepares each sample and `check` gives its checksum, both untimed.
+pub fn serve_workload<S>(
+    mut state: S,
+    mut before: impl FnMut(&mut S),
+    mut run: impl FnMut(&mut S),
+    check: impl Fn(&S) -> u64,
+) {
     for line in std::io::stdin().lock().lines() {
         let n: u64 = line.unwrap().parse().unwrap();
-        let mut check = 0;
+        before(&mut state);
         let (cpu, start) = (unsafe { clock() }, Instant::now());
         for _ in 0..n {
-            check = black_box(operation());
+            run(black_box(&mut state));
         }
         let (wall, cpu) = (start.elapsed().as_nanos(), (unsafe { clock() } - cpu) * 1000);
-        println!("{{\"wall\":{wall},\"cpu\":{cpu},\"check\":{check}}}");
+        println!("{{\"wall\":{wall},\"cpu\":{cpu},\"check\":{}}}", check(&state));
     }
 }
