@@ -47,13 +47,12 @@ type pointerTo[B any] interface {
 
 // call runs b for the indices from lo up to hi, and returns what became of it.
 // Thieves get a copy in a recycled frame, so nothing is allocated.
-func call[B any, P pointerTo[B]](on Runner, lo, hi int, b B) (result B) {
+func call[B any, P pointerTo[B]](pool *Pool, w *Worker, lo, hi int, g grain, b B) (result B) {
 	if lo >= hi {
 		return b
 	}
-	pool, w := locate(on)
-	guest := w == nil
-	if guest {
+	outer := w
+	if outer == nil {
 		w = pool.lease()
 	}
 	free := framesOf[B](w)
@@ -64,25 +63,24 @@ func call[B any, P pointerTo[B]](on Runner, lo, hi int, b B) (result B) {
 	}
 	free.first = f.next
 	free.inUse++
-	f.body = b
-	trial := w.plan(&f.job, hi-lo)
-	shared := true
+	f.body, w.watch = b, pool.watch()
+	trial, shared := w.plan(&f.job, hi-lo, g), true
 	f.scope.open(w.stolen)
+	earlier := w.takeExit() // not nil if a task's deferred function makes this call
 
 	defer w.join(&f.scope, func() {
-		trial.end(shared)
-		failure := f.scope.takeFailure()
+		trial.end(w, outer == nil && !shared)
+		failure, exiting := f.scope.takeFailure(), w.exit != nil
+		w.exit = earlier
 		result, f.body = f.body, result // which is zero
 		if free.inUse--; free.inUse < keepFrames {
 			f.next, free.first = free.first, f
 		}
-		if guest {
+		if outer == nil {
 			w.release()
 		}
-		if failure != nil {
-			panic(failure)
-		}
+		raise(failure, exiting, outer)
 	})
-	shared = w.work(piece{Job: &f.job, Lo: lo, Hi: hi}, w.queue.Mark(), hi-lo, false)
+	shared = w.work(piece{Job: &f.job, Lo: lo, Hi: hi}, w.queue.Mark(), hi-lo, new(pace))
 	return result
 }

@@ -1,6 +1,7 @@
 package taskpool_test
 
 import (
+	"bytes"
 	"context"
 	"fmt"
 	"log"
@@ -11,6 +12,21 @@ import (
 	"example.com/weft.git/taskapi"
 	"example.com/weft.git/taskpool"
 )
+
+// No range is longer than the buffer.
+func ExampleForCapped() {
+	text := []byte(strings.Repeat("weft", 100))
+	var found atomic.Int32
+	taskpool.ForCapped(nil, len(text), 16, func(_ *taskpool.Worker, lo, hi int) {
+		var buffer [16]byte
+		for i, c := range text[lo:hi] {
+			buffer[i] = c - 'a' + 'A'
+		}
+		found.Add(int32(bytes.Count(buffer[:hi-lo], []byte("W"))))
+	})
+	fmt.Println(found.Load())
+	// Output: 100
+}
 
 func ExampleFor2D() {
 	const width, height = 4, 3
@@ -105,6 +121,22 @@ func ExampleGroup() {
 	err := g.Wait()
 	fmt.Println(visited.Load(), err)
 	// Output: 4 <nil>
+}
+
+// However fast the producer is, at most 64 tasks wait.
+func ExampleGroup_LimitBacklog() {
+	var g taskpool.Group
+	g.LimitBacklog(64)
+	var total atomic.Int64
+	for i := range int64(10_000) {
+		g.Go(func(*taskpool.Worker) error {
+			total.Add(i)
+			return nil
+		})
+	}
+	err := g.Wait()
+	fmt.Println(total.Load(), err)
+	// Output: 49995000 <nil>
 }
 
 // Each worker fills a histogram of its own, and the caller adds them up.

@@ -125,22 +125,70 @@ func TestATaskCanRecoverFromANestedCall(t *testing.T) {
 	})
 }
 
+// Each panic during a Goexit walks the whole stack, so one at every level would take
+// quadratic time.
+func TestGoexitThroughDeepNestingPanicsOnce(t *testing.T) {
+	p := newPool(t, 1)
+	p.Close() // so that all levels share a goroutine
+	for name, run := range forms {
+		var nest func(on taskpool.Runner, depth int)
+		panics := 0
+		nest = func(on taskpool.Runner, depth int) {
+			if depth == 0 {
+				plantedGoexit()
+			}
+			run(on, 1, func(w *worker, _ int) {
+				defer func() {
+					if r := recover(); r != nil {
+						panics++
+						panic(r)
+					}
+				}()
+				nest(w, depth-1)
+			})
+		}
+		err := catch(t, func() { nest(p, 300) })
+		assert.ErrorIs(t, err, taskapi.ErrGoexit, name)
+		assert.Contains(t, string(err.Stack), "plantedGoexit", name)
+		assert.Zero(t, panics, name)
+	}
+}
+
+func TestACallMadeDuringGoexitRaisesItsOwnPanic(t *testing.T) {
+	p := newPool(t, 1)
+	var inner any
+	assert.ErrorIs(t, catch(t, func() {
+		taskpool.Run(p, func(w *worker) {
+			defer func() { inner = recover() }()
+			defer taskpool.Run(w, func(*worker) { plantedPanic() })
+			taskpool.Run(w, func(*worker) { plantedGoexit() })
+		})
+	}), taskapi.ErrGoexit)
+	assert.ErrorIs(t, inner.(error), errPlanted)
+}
+
 // A fallible is one way to run n tasks that take a context and return an error.
 type fallible func(ctx context.Context, p *taskpool.Pool, n int, task func(context.Context, int) error) error
 
+var fallibles = map[string]fallible{
+	"ForContext": func(ctx context.Context, p *taskpool.Pool, n int, task func(context.Context, int) error) error {
+		return taskpool.ForContext(ctx, p, n, func(ctx context.Context, _ *worker, i int) error { return task(ctx, i) })
+	},
+	"MapContext": func(ctx context.Context, p *taskpool.Pool, n int, task func(context.Context, int) error) error {
+		_, err := taskpool.MapContext(ctx, p, upTo(n), func(ctx context.Context, _ *worker, i int) (int, error) { return i, task(ctx, i) })
+		return err
+	},
+	"Group": func(ctx context.Context, p *taskpool.Pool, n int, task func(context.Context, int) error) error {
+		g, ctx := taskpool.NewGroup(ctx, p)
+		for i := range n {
+			g.Go(func(*worker) error { return task(ctx, i) })
+		}
+		return g.Wait()
+	},
+}
+
 func inFallibles(t *testing.T, test func(*testing.T, *taskpool.Pool, fallible)) {
-	for name, run := range map[string]fallible{
-		"ForContext": func(ctx context.Context, p *taskpool.Pool, n int, task func(context.Context, int) error) error {
-			return taskpool.ForContext(ctx, p, n, func(ctx context.Context, _ *worker, i int) error { return task(ctx, i) })
-		},
-		"Group": func(ctx context.Context, p *taskpool.Pool, n int, task func(context.Context, int) error) error {
-			g, ctx := taskpool.NewGroup(ctx, p)
-			for i := range n {
-				g.Go(func(*worker) error { return task(ctx, i) })
-			}
-			return g.Wait()
-		},
-	} {
+	for name, run := range fallibles {
 		t.Run(name, func(t *testing.T) {
 			onPools(t, func(t *testing.T, p *taskpool.Pool) { test(t, p, run) })
 		})

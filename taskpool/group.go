@@ -2,6 +2,7 @@ package taskpool
 
 import (
 	"context"
+	"fmt"
 	"sync"
 	"sync/atomic"
 )
@@ -10,33 +11,60 @@ import (
 // it: tasks that have not started are skipped. The zero Group runs on the default
 // pool and has no context. A Group must not be copied, and must be waited for.
 type Group struct {
-	pool    *Pool // nil for the default
-	index   int   // the ThreadIndex of whoever waits
+	pool    *Pool   // nil for the default
+	opener  *Worker // that of the task that is to wait, or nil
+	limit   int64   // on the backlog, or zero
 	outcome outcome
 	inboxes [inboxChains]atomic.Pointer[inbox]
 	waiting sync.Mutex // queues up callers of Wait
 	scope   scope
+	backlog atomic.Int64 // tasks that have not started; counted only under a limit
 }
 
 // NewGroup returns a group, and a context derived from ctx that is cancelled when
 // a task fails or Wait returns. If on is a [*Worker], its task must call Wait.
 func NewGroup(ctx context.Context, on Runner) (*Group, context.Context) {
 	pool, w := locate(on)
-	g := &Group{pool: pool}
+	g := &Group{pool: pool, opener: w}
 	if w != nil {
-		g.index = w.index
 		g.scope.open(w.stolen)
 	}
 	g.outcome.derive(ctx)
 	return g, g.outcome.ctx
 }
 
-// Go queues a task. It never blocks and never runs the task in place. Any
-// goroutine may call it before Wait, and the group's tasks at any time.
+// LimitBacklog keeps at most n tasks queued, and so bounds the group's memory.
+// Beyond that, Go runs its task before it returns. That slows the producer down
+// and cannot deadlock when tasks add tasks, but the caller of Go must hold no lock
+// that the task takes. Call LimitBacklog before Go. It panics unless n is positive.
+func (g *Group) LimitBacklog(n int) {
+	if n < 1 {
+		panic(fmt.Sprintf("taskpool: cannot limit a group's backlog to %d tasks; the limit must be at least 1", n))
+	}
+	g.limit = int64(n)
+}
+
+// Go queues a task. Unless the backlog is at its limit, it never blocks and never
+// runs the task in place. Any goroutine may call it before Wait, and the group's
+// tasks at any time.
 func (g *Group) Go(task func(*Worker) error) {
+	if g.limit > 0 && g.backlog.Add(1) > g.limit {
+		g.runInPlace(task)
+		return
+	}
 	in := g.claimInbox()
 	in.add(g, task)
 	in.claimed.Store(false)
+}
+
+// runInPlace runs a task as a worker would, so that its error or panic goes to Wait.
+func (g *Group) runInPlace(task func(*Worker) error) {
+	w := g.pool.home().lease()
+	defer w.release()
+	s := newSegment(g, []func(*Worker) error{task})
+	s.filled.Store(1)
+	g.scope.add(1)
+	w.work(piece{Job: &s.job, Hi: 1}, w.queue.Mark(), 0, new(pace))
 }
 
 // Wait works on the group's tasks until all are done or skipped. It returns the
@@ -50,8 +78,11 @@ func (g *Group) Wait() error {
 
 func (g *Group) drain() {
 	w := g.pool.home().lease()
-	w.inherit(g.index, nil, 0)
+	if g.opener != nil {
+		w.inherit(g.opener.index, nil, 0)
+	}
 	defer w.join(&g.scope, func() {
+		exiting := w.exit != nil
 		w.release()
 		for in := range g.allInboxes {
 			in.close()
@@ -59,14 +90,12 @@ func (g *Group) drain() {
 		if g.outcome.cancel != nil {
 			g.outcome.cancel(nil)
 		}
-		if failure := g.scope.takeFailure(); failure != nil {
-			panic(failure)
-		}
+		raise(g.scope.takeFailure(), exiting, g.opener)
 	})
 	// Join would find these too, but by a search of every queue in the pool.
 	for in := range g.allInboxes {
 		for p, ok := in.take(&g.scope); ok; p, ok = in.take(&g.scope) {
-			w.work(p, w.queue.Mark(), 0, false)
+			w.work(p, w.queue.Mark(), 0, new(pace))
 		}
 	}
 }

@@ -40,6 +40,49 @@ func TestGoNeverRunsItsTaskInPlace(t *testing.T) {
 	assert.Equal(t, 2000, ran)
 }
 
+func TestALimitedGroupRunsInPlaceWhatItCannotQueue(t *testing.T) {
+	p := newPool(t, 1)
+	defer occupy(p)()
+	g, _ := taskpool.NewGroup(t.Context(), p)
+	g.LimitBacklog(10)
+	ran := 0
+	for added := 1; added <= 200; added++ {
+		spawnTree(g, 1, func() { ran++ })
+		require.Equal(t, max(added-10, 0), ran)
+	}
+	require.NoError(t, g.Wait())
+	assert.Equal(t, 200, ran)
+	assert.PanicsWithValue(t, "taskpool: cannot limit a group's backlog to 0 tasks; the limit must be at least 1", func() { g.LimitBacklog(0) })
+}
+
+func TestTasksAddTasksToALimitedGroup(t *testing.T) {
+	onPools(t, func(t *testing.T, p *taskpool.Pool) {
+		for _, limit := range []int{1, 64} {
+			g, _ := taskpool.NewGroup(t.Context(), p)
+			g.LimitBacklog(limit)
+			var ran atomic.Int64
+			spawnTree(g, 20_000, func() { ran.Add(1) })
+			require.NoError(t, g.Wait())
+			assert.EqualValues(t, 20_000, ran.Load())
+		}
+	})
+}
+
+func TestATaskThatRanInPlaceFailsInWait(t *testing.T) {
+	p := newPool(t, 1)
+	defer occupy(p)()
+	overflow := func(task func(*worker) error) *taskpool.Group {
+		g, _ := taskpool.NewGroup(t.Context(), p)
+		g.LimitBacklog(1)
+		spawnTree(g, 1, func() { t.Error("the backlog ran after a failure") })
+		g.Go(task)
+		return g
+	}
+	assert.Same(t, errPlanted, overflow(func(*worker) error { return errPlanted }).Wait())
+	g := overflow(func(*worker) error { panic(errPlanted) })
+	assert.ErrorIs(t, catch(t, func() { _ = g.Wait() }), errPlanted)
+}
+
 func TestGroupsWaitInAnyOrderOnOneThread(t *testing.T) {
 	p := newPool(t, 1)
 	defer occupy(p)()

@@ -58,7 +58,7 @@ func (in *inbox) add(g *Group, task func(*Worker) error) {
 		w = g.pool.home().lease()
 		in.guest.Store(w)
 	}
-	s := newSegment(&g.scope, &g.outcome, make([]func(*Worker) error, size))
+	s := newSegment(g, make([]func(*Worker) error, size))
 	s.append(task)
 	in.open = s
 	s.offer(w)
@@ -67,8 +67,7 @@ func (in *inbox) add(g *Group, task func(*Worker) error) {
 // take steals a segment for the group's waiter.
 func (in *inbox) take(s *scope) (piece, bool) {
 	if w := in.guest.Load(); w != nil {
-		p, ticket, ok := w.peek(s)
-		return p, ok && w.queue.Take(ticket)
+		return w.take(s)
 	}
 	return piece{}, false
 }

@@ -1,7 +1,6 @@
 package taskpool
 
 import (
-	"context"
 	"fmt"
 	"math"
 	"math/bits"
@@ -13,39 +12,36 @@ const maxInPlace = 512
 // For calls body in parallel with ranges, each from lo up to but not including
 // hi, that cover 0 to n once. It sizes the ranges as it runs.
 func For(on Runner, n int, body func(w *Worker, lo, hi int)) {
-	lo := 0
-	if w, _ := on.(*Worker); w != nil {
-		for step := largestBatch(n, w.pool.Threads()); step <= maxInPlace && lo < n && w.hasPlenty(); lo += step {
-			body(w, lo, min(lo+step, n))
-		}
+	ForCapped(on, n, math.MaxInt, body)
+}
+
+// ForCapped is [For] with no range longer than most. A range that has started
+// cannot be divided, so use it where a few neighbouring indices may hold nearly
+// all the cost, or where body has a buffer of a fixed size. It panics unless most
+// is positive.
+func ForCapped(on Runner, n, most int, body func(w *Worker, lo, hi int)) {
+	if most < 1 {
+		panic(fmt.Sprintf("taskpool: cannot cap a loop's ranges at %d indices; the cap must be at least 1", most))
 	}
-	call(on, lo, n, rangeBody(body))
+	if n <= 0 {
+		return
+	}
+	pool, w := locate(on)
+	g := rangeGrain(n, pool.width())
+	g.limit = most
+	lo := 0
+	for step := min(g.most, most); step <= maxInPlace && lo < n && w.hasPlenty(); lo += step {
+		body(w, lo, min(lo+step, n))
+		w.spend(step)
+	}
+	call(pool, w, lo, n, g, rangeBody(body))
 }
 
 type rangeBody func(w *Worker, lo, hi int)
 
-func (b *rangeBody) run(w *Worker, lo, hi int) { (*b)(w, lo, hi) }
-
-// Each calls body in parallel with the index and address of each element of s.
-// Where the work on an element takes only nanoseconds, [For] is faster.
-func Each[T any](on Runner, s []T, body func(w *Worker, i int, v *T)) {
-	For(on, len(s), func(w *Worker, lo, hi int) {
-		for i := lo; i < hi; i++ {
-			body(w, i, &s[i])
-		}
-	})
-}
-
-// Map returns f of each element of s, in order. It calls f in parallel.
-func Map[T, R any](on Runner, s []T, f func(*Worker, T) R) []R {
-	results := make([]R, len(s))
-	For(on, len(s), func(w *Worker, lo, hi int) {
-		out := results[lo:hi]
-		for i, v := range s[lo:hi] {
-			out[i] = f(w, v)
-		}
-	})
-	return results
+func (b *rangeBody) run(w *Worker, lo, hi int) int {
+	(*b)(w, lo, hi)
+	return hi
 }
 
 // For2D calls body in parallel with runs of a row, from x0 up to but not
@@ -78,23 +74,4 @@ func area(a, b int) int {
 		panic(fmt.Sprintf("taskpool: a grid of %d × %d has too many points for an int", a, b))
 	}
 	return a * b
-}
-
-// ForContext calls body in parallel for each i from 0 up to n, until one call
-// fails or ctx is done. The context that body gets is then cancelled, and no
-// more calls start. ForContext waits for those that have, and returns the first
-// error, or the cause of ctx if that kept a call from starting.
-func ForContext(ctx context.Context, on Runner, n int, body func(ctx context.Context, w *Worker, i int) error) error {
-	var o outcome
-	o.derive(ctx)
-	defer o.cancel(nil)
-	For(on, n, func(w *Worker, lo, hi int) {
-		returned := false
-		defer o.cancelUnless(&returned)
-		for i := lo; i < hi && o.proceed(); i++ {
-			o.report(body(o.ctx, w, i))
-		}
-		returned = true
-	})
-	return o.err()
 }

@@ -40,6 +40,35 @@ func TestForCoversEachIndexOnce(t *testing.T) {
 	})
 }
 
+func TestForCappedKeepsToItsCap(t *testing.T) {
+	onPools(t, func(t *testing.T, p *taskpool.Pool) {
+		check := func(on taskpool.Runner, n, most int) {
+			visits := make([]int, n)
+			taskpool.ForCapped(on, n, most, func(_ *worker, lo, hi int) {
+				if hi-lo > most {
+					t.Errorf("%d to %d is over the cap of %d", lo, hi, most)
+				}
+				for i := lo; i < hi; i++ {
+					visits[i]++
+				}
+			})
+			assert.Equal(t, -1, slices.IndexFunc(visits, func(n int) bool { return n != 1 }), "of %d", n)
+		}
+		for _, most := range []int{1, 5, 300} {
+			for _, n := range sizes {
+				check(p, n, most)
+			}
+			for range 40 { // enough brief loops for a batch to be a thread's share
+				check(p, 24, most)
+			}
+			each(p, len(sizes), func(w *worker, i int) { check(w, sizes[i], most) })
+		}
+	})
+	assert.PanicsWithValue(t, "taskpool: cannot cap a loop's ranges at 0 indices; the cap must be at least 1", func() {
+		taskpool.ForCapped(nil, 1, 0, nil)
+	})
+}
+
 func TestForTakesAnyInt(t *testing.T) {
 	onPools(t, func(t *testing.T, p *taskpool.Pool) {
 		for _, n := range []int{math.MinInt, -1, math.MaxInt} {

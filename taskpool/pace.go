@@ -1,77 +1,146 @@
 package taskpool
 
-import "time"
-
-const (
-	// A batch costs tens of nanoseconds and a steal hundreds, so work shorter
-	// than minBatch is not worth dividing. MaxBatch bounds how long the others
-	// can be kept waiting at the end of a loop, or after a panic.
-	minBatch = 1500 * time.Nanosecond
-	maxBatch = 30 * time.Microsecond
-
-	maxProbe   = 64      // indices in a first batch, whose cost is unknown
-	maxGrowth  = 16      // from one batch to the next
-	maxUntimed = 1 << 14 // indices in a batch that is sized without the clock
-	taperTo    = 256     // the last batch of a job is this fraction of it
+import (
+	"math/bits"
+	"time"
 )
 
-// A pace sizes the batches that one goroutine cuts from its pieces.
+// How a loop is split.
 //
-// Reading the clock costs as much as a batch, so a job starts untimed: a small
-// probe, then a few large batches. That is all that a tiny job ever sees. A job
-// that lasts long enough to be stolen from is timed from then on, and its
-// batches shrink as its pieces do, so that all threads finish together.
+// A thread runs a piece of a job in batches. It queues the rest of the piece before
+// each one, so thieves can take all but the batch in hand. If its queue is empty it
+// queues the rest as two halves, and the first thief takes the far one.
 //
-// No clock warns of a cost that lies in the last few indices, as it does in
-// sorted input. So the batches at a job's very end halve as they near it, unless
-// jobs of about that size have been too short to hide such a cost.
-type pace struct {
-	threads   int
-	contested bool // someone has stolen from the job
+//  1. The first batch of a piece is small, since its cost is unknown. Each later
+//     one is up to maxGrowth times as large, and lasts at most maxBatch at the speed
+//     of the one before. From a thread's last piece it takes only half, down to
+//     minBatch, so that threads finish together.
+//  2. A loop over items also stops inside a batch when another thread has nothing
+//     to do, and queues the rest: see items.go.
+//  3. Small batches are wasted on a loop of a few microseconds, and on a short one
+//     that nobody helps with. After a run of such loops, a caller's next one of
+//     about that size gets one batch for each thread.
+const (
+	minBatch  = 2 * time.Microsecond  // less is not worth the price of a steal
+	maxBatch  = 30 * time.Microsecond // bounds the wait for a yield, or after a panic
+	maxGrowth = 16
 
-	job   *job
-	size  int           // of the last batch
-	start time.Duration // of the last batch, if that was timed
+	briefLoop = 10 * time.Microsecond
+	briefRun  = 16
+)
+
+// A grain says how to cut one job into batches.
+type grain struct {
+	first, most int // bounds on a piece's first batch, and on any that is timed
+	limit       int // if not zero, the caller's own bound
+	share       int // if not zero, the size of a batch that starts at a multiple of it
 }
 
-// largestBatch bounds the batches of a job of n indices, whatever the clock says:
-// the indices that it has not seen may cost more.
-func largestBatch(n, threads int) int { return max(1, n/(2*threads)) }
+// single is the grain of a job whose indices run one by one.
+var single = grain{first: 1, most: 1, share: 1}
 
-// next returns the size of the batch to cut from the front of p.
-func (c *pace) next(p piece) int {
-	left := p.Hi - p.Lo
-	if p.Job.batch != 0 {
-		return min(left, p.Job.batch)
+// rangeGrain is for a body that cannot stop inside a batch. Indices that have not
+// run yet may cost more than any so far, so no batch is over half a thread's share.
+func rangeGrain(n, threads int) grain {
+	most := (n-1)/(2*threads) + 1
+	return grain{first: min(most/(2*maxGrowth)+1, 64), most: most}
+}
+
+// A pace is what a thread knows of its last batch. The zero pace has had none.
+type pace struct {
+	job   *job // nil if that batch was not timed
+	size  int
+	took  time.Duration
+	start time.Duration // of the batch in hand
+}
+
+// next returns the size of the batch to cut from the front of p. Last says that its
+// thread has nothing else queued.
+func (c *pace) next(p piece, last bool) int {
+	g, left := &p.Job.grain, p.Hi-p.Lo
+	if g.share == 1 || g.share != 0 && p.Lo%g.share == 0 {
+		c.job = nil
+		return min(left, g.share)
 	}
-	most := largestBatch(p.Job.size, c.threads)
 	if c.job != p.Job {
-		c.job, c.size, c.start = p.Job, 0, 0
+		c.job, c.start = p.Job, now()
+		return min(left, g.first)
 	}
-	last := c.start
-	if c.contested || most > maxUntimed {
-		c.start = now()
+	perNanosecond := float64(c.size) / float64(max(c.took, 1))
+	size := float64(left)
+	if last {
+		size = max(size/2, perNanosecond*float64(minBatch))
 	}
-	size := min(c.size, most/maxGrowth+1) * maxGrowth
+	size = min(size, perNanosecond*float64(maxBatch), float64(c.size)*maxGrowth)
+	if most := min(left, g.most); size >= float64(most) {
+		return most
+	}
+	return max(int(size), 1)
+}
+
+// ran ends a batch of n indices, and returns how long it took if it was timed. One
+// that stopped early may have just met slow items, so the next starts small again.
+func (c *pace) ran(n int, early bool) time.Duration {
+	if c.job == nil {
+		return 0
+	}
+	c.size, c.took = n, now()-c.start
+	if c.start += c.took; early {
+		c.job = nil
+	}
+	return c.took
+}
+
+// A streak counts one caller's brief loops in a row, of sizes within a power of two.
+type streak int16
+
+// add counts a finished loop. A long one may have lost its balance to the streak,
+// so the next streak must be far longer before it is believed.
+func (s *streak) add(took time.Duration, alone bool) {
 	switch {
-	case c.size == 0:
-		size = min(most/256, maxProbe)
-	case last != 0:
-		perNanosecond := float64(c.size) / float64(max(1, c.start-last))
-		timely := perNanosecond * float64(maxBatch)
-		if c.contested {
-			timely = min(timely, max(float64(left/2), perNanosecond*float64(minBatch)))
-			most /= 4
-		}
-		size = int(min(float64(size), timely))
-	case c.start != 0: // the first timed batch
-		size = min(c.size, most/16)
+	case took <= briefLoop, alone && took <= minSlice:
+		*s = min(*s+1, briefRun)
+	case took > minSlice && *s == briefRun:
+		*s = -briefRun * briefRun
+	default:
+		*s = min(*s, 0)
 	}
-	if c.size = max(min(size, most), 1); left-c.size <= c.size/4 {
-		c.size = left // leave no crumb
+}
+
+// A trial times one loop or launch for its caller. The zero trial does nothing.
+type trial struct {
+	streak      *streak
+	start, left time.Duration // the time, and what was left of the time slice
+}
+
+// plan settles the grain of a job of n indices.
+func (w *Worker) plan(j *job, n int, g grain) trial {
+	if n <= 2 {
+		j.grain = single
+		return trial{}
 	}
-	if end := p.Job.size; p.Job.taper {
-		c.size = min(c.size, max((end-p.Lo)/2, end/taperTo))
+	streak := &w.streaks[bits.Len(uint(n))]
+	if *streak == briefRun {
+		g.share = (n-1)/w.pool.width() + 1
 	}
-	return c.size
+	if g.limit != 0 {
+		g.first, g.most, g.share = min(g.first, g.limit), min(g.most, g.limit), min(g.share, g.limit)
+	}
+	j.grain = g
+	return trial{streak, now(), w.slice.left}
+}
+
+// end counts the loop towards w's streak and time slice. A loop that ran alone on
+// its caller has delayed nobody more than a plain loop would, and is forgiven.
+func (t trial) end(w *Worker, alone bool) {
+	if t.streak == nil {
+		return
+	}
+	took := now() - t.start
+	t.streak.add(took, alone)
+	if alone {
+		w.slice.left = max(w.slice.left, t.left)
+	} else if w.slice.left == t.left { // no batch was timed
+		w.slice.left -= took
+	}
 }

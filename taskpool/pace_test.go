@@ -1,19 +1,71 @@
 package taskpool
 
 import (
+	"math/bits"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 )
 
-func TestNoBatchTakesMostOfALoopsLastHundredth(t *testing.T) {
-	p, err := New(Options{Workers: 1})
-	assert.NoError(t, err)
-	p.Close()
-	for _, n := range []int{400, 1000, 10_000, 1_000_000} {
-		tail := n / 100
-		For(p, n, func(_ *Worker, lo, hi int) {
-			assert.LessOrEqual(t, hi-max(lo, n-tail), tail/2, "%d to %d of %d", lo, hi, n)
+func TestTheNextBatchFollowsFromTheLast(t *testing.T) {
+	j := &job{grain: rangeGrain(400_000, 2)}
+	for name, c := range map[string]struct {
+		pace pace
+		left int
+		last bool
+		want int
+	}{
+		"the first is small":         {pace{}, 200_000, false, 64},
+		"growth is bounded":          {pace{job: j, size: 64, took: 1}, 200_000, false, 64 * maxGrowth},
+		"time is bounded":            {pace{job: j, size: 100, took: 2 * maxBatch}, 200_000, false, 50},
+		"slow items go one by one":   {pace{job: j, size: 64, took: time.Hour}, 200_000, false, 1},
+		"half a share at most":       {pace{job: j, size: 50_000, took: 1}, 200_000, false, 100_000},
+		"the last piece is halved":   {pace{job: j, size: 1000, took: maxBatch}, 600, true, 300},
+		"another is not":             {pace{job: j, size: 1000, took: maxBatch}, 600, false, 600},
+		"nor is one too brief":       {pace{job: j, size: 1000, took: minBatch}, 600, true, 600},
+		"another job's pace is void": {pace{job: new(job), size: 1000, took: 1}, 200_000, false, 64},
+	} {
+		assert.Equal(t, c.want, c.pace.next(piece{Job: j, Hi: c.left}, c.last), name)
+	}
+}
+
+func TestAStreakFormsAndBreaks(t *testing.T) {
+	var s streak
+	formsAfter := func(took time.Duration, alone bool) (loops int) {
+		for ; s < briefRun && loops < 1000; loops++ {
+			s.add(took, alone)
+		}
+		return loops
+	}
+	assert.Equal(t, 1000, formsAfter(2*briefLoop, false))
+	assert.Equal(t, 1000, formsAfter(2*minSlice, true))
+	assert.Equal(t, briefRun, formsAfter(2*briefLoop, true))
+	s.add(2*briefLoop, false)
+	assert.Equal(t, briefRun, formsAfter(briefLoop, false))
+	s.add(2*minSlice, false)
+	assert.Equal(t, briefRun*briefRun+briefRun, formsAfter(briefLoop, false))
+}
+
+func TestALoopAfterAStreakHasOneBatchForEachThread(t *testing.T) {
+	for _, threads := range []int{2, 3, 7, 12} {
+		p, err := New(Options{Workers: threads - 1})
+		require.NoError(t, err)
+		size, batches, finish := 100*threads-1, make(chan int), make(chan struct{})
+		go Run(p, func(w *Worker) {
+			w.streaks[bits.Len(uint(size))] = briefRun
+			For(w, size, func(_ *Worker, lo, hi int) {
+				batches <- hi - lo
+				<-finish
+			})
 		})
+		covered := 0
+		for range threads {
+			covered += <-batches
+		}
+		assert.Equal(t, size, covered)
+		close(finish)
+		p.Close()
 	}
 }

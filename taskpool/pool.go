@@ -2,12 +2,9 @@ package taskpool
 
 import (
 	"cmp"
-	"context"
 	"fmt"
 	"runtime"
-	"runtime/pprof"
 	"slices"
-	"strconv"
 	"sync"
 	"sync/atomic"
 
@@ -21,7 +18,7 @@ import (
 // maxWorkers bounds the lists of victims, which take the square of it.
 const maxWorkers = 4096
 
-// Options configure a pool. The zero Options give a pool like [Default].
+// Options configure a pool. The zero Options suit most uses.
 type Options struct {
 	// Workers is the number of goroutines that the pool starts. Each caller
 	// works beside them, so zero means GOMAXPROCS-1, and at least one.
@@ -40,7 +37,7 @@ type Options struct {
 // for those tasks. Any number of goroutines may use one at once. Get one
 // from [Default] or [New].
 type Pool struct {
-	// These are fixed once New returns, but for closed.
+	// These are fixed once New returns, but for the atomics, which seldom change.
 	workers []*Worker
 	crew    *idle.Crew
 	hunger  *hunger
@@ -48,9 +45,14 @@ type Pool struct {
 	cpus    []topology.CPU // of each worker, or nil
 	name    string
 	log     zerolog.Logger
+	elastic bool // it follows GOMAXPROCS
 	closed  atomic.Bool
+	active  atomic.Int32 // how many of the workers may take work; see resize
 
-	census  census
+	_        [cacheLine]byte
+	requests atomic.Uint32 // see ask
+	_        [cacheLine]byte
+
 	guests  roster.Roster[Worker]
 	made    atomic.Uint32 // Workers, guests included
 	running sync.WaitGroup
@@ -65,17 +67,23 @@ type hunger struct {
 }
 
 var defaultPool = sync.OnceValue(func() *Pool {
-	p, _ := New(Options{Name: "default"}) // nothing here can fail
-	p.closing.Do(func() {})               // it is shared, so no one user may close it
+	workers := min(max(runtime.NumCPU(), runtime.GOMAXPROCS(0), 2)-1, maxWorkers)
+	p, _ := newPool(Options{Name: "default", Workers: workers}, true) // nothing here can fail
+	p.closing.Do(func() {})                                           // it is shared, so no one user may close it
 	return p
 })
 
 // Default returns the pool that a nil [Runner] stands for. It starts on first
 // use, and lasts as long as the process: its Close does nothing.
+//
+// It uses as many threads as GOMAXPROCS says, and follows that as it changes, up
+// to the number of CPUs or its first value, whichever is more.
 func Default() *Pool { return defaultPool() }
 
 // New starts a pool. Close it to stop its workers.
-func New(o Options) (*Pool, error) {
+func New(o Options) (*Pool, error) { return newPool(o, false) }
+
+func newPool(o Options, elastic bool) (*Pool, error) {
 	if o.Workers < 0 || o.Workers > maxWorkers {
 		return nil, fmt.Errorf("taskpool: Workers is %d; it must be from 1 to %d, or 0 for the default", o.Workers, maxWorkers)
 	}
@@ -85,13 +93,15 @@ func New(o Options) (*Pool, error) {
 		return nil, fmt.Errorf("taskpool: cannot pin workers: %w", err)
 	}
 
-	p := &Pool{workers: make([]*Worker, n), hunger: new(hunger), lobby: newLobby(n), cpus: cpus, name: cmp.Or(o.Name, "unnamed")}
+	p := &Pool{workers: make([]*Worker, n), hunger: new(hunger), lobby: newLobby(n), cpus: cpus, name: cmp.Or(o.Name, "unnamed"), elastic: elastic}
+	p.active.Store(int32(n))
 	p.log = o.Logger.With().Str("pool", p.name).Logger()
 	p.crew = idle.NewCrew(n, func() bool { return p.closed.Load() || p.hasWork(nil) })
 	for i := range p.workers {
 		p.workers[i] = newWorker(p)
-		p.workers[i].index = i + 1
+		p.workers[i].index, p.workers[i].pinned = i+1, cpus != nil
 	}
+	p.resize()
 	for i, w := range p.workers {
 		w.victims = p.victimsOf(i)
 		if err := p.start(w); err != nil {
@@ -118,18 +128,15 @@ func (p *Pool) victimsOf(i int) []*Worker {
 
 // start gives a worker a goroutine, and another if a task ends that one.
 func (p *Pool) start(w *Worker) error {
-	labels := pprof.Labels("taskpool", p.name, "worker", strconv.Itoa(w.index))
 	serve := func() {
 		defer func() {
 			if !p.closed.Load() { // a task called runtime.Goexit
 				p.restart(w)
 			}
 		}()
-		pprof.SetGoroutineLabels(pprof.WithLabels(context.Background(), labels))
 		w.serve()
 	}
-	if w.unpinned || p.cpus == nil {
-		w.unpinned = true
+	if !w.pinned {
 		p.running.Go(serve)
 		return nil
 	}
@@ -147,7 +154,7 @@ func (p *Pool) start(w *Worker) error {
 func (p *Pool) restart(w *Worker) {
 	if err := p.start(w); err != nil {
 		p.log.Warn().Err(err).Msg("worker goes on unpinned")
-		w.unpinned = true
+		w.pinned = false
 		p.restart(w)
 	}
 }
@@ -167,11 +174,13 @@ func (p *Pool) Close() {
 func (p *Pool) stop() {
 	p.closed.Store(true)
 	p.crew.Wake(len(p.workers))
+	p.wakeReserves()
 	p.running.Wait()
 }
 
 // Threads returns how many goroutines can work on one call: the workers and
-// the caller. It is the ThreadCount of the pool's batches.
+// the caller. It is the ThreadCount of the pool's batches, and never changes: the
+// default pool uses fewer while GOMAXPROCS is lower.
 func (p *Pool) Threads() int { return len(p.workers) + 1 }
 
 // IdleWord returns the address of a count that is above zero while a worker or

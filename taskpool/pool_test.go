@@ -3,7 +3,6 @@ package taskpool_test
 import (
 	"bytes"
 	"runtime"
-	"runtime/pprof"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -176,17 +175,6 @@ func TestStartAndCloseAreLoggedOnce(t *testing.T) {
 $`, log.String())
 }
 
-func TestWorkersHaveProfileLabels(t *testing.T) {
-	p, err := taskpool.New(taskpool.Options{Workers: 2, Name: "render"})
-	require.NoError(t, err)
-	defer p.Close()
-	defer occupy(p)()
-	var profile strings.Builder
-	require.NoError(t, pprof.Lookup("goroutine").WriteTo(&profile, 1))
-	assert.Contains(t, profile.String(), `{"taskpool":"render", "worker":"1"}`)
-	assert.Contains(t, profile.String(), `{"taskpool":"render", "worker":"2"}`)
-}
-
 func TestAPoolWorksWhereTheClockStandsStill(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		start := time.Now()
@@ -197,5 +185,6 @@ func TestAPoolWorksWhereTheClockStandsStill(t *testing.T) {
 
 func TestTheDefaultPoolCannotBeClosed(*testing.T) {
 	taskpool.Default().Close()
-	occupy(taskpool.Default())() // needs every worker
+	meet := barrier(2) // needs a worker
+	each(nil, 2, func(*worker, int) { meet() })
 }

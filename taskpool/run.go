@@ -1,87 +1,103 @@
 package taskpool
 
-import "example.com/weft.git/taskpool/internal/deque"
+import (
+	"runtime"
 
-// A body runs the indices of a job from lo up to, not including, hi.
-type body interface{ run(w *Worker, lo, hi int) }
+	"example.com/weft.git/taskpool/internal/deque"
+)
+
+// A body runs the indices of a job from lo up to, not including, hi. It may stop
+// after one or more, and returns the first that it did not run.
+type body interface {
+	run(w *Worker, lo, hi int) (reached int)
+}
 
 // A job is a range of indices to run. Loops, forks, launches and groups all
 // come down to jobs, whose pieces fill the queues.
 type job struct {
 	scope *scope // never changes, so a thief may read it before it takes a piece
 	body  body
-	size  int
-	batch int  // the size of every batch, or zero to leave that to a pace
-	taper bool // the batches at its end are to halve; see pace
+	grain grain
+	// Yielding between calls into C keeps Go's monitor thread awake, which slows
+	// them down. So a launch leaves yielding to its own function.
+	foreign bool
 }
 
 type piece = deque.Piece[job]
 
 // work runs p, and then the pieces that are queued after the mark, which must
-// all be of p's scope. Only the batch in hand is ever hidden from thieves: the
-// rest of its piece goes back in the queue first. At the end work takes the
-// indices that it ran off the scope, and adds those that the caller owes. It
-// reports whether any of those went to other goroutines.
-func (w *Worker) work(p piece, mark deque.Mark, owed int, contested bool) bool {
+// all be of p's scope. At the end it takes the indices that it ran off the scope,
+// and adds those that the caller owes. It reports whether those differ.
+//
+// Only serve passes the Worker's own pace. No task is then waiting further up the
+// stack, so work returns when the time slice is over, and leaves the rest queued.
+func (w *Worker) work(p piece, mark deque.Mark, owed int, pace *pace) (shared bool) {
 	s, outer, returned := p.Job.scope, w.stolen, false
 	if owed == 0 {
 		w.stolen = s
 	}
 	defer func() {
 		if !returned {
-			s.fail(recover())
+			w.fail(s, recover())
 			owed -= w.discard(mark)
 		}
 		if w.stolen == s {
 			w.stolen = outer
 			w.counts.flush()
 		}
-		if s.add(owed) {
-			w.yield() // the waiter is next on this processor, which is awake
+		if s.add(owed) && !w.pinned {
+			runtime.Gosched() // the waiter is next on this processor, which is awake
 		}
 	}()
 
-	pace := pace{threads: w.pool.Threads(), contested: contested}
-	for more := true; more; p, more = w.queue.Pop(mark) {
+	for more := true; more; p, more = w.pop(mark) {
 		if s.failure.Load() != nil {
 			owed -= p.Hi - p.Lo
 			continue
 		}
-		end, queued := p.Hi, w.queue.Len()
-		if end-p.Lo > 1 {
-			end = p.Lo + pace.next(p)
-			queued = w.offer(piece{Job: p.Job, Lo: end, Hi: p.Hi}, queued, end-p.Lo)
+		end := p.Lo + pace.next(p, !w.hasWork())
+		if end < p.Hi {
+			w.offer(piece{Job: p.Job, Lo: end, Hi: p.Hi}, end-p.Lo)
 		}
-		owed -= end - p.Lo
 		w.counts.unflushed++
-		p.Job.body.run(w, p.Lo, end)
-		pace.contested = pace.contested || w.queue.Len() < queued
+		owed -= end - p.Lo // first, since the body may panic
+		reached := p.Job.body.run(w, p.Lo, end)
+		owed += end - reached
+		if reached < end {
+			w.offer(piece{Job: p.Job, Lo: reached, Hi: end}, end-reached)
+		}
+
+		if w.slice.left -= pace.ran(reached-p.Lo, reached < end); w.slice.over() {
+			if pace == &w.pace {
+				break
+			}
+			pace.start = w.endSlice(!p.Job.foreign)
+		}
 	}
 	returned = true
 	return owed != 0
 }
 
-// offer queues p, which may be empty, behind the given number of pieces, and
-// returns the new number. If the queue is empty and p is more than a batch, it
-// goes as two halves, so that the first thief leaves one.
-func (w *Worker) offer(p piece, queued, batch int) int {
-	if p.Lo == p.Hi {
-		return queued
-	}
-	if queued == 0 && p.Hi-p.Lo > max(batch, p.Job.batch) {
-		unit := max(p.Job.batch, 1) // cut between batches
-		upper := p
-		p.Hi = p.Lo + ((p.Hi-p.Lo-1)/unit/2+1)*unit
+// pop takes w's newest piece, if it was queued after the mark.
+func (w *Worker) pop(mark deque.Mark) (piece, bool) {
+	w.watch = w.pool.watch()
+	return w.queue.Pop(mark)
+}
+
+// offer queues p. If the queue is empty and p is more than
+// a batch, it goes as two halves, so that the first thief leaves one.
+func (w *Worker) offer(p piece, batch int) {
+	if left := p.Hi - p.Lo; left > max(batch, p.Job.grain.share) && !w.hasWork() {
+		upper, unit := p, max(p.Job.grain.share, 1)
+		p.Hi = p.Lo + ((left-1)/unit/2+1)*unit
 		upper.Lo = p.Hi
 		w.queue.Push(upper)
-		queued++
 	}
 	w.queue.Push(p)
 	if w.seat != nil {
 		w.seat.List()
 	}
 	w.pool.announce(p.Job.scope)
-	return queued + 1
 }
 
 // discard drops the pieces queued after the mark, and counts their indices.

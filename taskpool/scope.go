@@ -1,14 +1,6 @@
 package taskpool
 
-import (
-	"sync/atomic"
-
-	"example.com/weft.git/taskapi"
-)
-
-// A PanicError is what a call panics with when one of its tasks has panicked or
-// called runtime.Goexit. It holds the value and the task's stack.
-type PanicError = taskapi.PanicError
+import "sync/atomic"
 
 // maxAncestors bounds a walk up the scopes, which can meet a cycle if they are
 // being reused. Work that is further down is left to nearer waiters.
@@ -47,6 +39,18 @@ func (s *scope) within(outer *scope) bool {
 	return true
 }
 
+// root returns the outermost scope that s descends from, which stands for its call.
+func (s *scope) root() *scope {
+	for range maxAncestors {
+		parent := s.parent.Load()
+		if parent == nil {
+			break
+		}
+		s = parent
+	}
+	return s
+}
+
 func (s *scope) done() bool { return s.left.Load() == 0 }
 
 // add changes the count of unfinished indices, and reports whether that woke the
@@ -58,13 +62,6 @@ func (s *scope) add(n int) bool {
 func (s *scope) wakeWaiter() bool {
 	w := s.waiter.Load()
 	return w != nil && w.parker.Unpark()
-}
-
-// fail records the result of recover, which is nil after runtime.Goexit.
-func (s *scope) fail(recovered any) {
-	if s.failure.Load() == nil {
-		s.failure.CompareAndSwap(nil, taskapi.NewPanicError(recovered))
-	}
 }
 
 // takeFailure returns the failure of a finished scope, if any, and clears it.

@@ -1,6 +1,9 @@
 package taskpool
 
-import "sync/atomic"
+import (
+	"context"
+	"sync/atomic"
+)
 
 const sealed = 1 << 30
 
@@ -9,15 +12,15 @@ const sealed = 1 << 30
 // the group's count, which all workers share, changes by segment and not by task.
 type segment struct {
 	job
-	outcome *outcome
+	group   *Group
 	tasks   []func(*Worker) error
 	filled  atomic.Int32 // hands over that many tasks; may have the sealed bit
 	started atomic.Int32
 }
 
-func newSegment(in *scope, o *outcome, tasks []func(*Worker) error) *segment {
-	s := &segment{outcome: o, tasks: tasks}
-	s.job = job{scope: in, body: s, size: 1}
+func newSegment(g *Group, tasks []func(*Worker) error) *segment {
+	s := &segment{group: g, tasks: tasks}
+	s.job = job{scope: &g.scope, body: s, grain: single}
 	return s
 }
 
@@ -37,19 +40,22 @@ func (s *segment) append(task func(*Worker) error) bool {
 func (s *segment) offer(w *Worker) {
 	s.scope.add(1)
 	w.littered = true
-	w.offer(piece{Job: &s.job, Hi: 1}, 0, 1)
+	w.offer(piece{Job: &s.job, Hi: 1}, 1)
 }
 
 // run gives the segment to the first worker that takes it. Each later one splits
 // off a segment of its own, so that they do not all count their tasks in one word.
-func (s *segment) run(w *Worker, _, _ int) {
+func (s *segment) run(w *Worker, _, hi int) int {
 	w.counts.unflushed-- // the tasks count, and not the batch that holds them
 	if n := s.filled.Or(sealed); n&sealed == 0 {
 		s.start(w, n)
 	} else {
 		s.split(w, n&^sealed)
 	}
+	return hi
 }
+
+func (s *segment) context() context.Context { return s.group.outcome.ctx }
 
 // split takes half of those among the n tasks that have not started.
 func (s *segment) split(w *Worker, n int32) {
@@ -62,26 +68,39 @@ func (s *segment) split(w *Worker, n int32) {
 		s.offer(w)
 	}
 	if first := end - half; first < n {
-		own := newSegment(s.scope, s.outcome, s.tasks[first:min(end, n)])
+		own := newSegment(s.group, s.tasks[first:min(end, n)])
 		own.filled.Store(int32(len(own.tasks)) | sealed)
 		own.start(w, int32(len(own.tasks)))
 	}
 }
 
 // start runs the n tasks one at a time, with the segment queued again meanwhile,
-// so that a long task holds up none of the others.
+// so that a long task holds up none of the others. That also lets it stop when
+// the time slice is over, which it checks after 1, 2, 4 and so on tasks.
 func (s *segment) start(w *Worker, n int32) {
 	if n > 1 {
 		s.offer(w)
 	}
-	returned := false
-	defer s.outcome.cancelUnless(&returned)
-	for i := s.started.Add(1) - 1; i < n; i = s.started.Add(1) - 1 {
+	g, returned := s.group, false
+	defer g.outcome.cancelUnless(&returned)
+	for ran, looked := 1, now(); ; ran++ {
+		i := s.started.Add(1) - 1
+		if i >= n {
+			break
+		}
 		task := s.tasks[i]
 		s.tasks[i] = nil
-		if s.outcome.proceed() {
+		if g.limit > 0 {
+			g.backlog.Add(-1)
+		}
+		if g.outcome.proceed() {
 			w.counts.unflushed++
-			s.outcome.report(task(w))
+			g.outcome.report(task(w))
+		}
+		if ran&(ran-1) == 0 {
+			if looked = w.slice.chargeSince(looked); w.slice.over() {
+				break
+			}
 		}
 	}
 	returned = true

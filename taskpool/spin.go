@@ -4,7 +4,7 @@ import "time"
 
 const (
 	spinTime  = 50 * time.Microsecond  // before parking; about what a wake-up costs
-	yieldTime = 12 * time.Microsecond  // between a spinning worker's offers of its processor
+	askTime   = 12 * time.Microsecond  // between a spinning thread's requests for work
 	shortWait = 1500 * time.Nanosecond // most waits end sooner, and need not tell others of their hunger
 
 	worthStealing = 700 * time.Nanosecond
@@ -32,10 +32,19 @@ func (p *patience) learn(worked time.Duration) {
 
 // A spin times one spell of busy waiting. Reading the clock is its pause.
 type spin struct {
-	start           time.Duration
-	elapsed, looked time.Duration // since start
+	start                  time.Duration
+	elapsed, looked, asked time.Duration // since start
 }
 
 func newSpin() spin { return spin{start: now()} }
 
 func (s *spin) turn() { s.elapsed = max(now()-s.start, s.elapsed+minTurn) }
+
+// inVain reports true once in each askTime.
+func (s *spin) inVain() bool {
+	due := s.elapsed-s.asked > askTime
+	if due {
+		s.asked = s.elapsed
+	}
+	return due
+}

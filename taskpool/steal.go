@@ -13,6 +13,12 @@ func (w *Worker) peek(within *scope) (piece, deque.Ticket, bool) {
 	return p, ticket, ok && p.Job.scope.within(within)
 }
 
+// take steals the oldest piece in w's queue, if it is within the scope.
+func (w *Worker) take(within *scope) (piece, bool) {
+	p, ticket, ok := w.peek(within)
+	return p, ok && w.queue.Take(ticket)
+}
+
 // find looks for a piece within the scope, first among the victims and then
 // among the guests. Of those it prefers the least nested, whose work is largest.
 func (p *Pool) find(victims []*Worker, within *scope) (from *Worker, found piece, ticket deque.Ticket) {
@@ -35,7 +41,7 @@ func (p *Pool) find(victims []*Worker, within *scope) (from *Worker, found piece
 			break // the list may be long, and the waiter needs no work now
 		} else if !v.hasWork() {
 			// A few empty guests stay listed: they are the ones in steady use.
-			if empty++; empty > 2*p.Threads() {
+			if empty++; empty > 2*p.width() {
 				seat.Strike((*Worker).hasWork, (*Worker).announceAgain)
 			}
 		}
@@ -64,15 +70,10 @@ func (w *Worker) steal(within *scope) (piece, bool) {
 	if from == nil {
 		return p, false
 	}
-	if !from.queue.Take(ticket) {
+	if w.watch = w.pool.watch(); !from.queue.Take(ticket) {
 		w.patience.learn(0)
 		return p, false
 	}
-	return p, true
-}
-
-// workStolen runs a piece that came from another queue.
-func (w *Worker) workStolen(p piece) {
 	w.counts.steals.Add(1)
-	w.work(p, w.queue.Mark(), 0, true)
+	return p, true
 }

@@ -46,6 +46,12 @@ var forms = map[string]form{
 			return nil
 		}))
 	},
+	"IndexFunc": func(on taskpool.Runner, n int, task func(*worker, int)) {
+		taskpool.IndexFunc(on, upTo(n), func(w *worker, i int) bool {
+			task(w, i)
+			return false
+		})
+	},
 	"Group": func(on taskpool.Runner, n int, task func(*worker, int)) {
 		g, _ := taskpool.NewGroup(context.Background(), on)
 		for i := range n {
@@ -71,6 +77,14 @@ var forms = map[string]form{
 
 func each(on taskpool.Runner, n int, task func(*worker, int)) {
 	taskpool.Each(on, make([]struct{}, n), func(w *worker, i int, _ *struct{}) { task(w, i) })
+}
+
+func upTo(n int) []int {
+	s := make([]int, n)
+	for i := range s {
+		s[i] = i
+	}
+	return s
 }
 
 func inForms(t *testing.T, test func(*testing.T, *taskpool.Pool, form)) {

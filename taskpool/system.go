@@ -25,9 +25,7 @@ type launchGroup struct {
 	records []*launch // the first used are live
 	used    int
 	tasks   int   // in all launches
-	queued  int   // pieces, if none has been stolen
 	trial   trial // of the last launch
-	shared  bool
 }
 
 type launch struct {
@@ -37,11 +35,12 @@ type launch struct {
 	grid taskapi.Grid
 }
 
-func (l *launch) run(w *Worker, lo, hi int) {
+func (l *launch) run(w *Worker, lo, hi int) int {
 	l.f(taskapi.Batch{
 		Data: l.data, Grid: l.grid, Begin: lo, End: hi,
 		ThreadIndex: w.index, ThreadCount: w.pool.Threads(), Context: w,
 	})
+	return hi
 }
 
 // Alloc implements [taskapi.TaskSystem].
@@ -61,16 +60,16 @@ func (p *Pool) Launch(h *taskapi.Handle, f taskapi.Func, data []byte, count0, co
 		return
 	}
 	if g.used == len(g.records) {
-		l := &launch{job: job{scope: &g.scope}}
+		l := &launch{job: job{scope: &g.scope, foreign: true}}
 		l.body = l
 		g.records = append(g.records, l)
 	}
 	l := g.records[g.used]
 	l.f, l.data, l.grid = f, data, grid
-	g.trial = g.guest.plan(&l.job, size)
+	g.trial = g.guest.plan(&l.job, size, rangeGrain(size, p.width()))
 	g.used++
 	g.tasks += size
-	g.queued = g.guest.offer(piece{Job: &l.job, Hi: size}, g.queued, 1)
+	g.guest.offer(piece{Job: &l.job, Hi: size}, 1)
 }
 
 // Sync implements [taskapi.TaskSystem].
@@ -81,11 +80,9 @@ func (p *Pool) Sync(h taskapi.Handle) {
 	g := groupOf(h)
 	w := g.guest
 	defer w.join(&g.scope, g.end)
-	contested := w.queue.Len() < g.queued
 	if first, ok := w.queue.Pop(g.mark); ok {
-		g.shared = w.work(first, g.mark, g.tasks, contested)
+		w.work(first, g.mark, g.tasks, new(pace))
 	} else {
-		g.shared = true
 		g.scope.add(g.tasks)
 	}
 }
@@ -121,24 +118,23 @@ func (p *Pool) open(h *taskapi.Handle) *launchGroup {
 
 // end recycles a finished group, and raises its panic.
 func (g *launchGroup) end() {
-	w, failure := g.guest, g.scope.takeFailure()
+	w, opener := g.guest, g.opener
+	failure, exiting := g.scope.takeFailure(), w.takeExit() != nil
 	for _, l := range g.records[:g.used] {
 		l.f, l.data = nil, nil
 	}
 	if g.used > keepLaunches {
 		g.records, w.littered = nil, true
 	}
-	g.trial.end(g.shared)
-	g.used, g.tasks, g.queued, g.trial = 0, 0, 0, trial{}
+	g.trial.end(w, false)
+	g.used, g.tasks, g.trial = 0, 0, trial{}
 	g.arena.Reset()
 	g.guest = nil
-	if g.opener != nil && g.opener.spare == nil && w.depth.Load() <= keepSpares {
+	if opener != nil && opener.spare == nil && w.depth.Load() <= keepSpares {
 		w.tidy()
-		g.opener.spare = w
+		opener.spare = w
 	} else {
 		w.release()
 	}
-	if failure != nil {
-		panic(failure)
-	}
+	raise(failure, exiting, opener)
 }

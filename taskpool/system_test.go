@@ -7,6 +7,7 @@ import (
 	"sync"
 	"sync/atomic"
 	"testing"
+	"testing/synctest"
 
 	"github.com/stretchr/testify/assert"
 
@@ -53,15 +54,17 @@ func TestLaunchAllocatesNothing(t *testing.T) {
 }
 
 func TestALaunchThatNobodyStealsFromTakesFewBatches(t *testing.T) {
-	p := newPool(t, 1)
-	p.Close()
-	for n, most := range map[int]int{64: 6, 4096: 13} {
-		var h taskapi.Handle
-		batches := 0
-		p.Launch(&h, func(taskapi.Batch) { batches++ }, nil, n, 1, 1)
-		p.Sync(h)
-		assert.LessOrEqual(t, batches, most)
-	}
+	synctest.Test(t, func(t *testing.T) { // where no batch takes any time
+		p := newPool(t, 1)
+		p.Close()
+		for n, most := range map[int]int{64: 6, 4096: 8} {
+			var h taskapi.Handle
+			batches := 0
+			p.Launch(&h, func(taskapi.Batch) { batches++ }, nil, n, 1, 1)
+			p.Sync(h)
+			assert.LessOrEqual(t, batches, most)
+		}
+	})
 }
 
 func TestTheLargestLaunchCoversItsGrid(t *testing.T) {

@@ -32,6 +32,9 @@ type Worker struct {
 	depth atomic.Int32 // of nested launches; thieves prefer the shallow
 	_     [cacheLine - 28]byte
 
+	serving atomic.Pointer[scope] // the call that one of the pool's own workers is helping
+	_       [cacheLine - 8]byte
+
 	pool   *Pool
 	id     uint32
 	parker *idle.Parker
@@ -43,19 +46,24 @@ type Worker struct {
 	stolen   *scope    // that of the innermost stolen piece that is running here
 	victims  []*Worker // nearest first
 	patience patience
-	habits   habits
-	frames   []any // a *freeFrames for each type of body
+	pace     pace                  // of the pieces that serve runs
+	streaks  [bits.UintSize]streak // by the bit length of a loop's size
+	watch    watch                 // begun before the piece in hand left its queue
+	slice    timeSlice
+	exit     *PanicError // see fail
+	frames   []any       // a *freeFrames for each type of body
 	launches launchGroup
 	slot     *lobbySlot // where a guest goes when released
 	spare    *Worker    // a guest kept for the next nested launch
 	littered bool       // the queue has held jobs that are not recycled
-	unpinned bool       // a worker of the pool's own that is not locked to a thread
+	pinned   bool       // to a CPU, and so locked to its thread
+	shelves  []*Worker  // guests that hold what this worker set aside; see share.go
 	counts   counts
 	_        [cacheLine]byte
 }
 
 func newWorker(p *Pool) *Worker {
-	return &Worker{pool: p, id: p.made.Add(1), parker: idle.NewParker(), plenty: plentyFor(0)}
+	return &Worker{pool: p, id: p.made.Add(1), parker: idle.NewParker(), plenty: plentyFor(0), slice: timeSlice{left: minSlice}}
 }
 
 func (p *Pool) home() *Pool {
@@ -121,7 +129,7 @@ func (p *Pool) freeGuest() *Worker {
 
 // inherit places a guest in the call that it is to work for.
 func (w *Worker) inherit(index int, stolen *scope, depth int32) {
-	w.index, w.stolen = index, stolen
+	w.index, w.stolen, w.slice.looked = index, stolen, 0
 	if w.depth.Load() != depth {
 		w.depth.Store(depth)
 	}
@@ -130,6 +138,7 @@ func (w *Worker) inherit(index int, stolen *scope, depth int32) {
 // release gives back a guest, whose queue must be empty.
 func (w *Worker) release() {
 	w.tidy()
+	w.exit = nil
 	p := w.pool
 	if other := w.slot.guest.Swap(w); other != nil {
 		p.guests.Release(other.seat)

@@ -1,0 +1,21 @@
+package taskpool_test
+
+import (
+	"os/exec"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+)
+
+func TestForkIsInlined(t *testing.T) {
+	if testing.Short() {
+		t.Skip("runs the compiler")
+	}
+	out, err := exec.CommandContext(t.Context(), "go", "build", "-gcflags=-m", "./testdata/inlining").CombinedOutput()
+	require.NoError(t, err, "%s", out)
+	for _, callee := range []string{`taskpool\.Fork\[`, `Fib\.Fork\[.*\.func1`, `taskpool\.\(\*Worker\)\.hasPlenty`, `taskpool\.\(\*Worker\)\.spend`} {
+		assert.Regexp(t, `inlining\.go:\d+:\d+: inlining call to `+callee, string(out))
+	}
+	assert.NotRegexp(t, `inlining call to taskpool\.(Each|Map|IndexFunc)\[go\.shape`, string(out), "see itemFunc")
+}
