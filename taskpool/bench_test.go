@@ -1,8 +1,10 @@
 package taskpool_test
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"slices"
 	"testing"
 	"time"
 
@@ -113,6 +115,77 @@ func BenchmarkReduce(b *testing.B) {
 		s := make([]float64, n)
 		return func() { sum(nil, s) }
 	})
+}
+
+func BenchmarkFold(b *testing.B) {
+	bySize(b, func(n int) func() {
+		s := make([]int32, n)
+		add := func(_ *taskpool.Worker, total int32, lo, hi int) int32 {
+			for _, v := range s[lo:hi] {
+				total += v
+			}
+			return total
+		}
+		return func() { taskpool.Fold(nil, n, func() int32 { return 0 }, add, plus) }
+	})
+}
+
+func plus(a, b int32) int32 { return a + b }
+
+func BenchmarkFilter(b *testing.B) {
+	bySize(b, func(n int) func() {
+		s := keys("random", n)
+		return func() { taskpool.Filter(nil, s, func(_ *taskpool.Worker, v int64) bool { return v < 0 }) }
+	})
+}
+
+func BenchmarkScan(b *testing.B) {
+	bySize(b, func(n int) func() {
+		s := make([]int32, n)
+		return func() { taskpool.Scan(nil, s, plus) }
+	})
+}
+
+func BenchmarkIndexFunc(b *testing.B) {
+	bySize(b, func(n int) func() {
+		s := make([]int32, n)
+		return func() { taskpool.IndexFunc(nil, s, func(_ *taskpool.Worker, v int32) bool { return v < 0 }) }
+	})
+}
+
+func BenchmarkMapSeq(b *testing.B) {
+	bySize(b, func(n int) func() {
+		items := slices.Values(make([]int, n))
+		return func() {
+			for _, err := range taskpool.MapSeq(b.Context(), nil, items, negate) {
+				must(err)
+			}
+		}
+	})
+}
+
+// Each sort is timed beside its twin in package slices, with the copying of its input.
+func BenchmarkSort(b *testing.B) {
+	for _, shape := range []string{"random", "ascending", "descending", "few values", "all scales"} {
+		for name, sort := range map[string]func([]int64){
+			"Sort":                  func(s []int64) { taskpool.Sort(nil, s) },
+			"SortFunc":              func(s []int64) { taskpool.SortFunc(nil, s, cmp.Compare) },
+			"SortStableFunc":        func(s []int64) { taskpool.SortStableFunc(nil, s, cmp.Compare) },
+			"slices.Sort":           slices.Sort[[]int64],
+			"slices.SortFunc":       func(s []int64) { slices.SortFunc(s, cmp.Compare) },
+			"slices.SortStableFunc": func(s []int64) { slices.SortStableFunc(s, cmp.Compare) },
+		} {
+			b.Run(shape+"/"+name, func(b *testing.B) {
+				bySize(b, func(n int) func() {
+					input, s := keys(shape, n), make([]int64, n)
+					return func() {
+						copy(s, input)
+						sort(s)
+					}
+				})
+			})
+		}
+	}
 }
 
 func BenchmarkScratch(b *testing.B) {

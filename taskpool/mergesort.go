@@ -1,0 +1,81 @@
+package taskpool
+
+import "sort"
+
+// serialMerge is the most elements that one thread merges or copies in one go.
+const serialMerge = 4096
+
+// mergeSort sorts runs of up to leaf elements with sortLeaf, and merges them stably.
+// The runs depend on the length alone, so the result does not depend on scheduling.
+func mergeSort[E any](on Runner, s []E, compare func(a, b E) int, leaf int, sortLeaf func([]E)) {
+	m := merger[E]{compare: compare}
+	buffer := make([]E, len(s))
+	var sortRun func(w *Worker, r span) struct{}
+	sortRun = func(w *Worker, r span) (done struct{}) {
+		run, mid := s[r.lo:r.hi], r.lo+(r.hi-r.lo)/2
+		if len(run) <= leaf {
+			sortLeaf(run)
+			w.spend(len(run))
+			return done
+		}
+		Fork(w, sortRun, span{r.lo, mid}, span{mid, r.hi})
+		if compare(s[mid], s[mid-1]) < 0 {
+			// Copying back costs little beside comparing, and means that s is whole
+			// whenever compare runs, and so if it panics.
+			merged := buffer[r.lo:r.hi]
+			m.merge(w, merged, s[r.lo:mid], s[mid:r.hi])
+			copyAll(w, run, merged)
+		}
+		return done
+	}
+	Run(on, func(w *Worker) { sortRun(w, span{0, len(s)}) })
+}
+
+type span struct{ lo, hi int }
+
+func copyAll[E any](w *Worker, to, from []E) {
+	if len(from) <= serialMerge {
+		copy(to, from)
+	} else {
+		For(w, len(from), func(_ *Worker, lo, hi int) { copy(to[lo:hi], from[lo:hi]) })
+	}
+}
+
+type merger[E any] struct{ compare func(a, b E) int }
+
+// merge fills out with the sorted runs a and b, with a's first among equals.
+func (m merger[E]) merge(w *Worker, out, a, b []E) {
+	switch {
+	case len(a) == 0 || len(b) == 0 || m.compare(b[0], a[len(a)-1]) >= 0:
+		copyAll(w, out, a)
+		copyAll(w, out[len(a):], b)
+	case len(out) <= serialMerge:
+		m.mergeSerially(out, a, b)
+		w.spend(len(out))
+	default:
+		// The first half of out takes i elements of a, and the rest from b.
+		half := len(out) / 2
+		least := max(half-len(b), 0)
+		i := least + sort.Search(min(half, len(a))-least, func(k int) bool {
+			return m.compare(b[half-least-k-1], a[least+k]) < 0
+		})
+		Join(w,
+			func(w *Worker) { m.merge(w, out[:half], a[:i], b[:half-i]) },
+			func(w *Worker) { m.merge(w, out[half:], a[i:], b[half-i:]) })
+	}
+}
+
+func (m merger[E]) mergeSerially(out, a, b []E) {
+	i, j := 0, 0
+	for i < len(a) && j < len(b) {
+		if m.compare(b[j], a[i]) < 0 {
+			out[i+j] = b[j]
+			j++
+		} else {
+			out[i+j] = a[i]
+			i++
+		}
+	}
+	copy(out[i+j:], a[i:])
+	copy(out[len(a)+j:], b[j:])
+}

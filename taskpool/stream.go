@@ -1,0 +1,154 @@
+package taskpool
+
+import (
+	"context"
+	"errors"
+	"iter"
+	"time"
+)
+
+const (
+	// A stream's windows grow or shrink until one passes in about windowTime. So
+	// cheap items are shared out in bulk, and few costly ones are held at once.
+	windowTime = time.Millisecond
+	minWindow  = 2   // items for each thread
+	maxWindow  = 256 // the same
+)
+
+// MapSeq yields f of each item of seq, in order, and calls f in parallel. It holds
+// at most 512 items for each thread, and as few as four when they are slow.
+//
+// If f fails, MapSeq yields the results before that item, and then the error. If
+// ctx is done, it yields the cause in place of the next result. Either ends the
+// sequence. When it ends, or the loop over it breaks, the context that f gets is
+// cancelled, and the loop waits for the calls that have started.
+//
+// Seq runs on the goroutine of the loop, ahead of the results. So while seq blocks,
+// no result is yielded, and it must not wait for one. If on is a [*Worker], the
+// loop must run in that worker's task.
+func MapSeq[T, R any](ctx context.Context, on Runner, seq iter.Seq[T], f func(ctx context.Context, w *Worker, v T) (R, error)) iter.Seq2[R, error] {
+	return func(yield func(R, error) bool) {
+		pool, _ := locate(on)
+		s := &stream[T, R]{on: on, f: f, yield: yield, filling: new(window[T, R]), running: new(window[T, R])}
+		s.threads, s.size = pool.width(), minWindow*pool.width()
+		s.outcome.derive(ctx)
+		defer s.running.wait()
+		defer s.filling.wait()
+		defer s.outcome.cancel(nil)
+
+		for v := range seq {
+			s.filling.items = append(s.filling.items, v)
+			if ctx.Err() != nil {
+				break
+			}
+			if len(s.filling.items) >= s.size && !s.advance() {
+				return
+			}
+		}
+		_ = s.advance() && s.advance()
+	}
+}
+
+// nextWindow returns the size of the window after one that took so long to pass.
+func nextWindow(size int, took time.Duration, threads int) int {
+	if took < windowTime {
+		return min(2*size, maxWindow*threads)
+	}
+	return max(int(time.Duration(size)*windowTime/took), minWindow*threads)
+}
+
+// A stream has two windows, so that the pool works on one while the caller yields
+// the other's results and fills it again.
+type stream[T, R any] struct {
+	on      Runner
+	f       func(context.Context, *Worker, T) (R, error)
+	yield   func(R, error) bool
+	outcome outcome // only a panic or the context fails it: an error waits its turn
+
+	filling, running *window[T, R]
+	size, threads    int // size is that of the next window
+}
+
+// A window is a run of a stream's items. From start until wait, its group owns it.
+type window[T, R any] struct {
+	items   []T
+	results []result[R]
+	group   *Group // nil unless it has started
+	started time.Duration
+}
+
+type result[R any] struct {
+	value R
+	err   error
+}
+
+// advance starts the window that has been filled, and yields the results of the one
+// before. It reports whether the stream goes on.
+func (s *stream[T, R]) advance() bool {
+	s.start(s.filling)
+	s.filling, s.running = s.running, s.filling
+	done := s.filling
+	if done.wait(); len(done.items) > 0 {
+		s.size = nextWindow(len(done.items), now()-done.started, s.threads)
+	}
+	for _, r := range done.results {
+		if r.err == nil && s.outcome.proceed() {
+			if !s.yield(r.value, nil) {
+				return false
+			}
+			continue
+		}
+		err := r.err
+		if !s.outcome.proceed() {
+			err = s.outcome.err()
+		}
+		if !errors.Is(err, errTaskPanicked) { // the other window's wait raises that
+			var none R
+			s.yield(none, err)
+		}
+		return false
+	}
+	clear(done.items)
+	clear(done.results)
+	done.items, done.results = done.items[:0], done.results[:0]
+	return true
+}
+
+// start maps a window's items in the background, as far as the first that fails.
+func (s *stream[T, R]) start(win *window[T, R]) {
+	if len(win.items) == 0 {
+		return
+	}
+	win.results = append(win.results, make([]result[R], len(win.items))...)
+	items, results, o := win.items, win.results, &s.outcome
+	mapItems := func(w *Worker, lo, hi int, t watch) (reached int, failed bool) {
+		returned := false
+		defer o.cancelUnless(&returned)
+		for reached = lo; reached < hi && (reached == lo || !t.asked()); reached++ {
+			r := &results[reached]
+			if o.proceed() {
+				r.value, r.err = s.f(o.ctx, w, items[reached])
+			} else {
+				r.err = o.err()
+			}
+			if failed = r.err != nil; failed {
+				break
+			}
+		}
+		returned = true
+		return reached, failed
+	}
+	win.started = now()
+	win.group, _ = NewGroup(context.WithoutCancel(o.ctx), s.on)
+	win.group.Go(func(w *Worker) error {
+		search(o.ctx, w, len(items), mapItems)
+		return nil
+	})
+}
+
+func (win *window[T, R]) wait() {
+	if g := win.group; g != nil {
+		win.group = nil
+		_ = g.Wait() // its one task returns no error
+	}
+}
