@@ -13,31 +13,58 @@ func Suite() bench.Suite {
 		Name: "pool", Rounds: 3, Budget: 1200 * time.Millisecond, Cutoff: 20 * time.Second,
 		Cases: []bench.Case{
 			{
-				Name: "for-5us", Params: bench.Params{"n": 10_000, "callers": 1}, Want: 50_000, Target: 2,
+				Name: "for-5us", Params: bench.Params{"n": 10_000, "callers": 1}, Want: 50_000,
 				Peers: append(loopPeers(axpy, evenChunks), aside(serial(axpy))),
 			},
 			{
-				Name: "for-50us", Params: bench.Params{"n": 100_000, "callers": 1}, Want: 500_000, Target: 1.7,
+				Name: "for-50us", Params: bench.Params{"n": 100_000, "callers": 1}, Want: 500_000,
 				Peers: append(loopPeers(axpy, evenChunks), aside(serial(axpy))),
 			},
 			{
-				Name: "for-skewed", Params: bench.Params{"n": 4096, "steps": 4500}, Want: 0, Target: 0.97,
+				Name: "for-skewed", Params: bench.Params{"n": 4096, "steps": 4500}, Want: 0,
 				Peers: append(loopPeers(skewed, fineChunks), loopPeer("counter", skewed, counterLoop), aside(serial(skewed))),
 			},
 			{
-				Name: "for-cold", Params: bench.Params{"n": 4096, "steps": 300}, Want: 0, Target: 0.97, Single: true,
+				Name: "for-cold", Params: bench.Params{"n": 4096, "steps": 300}, Want: 0, Single: true,
 				Peers: append(loopPeers(cold, fineChunks), loopPeer("counter", cold, counterLoop), aside(serial(cold))),
 			},
 			{
-				Name: "for-busy", Params: bench.Params{"n": 100_000, "callers": 16}, Want: 16 * 500_000, Target: 0.95,
+				Name: "for-busy", Params: bench.Params{"n": 100_000, "callers": 16}, Want: 16 * 500_000,
 				Peers: append(loopPeers(axpy, evenChunks), serial(axpy)),
 			},
-			{Name: "fib", Params: bench.Params{"n": 30}, Want: 832_040, Target: 2, Peers: forkPeers(weftFib)},
+			{Name: "fib", Params: bench.Params{"n": 30}, Want: 832_040, Peers: forkPeers(weftFib)},
 			{
-				Name: "tree-sum", Params: bench.Params{"n": 4_000_000}, Want: 4_000_000 * 4_000_001 / 2, Target: 1.3,
+				Name: "tree-sum", Params: bench.Params{"n": 4_000_000}, Want: 4_000_000 * 4_000_001 / 2,
 				Peers: forkPeers(weftTreeSum),
 			},
-			{Name: "spawn", Params: bench.Params{"n": 1_000_000}, Want: 1_000_000, Target: 4, Peers: spawnPeers()},
+			{Name: "spawn", Params: bench.Params{"n": 1_000_000}, Want: 1_000_000, Peers: spawnPeers()},
+			{
+				Name: "bystander", Params: bench.Params{"n": 4096, "steps": 25_000}, Want: 0, Single: true,
+				Peers: []bench.Peer{
+					loopPeer(bench.Weft, bystander, weftLoop),
+					loopPeer("errgroup", bystander, chunked(evenChunks, errGroupAll)),
+				},
+			},
+			{
+				Name: "hot-spot", Params: bench.Params{"n": 10_000, "hot": 8, "steps": 500_000}, Want: 10_008,
+				Peers: hotSpotPeers(),
+			},
+			{Name: "sort", Params: bench.Params{"n": 10_000_000}, Want: 0, Single: true, Peers: sortPeers()},
+			{Name: "sort-func", Params: bench.Params{"n": 2_000_000}, Want: 0, Single: true, Peers: sortFuncPeers()},
+			{
+				Name: "filter", Params: bench.Params{"n": 10_000_000}, Want: 0,
+				Peers: againstBoth(randomValues, weftFilter, goroutinesFilter, serialFilter),
+			},
+			{
+				Name: "histogram", Params: bench.Params{"n": 10_000_000}, Want: 0,
+				Peers: againstBoth(randomValues, weftHistogram, goroutinesHistogram, serialHistogram),
+			},
+			{
+				Name: "find-first", Params: bench.Params{"n": 10_000_000}, Want: 0,
+				Peers: append(againstBoth(haystack, weftFindFirst, goroutinesFindFirst, serialFindFirst),
+					computes(bench.Weft+"-by-item", haystack, weftFindFirstByItem, serialFindFirst)),
+			},
+			{Name: "stream", Params: bench.Params{"n": 100_000, "steps": 1000}, Want: 0, Peers: streamPeers()},
 		},
 	}
 }

@@ -17,6 +17,12 @@ func TestGoPeersGiveTheChecksums(t *testing.T) {
 			c.Params, c.Want = bench.Params{"n": 1000}, 500_500
 		case "for-busy":
 			c.Params, c.Want = bench.Params{"n": 1000, "callers": 16}, 16*5000
+		case "bystander":
+			c.Params = bench.Params{"n": 100, "steps": 100}
+		case "hot-spot":
+			c.Params, c.Want = bench.Params{"n": 100, "hot": 8, "steps": 100}, 108
+		case "sort", "sort-func", "filter", "histogram", "find-first", "stream":
+			c.Params = bench.Params{"n": 40_000, "steps": 10}
 		}
 		for _, peer := range c.Peers {
 			if peer.Go == nil {
@@ -25,6 +31,8 @@ func TestGoPeersGiveTheChecksums(t *testing.T) {
 			w := peer.Go(c.Params)
 			if w.Before != nil {
 				w.Before()
+			}
+			if w.Before != nil && c.Name != "bystander" { // whose work starts in Before
 				assert.NotEqual(t, c.Want, w.Check(2), "%s on %s passes without running", c.Name, peer.Name)
 			}
 			w.Run()

@@ -1,6 +1,7 @@
 package poolsuite
 
 import (
+	"slices"
 	"time"
 
 	"example.com/weft.git/integration/internal/bench"
@@ -66,13 +67,14 @@ func skewed(p bench.Params, l loop) bench.Workload {
 	return stepping(steps, l)
 }
 
-// cold costs each index the same, and lets every thread fall asleep first.
+// even costs each index the same.
+func even(p bench.Params, l loop) bench.Workload {
+	return stepping(slices.Repeat([]int{p.Get("steps")}, p.Get("n")), l)
+}
+
+// cold is even, and lets every thread fall asleep first.
 func cold(p bench.Params, l loop) bench.Workload {
-	steps := make([]int, p.Get("n"))
-	for i := range steps {
-		steps[i] = p.Get("steps")
-	}
-	w := stepping(steps, l)
+	w := even(p, l)
 	reset := w.Before
 	w.Before = func() {
 		reset()
