@@ -92,6 +92,7 @@ func (g *Group) drain() {
 		}
 		raise(g.scope.takeFailure(), exiting, g.opener)
 	})
+	w.slice.resume(now())
 	// Join would find these too, but by a search of every queue in the pool.
 	for in := range g.allInboxes {
 		for p, ok := in.take(&g.scope); ok; p, ok = in.take(&g.scope) {

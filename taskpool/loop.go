@@ -34,7 +34,9 @@ func ForCapped(on Runner, n, most int, body func(w *Worker, lo, hi int)) {
 		body(w, lo, min(lo+step, n))
 		w.spend(step)
 	}
-	call(pool, w, lo, n, g, rangeBody(body))
+	if lo < n {
+		call(pool, w, lo, n, g, rangeBody(body))
+	}
 }
 
 type rangeBody func(w *Worker, lo, hi int)

@@ -76,18 +76,14 @@ func (s *segment) split(w *Worker, n int32) {
 
 // start runs the n tasks one at a time, with the segment queued again meanwhile,
 // so that a long task holds up none of the others. That also lets it stop when
-// the time slice is over, which it checks after 1, 2, 4 and so on tasks.
+// the time slice is over.
 func (s *segment) start(w *Worker, n int32) {
 	if n > 1 {
 		s.offer(w)
 	}
 	g, returned := s.group, false
 	defer g.outcome.cancelUnless(&returned)
-	for ran, looked := 1, now(); ; ran++ {
-		i := s.started.Add(1) - 1
-		if i >= n {
-			break
-		}
+	for i := s.started.Add(1) - 1; i < n; i = s.started.Add(1) - 1 {
 		task := s.tasks[i]
 		s.tasks[i] = nil
 		if g.limit > 0 {
@@ -97,10 +93,8 @@ func (s *segment) start(w *Worker, n int32) {
 			w.counts.unflushed++
 			g.outcome.report(task(w))
 		}
-		if ran&(ran-1) == 0 {
-			if looked = w.slice.chargeSince(looked); w.slice.over() {
-				break
-			}
+		if w.slice.countTask(); w.slice.over() {
+			break
 		}
 	}
 	returned = true

@@ -21,7 +21,8 @@ func (w *Worker) serve() {
 		yield = !p.Job.foreign
 		labels.adopt(p.Job.body)
 		start, left := now(), w.slice.left
-		w.pace.start, w.slice.looked = start, 0
+		w.pace.start = start
+		w.slice.resume(start)
 		w.work(p, 0, 0, &w.pace)
 		took := now() - start
 		w.patience.learn(took)

@@ -82,11 +82,13 @@ func (w *Worker) home() *Pool {
 
 // locate returns a runner's pool, and the calling task's worker if it is known.
 func locate(on Runner) (*Pool, *Worker) {
+	if w, _ := on.(*Worker); w != nil {
+		return w.pool, w
+	}
 	if on == nil {
 		return Default(), nil
 	}
-	w, _ := on.(*Worker)
-	return on.home(), w
+	return on.home(), nil
 }
 
 // A lobbySlot holds a free guest for the goroutines whose stacks hash to it, so

@@ -15,8 +15,11 @@ const (
 	minSlice = 500 * time.Microsecond
 	maxSlice = 10 * time.Millisecond
 
-	// unitsPerLook is how many indices or forks run in place between looks at the clock.
+	// Reading the clock costs more than a fork, or a tiny task of a group. So it is
+	// read once in unitsPerLook indices or forks that run in place, and while a group's
+	// tasks are brief, once in tasksPerLook of those.
 	unitsPerLook = 2048
+	tasksPerLook = 16
 )
 
 // yields counts those of every pool, since all share the processors.
@@ -25,35 +28,45 @@ var yields atomic.Int64
 // A timeSlice is how long a Worker may go on before it yields. Only time spent on
 // tasks counts, so a caller with a short loop now and then seldom yields.
 type timeSlice struct {
-	left     time.Duration
-	units    int               // run in place since looked
-	looked   time.Duration     // when look last read the clock in this call, or zero
-	runnable [1]metrics.Sample // kept here, since metrics.Read would move it to the heap
+	left   time.Duration
+	looked time.Duration // when look last read the clock in this call, or zero
+	units  int           // run since then
+
 	polled   bool              // only every other yield waits for the network, which costs more
+	runnable [1]metrics.Sample // kept here, since metrics.Read would move it to the heap
 }
 
 func (s *timeSlice) over() bool { return s.left < 0 }
 
-// chargeSince takes the time since start off the slice, and returns the time.
-func (s *timeSlice) chargeSince(start time.Duration) time.Duration {
+// resume starts the clock on work of unknown cost, so the first look comes at once.
+func (s *timeSlice) resume(at time.Duration) { s.looked, s.units = at, unitsPerLook }
+
+// look charges the time since the last look, if there was one, and returns it.
+func (s *timeSlice) look() (took time.Duration) {
 	end := now()
-	s.left -= end - start
-	return end
+	if s.looked != 0 {
+		took = end - s.looked
+	}
+	s.left, s.looked, s.units = s.left-took, end, 0
+	return took
+}
+
+// countTask counts one of a group's tasks. After slow ones, the next look comes at once.
+func (s *timeSlice) countTask() {
+	if s.units += unitsPerLook / tasksPerLook; s.units > unitsPerLook && s.look() > maxBatch {
+		s.units = unitsPerLook
+	}
 }
 
 // spend counts work that ran in place, outside any timed batch.
 func (w *Worker) spend(units int) {
 	if w.slice.units += units; w.slice.units > unitsPerLook {
-		w.look()
+		w.yieldIfDue()
 	}
 }
 
-// look charges the time since the last look, if that was in the same call.
-func (w *Worker) look() {
-	s := &w.slice
-	if s.units = 0; s.looked == 0 {
-		s.looked = now()
-	} else if s.looked = s.chargeSince(s.looked); s.over() {
+func (w *Worker) yieldIfDue() {
+	if w.slice.look(); w.slice.over() {
 		w.endSlice(true)
 	}
 }
