@@ -11,10 +11,10 @@ import (
 // loop reads the count between items, and if it has changed, queues the rest of
 // its batch. A thief's first batch is one item, so slow neighbours spread.
 //
-// No request is missed. No thread parks while it can see a piece, and the loop first
-// reads the count while its piece is still queued. So a thread that parks for want
-// of that piece changes the count later.
-// TestSlowNeighboursSpread checks this.
+// No request is missed. The loop first reads the count while its piece is queued,
+// and a thread asks after its last look at the queues. So one that parks for want
+// of that piece changes the count later. Package explore checks this, and
+// TestSlowNeighboursSpread the result.
 
 // ask has every loop over items end its batch after the item in hand.
 func (p *Pool) ask() { p.requests.Add(1) }

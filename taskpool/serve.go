@@ -93,8 +93,7 @@ func (w *Worker) search(budget time.Duration) (p piece, found bool) {
 func (w *Worker) sleep() {
 	w.serving.Store(nil)
 	w.counts.parks.Add(1)
-	w.pool.ask()
-	w.pool.crew.Sleep(w.index - 1)
+	w.pool.crew.Sleep(w.index-1, w.pool.ask)
 	w.pool.resize()
 	w.slice.left = max(w.slice.left, minSlice)
 }

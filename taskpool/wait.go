@@ -50,7 +50,12 @@ func (w *Worker) await(s *scope) (piece, bool) {
 func (w *Worker) park(s *scope) {
 	s.waiter.Store(w)
 	w.counts.parks.Add(1)
-	w.pool.ask()
-	w.parker.Park(func() bool { return s.done() || w.pool.hasWork(s) })
+	w.parker.Park(func() bool {
+		if s.done() || w.pool.hasWork(s) {
+			return true
+		}
+		w.pool.ask()
+		return false
+	})
 	s.waiter.Store(nil)
 }

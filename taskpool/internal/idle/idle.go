@@ -81,20 +81,25 @@ func (c *Crew) Notify() bool {
 // Search moves a busy worker to searching.
 func (c *Crew) Search() { c.searching.Add(1) }
 
-// Found moves a searching worker to busy. If work is left it wakes two more, so
-// that a large pool gets up in logarithmic time, and reports that it did.
+// Found moves a searching worker to busy, whether or not it has work. If work is left
+// it wakes two more, so that a large pool gets up in logarithmic time, and reports
+// that it did.
 func (c *Crew) Found() bool {
 	c.searching.Add(-1)
 	return c.asleep.Load() > 0 && c.hasWork() && c.Wake(2)
 }
 
 // Sleep parks a searching worker unless there is work. Either way the worker is
-// searching afterwards.
-func (c *Crew) Sleep(worker int) {
+// searching afterwards. Sleep calls ask once its last look has found nothing.
+func (c *Crew) Sleep(worker int, ask func()) {
 	blocked := c.parkers[worker].Park(func() bool {
 		c.asleep.Add(1)
 		c.searching.Add(-1)
-		return c.hasWork()
+		if c.hasWork() {
+			return true
+		}
+		ask()
+		return false
 	})
 	if !blocked {
 		c.rise()

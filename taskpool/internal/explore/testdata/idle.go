@@ -49,7 +49,7 @@ func publish(workers, tasks int) explore.Scenario {
 			threads = append(threads, func() {
 				for explore.Checkpoint(searching); !take(); explore.Checkpoint(searching) {
 					explore.Checkpoint(tired)
-					crew.Sleep(i)
+					crew.Sleep(i, func() {})
 				}
 				explore.Checkpoint(found)
 				crew.Found()
@@ -68,6 +68,63 @@ func publish(workers, tasks int) explore.Scenario {
 	}
 }
 
+// retiring has the first worker leave for the reserve, perhaps with the wake-up that
+// was meant for a task. The other worker must get that task.
+func retiring() ([]func(), func() error) {
+	var queued explore.Bool
+	crew := newCrew(2, queued.Load)
+	publish := func() {
+		queued.Store(true)
+		crew.Notify()
+	}
+	retire := func() {
+		crew.Sleep(0, func() {})
+		explore.Checkpoint(found)
+		crew.Found()
+		explore.Checkpoint(gone)
+	}
+	work := func() {
+		for explore.Checkpoint(searching); !queued.CompareAndSwap(true, false); explore.Checkpoint(searching) {
+			explore.Checkpoint(tired)
+			crew.Sleep(1, func() {})
+		}
+		explore.Checkpoint(gone)
+	}
+	return []func(){publish, retire, work}, func() error {
+		if queued.Load() {
+			return errors.New("a wake-up went into the reserve")
+		}
+		return nil
+	}
+}
+
+// asking has a loop queue a piece and take it back. If the worker does not get the
+// piece, the loop must see its request.
+func asking() ([]func(), func() error) {
+	var queued, kept explore.Bool
+	var requests, seen explore.Int32
+	crew := newCrew(1, queued.Load)
+	loop := func() {
+		queued.Store(true)
+		crew.Notify()
+		seen.Store(requests.Load())
+		kept.Store(queued.CompareAndSwap(true, false))
+	}
+	work := func() {
+		for explore.Checkpoint(searching); !queued.CompareAndSwap(true, false); explore.Checkpoint(searching) {
+			explore.Checkpoint(tired)
+			crew.Sleep(0, func() { requests.Add(1) })
+		}
+		explore.Checkpoint(gone)
+	}
+	return []func(){loop, work}, func() error {
+		if kept.Load() && requests.Load() == seen.Load() {
+			return errors.New("a worker sleeps, and the loop does not know that it wants work")
+		}
+		return nil
+	}
+}
+
 func closing() ([]func(), func() error) {
 	var closed explore.Bool
 	crew, left := newCrew(2, closed.Load), make([]bool, 2)
@@ -79,7 +136,7 @@ func closing() ([]func(), func() error) {
 		threads = append(threads, func() {
 			for ; !closed.Load(); explore.Checkpoint(searching) {
 				explore.Checkpoint(tired)
-				crew.Sleep(i)
+				crew.Sleep(i, func() {})
 			}
 			left[i] = true
 			explore.Checkpoint(gone)
@@ -120,6 +177,8 @@ var Scenarios = map[string]explore.Scenario{
 	"one task, one worker":   publish(1, 1),
 	"one task, two workers":  publish(2, 1),
 	"two tasks, two workers": publish(2, 2),
+	"retiring":               retiring,
+	"asking":                 asking,
 	"closing":                closing,
 	"waiting":                waiting,
 }
