@@ -134,6 +134,9 @@ func serialFilter(values []int64) []int64 {
 
 type histogram struct{ bins [1 << 16]uint32 }
 
+// count is not inlined, so that every Go peer runs the same machine code.
+//
+//go:noinline
 func (h *histogram) count(values []int64) *histogram {
 	for _, v := range values {
 		h.bins[uint16(v)]++
@@ -172,10 +175,11 @@ func haystack(n int) []int64 {
 	return values
 }
 
+//go:noinline
+func firstZero(values []int64) int { return slices.Index(values, 0) }
+
 func weftFindFirst(values []int64) []int {
-	return []int{taskpool.Find(nil, len(values), func(_ *taskpool.Worker, lo, hi int) int {
-		return slices.Index(values[lo:hi], 0)
-	})}
+	return []int{taskpool.Find(nil, len(values), func(_ *taskpool.Worker, lo, hi int) int { return firstZero(values[lo:hi]) })}
 }
 
 func weftFindFirstByItem(values []int64) []int {
@@ -193,7 +197,7 @@ func goroutinesFindFirst(values []int64) []int {
 			if lo >= len(values) {
 				break
 			}
-			if i := slices.Index(values[lo:min(lo+block, len(values))], 0); i >= 0 {
+			if i := firstZero(values[lo:min(lo+block, len(values))]); i >= 0 {
 				found.Store(true)
 				return lo + i
 			}
@@ -202,4 +206,4 @@ func goroutinesFindFirst(values []int64) []int {
 	}))}
 }
 
-func serialFindFirst(values []int64) []int { return []int{slices.Index(values, 0)} }
+func serialFindFirst(values []int64) []int { return []int{firstZero(values)} }
