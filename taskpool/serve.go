@@ -1,9 +1,6 @@
 package taskpool
 
-import (
-	"runtime"
-	"time"
-)
+import "runtime"
 
 // serve is the life of one of the pool's own workers.
 func (w *Worker) serve() {
@@ -32,11 +29,9 @@ func (w *Worker) serve() {
 
 // next returns the piece to run next, or false once the pool is closed.
 func (w *Worker) next(yield bool) (piece, bool) {
-	budget := spinTime
 	if w.slice.over() {
-		if w.endSlice(yield); w.othersWait() {
-			budget = 0
-		}
+		w.endSlice(yield)
+		w.crowded = w.othersWait()
 		if w.surplus() {
 			w.shelve()
 			w.waitInReserve()
@@ -53,7 +48,7 @@ func (w *Worker) next(yield bool) (piece, bool) {
 	}
 	for w.tidy(); !w.pool.closed.Load(); {
 		w.waitInReserve()
-		if p, ok := w.search(budget); ok {
+		if p, ok := w.search(); ok {
 			return p, true
 		}
 	}
@@ -61,8 +56,8 @@ func (w *Worker) next(yield bool) (piece, bool) {
 }
 
 // search spins and sleeps until it has stolen a piece, or the pool is closed or
-// has no more need of w. The budget is for its first spin.
-func (w *Worker) search(budget time.Duration) (p piece, found bool) {
+// has no more need of w.
+func (w *Worker) search() (p piece, found bool) {
 	pool := w.pool
 	pool.hunger.Add(1)
 	pool.crew.Search()
@@ -74,9 +69,9 @@ func (w *Worker) search(budget time.Duration) (p piece, found bool) {
 		if p, found = w.steal(nil); found {
 			break
 		}
-		if spin.elapsed > budget {
+		if spin.elapsed > spinTime || w.crowded {
 			w.sleep()
-			spin, budget = newSpin(), spinTime
+			spin = newSpin()
 		} else if spin.inVain() {
 			if pool.ask(); !w.pinned {
 				runtime.Gosched()
@@ -91,6 +86,7 @@ func (w *Worker) search(budget time.Duration) (p piece, found bool) {
 }
 
 func (w *Worker) sleep() {
+	w.crowded = false
 	w.serving.Store(nil)
 	w.counts.parks.Add(1)
 	w.pool.crew.Sleep(w.index-1, w.pool.ask)

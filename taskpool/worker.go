@@ -57,6 +57,7 @@ type Worker struct {
 	spare    *Worker    // a guest kept for the next nested launch
 	littered bool       // the queue has held jobs that are not recycled
 	pinned   bool       // to a CPU, and so locked to its thread
+	crowded  bool       // goroutines were waiting at the end of the last slice, so it does not spin
 	shelves  []*Worker  // guests that hold what this worker set aside; see share.go
 	counts   counts
 	_        [cacheLine]byte
