@@ -42,6 +42,9 @@ var single = grain{first: 1, most: 1, share: 1}
 // rangeGrain is for a body that cannot stop inside a batch. Indices that have not
 // run yet may cost more than any so far, so no batch is over half a thread's share.
 func rangeGrain(n, threads int) grain {
+	if n <= 2*threads {
+		return grain{first: 1, most: 1}
+	}
 	most := (n-1)/(2*threads) + 1
 	return grain{first: min(most/(2*maxGrowth)+1, 64), most: most}
 }

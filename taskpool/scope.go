@@ -9,6 +9,8 @@ const maxAncestors = 32
 // A scope is what one waiter waits for: a loop, a fork or a group. Scopes are
 // reused, and late readers may see the next use, so every field is atomic.
 type scope struct {
+	_ [56]byte // the padding keeps each part to its own cache line, however a scope is aligned
+
 	// left counts unfinished indices. The waiter adds only those that it did not
 	// run itself, when it has run out, so a call that nobody steals from never
 	// writes here. Until then thieves take it below zero.
@@ -20,7 +22,7 @@ type scope struct {
 	parent  atomic.Pointer[scope]
 	waiter  atomic.Pointer[Worker]     // set while it is parked
 	failure atomic.Pointer[PanicError] // the first; once set, no batch starts
-	_       [40]byte
+	_       [56]byte
 }
 
 func (s *scope) open(parent *scope) {
