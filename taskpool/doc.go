@@ -6,10 +6,20 @@
 // given. The caller works too, and returns when all the tasks are done. Calls
 // nest to any depth on a pool of any size.
 //
-//   - [For], [Each], [For2D] and [For3D] loop; [Map] and [Reduce] collect results.
+//   - [For], [ForCapped], [Each], [For2D] and [For3D] loop.
+//   - [Map], [Filter], [Scan], [Reduce] and [Fold] collect results.
+//   - [Find], [IndexFunc] and [ContainsFunc] search, and stop early.
+//   - [Sort], [SortFunc] and [SortStableFunc] sort.
 //   - [Fork] and [Join] split a recursion in two, and [Run] starts one on a pool.
-//   - [ForContext] and [Group] add errors and cancellation.
+//   - [ForContext], [MapContext], [MapSeq] and [Group] add errors and cancellation.
 //   - [Scratch] holds a value for each worker.
+//
+// # Neighbours
+//
+// A thread that has worked for half a millisecond yields between tasks, so other
+// goroutines need not wait for Go to preempt it. Calls that run at once share the
+// workers equally. A worker takes on the pprof labels of a call's context while it
+// helps that call.
 //
 // # Blocking
 //
@@ -25,7 +35,7 @@
 // When a task panics, no more batches of its call start. Once the others have
 // finished, the call panics with a [*PanicError] that holds the value and the
 // task's stack. A nested call that ran in place lets the bare value through, for
-// an outer call to wrap.
+// an outer call to wrap. So does a sort or a scan that is too short to need the pool.
 //
 // A task that calls runtime.Goexit is reported in the same way. If it ran on the
 // caller's goroutine, that goroutine still ends, even if it recovers.
@@ -33,11 +43,11 @@
 // # Lock-free
 //
 // Submitting, pushing, popping and stealing take no lock, and a goroutine that
-// is stopped in the middle of one holds up no other. Only parking blocks: a
-// worker or waiter that finds nothing for 50 µs sleeps on a channel, and waking
-// it goes through that channel and Go's scheduler, which have locks of their
-// own. Between tasks, a worker may ask that scheduler whether other goroutines
-// are waiting for a processor, and park early if so.
+// is stopped in the middle of one holds up no other. Only parking and yielding
+// block. A worker or waiter that finds nothing for 50 µs sleeps on a channel, and
+// waking it goes through that channel and Go's scheduler, which have locks of their
+// own. A yield goes through that scheduler too, and may wait for Go's network
+// poller, on a pipe that the process opens once and keeps.
 //
 // Go's allocator has locks too. A [Group] allocates, and so do other calls until
 // they have records to recycle, or when nested very deeply. Starting and closing
