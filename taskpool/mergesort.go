@@ -10,23 +10,22 @@ const serialMerge = 4096
 func mergeSort[E any](on Runner, s []E, compare func(a, b E) int, leaf int, sortLeaf func([]E)) {
 	m := merger[E]{compare: compare}
 	buffer := make([]E, len(s))
-	var sortRun func(w *Worker, r span) struct{}
-	sortRun = func(w *Worker, r span) (done struct{}) {
+	var sortRun func(w *Worker, r span) []E
+	sortRun = func(w *Worker, r span) []E {
 		run, mid := s[r.lo:r.hi], r.lo+(r.hi-r.lo)/2
 		if len(run) <= leaf {
 			sortLeaf(run)
 			w.spend(len(run))
-			return done
+			return run
 		}
-		Fork(w, sortRun, span{r.lo, mid}, span{mid, r.hi})
-		if compare(s[mid], s[mid-1]) < 0 {
+		if a, b := Fork(w, sortRun, span{r.lo, mid}, span{mid, r.hi}); compare(b[0], a[len(a)-1]) < 0 {
 			// Copying back costs little beside comparing, and means that s is whole
 			// whenever compare runs, and so if it panics.
 			merged := buffer[r.lo:r.hi]
-			m.merge(w, merged, s[r.lo:mid], s[mid:r.hi])
+			m.merge(w, merged, a, b)
 			copyAll(w, run, merged)
 		}
-		return done
+		return run
 	}
 	Run(on, func(w *Worker) { sortRun(w, span{0, len(s)}) })
 }

@@ -2,7 +2,6 @@ package taskpool
 
 import (
 	"context"
-	"errors"
 	"iter"
 	"time"
 )
@@ -45,7 +44,9 @@ func MapSeq[T, R any](ctx context.Context, on Runner, seq iter.Seq[T], f func(ct
 				return
 			}
 		}
-		_ = s.advance() && s.advance()
+		if s.advance() { // which starts the last items
+			s.advance()
+		}
 	}
 }
 
@@ -63,7 +64,7 @@ type stream[T, R any] struct {
 	on      Runner
 	f       func(context.Context, *Worker, T) (R, error)
 	yield   func(R, error) bool
-	outcome outcome // only a panic or the context fails it: an error waits its turn
+	outcome outcome // an item's error is reported only when its turn comes
 
 	filling, running *window[T, R]
 	size, threads    int // size is that of the next window
@@ -92,21 +93,15 @@ func (s *stream[T, R]) advance() bool {
 		s.size = nextWindow(len(done.items), now()-done.started, s.threads)
 	}
 	for _, r := range done.results {
-		if r.err == nil && s.outcome.proceed() {
-			if !s.yield(r.value, nil) {
-				return false
-			}
-			continue
-		}
-		err := r.err
-		if !s.outcome.proceed() {
-			err = s.outcome.err()
-		}
-		if !errors.Is(err, errTaskPanicked) { // the other window's wait raises that
+		if s.outcome.report(r.err); !s.outcome.proceed() {
+			s.running.wait() // first, since a panic there is the true cause
 			var none R
-			s.yield(none, err)
+			s.yield(none, s.outcome.err())
+			return false
 		}
-		return false
+		if !s.yield(r.value, nil) {
+			return false
+		}
 	}
 	clear(done.items)
 	clear(done.results)

@@ -56,10 +56,11 @@ func TestMapSeqReadsLittleAhead(t *testing.T) {
 		synctest.Test(t, func(t *testing.T) {
 			p, read := newPool(t, 3), 0
 			took := rounds(func() {
-				for r := range taskpool.MapSeq(t.Context(), p, naturals(&read), func(_ context.Context, _ *worker, v int) (int, error) {
+				for r, err := range taskpool.MapSeq(t.Context(), p, naturals(&read), func(_ context.Context, _ *worker, v int) (int, error) {
 					time.Sleep(c.cost)
 					return v, nil
 				}) {
+					require.NoError(t, err)
 					require.LessOrEqual(t, read-r, c.window*p.Threads())
 					if r == c.items {
 						break
@@ -101,7 +102,7 @@ func TestBreakingCancelsAndWaitsForMapSeq(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		p, read := newPool(t, 3), 0
 		var running atomic.Int32
-		for range taskpool.MapSeq(t.Context(), p, naturals(&read), func(ctx context.Context, _ *worker, v int) (int, error) {
+		for _, err := range taskpool.MapSeq(t.Context(), p, naturals(&read), func(ctx context.Context, _ *worker, v int) (int, error) {
 			if v >= 2*p.Threads() { // beyond the first window
 				running.Add(1)
 				<-ctx.Done()
@@ -110,6 +111,7 @@ func TestBreakingCancelsAndWaitsForMapSeq(t *testing.T) {
 			}
 			return v, nil
 		}) {
+			require.NoError(t, err)
 			synctest.Wait()
 			assert.Positive(t, running.Load())
 			break
@@ -136,6 +138,17 @@ func TestCancellingEndsMapSeqWithTheCause(t *testing.T) {
 			assert.Equal(t, append(make([]error, after), errPlanted), errs)
 		}
 	})
+}
+
+func TestMapSeqYieldsAnErrorWhenAnOuterTaskPanics(t *testing.T) {
+	g, ctx := taskpool.NewGroup(t.Context(), nil)
+	g.Go(func(*worker) error { panic(errPlanted) })
+	assert.ErrorIs(t, catch(t, func() { _ = g.Wait() }), errPlanted)
+	var errs []error
+	for _, err := range taskpool.MapSeq(ctx, nil, slices.Values([]int{1, 2}), negate) {
+		errs = append(errs, err)
+	}
+	assert.Equal(t, []error{context.Cause(ctx)}, errs)
 }
 
 func TestAFaultInMapSeqReachesTheLoop(t *testing.T) {

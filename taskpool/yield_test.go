@@ -24,12 +24,13 @@ func TestLongWorkYields(t *testing.T) {
 			time.Sleep(2 * minSlice)
 		}
 	}
-	var tree func(w *Worker, depth int) struct{}
-	tree = func(w *Worker, depth int) (done struct{}) {
-		if nap(4 * unitsPerLook); depth > 0 {
-			Fork(w, tree, depth-1, depth-1)
+	var tree func(w *Worker, depth int) int
+	tree = func(w *Worker, depth int) int {
+		if nap(4 * unitsPerLook); depth == 0 {
+			return 1
 		}
-		return done
+		a, b := Fork(w, tree, depth-1, depth-1)
+		return a + b
 	}
 	for name, work := range map[string]func(*Pool){
 		"a loop": func(p *Pool) { Each(p, make([]int, naps), func(*Worker, int, *int) { nap(1) }) },
