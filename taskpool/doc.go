@@ -51,6 +51,6 @@
 //
 // Go's allocator has locks too. A [Group] allocates, and so do other calls until
 // they have records to recycle, or when nested very deeply. Starting and closing
-// a pool, cancelling a context, and calling [Group.Wait] on two goroutines at
-// once use ordinary locks.
+// a pool, cancelling a context, [MapSeq], and calling [Group.Wait] on two
+// goroutines at once use ordinary locks.
 package taskpool

@@ -3,6 +3,7 @@ package taskpool
 import (
 	"context"
 	"iter"
+	"sync"
 	"time"
 )
 
@@ -19,8 +20,9 @@ const (
 //
 // If f fails, MapSeq yields the results before that item, and then the error. If
 // ctx is done, it yields the cause in place of the next result. Either ends the
-// sequence. When it ends, or the loop over it breaks, the context that f gets is
-// cancelled, and the loop waits for the calls that have started.
+// sequence, as a break does: the context that f gets is cancelled for later items,
+// and the loop waits for the calls that have started. Otherwise that context lasts
+// until its result has been yielded.
 //
 // Seq runs on the goroutine of the loop, ahead of the results. So while seq blocks,
 // no result is yielded, and it must not wait for one. If on is a [*Worker], the
@@ -76,11 +78,16 @@ type window[T, R any] struct {
 	results []result[R]
 	group   *Group // nil unless it has started
 	started time.Duration
+	cancel  context.CancelCauseFunc // of the context that its items get
+
+	settling sync.Mutex // guards settled, and each result's done
+	settled  int        // how many items at the front have succeeded
 }
 
 type result[R any] struct {
 	value R
 	err   error
+	done  bool
 }
 
 // advance starts the window that has been filled, and yields the results of the one
@@ -89,9 +96,12 @@ func (s *stream[T, R]) advance() bool {
 	s.start(s.filling)
 	s.filling, s.running = s.running, s.filling
 	done := s.filling
-	if done.wait(); len(done.items) > 0 {
-		s.size = nextWindow(len(done.items), now()-done.started, s.threads)
+	if len(done.items) == 0 {
+		return true
 	}
+	done.wait()
+	defer done.cancel(nil)
+	s.size = nextWindow(len(done.items), now()-done.started, s.threads)
 	for _, r := range done.results {
 		if s.outcome.report(r.err); !s.outcome.proceed() {
 			s.running.wait() // first, since a panic there is the true cause
@@ -105,7 +115,7 @@ func (s *stream[T, R]) advance() bool {
 	}
 	clear(done.items)
 	clear(done.results)
-	done.items, done.results = done.items[:0], done.results[:0]
+	done.items, done.results, done.settled = done.items[:0], done.results[:0], 0
 	return true
 }
 
@@ -116,13 +126,14 @@ func (s *stream[T, R]) start(win *window[T, R]) {
 	}
 	win.results = append(win.results, make([]result[R], len(win.items))...)
 	items, results, o := win.items, win.results, &s.outcome
+	ctx, cancel := context.WithCancelCause(o.ctx)
 	mapItems := func(w *Worker, lo, hi int, t watch) (reached int, failed bool) {
 		returned := false
 		defer o.cancelUnless(&returned)
 		for reached = lo; reached < hi && (reached == lo || !t.asked()); reached++ {
 			r := &results[reached]
 			if o.proceed() {
-				r.value, r.err = s.f(o.ctx, w, items[reached])
+				r.value, r.err = s.f(ctx, w, items[reached])
 			} else {
 				r.err = o.err()
 			}
@@ -130,15 +141,32 @@ func (s *stream[T, R]) start(win *window[T, R]) {
 				break
 			}
 		}
+		win.settle(lo, reached+oneIf(failed))
 		returned = true
 		return reached, failed
 	}
-	win.started = now()
+	win.started, win.cancel = now(), cancel
 	win.group, _ = NewGroup(context.WithoutCancel(o.ctx), s.on)
 	win.group.Go(func(w *Worker) error {
 		search(o.ctx, w, len(items), mapItems)
 		return nil
 	})
+}
+
+// settle marks a run of items as done. Once all before a failure are, it cancels the
+// later ones, which may be waiting for that.
+func (win *window[T, R]) settle(lo, hi int) {
+	win.settling.Lock()
+	defer win.settling.Unlock()
+	for i := lo; i < hi; i++ {
+		win.results[i].done = true
+	}
+	for ; win.settled < len(win.results) && win.results[win.settled].done; win.settled++ {
+		if err := win.results[win.settled].err; err != nil {
+			win.cancel(err)
+			return
+		}
+	}
 }
 
 func (win *window[T, R]) wait() {

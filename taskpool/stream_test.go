@@ -77,14 +77,15 @@ func TestMapSeqYieldsWhatCameBeforeTheFirstError(t *testing.T) {
 		for _, bad := range []int{0, 1, 5, 999, 5000} {
 			var read, good int
 			var errs []error
-			for r, err := range taskpool.MapSeq(t.Context(), p, naturals(&read), func(_ context.Context, _ *worker, v int) (int, error) {
+			for r, err := range taskpool.MapSeq(t.Context(), p, naturals(&read), func(ctx context.Context, _ *worker, v int) (int, error) {
 				switch {
 				case v == bad:
 					return v, errPlanted
 				case v > bad:
+					<-ctx.Done()
 					return v, assert.AnError
 				}
-				return v, nil
+				return v, ctx.Err()
 			}) {
 				if err != nil {
 					errs = append(errs, err)
