@@ -22,7 +22,7 @@ func newProfileLabels(w *Worker) profileLabels {
 }
 
 // adopt gives the goroutine the labels of b's context, beside the worker's own.
-func (l profileLabels) adopt(b body) {
+func (l *profileLabels) adopt(b body) {
 	c, ok := b.(contextBody)
 	if !ok || c.context() == nil {
 		return
@@ -34,4 +34,4 @@ func (l profileLabels) adopt(b body) {
 }
 
 // reset drops the labels that a call or its tasks have left on the goroutine.
-func (l profileLabels) reset() { pprof.SetGoroutineLabels(l.idle) }
+func (l *profileLabels) reset() { pprof.SetGoroutineLabels(l.idle) }

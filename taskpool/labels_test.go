@@ -53,7 +53,6 @@ func TestTasksRunUnderTheLabelsOfTheirContext(t *testing.T) {
 				looked()
 				return nil
 			}))
-			defer occupy(p)()
 			assert.Contains(t, goroutineProfile(t), `{"taskpool":"render", "worker":"1"}`)
 		})
 	}
@@ -64,6 +63,5 @@ func TestLabelsThatATaskSetsDoNotStayOnItsWorker(t *testing.T) {
 	each(p, 2, func(*worker, int) {
 		pprof.Do(t.Context(), pprof.Labels("stage", "blur"), func(context.Context) { meet() })
 	})
-	defer occupy(p)()
 	assert.Contains(t, goroutineProfile(t), `{"taskpool":"render", "worker":"1"}`)
 }

@@ -32,7 +32,7 @@ type piece = deque.Piece[job]
 // Only serve passes the Worker's own pace. No task is then waiting further up the
 // stack, so work returns when the time slice is over, and leaves the rest queued.
 func (w *Worker) work(p piece, mark deque.Mark, owed int, pace *pace) (shared bool) {
-	s, outer, returned := p.Job.scope, w.stolen, false
+	s, outer, outermost, returned := p.Job.scope, w.stolen, pace == &w.pace, false
 	if owed == 0 {
 		w.stolen = s
 	}
@@ -44,6 +44,9 @@ func (w *Worker) work(p piece, mark deque.Mark, owed int, pace *pace) (shared bo
 		if w.stolen == s {
 			w.stolen = outer
 			w.counts.flush()
+		}
+		if outermost {
+			w.labels.reset() // before the call can return
 		}
 		if s.add(owed) && !w.pinned {
 			runtime.Gosched() // the waiter is next on this processor, which is awake
@@ -68,7 +71,7 @@ func (w *Worker) work(p piece, mark deque.Mark, owed int, pace *pace) (shared bo
 		}
 
 		if w.slice.left -= pace.ran(reached-p.Lo, reached < end); w.slice.over() {
-			if pace == &w.pace {
+			if outermost {
 				break
 			}
 			pace.start = w.endSlice(!p.Job.foreign)

@@ -5,9 +5,9 @@ import "runtime"
 // serve is the life of one of the pool's own workers.
 func (w *Worker) serve() {
 	w.exit = nil // of the goroutine that this one replaces
-	labels := newProfileLabels(w)
+	w.labels = newProfileLabels(w)
+	w.labels.reset()
 	for yield := true; ; {
-		labels.reset()
 		p, ok := w.next(yield)
 		if !ok {
 			return
@@ -16,7 +16,7 @@ func (w *Worker) serve() {
 			w.serving.Store(call)
 		}
 		yield = !p.Job.foreign
-		labels.adopt(p.Job.body)
+		w.labels.adopt(p.Job.body)
 		start, left := now(), w.slice.left
 		w.pace.start = start
 		w.slice.resume(start)

@@ -58,7 +58,8 @@ type Worker struct {
 	littered bool       // the queue has held jobs that are not recycled
 	pinned   bool       // to a CPU, and so locked to its thread
 	crowded  bool       // goroutines were waiting at the end of the last slice, so it does not spin
-	shelves  []*Worker  // guests that hold what this worker set aside; see share.go
+	labels   profileLabels
+	shelves  []*Worker // guests that hold what this worker set aside; see share.go
 	counts   counts
 	_        [cacheLine]byte
 }
