@@ -7,7 +7,7 @@ const (
 	askTime   = 12 * time.Microsecond  // between a spinning thread's requests for work
 	shortWait = 1500 * time.Nanosecond // most waits end sooner, and need not tell others of their hunger
 
-	worthStealing = time.Microsecond // between distant cores, even an empty task takes most of this
+	worthStealing = 850 * time.Nanosecond // between distant cores, even an empty task takes most of this
 	minPatience   = 100 * time.Nanosecond
 	maxPatience   = 8 * time.Microsecond
 
