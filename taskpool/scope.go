@@ -1,14 +1,6 @@
 package taskpool
 
-import (
-	"sync/atomic"
-
-	"example.com/weft.git/taskapi"
-)
-
-// A PanicError is what a call panics with when one of its tasks has panicked or
-// called runtime.Goexit. It holds the value and the task's stack.
-type PanicError = taskapi.PanicError
+import "sync/atomic"
 
 // maxAncestors bounds a walk up the scopes, which can meet a cycle if they are
 // being reused. Work that is further down is left to nearer waiters.
@@ -17,6 +9,8 @@ const maxAncestors = 32
 // A scope is what one waiter waits for: a loop, a fork or a group. Scopes are
 // reused, and late readers may see the next use, so every field is atomic.
 type scope struct {
+	_ [56]byte // the padding keeps each part to its own cache line, however a scope is aligned
+
 	// left counts unfinished indices. The waiter adds only those that it did not
 	// run itself, when it has run out, so a call that nobody steals from never
 	// writes here. Until then thieves take it below zero.
@@ -28,7 +22,7 @@ type scope struct {
 	parent  atomic.Pointer[scope]
 	waiter  atomic.Pointer[Worker]     // set while it is parked
 	failure atomic.Pointer[PanicError] // the first; once set, no batch starts
-	_       [40]byte
+	_       [56]byte
 }
 
 func (s *scope) open(parent *scope) {
@@ -47,6 +41,18 @@ func (s *scope) within(outer *scope) bool {
 	return true
 }
 
+// root returns the outermost scope that s descends from, which stands for its call.
+func (s *scope) root() *scope {
+	for range maxAncestors {
+		parent := s.parent.Load()
+		if parent == nil {
+			break
+		}
+		s = parent
+	}
+	return s
+}
+
 func (s *scope) done() bool { return s.left.Load() == 0 }
 
 // add changes the count of unfinished indices, and reports whether that woke the
@@ -58,13 +64,6 @@ func (s *scope) add(n int) bool {
 func (s *scope) wakeWaiter() bool {
 	w := s.waiter.Load()
 	return w != nil && w.parker.Unpark()
-}
-
-// fail records the result of recover, which is nil after runtime.Goexit.
-func (s *scope) fail(recovered any) {
-	if s.failure.Load() == nil {
-		s.failure.CompareAndSwap(nil, taskapi.NewPanicError(recovered))
-	}
 }
 
 // takeFailure returns the failure of a finished scope, if any, and clears it.
