@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"log"
+	"runtime"
 
 	"example.com/weft.git/gccore"
 )
@@ -58,11 +59,10 @@ func (v *vm) cons() error {
 func (v *vm) rename(p gccore.Ref, name string) error {
 	defer v.m.Scope().Close()
 	pair := v.m.Root(p)
-	s, err := v.m.AllocSized(v.text, 0, len(name)) // p is stale from here on
+	s, err := v.m.AllocString(v.text, name) // p is stale from here on
 	if err != nil {
 		return err
 	}
-	copy(s.Bytes(), name)
 	v.m.Store(pair.Get(), 0, s)
 	return nil
 }
@@ -107,4 +107,40 @@ func Example_embedding() {
 	// Output:
 	// true
 	// weft
+}
+
+// A Script is a VM with no Close method. Neither the vm nor its heap may refer to it.
+type Script struct{ vm *vm }
+
+func newScript(v *vm) *Script {
+	s := &Script{v}
+	runtime.AddCleanup(s, func(v *vm) {
+		v.m.Heap().Close()
+		v.m.Close()
+	}, v)
+	return s
+}
+
+func (s *Script) Cons(a, b int) error {
+	defer runtime.KeepAlive(s) // or the cleanup could run during the call
+	s.vm.stack = append(s.vm.stack, fixnum(a), fixnum(b))
+	return s.vm.cons()
+}
+
+func Example_noClose() {
+	heap, err := gccore.New(gccore.Options{})
+	if err != nil {
+		log.Panic(err)
+	}
+	v, err := newVM(heap)
+	if err != nil {
+		log.Panic(err)
+	}
+	fmt.Println(newScript(v).Cons(1, 2))
+	runtime.GC()
+	<-heap.Done()
+	fmt.Println("closed")
+	// Output:
+	// <nil>
+	// closed
 }
