@@ -84,7 +84,7 @@ func (p *program) model(fn *types.Func) *summary {
 		s.Pins = last
 	case "Mutator.Unpin":
 		s.Unpins = last
-	case "Mutator.Blocking", "Mutator.AllocBytes":
+	case "Mutator.Blocking":
 		s.Late = last
 	case "Mutator.Exclusive", "Mutator.Walk":
 		s.Late, s.Settles = last, true

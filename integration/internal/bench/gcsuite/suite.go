@@ -34,6 +34,10 @@ func Suite() bench.Suite {
 		unlimited(bigHeapCase("big-heap-200MiB", 200), weftBigHeap, nil),
 		unlimited(bigHeapCase("big-heap-2GiB", 2048), weftBigHeap, nil),
 		unlimited(fifoCase, weftFIFO, goFIFO),
+		unlimited(persistentCase, weftPersistent, goPersistent),
+		unlimited(ringCase, weftRing, goRing),
+		unlimited(buffersCase, weftRing, goRing),
+		unlimited(graphCase, weftWalk, goWalk),
 	}}
 }
 

@@ -158,8 +158,3 @@ func PointerToAWord(m M, a, b Ref) gccore.Word {
 	*p = 1   // want `p is used`
 	return w // want `w is used`
 }
-
-func CopiesAPayload(m M, l gccore.Local, outside []byte) {
-	m.AllocBytes(outside)
-	m.AllocBytes(l.Get().Bytes()) // want `AllocBytes`
-}

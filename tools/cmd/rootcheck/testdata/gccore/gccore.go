@@ -24,7 +24,6 @@ func (*Heap) AddRoots(Roots)           {}
 func (*Heap) Contains(Ref) bool        { return false }
 func (*Mutator) Alloc() Ref            { return 0 }
 func (*Mutator) AllocImmortal() Ref    { return 0 }
-func (*Mutator) AllocBytes([]byte) Ref { return 0 }
 func (*Mutator) TryAlloc() Ref         { return 0 }
 func (*Mutator) Collect() error        { return nil }
 func (*Mutator) Charge(int) error      { return nil }
