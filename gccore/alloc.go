@@ -2,6 +2,7 @@ package gccore
 
 import (
 	"fmt"
+	"slices"
 	"sync/atomic"
 	"unsafe"
 
@@ -45,36 +46,42 @@ func (m *Mutator) allocUsual(l *Layout) (Ref, error) { return m.AllocSized(l, l.
 // AllocSized is [Mutator.Alloc] with counts of slots and payload bytes in place
 // of the layout's. It may collect.
 func (m *Mutator) AllocSized(l *Layout, slots, bytes int) (Ref, error) {
-	if size := raw.ObjectSize(slots, bytes); l.plain && l.heap == m.heap && uint(slots|bytes|size) < raw.MaxSmall {
-		var o raw.Addr
-		text := l.isText(slots, bytes)
-		if !text {
-			o = m.buffers.Small.Try(size)
-		}
-		// Only that first buffer is emptied when the mutator may not allocate.
-		if o == 0 && m.usable() == nil {
-			o = m.buffers.Try(size, text)
-		}
-		if o != 0 {
-			o.SetHeader(l.header.Sized(slots, bytes))
-			return Ref(o), nil
-		}
+	if o := m.trySized(l, slots, bytes); o != Nil {
+		return o, nil
 	}
 	return m.allocSlow(request{layout: l, slots: slots, bytes: bytes})
 }
 
+func (m *Mutator) trySized(l *Layout, slots, bytes int) Ref {
+	size := raw.ObjectSize(slots, bytes)
+	if !l.plain || l.heap != m.heap || uint(slots|bytes|size) >= raw.MaxSmall {
+		return Nil
+	}
+	var o raw.Addr
+	text := l.isText(slots, bytes)
+	if !text {
+		o = m.buffers.Small.Try(size)
+	}
+	// Only that first buffer is emptied when the mutator may not allocate.
+	if o == 0 && m.usable() == nil {
+		o = m.buffers.Try(size, text)
+	}
+	if o != 0 {
+		o.SetHeader(l.header.Sized(slots, bytes))
+	}
+	return Ref(o)
+}
+
 // AllocBytes returns a new object whose payload is a copy of b, and whose slots are as
-// many as the layout's. It saves zeroing a long payload first. It may collect before it
-// reads b, so b must not be the payload of an object that can move or die.
+// many as the layout's. It saves zeroing a long payload first. It may collect, and
+// copies the right bytes even if b is in the payload of a reachable object.
 func (m *Mutator) AllocBytes(l *Layout, b []byte) (Ref, error) {
-	if l.slots*raw.WordSize+len(b) >= raw.MaxSmall {
+	o := m.trySized(l, l.slots, len(b))
+	if o == Nil {
 		return m.allocSlow(request{layout: l, slots: l.slots, bytes: len(b), payload: b})
 	}
-	o, err := m.AllocSized(l, l.slots, len(b))
-	if err == nil {
-		copy(raw.Slice[byte](raw.Addr(o).Slot(l.slots), len(b)), b)
-	}
-	return o, err
+	copy(raw.Slice[byte](raw.Addr(o).Slot(l.slots), len(b)), b)
+	return o, nil
 }
 
 // AllocString is [Mutator.AllocBytes] for a string. It may collect.
@@ -93,7 +100,7 @@ type request struct {
 	layout       *Layout
 	slots, bytes int
 	immortal     bool
-	payload      []byte // if not nil, the object is wide and starts out with these
+	payload      []byte // if not empty, what the object starts out with
 }
 
 func (r request) wide() bool { return raw.ObjectSize(r.slots, r.bytes) > raw.MaxSmall }
@@ -115,15 +122,25 @@ func (m *Mutator) allocSlow(r request) (Ref, error) {
 	case r.slots > maxCount || r.bytes > maxCount:
 		return Nil, fmt.Errorf("%w: no heap holds %d slots and %d bytes", ErrOutOfMemory, r.slots, r.bytes)
 	}
-	if h.options.Debug.Every > 0 {
-		m.stress()
-	}
-
 	var o Ref
-	news, err := m.obtain(r.extent(), func() bool {
+	try := func() bool {
 		o = m.place(r)
 		return o != Nil
-	})
+	}
+	// A collection could move the source. One that is too large to move is too large to clone.
+	stressed := h.options.Debug.Every > 0
+	if n := len(r.payload); n > 0 && n <= h.pool.MaxCompacted() && h.pool.Contains(raw.AddrOf(&r.payload[0])) {
+		if !stressed && !h.stopping.Load() && m.usable() == nil && try() {
+			h.enrol(o, r)
+			return o, nil
+		}
+		r.payload = slices.Clone(r.payload)
+		h.goGarbage.Add(int64(n))
+	}
+	if stressed {
+		m.stress()
+	}
+	news, err := m.obtain(r.extent(), try)
 	if o != Nil {
 		h.enrol(o, r)
 	}
@@ -150,8 +167,10 @@ func (m *Mutator) place(r request) Ref {
 		return Nil
 	}
 	var payload raw.Addr
-	if r.payload != nil {
-		payload = (memory.Start + raw.WidePrefix).Slot(r.slots)
+	if len(r.payload) > 0 {
+		if payload = memory.Start.Slot(r.slots); r.wide() {
+			payload += raw.WidePrefix
+		}
 		copy(raw.Slice[byte](payload, r.bytes), r.payload)
 	}
 	switch {

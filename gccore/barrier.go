@@ -134,12 +134,8 @@ func (m *Mutator) list(wide raw.Addr) {
 	}
 }
 
-const (
-	// A mutator takes the set's lock once for this many objects.
-	rememberedBatch = 128
-	// With this many in the set, a collection is due, to keep its pause short.
-	maxRemembered = 32 << 10
-)
+// A mutator takes the set's lock once for this many objects.
+const rememberedBatch = 128
 
 func (m *Mutator) remember(o raw.Addr) {
 	if m.remembered = append(m.remembered, o); len(m.remembered) == rememberedBatch {
@@ -150,7 +146,7 @@ func (m *Mutator) remember(o raw.Addr) {
 func (m *Mutator) flushRemembered() {
 	h := m.heap
 	h.remembered.Put(m.remembered)
-	if m.remembered = m.remembered[:0]; h.remembered.Len() > maxRemembered {
+	if m.remembered = m.remembered[:0]; h.remembered.Len() > h.pace.Remembered() {
 		h.pool.Hasten()
 	}
 }

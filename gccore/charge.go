@@ -43,7 +43,7 @@ func (h *Heap) Uncharge(bytes int) { h.uncharge(max(bytes, 0)) }
 // admit charges for a handle, in a call that cannot collect.
 func (h *Heap) admit(what string, bytes int) error {
 	if !h.pool.Admit(bytes) {
-		return fmt.Errorf("%w: no room for another %s under the limit of %d bytes", ErrOutOfMemory, what, h.options.Limit)
+		return fmt.Errorf("%w: no room for another %s under the limit of %d bytes; a collection may make some", ErrOutOfMemory, what, h.options.Limit)
 	}
 	return nil
 }

@@ -46,10 +46,12 @@ func (p *pause) collect(order pacer.Order) {
 	}
 	allocated, spent := h.allocated(), h.pool.Usage().Spent
 	order.Tenure = h.birth != 0 && order.Depth == pacer.Nursery
+	order.Excess += max(0, allocated-h.pace.Allowance)
 	order.Age = order.Age && !order.Tenure
 	h.retireMutators(order.Depth != pacer.Nursery)
 
 	out := h.plan.Collect(p, order)
+	p.raiseFaults() // of a slice of marking
 	h.marking = h.marker != nil && h.marker.Active()
 	if h.verifier != nil {
 		h.verifySweep()
@@ -83,7 +85,7 @@ func (p *pause) collect(order pacer.Order) {
 		stats.Kind, stats.Concurrent = Full, true
 	}
 	p.record(stats)
-	h.goGarbage.bytes.Add(int64(2 * cap(found.Tallies) * int(unsafe.Sizeof(trace.Tally{}))))
+	h.goGarbage.Add(int64(2 * cap(found.Tallies) * int(unsafe.Sizeof(trace.Tally{}))))
 	if out.Ripe {
 		p.collect(pacer.Order{Depth: pacer.Finish, Hurry: order.Hurry})
 	}
@@ -164,18 +166,22 @@ func (p *pause) processHook(t *tracer.Tracer) {
 // every object that other mutators can reach stays readable.
 func (p *pause) audit(c trace.Collection) {
 	h := p.heap
-	faults := &h.faults
-	if failure := faults.Panic.Load(); failure != nil {
-		panic(failure)
-	}
-	if faults.Foreign.Load() != 0 {
-		p.foreign = foreignError(faults.Foreign.Swap(0))
-	}
+	p.raiseFaults()
 	if h.verifier != nil {
 		h.verifyAfter(c.Locate)
 	}
 	if h.observer != nil {
 		h.observer.Traced(h.stats.Collections+1, c)
+	}
+}
+
+func (p *pause) raiseFaults() {
+	faults := &p.heap.faults
+	if failure := faults.Panic.Load(); failure != nil {
+		panic(failure)
+	}
+	if faults.Foreign.Load() != 0 {
+		p.foreign = foreignError(faults.Foreign.Swap(0))
 	}
 }
 
@@ -196,6 +202,7 @@ func (p *pause) Compact(s *space.Immix) {
 		p.audit(r)
 		r.Finish()
 	})
+	h.goGarbage.Add(int64(unsafe.Sizeof(*r) + unsafe.Sizeof(*r.Compaction)))
 }
 
 // StartMarking implements [plan.World].

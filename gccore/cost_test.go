@@ -18,10 +18,14 @@ func TestWorkOnRootsAndCallbacksGrowsWithTheJob(t *testing.T) {
 			var stack []gccore.Word
 			must(f.heap.AddRoots(gccore.Roots{Stack: func() []gccore.Word { work += len(stack); return stack }}))
 			for range n {
-				stack = append(stack, 0)
-				f.newNode(0)
+				o := f.newNode(0)
+				stack = append(stack, gccore.Word(o))
 			}
-			return work
+			for ; len(stack) > 0; stack = stack[:len(stack)-1] {
+				o := f.newNode(0)
+				f.Store(stack[len(stack)-1].Ref(), 0, o)
+			}
+			return work / 3
 		},
 		"many stacks": func(f *fixture, n int) (work int) {
 			for range n / 10 {
@@ -177,4 +181,21 @@ func TestAQueueIsNotCopiedWhole(t *testing.T) {
 		}
 	}
 	assert.Less(t, traced, 32*nodes/3)
+}
+
+func TestMarkingKeepsUpWithLargeAllocations(t *testing.T) {
+	if testing.Short() {
+		t.Skip("needs a large heap")
+	}
+	const list = 32 << 20
+	for _, c := range []struct{ slots, bytes int }{{1 << 13, 0}, {1 << 20, 0}, {0, 24 << 20}} {
+		f := newFixture(t, gccore.Options{Tasks: taskapi.Serial{}})
+		f.newList(list / 32)
+		ring, size := f.Root(must(f.AllocSized(f.node, 2, 0))), 8*c.slots+c.bytes
+		for i := range 2 << 30 / size {
+			o := must(f.AllocSized(f.node, c.slots, c.bytes))
+			f.Store(ring.Get(), i%2, o)
+			require.Less(t, f.heap.Stats().Committed, 6*(list+2*size), c)
+		}
+	}
 }

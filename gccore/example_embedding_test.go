@@ -70,7 +70,7 @@ func (v *vm) rename(p gccore.Ref, name string) error {
 // capture replaces the object on top of the stack with a closure over it.
 func (v *vm) capture() error {
 	top := &v.stack[len(v.stack)-1]
-	c, err := v.closures.Wrap(v.m, &closure{env: top.Ref()}, 0)
+	c, err := v.closures.Wrap(v.m, &closure{env: top.Ref()}, 8)
 	if err == nil {
 		*top = values.Box(c)
 	}

@@ -137,7 +137,7 @@ func TestANearlyFullHeapMakesProgressOrFails(t *testing.T) {
 
 func TestAHandlerThatFreesItsReserveCanRun(t *testing.T) {
 	const reserve = 128 << 10
-	eachPlan(t, gccore.Options{Limit: 8 << 20}, func(t *testing.T, f *fixture) {
+	eachPlan(t, gccore.Options{Limit: 8 << 20}, func(_ *testing.T, f *fixture) {
 		check(f.Charge(3 * reserve))
 		list := f.Root(gccore.Nil)
 		for range 3 {
@@ -149,4 +149,19 @@ func TestAHandlerThatFreesItsReserveCanRun(t *testing.T) {
 			scope.Close()
 		}
 	})
+}
+
+func TestCollectionsThatWereAskedForDoNotCountAsThrashing(t *testing.T) {
+	const limit, lasts = 4 << 20, 1000
+	f := newFixture(t, gccore.Options{Limit: limit})
+	f.newList(limit * 88 / 100 / 32)
+	ring := f.Root(must(f.AllocSized(f.node, lasts, 0)))
+	for range size(200, 60) {
+		check(f.Collect())
+	}
+	for i := range limit / 32 {
+		o, err := f.Alloc(f.node)
+		require.NoError(t, err)
+		f.Store(ring.Get(), i%lasts, o)
+	}
 }

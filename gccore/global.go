@@ -26,7 +26,8 @@ func placeGlobal(g **Global, index int, young bool) {
 	}
 }
 
-// NewGlobal makes a root that holds r, which may be Nil.
+// NewGlobal makes a root that holds r, which may be Nil. It cannot collect, so an
+// [ErrOutOfMemory] may go away after [Mutator.Collect].
 func (m *Mutator) NewGlobal(r Ref) (g *Global, err error) {
 	h := m.heap
 	err = m.addHandle(r, func() error {

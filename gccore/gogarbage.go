@@ -3,46 +3,49 @@ package gccore
 import (
 	"runtime/debug"
 	"runtime/metrics"
-	"sync/atomic"
 )
 
-// goGarbage counts the Go memory that a heap has stopped charging for, such as dead host
-// values. That memory stays in the process until Go collects it, and Go, which knows
-// nothing of the limit, waits until its own heap has doubled.
-type goGarbage struct {
-	bytes atomic.Int64
-	// The next look comes at this many. It is put off while looks are in vain: where charges
-	// stand for nothing, or Go's heap is too large to collect for their sake.
-	nextLook atomic.Int64
-}
+// A heap counts the Go memory that it has stopped charging for, such as dead host values.
+// That memory stays in the process until Go collects it, and Go, which knows nothing of
+// the limit, waits until its own heap has doubled. So the heap looks at Go's when the count
+// reaches nextLook, which is put off while looks are in vain: where charges stand for
+// nothing, or Go's heap is too large to collect for their sake.
 
 // uncharge takes back a charge for Go memory.
 func (h *Heap) uncharge(bytes int) {
 	h.pool.Reserve(-bytes)
-	h.goGarbage.bytes.Add(int64(bytes))
+	h.goGarbage.Add(int64(bytes))
 }
 
 // shedGoGarbage has Go collect, if the heap and its garbage together are over the limit.
 func (h *Heap) shedGoGarbage() {
-	g, limit := &h.goGarbage, h.options.Limit
-	garbage, slack := int(g.bytes.Load()), 256<<10+limit/64
-	if limit == 0 || garbage < max(slack, int(g.nextLook.Load())) {
+	limit := h.options.Limit
+	garbage, slack := int(h.goGarbage.Load()), h.garbageSlack()
+	if limit == 0 || garbage < max(slack, int(h.nextLook.Load())) {
 		return
 	}
 	usage := h.pool.Usage()
-	if usage.Committed+usage.Charged+garbage-slack <= limit {
+	if usage.Committed+usage.Charged+garbage-slack > limit {
+		h.collectGoGarbage()
+	}
+}
+
+// garbageSlack returns the garbage that is never worth a collection of Go's.
+func (h *Heap) garbageSlack() int { return 256<<10 + h.options.Limit/64 }
+
+// collectGoGarbage has Go collect and give its memory back, if that is worth the work.
+func (h *Heap) collectGoGarbage() {
+	slack := h.garbageSlack()
+	garbage, before := int(h.goGarbage.Load()), readGoHeap()
+	if garbage < slack || !before.worthCollecting(garbage, h.pool.Usage().Charged) {
+		h.nextLook.Store(int64(2 * garbage))
 		return
 	}
-	before := readGoHeap()
-	if !before.worthCollecting(garbage) {
-		g.nextLook.Store(int64(2 * garbage))
-		return
-	}
-	g.bytes.Store(0)
-	g.nextLook.Store(0)
+	h.goGarbage.Store(0)
+	h.nextLook.Store(0)
 	debug.FreeOSMemory()
 	if before.resident-readGoHeap().resident < garbage/8 {
-		g.nextLook.Store(int64(min(2*garbage, 64*slack)))
+		h.nextLook.Store(int64(min(2*garbage, 64*slack)))
 	}
 }
 
@@ -59,4 +62,5 @@ func readGoHeap() goHeap {
 
 // worthCollecting keeps the work that Weft asks of Go in proportion to what it frees.
 // A small VM in a large server must not have the whole server traced again and again.
-func (g goHeap) worthCollecting(garbage int) bool { return g.scannable <= 32*garbage }
+// What the heap itself is charged for does not count, or its limit could not hold.
+func (g goHeap) worthCollecting(garbage, own int) bool { return g.scannable-own <= 4*garbage }

@@ -50,8 +50,7 @@ type Heap struct {
 	stopping atomic.Bool // a mutator is stopping the world, or has stopped it
 	closed   atomic.Bool
 
-	goGarbage goGarbage
-	faults    tracer.Faults
+	goGarbage, nextLook atomic.Int64 // see gogarbage.go
 
 	// A collection holds mu from start to end.
 	mu       sync.Mutex
@@ -70,7 +69,7 @@ type Heap struct {
 
 // state is the part of a heap that Reset drops.
 type state struct {
-	// Running mutators use these. Only a pause changes marking.
+	// Running mutators use these. Only a pause changes marking and pace.
 	plan       plan.Plan
 	verifier   *verify.Verifier // nil unless Debug.Verify
 	remembered worklist.List    // old objects that have been written to
@@ -79,6 +78,7 @@ type state struct {
 
 	spaces []space.Space
 	spare  []space.Buffers // left by closed mutators, until the next collection
+	faults tracer.Faults
 	tracer *tracer.Tracer
 	marker *tracer.Marker // nil until first needed
 
@@ -115,10 +115,8 @@ func New(o Options) (*Heap, error) {
 
 // start gives the heap the state of an empty one.
 func (h *Heap) start() {
-	h.state = &state{
-		plan:   h.makePlan(plan.Config{Pool: h.pool, MoveAll: h.options.Debug.Move}),
-		tracer: h.newTracer(),
-	}
+	h.state = &state{plan: h.makePlan(plan.Config{Pool: h.pool, MoveAll: h.options.Debug.Move})}
+	h.tracer = h.newTracer()
 	h.spaces, h.remembered.Pool, h.pinners.heap = h.plan.Spaces(), h.pool, h
 	h.globals.Placed, h.pins.list.Placed = placeGlobal, h.pins.place
 	if h.options.Debug.Verify && h.traits().Collects {

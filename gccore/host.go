@@ -33,6 +33,13 @@ type Host[T any] struct {
 	// An entry changes only while the world is stopped, so Value needs no lock.
 	adding  sync.Mutex
 	entries agelist.List[hostEntry[T]]
+	idle    []*unwrapped[T] // reused, as Go's garbage would count against no limit
+}
+
+// unwrapped is the root for a value that has no object yet.
+type unwrapped[T any] struct {
+	value T
+	Roots
 }
 
 type hostEntry[T any] struct {
@@ -76,9 +83,7 @@ func (t *Host[T]) Wrap(m *Mutator, v T, bytes int) (Ref, error) {
 		return Nil, fmt.Errorf("gccore: a value of %q cannot take %d bytes", t.spec.Name, bytes)
 	}
 	if t.spec.Scan != nil {
-		scan := func(visit func(Ref) Ref) { t.spec.Scan(v, visit) }
-		m.wrapping = append(m.wrapping, &Roots{Name: t.spec.Name, Scan: scan, Pinning: t.spec.Pinning})
-		defer func() { m.wrapping = slices.Delete(m.wrapping, len(m.wrapping)-1, len(m.wrapping)) }()
+		defer t.release(m, t.hold(m, v))
 	}
 	bytes += agelist.EntrySize[hostEntry[T]]()
 	if err := m.Charge(bytes); err != nil {
@@ -95,6 +100,32 @@ func (t *Host[T]) Wrap(m *Mutator, v T, bytes int) (Ref, error) {
 	defer t.adding.Unlock()
 	t.entries.Add(hostEntry[T]{v, o, bytes})
 	return o, nil
+}
+
+func (t *Host[T]) hold(m *Mutator, v T) (u *unwrapped[T]) {
+	t.adding.Lock()
+	defer t.adding.Unlock()
+	if n := len(t.idle); n > 0 {
+		u, t.idle = t.idle[n-1], t.idle[:n-1]
+	} else {
+		u = t.newUnwrapped()
+	}
+	u.value, m.wrapping = v, append(m.wrapping, &u.Roots)
+	return u
+}
+
+func (t *Host[T]) newUnwrapped() *unwrapped[T] {
+	u := &unwrapped[T]{Roots: Roots{Name: t.spec.Name, Pinning: t.spec.Pinning}}
+	u.Scan = func(visit func(Ref) Ref) { t.spec.Scan(u.value, visit) }
+	return u
+}
+
+func (t *Host[T]) release(m *Mutator, u *unwrapped[T]) {
+	var none T
+	u.value, m.wrapping = none, slices.Delete(m.wrapping, len(m.wrapping)-1, len(m.wrapping))
+	t.adding.Lock()
+	defer t.adding.Unlock()
+	t.idle = append(t.idle, u)
 }
 
 // Value returns the Go value that o stands for. It panics if o is not one of

@@ -11,6 +11,7 @@ import (
 
 	"example.com/weft.git/gccore"
 	"example.com/weft.git/gccore/internal/block"
+	"example.com/weft.git/taskapi"
 )
 
 func TestAnotherHeapsRefPanicsAndDamagesNeither(t *testing.T) {
@@ -177,4 +178,69 @@ func TestAnObjectMadeFromBytesIsOtherwiseZero(t *testing.T) {
 			}
 		}
 	})
+}
+
+func TestBytesCanBeCopiedFromAnObjectThatMoves(t *testing.T) {
+	for _, every := range []int{0, 1} {
+		eachPlan(t, gccore.Options{Limit: 8 << 20, Debug: gccore.Debug{Every: every, Move: true, Poison: true}}, func(t *testing.T, f *fixture) {
+			text := f.define(gccore.LayoutSpec{})
+			for _, n := range []int{2, 100, 5000, 200_000, 300_000} {
+				want := bytes.Repeat([]byte("weft"), n)[:n]
+				s := f.Root(must(f.AllocBytes(text, want)))
+				for range 40 {
+					s.Set(must(f.AllocBytes(text, s.Get().Bytes())))
+				}
+				assert.True(t, bytes.Equal(want, s.Get().Bytes()), n)
+			}
+		})
+	}
+}
+
+func TestLayoutsCanBeDefinedBesideTheMarker(t *testing.T) {
+	const n = 1 << 20
+	f := newFixture(t, gccore.Options{})
+	table, l := f.Root(must(f.AllocSized(f.node, n, 0))), f.node
+	for i := range size(8*n, n) {
+		if i%1000 == 0 {
+			l = f.define(gccore.LayoutSpec{Slots: 2, Bytes: 8})
+		}
+		o := must(f.Alloc(l))
+		*number(o) = i
+		if old := table.Get().Get(i * 7919 % n); old != gccore.Nil && *number(old) != i-n {
+			t.Fatal("lost object", i-n)
+		}
+		f.Store(table.Get(), i*7919%n, o)
+	}
+}
+
+func TestAPanicInASliceOfMarkingEndsThatCall(t *testing.T) {
+	f := newFixture(t, gccore.Options{Tasks: taskapi.Serial{}})
+	armed, fired := false, false
+	holder := f.Root(must(f.Alloc(f.define(gccore.LayoutSpec{Scan: func(gccore.Ref, func(gccore.Ref) gccore.Ref) {
+		if fired = armed; fired {
+			panic("planted")
+		}
+	}}))))
+	list := f.Root(f.newNode(0))
+	f.Store(list.Get(), 0, holder.Get())
+	holder.Set(gccore.Nil)
+	for range 16 << 20 / 32 {
+		check(f.push(list, 0))
+	}
+	check(f.Collect())
+	armed = true
+	assert.ErrorContains(t, panicOf(func() {
+		for !fired {
+			check(f.push(list, 0))
+		}
+	}), "planted")
+}
+
+func TestARootMayHaveAnyTags(t *testing.T) {
+	f := newFixture(t, gccore.Options{Debug: gccore.Debug{Move: true, Poison: true}})
+	for _, tags := range []gccore.Ref{1, 7, 0xffff<<48 | 7} {
+		tagged, next := f.Root(f.newNode(1)|tags), f.Root(f.newNode(2))
+		check(f.Collect())
+		assert.Equal(t, [2]int{1, 2}, [2]int{*number(tagged.Get() ^ tags), *number(next.Get())})
+	}
 }

@@ -27,7 +27,8 @@ var pinSize = agelist.EntrySize[pin]() + 2*40
 func (s *pins) place(p *pin, index int, _ bool) { s.index[p.object] = index }
 
 // Pin keeps o alive and in place until the matching [Mutator.Unpin], so that its
-// Ref and its payload slice stay valid. Pins nest.
+// Ref and its payload slice stay valid. Pins nest. It cannot collect, so an
+// [ErrOutOfMemory] may go away after [Mutator.Collect].
 func (m *Mutator) Pin(o Ref) error {
 	if o == Nil {
 		return errors.New("gccore: cannot pin Nil")
@@ -69,7 +70,7 @@ func (m *Mutator) Unpin(o Ref) {
 		delete(s.index, o)
 		h.pool.Reserve(-pinSize)
 		if s.most > 256 && s.most > 4*len(s.index) { // Go never shrinks a map
-			h.goGarbage.bytes.Add(int64(s.most * pinSize))
+			h.goGarbage.Add(int64(s.most * pinSize))
 			s.index, s.most = maps.Collect(maps.All(s.index)), len(s.index)
 		}
 		h.settle()

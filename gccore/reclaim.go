@@ -12,8 +12,9 @@ func (m *Mutator) Collect() error {
 }
 
 // Shrink is [Mutator.Collect], and also gives spare memory back to the system at
-// once, which otherwise takes several collections. It suits a heap that goes idle.
+// once, which otherwise takes much more allocation. It suits a heap that goes idle.
 func (m *Mutator) Shrink() error {
+	defer m.heap.collectGoGarbage()
 	return m.request(func(p *pause) {
 		if p.collectAsked(pacer.Order{Depth: pacer.Full, Shrink: true}); p.heap.pace.Wasteful() {
 			p.collectAsked(pacer.Order{Depth: pacer.Compact, Shrink: true})

@@ -3,6 +3,7 @@ package gccore
 import (
 	"math/bits"
 
+	"example.com/weft.git/gccore/internal/block"
 	"example.com/weft.git/gccore/trace"
 )
 
@@ -87,21 +88,28 @@ func (l WordLocal) Get() Word { return l.m.locals[l.index] }
 func (l WordLocal) Set(w Word) { l.m.locals[l.index] = w }
 
 // Among a mutator's locals, a word follows its encoding. An encoding has only the 19
-// tag bits in each half, which are rotated apart into one word. That word is odd, as no
-// Ref is.
+// tag bits in each half, which are rotated apart into one word. Whatever tags a Ref has, it
+// is no such word: that would be an address in a chunk's first block, which has no objects.
+const (
+	tagBits      = 0xffff<<48 | 7
+	tagRotation  = 37
+	encodingMark = block.Size / 2
+)
+
 func packEncoding(e Encoding) Word {
-	return Word(bits.RotateLeft64(uint64(e.Mask), 20) | bits.RotateLeft64(uint64(e.Tag), 40) | 1)
+	return e.Mask | Word(bits.RotateLeft64(uint64(e.Tag), tagRotation)) | encodingMark
 }
 
+func isEncoding(w Word) bool { return w%block.ChunkSize&^(encodingMark-1) == encodingMark }
+
 func unpackEncoding(w Word) Encoding {
-	const tagBits = 0xffff<<48 | 7
-	return Encoding{Mask: Word(bits.RotateLeft64(uint64(w), -20) & tagBits), Tag: Word(bits.RotateLeft64(uint64(w), -40) & tagBits)}
+	return Encoding{Mask: w & tagBits, Tag: Word(bits.RotateLeft64(uint64(w), -tagRotation)) & tagBits}
 }
 
 func (m *Mutator) visitLocals(v rootVisitor) {
 	plain := 0
 	for i := 0; i < len(m.locals); i++ {
-		if m.locals[i]&1 != 0 {
+		if isEncoding(m.locals[i]) {
 			v.RootSlots(m.locals[plain:i], Encoding{})
 			v.RootSlots(m.locals[i+1:i+2], unpackEncoding(m.locals[i]))
 			i++

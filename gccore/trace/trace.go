@@ -148,8 +148,8 @@ type Collection interface {
 	// Reached returns the bytes of the objects that have been reached so far.
 	Reached() int
 
-	// Discount says that so many of those bytes are kept only for now, as softly
-	// held and revived objects are. The heap does not grow on their account.
+	// Discount says that so many bytes, of objects or charges, are kept only for now,
+	// as softly held and revived objects are. The heap does not grow on their account.
 	Discount(bytes int)
 
 	// Record adds to the collection's statistics and log event.

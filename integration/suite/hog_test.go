@@ -201,6 +201,13 @@ var hogs = map[string]func(*hog){
 		g.exhaust(func() { g.keep(must(host.Wrap(g.Mutator, 1, 0))) })
 		g.dropAndRefill()
 	},
+	"host-chain": func(g *hog) {
+		host := must(gccore.DefineHost(g.heap, gccore.HostSpec[*gccore.Ref]{
+			Scan: func(next *gccore.Ref, visit func(gccore.Ref) gccore.Ref) { *next = visit(*next) },
+		}))
+		g.exhaust(func() { g.list.Set(must(host.Wrap(g.Mutator, new(g.list.Get()), 8))) })
+		g.dropAndRefill()
+	},
 	"host-values": func(g *hog) {
 		const size = 16 << 10
 		host := must(gccore.DefineHost(g.heap, gccore.HostSpec[[]byte]{}))
@@ -214,6 +221,15 @@ var hogs = map[string]func(*hog){
 	"weak": func(g *hog) {
 		g.exhaust(func() { g.keep(must(g.NewReference(g.Mutator, refproc.Weak, gccore.Word(g.list.Get())))) })
 		g.dropAndRefill()
+	},
+	"soft-cache": func(g *hog) {
+		const entries = 5000
+		cache := g.Root(must(g.AllocSized(g.atom, entries, 0)))
+		for range 20_000 {
+			value := g.buffer(2<<10 + g.random.IntN(50<<10))
+			soft := must(g.NewReference(g.Mutator, refproc.Soft, gccore.Word(value)))
+			g.Store(cache.Get(), g.random.IntN(entries), soft)
+		}
 	},
 	"soft-chain": func(g *hog) {
 		for range g.limit / 16 {

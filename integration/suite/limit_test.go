@@ -57,7 +57,8 @@ func growth(name string, limit int) (int, error) {
 
 func withinLimit(name string, limit int) error {
 	grown, err := growth(name, limit)
-	if err == nil && grown > limit+limit/10+2<<20 {
+	// A hog that was refused early, or a measure that saw nothing, would prove nothing.
+	if err == nil && (grown > limit+limit/10+2<<20 || grown < limit/3) {
 		err = fmt.Errorf("hog %s grew by %.1f MiB under a limit of %.1f", name, float64(grown)/(1<<20), float64(limit)/(1<<20))
 	}
 	return err
@@ -72,9 +73,6 @@ func TestNoGuestTakesTheProcessPastTheLimit(t *testing.T) {
 			t.Run(fmt.Sprint(name, "/", limit>>20), func(t *testing.T) { assert.NoError(t, withinLimit(name, limit)) })
 		}
 	}
-	grown, err := growth("list", 32<<20)
-	assert.NoError(t, err)
-	assert.Greater(t, grown, 30<<20, "the measure has to see a full heap")
 }
 
 // someHog is the trial in which the seed picks a hog and a limit.

@@ -67,7 +67,7 @@ type Run struct {
 
 // MaxCompacted returns the size of the largest object that a compaction may move.
 // It exists twice for a moment, so it has to be a small part of the limit.
-func (p *Pool) MaxCompacted() int { return max(p.limit/32, 2*Size) }
+func (p *Pool) MaxCompacted() int { return min(max(p.limit/32, 2*Size), MaxRun-2*MarkSpan) }
 
 // Take lends blocks, if the bounds and the system allow.
 func (a *Account) Take(l Loan) (Run, bool) {

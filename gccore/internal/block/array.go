@@ -2,6 +2,9 @@ package block
 
 import (
 	"fmt"
+	"math/bits"
+	"sync"
+	"unsafe"
 
 	"example.com/weft.git/gccore/internal/raw"
 	"example.com/weft.git/gccore/internal/vmem"
@@ -50,11 +53,11 @@ func (p *Pool) Resize(old []byte, size int) []byte {
 	if size > maxGoArray {
 		now = p.mapArray(size)
 	} else {
-		now = make([]byte, size)
+		now = m.takeShort(size)
 	}
-	if a == nil {
-		p.charge(max(size-len(old), -p.charged))
+	if size = len(now); a == nil {
 		copy(now, old)
+		p.charge(max(size-m.recycleShort(old), -p.charged))
 		return now
 	}
 	delete(m.arrays, a.region.Base)
@@ -62,6 +65,38 @@ func (p *Pool) Resize(old []byte, size int) []byte {
 	p.charge(max(size-a.size, -p.charged))
 	a.move(now, old)
 	return now
+}
+
+// Short arrays are Go memory in powers of two, and are recycled: every collection resizes
+// some, and Go's garbage would count against no limit.
+var spareShort [16]sync.Pool // of *byte, by the logarithm of the size
+
+func (m *memory) takeShort(size int) []byte {
+	if size == 0 {
+		return nil
+	}
+	class := bits.Len(uint(size - 1))
+	first, ok := spareShort[class].Get().(*byte)
+	if !ok {
+		first = &make([]byte, 1<<class)[0]
+	}
+	if m.short == nil {
+		m.short = map[*byte]uint8{}
+	}
+	m.short[first] = uint8(class)
+	return unsafe.Slice(first, 1<<class)
+}
+
+// recycleShort returns the array's size, or zero if it is none of this pool's.
+func (m *memory) recycleShort(old []byte) int {
+	first := unsafe.SliceData(old)
+	class, ok := m.short[first]
+	if !ok {
+		return 0
+	}
+	delete(m.short, first)
+	spareShort[class].Put(first)
+	return 1 << class
 }
 
 // mapArray leaves room for the array to grow in place.

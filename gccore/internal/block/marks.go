@@ -2,6 +2,7 @@ package block
 
 import (
 	"math/bits"
+	"slices"
 	"sync/atomic"
 
 	"example.com/weft.git/gccore/internal/raw"
@@ -36,19 +37,26 @@ func Marked(a raw.Addr) bool {
 
 // Mark marks size bytes from a on, beside other threads that do the same.
 func Mark(a raw.Addr, size int) {
-	eachMarkWord(a, size, func(word *uint64, mask uint64) {
-		if mask == ^uint64(0) {
-			setAll(word)
-		} else {
-			atomic.OrUint64(word, mask)
-		}
-	})
+	or := func(word *uint64, mask uint64) { atomic.OrUint64(word, mask) }
+	head := min(size, int(-a%MarkSpan))
+	whole := (size - head) / MarkSpan
+	eachMarkWord(a, head, or)
+	a += raw.Addr(head)
+	setAll(a, whole)
+	eachMarkWord(a+raw.Addr(whole*MarkSpan), (size-head)%MarkSpan, or)
 }
 
-// setAll needs no atomic operation, since the word covers no other object.
+// setAll needs no atomic operation, since its words cover no other object.
 //
 //go:norace
-func setAll(word *uint64) { *word = ^uint64(0) }
+func setAll(a raw.Addr, words int) {
+	first, _ := MarkWord(a)
+	for all := raw.Slice[uint64](raw.AddrOf(first), words); len(all) > 0; {
+		all = all[copy(all, allMarked[:]):]
+	}
+}
+
+var allMarked = Marks(slices.Repeat([]uint64{^uint64(0)}, len(Marks{})))
 
 // Unmark clears the marks of size bytes from a on.
 func Unmark(a raw.Addr, size int) {
@@ -93,6 +101,12 @@ func (m *Marks) Bytes() (n int) {
 
 // FreeLines returns the lines that have no mark.
 func (m *Marks) FreeLines() LineSet {
+	switch {
+	case m.Empty():
+		return AllLines()
+	case *m == allMarked:
+		return LineSet{}
+	}
 	half := func(words []uint64) (used uint64) {
 		for i, word := range words {
 			// Adding all ones carries into bit 32 unless the line's 32 marks are zero.

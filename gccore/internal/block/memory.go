@@ -46,6 +46,7 @@ type memory struct {
 	chunks     []chunk
 	idle       []Run // regions of large objects that have died, oldest first
 	arrays     map[raw.Addr]*array
+	short      map[*byte]uint8 // the size class of each short array
 
 	// No chunk before firstFit[n] has n free blocks in a row, unless it is at or
 	// after the lowest that has had a release since.
@@ -91,12 +92,12 @@ func (m *memory) take(c *chunk, first, n int, most bounds) (Run, error) {
 	if m.used+cost > most.used {
 		return Run{}, errLimit
 	}
-	m.used += cost
 	c.free &^= mask
 	if err := m.commit(c, m.pages(mask|metadataBlock), most.committed); err != nil {
-		m.free(c, mask)
+		c.free |= mask
 		return Run{}, err
 	}
+	m.used += cost // not before: trim takes all that is used to be committed
 	run := Run{Block(c.base + raw.Addr(first*Size)), n, c.dirty&mask != 0}
 	c.dirty |= mask
 	return run, nil
@@ -276,7 +277,7 @@ func (m *memory) reset() {
 	for _, a := range m.arrays {
 		a.region.Release()
 	}
-	m.chunks, m.idle, m.arrays, m.firstFit = nil, nil, nil, [PerChunk]int32{}
+	m.chunks, m.idle, m.arrays, m.short, m.firstFit = nil, nil, nil, nil, [PerChunk]int32{}
 	m.used = 0
 	m.count(-m.committed)
 }

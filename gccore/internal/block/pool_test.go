@@ -49,6 +49,27 @@ func TestLoansAreZeroOrDirtyAndWithinTheLimitWithPagesOfAnySize(t *testing.T) {
 	}
 }
 
+func TestALoanIsRefusedOnlyIfItsBlocksDoNotFit(t *testing.T) {
+	const limit = 16 << 20
+	pool, r := NewPool(limit, false), rand.New(rand.NewPCG(1, 1))
+	defer pool.Reset()
+	account := pool.Open(false)
+	var lent []Block
+	for range 3000 {
+		n := 1 + r.IntN(PerChunk-1)
+		run, ok := account.Take(Loan{Borrower: Collector, Blocks: n})
+		require.True(t, ok || pool.Usage().Used+(n+1)*Size > limit)
+		for i := range run.Blocks {
+			lent = append(lent, run.Block+Block(i*Size))
+		}
+		for n := r.IntN(PerChunk); !ok && n > 0; n-- {
+			i := r.IntN(len(lent))
+			account.Release(lent[i])
+			lent = slices.Delete(lent, i, i+1)
+		}
+	}
+}
+
 func TestAddressSpaceFollowsTheLimit(t *testing.T) {
 	for _, limit := range []int{256 << 10, 700 << 10, 3 << 20, 40 << 20} {
 		pool := NewPool(limit, false)

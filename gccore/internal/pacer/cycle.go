@@ -15,7 +15,7 @@ type cycle struct {
 
 func (c cycle) after(o Outcome) cycle {
 	c.allocated += o.Allocated
-	c.floating += o.Survived
+	c.floating = max(c.floating+o.Survived, o.Used-c.start) // with charges
 	c.sliced += o.Sliced
 	c.overhead, c.marked = max(c.overhead, o.Overhead), max(c.marked, o.Marked)
 	return c
@@ -45,18 +45,18 @@ func (s State) runway() int {
 // was in use is alive.
 func (c cycle) goal(used int) int {
 	const usual = 0.75
-	share := min(float64(used-c.start)/float64(c.runway), 16)
+	share := float64(used-c.start) / float64(c.runway)
 	goal := min(share/usual, 1) * float64(c.expected)
 	if share > usual {
-		goal += (share - usual) / (0.95 - usual) * float64(max(c.start-c.expected, c.start/4))
+		goal += (share - usual) / (0.95 - usual) * float64(max(c.start-c.expected, c.start/4, c.runway))
 	}
-	return max(int(goal), c.allocated/4) // so that it ends though nothing is promoted
+	return max(int(min(goal, unbounded)), c.allocated/4) // so that it ends though nothing is promoted
 }
 
 // continueCycle has marking keep pace with promotion, so that it ends before the room
 // does. Where it falls behind, pauses come more often rather than take longer.
 func (s State) continueCycle(nursery int) (Order, int) {
-	const short = minNursery / 2
+	short := max(minNursery/2, min(nursery, s.last.Overhead))
 	goal := func() int { return s.cycle.goal(s.Used + s.nursery.promotion(nursery)) }
 	for s.last.Phase == Marking && nursery > short && goal()-s.cycle.marked > maxSlice/2 {
 		nursery /= 2
@@ -67,5 +67,7 @@ func (s State) continueCycle(nursery int) (Order, int) {
 	if s.usable()-s.Used > 2*short {
 		nursery = max(nursery, short) // the ceiling is only a goal
 	}
-	return Order{Goal: goal()}, nursery
+	// With no limit, nothing else would bound a heap whose cycle cannot keep up.
+	late := max(0, s.Used-s.ceiling-s.firstRoom/2)
+	return Order{Goal: goal(), Excess: s.last.Overhead + late}, nursery
 }

@@ -11,7 +11,10 @@ const (
 	maxRounds = 4
 )
 
-func (s *State) charge(allocated, traced int) {
+func (s *State) charge(o Order, allocated, traced int) {
+	if o.Requested {
+		traced = 0 // it says nothing of how full the heap is
+	}
 	s.credit = min(s.credit+maxTraced*min(allocated, unbounded/maxTraced), maxCredit*min(s.Limit, unbounded)) - traced
 }
 

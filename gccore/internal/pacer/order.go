@@ -33,6 +33,7 @@ type Order struct {
 	Mark   bool // start a cycle
 	Goal   int  // the bytes that the cycle should have marked by the end of the pause
 	Hurry  bool // do all that is left of the cycle
+	Excess int  // see Share; the heap adds what was allocated beyond the allowance
 	Step   int  // if not zero, do just so many units of it; for tests
 
 	round int // how often a hook has been asked again for one allocation
@@ -40,10 +41,15 @@ type Order struct {
 
 // Slice returns the bytes to mark in this pause, given how many have been marked.
 func (o Order) Slice(marked int) int {
+	if o.Excess >= mib {
+		return o.Share(maxSlice)
+	}
 	return o.Share(min(max(o.Goal-marked, minSlice), maxSlice))
 }
 
 // Share returns how much of some work of the cycle to do in this pause, given the usual.
+// A pause does more if it stands for many, as after a large allocation, or beside
+// roots that make pauses costly.
 func (o Order) Share(usual int) int {
 	switch {
 	case o.Hurry:
@@ -51,7 +57,7 @@ func (o Order) Share(usual int) int {
 	case o.Step > 0:
 		return o.Step
 	}
-	return usual
+	return usual * (1 + o.Excess/mib)
 }
 
 // A Phase is a part of a cycle, which collects the old objects over many pauses.

@@ -81,7 +81,7 @@ func (s State) After(order Order, o Outcome) State {
 		if s.last.Phase == Idle && o.Phase != Idle {
 			s.cycle = cycle{start: o.Used, runway: max(s.ceiling-o.Used, block), expected: min(o.Used, s.fullCost+s.fullCost/8)}
 		}
-		s.charge(o.Allocated, o.cost()+max(0, o.Marked-s.cycle.marked))
+		s.charge(order, o.Allocated, o.cost()+max(0, o.Marked-s.cycle.marked))
 		s.cycle = s.cycle.after(o)
 	case Finish:
 		s.fullCost, s.cycle.discounted = o.cost(), o.Discounted
@@ -89,7 +89,7 @@ func (s State) After(order Order, o Outcome) State {
 	default:
 		s.fullCost, s.cycle = o.cost(), cycle{discounted: o.Discounted, overhead: o.Overhead}
 		s.nursery = s.nursery.afterFull()
-		s.charge(o.Allocated, o.cost())
+		s.charge(order, o.Allocated, o.cost())
 	}
 	s.shrank, s.Used, s.last = o.Used < s.Used, o.Used, o
 	if s.waste = (waste{o.Holes, o.Gaps}); o.Swept {
@@ -99,16 +99,18 @@ func (s State) After(order Order, o Outcome) State {
 	s.ceiling = min(max(s.ceiling, s.Used+8*o.Overhead), s.usable())
 	s.schedule()
 	// Spare memory goes back slowly, so that a swinging live size does not keep the system
-	// busy with pages.
+	// busy with pages. The quarter is for free blocks that lie too far apart to be used.
 	s.Footprint -= o.Allocated / 4
 	if order.Requested && o.Swept {
 		s.Footprint -= s.Footprint / 4
 	}
-	if s.Footprint = max(s.Footprint, s.ceiling+max(s.firstRoom/4, s.Allowance)); order.Shrink {
+	if s.Footprint = max(s.Footprint, s.ceiling+max(s.ceiling/4, s.Allowance)); order.Shrink {
 		s.Footprint = s.ceiling
 	}
 	return s
 }
+
+func (s State) stale() bool { return s.sinceFull > nurseryRun*s.ceiling }
 
 // usable returns the part of the limit that is not the copy reserve.
 func (s State) usable() int {
@@ -118,10 +120,11 @@ func (s State) usable() int {
 	return s.Limit - s.last.Reserve
 }
 
-// resize sets the ceiling after a collection of the old objects. It comes down slowly.
+// resize sets the ceiling after a collection of the old objects. It comes down slowly,
+// unless the room below it has long been of no use.
 func (s *State) resize(order Order) {
 	switch {
-	case order.Shrink:
+	case order.Shrink, s.stale():
 		s.ceiling = 0
 	case order.Requested:
 		s.ceiling -= s.ceiling / 4
@@ -155,7 +158,6 @@ func (s *State) schedule() {
 	room := s.ceiling - s.Used
 	nursery := min(s.nursery.size(s.last.Mutators), room/2) // the rest is for its survivors
 	roomy := s.firstRoom+s.cycle.floating > s.Used/16
-	stale := s.sinceFull > nurseryRun*s.ceiling
 	// A cycle needs room to run in, and is not worth it where a pause would be short.
 	cycles := s.Incremental && roomy && s.ceiling > 3*maxSlice
 
@@ -164,9 +166,9 @@ func (s *State) schedule() {
 		s.Next, s.Allowance = s.continueCycle(nursery)
 	case s.Generational && max(s.Used, s.fullCost) < maxSlice && s.nursery.dearerThan(s.fullCost, min(room, smallSlack)):
 		s.Next, s.Allowance = s.Full(), min(room, smallSlack)
-	case cycles && (room-2*s.nursery.promotion(nursery) <= s.runway() || stale):
+	case cycles && (room-2*s.nursery.promotion(nursery) <= s.runway() || s.stale()):
 		s.Next, s.Allowance = Order{Mark: true}, nursery
-	case !s.Generational, !cycles && (room < s.firstRoom/4 || stale):
+	case !s.Generational, !cycles && (room < s.firstRoom/4 || s.stale()):
 		s.Next, s.Allowance = s.Full(), room
 	default:
 		s.Next, s.Allowance = Order{Age: s.Incremental && s.nursery.ages() && nursery >= minNursery}, nursery
@@ -175,6 +177,10 @@ func (s *State) schedule() {
 	// With little room, each dead object that is tenured brings a full collection nearer.
 	s.Next.Tenure = s.Incremental && s.Next.Depth == Nursery && !s.Next.Age && s.nursery.tenures() && roomy
 }
+
+// Remembered returns how many objects in the remembered set make a collection due. That
+// keeps its pause short, unless the roots make it long anyway.
+func (s State) Remembered() int { return max(32<<10, s.last.Overhead/32) }
 
 // Full returns the order for a collection of everything in one pause. It compacts if
 // the last one left its lines half empty, or more holes than can be filled.

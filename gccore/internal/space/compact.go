@@ -41,7 +41,7 @@ func NewCompaction(pool *block.Pool) *Compaction { return &Compaction{pool: pool
 
 func (c *Compaction) chunk(a raw.Addr) *sourceChunk {
 	for block.ChunkOf(a) >= len(c.chunks) {
-		c.chunks = append(c.chunks, sourceChunk{})
+		c.chunks = append(trace.Grow(c.pool, c.chunks, 1), sourceChunk{})
 	}
 	return &c.chunks[block.ChunkOf(a)]
 }
@@ -57,6 +57,7 @@ func (c *Compaction) Pin(o raw.Addr) {
 // passes over the chunks that are dense already.
 func (c *Compaction) Move(s *Immix, all bool) {
 	sources := s.all()
+	defer trace.Free(c.pool, sources)
 	for class := range s.swept {
 		s.swept[class] = s.swept[class][:0]
 	}
@@ -99,8 +100,8 @@ func (c *Compaction) add(s *Immix, o raw.Addr) {
 	if len(c.group) > 0 && c.group[0]/block.MarkSpan != o/block.MarkSpan {
 		c.moveGroup(s)
 	}
-	if _, size := o.Extent(); size <= min(s.MaxCompacted(), block.MaxRun-2*block.MarkSpan) {
-		c.group = append(c.group, o)
+	if _, size := o.Extent(); size <= s.MaxCompacted() {
+		c.group = append(trace.Grow(c.pool, c.group, 1), o)
 	}
 }
 
@@ -163,6 +164,6 @@ func (c *Compaction) Locate(o raw.Addr) raw.Addr {
 
 // Finish lets the old addresses be used again, once nothing refers to them.
 func (c *Compaction) Finish() {
-	c.table = trace.Free(c.pool, c.table)
+	c.chunks, c.table, c.group = trace.Free(c.pool, c.chunks), trace.Free(c.pool, c.table), trace.Free(c.pool, c.group)
 	c.pool.Recycle()
 }

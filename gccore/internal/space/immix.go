@@ -8,6 +8,7 @@ import (
 
 	"example.com/weft.git/gccore/internal/block"
 	"example.com/weft.git/gccore/internal/raw"
+	"example.com/weft.git/gccore/trace"
 )
 
 const (
@@ -246,14 +247,21 @@ func (s *Immix) sweepOne() bool {
 
 // ClearMarks drops the marks of a marking that will not be finished.
 func (s *Immix) ClearMarks() {
-	for _, e := range s.all() {
+	all := s.all()
+	defer trace.Free(s.Pool, all)
+	for _, e := range all {
 		*e.block.Marks() = block.Marks{}
 	}
 }
 
-// all returns the blocks in the order of their addresses. No sweep may be going on.
+// all returns the blocks in the order of their addresses, in an array to be freed. No
+// sweep may be going on.
 func (s *Immix) all() []entry {
-	return sorted(slices.Concat(append(s.swept[:], s.active)...))
+	all := append(trace.Grow[entry](s.Pool, nil, s.Lent()/block.Size), s.active...)
+	for _, list := range s.swept {
+		all = append(all, list...)
+	}
+	return sorted(all)
 }
 
 func sorted(entries []entry) []entry {
@@ -264,7 +272,9 @@ func sorted(entries []entry) []entry {
 // Each implements [Space].
 func (s *Immix) Each(f func(raw.Addr)) {
 	var next raw.Addr
-	for _, e := range s.all() {
+	all := s.all()
+	defer trace.Free(s.Pool, all)
+	for _, e := range all {
 		next = eachMarked(e.block, next, f)
 	}
 }

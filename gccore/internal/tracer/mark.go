@@ -47,7 +47,7 @@ func (d *planDelegate) mark(w *worker) {
 			continue
 		}
 		h := o.Header()
-		if h&uncommon != 0 || block.OwnerOf(o) != t.owner || h&raw.Old == 0 && t.marking {
+		if h&uncommon != 0 || block.OwnerOf(o) != t.owner || h&raw.Old == 0 && t.marking || int(h.Layout()) >= len(layouts) {
 			d.TraceObject(&w.objects.queue, object.Ref(o), w.objects.worker)
 			continue
 		}

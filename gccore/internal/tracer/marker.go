@@ -23,7 +23,7 @@ import (
 //
 // So after a nursery collection, all that is reachable is marked or lies behind the
 // marker's backlog. If that runs dry within the same pause, marking is complete.
-// TestRandomProgramsMatchTheirShadows checks this, and TestRandomProgramsCatchPlantedFaults
+// TestRandomProgramsMatchTheirShadows checks this, and TestRandomProgramsCatchPlantedFaultsInMarking
 // that the check can fail.
 //
 // Whoever holds mu owns the tracer: the background task while mutators run, and the
@@ -69,7 +69,10 @@ func (m *Marker) ScanRow(from, limit raw.Addr) raw.Addr {
 		if h&raw.AgeBits == raw.Forwarded || h&raw.Callback != 0 {
 			o := raw.ObjectAt(at)
 			_, size := o.Extent()
-			w.enqueue(&w.objects.queue, o)
+			// A callback that the marker has reached is waiting for this pause already.
+			if o.Header()&raw.Callback == 0 || !block.Marked(o) {
+				w.enqueue(&w.objects.queue, o)
+			}
 			at += raw.Addr(size)
 			continue
 		}

@@ -52,7 +52,7 @@ func (d *planDelegate) TraceObject(q *trace.Queue, r object.Ref, id trace.Worker
 				w.shade(o)
 			}
 			return r
-		case t.marking && h&raw.Old == 0, !t.bySlot() && block.Marked(o):
+		case t.tooNew(h), !t.bySlot() && block.Marked(o):
 			return r
 		case block.OwnerOf(o) != t.owner:
 			t.faults.Foreign.Store(uintptr(o))

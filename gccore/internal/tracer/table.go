@@ -38,7 +38,7 @@ func (d *tableDelegate) TraceObject(q *trace.Queue, r object.Ref, id trace.Worke
 	case t.Young && old && t.Marker != nil:
 		w.shade(o)
 		return r
-	case t.Young && old, t.Age && age == t.youngAge, t.marking && !old, !t.Young && block.Marked(o):
+	case t.Young && old, t.Age && age == t.youngAge, t.tooNew(h), !t.Young && block.Marked(o):
 		return r
 	}
 

@@ -191,6 +191,12 @@ func (t *Tracer) toFresh() bool { return t.Age || !t.Young }
 // visitedBefore reports whether a trace by slots is done with an object that has not moved.
 func (t *Tracer) visitedBefore(h raw.Header) bool { return t.reached>>(h&raw.AgeBits)&1 != 0 }
 
+// tooNew reports whether a [Marker] leaves an object to the next nursery collection: a young
+// one, or one whose layout was defined since the last.
+func (t *Tracer) tooNew(h raw.Header) bool {
+	return t.marking && (h&raw.Old == 0 || int(h.Layout()) >= len(t.Layouts))
+}
+
 // stamped returns h as it is on a survivor.
 func (t *Tracer) stamped(h raw.Header) raw.Header { return h&^(raw.AgeBits|raw.Pinned) | t.stamp }
 
