@@ -81,6 +81,6 @@ func call[B any, P pointerTo[B]](pool *Pool, w *Worker, lo, hi int, g grain, b B
 		}
 		raise(failure, exiting, outer)
 	})
-	shared = w.work(piece{Job: &f.job, Lo: lo, Hi: hi}, w.queue.Mark(), hi-lo, new(pace))
+	shared = w.work(piece{Job: &f.job, Lo: lo, Hi: hi}, w.queue.Mark(), hi-lo, &pace{start: trial.start})
 	return result
 }

@@ -19,7 +19,12 @@ type Group struct {
 	waiting sync.Mutex // queues up callers of Wait
 	scope   scope
 	backlog atomic.Int64 // tasks that have not started; counted only under a limit
+	inPlace atomic.Int32 // tasks that Go is running
 }
+
+// maxNested bounds the tasks that a group runs in place at once. Each holds a guest
+// and a kilobyte of stack, so a long chain of tasks would otherwise overflow the stack.
+const maxNested = 4096
 
 // NewGroup returns a group, and a context derived from ctx that is cancelled when
 // a task fails or Wait returns. If on is a [*Worker], its task must call Wait.
@@ -33,10 +38,13 @@ func NewGroup(ctx context.Context, on Runner) (*Group, context.Context) {
 	return g, g.outcome.ctx
 }
 
-// LimitBacklog keeps at most n tasks queued, and so bounds the group's memory.
-// Beyond that, Go runs its task before it returns. That slows the producer down
-// and cannot deadlock when tasks add tasks, but the caller of Go must hold no lock
-// that the task takes. Call LimitBacklog before Go. It panics unless n is positive.
+// LimitBacklog keeps at most n tasks queued. Beyond that, Go runs its task before it
+// returns. That slows the producer down and cannot deadlock when tasks add tasks, but
+// the caller of Go must hold no lock that the task takes. Call LimitBacklog before
+// Go. It panics unless n is positive.
+//
+// While 4096 tasks are running in that way, as in a deep search of a graph, Go queues
+// beyond the limit: a queued task takes far less memory than a nested one.
 func (g *Group) LimitBacklog(n int) {
 	if n < 1 {
 		panic(fmt.Sprintf("taskpool: cannot limit a group's backlog to %d tasks; the limit must be at least 1", n))
@@ -48,19 +56,20 @@ func (g *Group) LimitBacklog(n int) {
 // runs the task in place. Any goroutine may call it before Wait, and the group's
 // tasks at any time.
 func (g *Group) Go(task func(*Worker) error) {
-	if g.limit > 0 && g.backlog.Add(1) > g.limit {
+	if g.limit > 0 && g.backlog.Add(1) > g.limit && g.inPlace.Load() < maxNested {
 		g.runInPlace(task)
-		return
+	} else {
+		g.enqueue(task)
 	}
-	in := g.claimInbox()
-	in.add(g, task)
-	in.claimed.Store(false)
 }
 
 // runInPlace runs a task as a worker would, so that its error or panic goes to Wait.
 func (g *Group) runInPlace(task func(*Worker) error) {
+	g.inPlace.Add(1)
+	defer g.inPlace.Add(-1)
 	w := g.pool.home().lease()
 	defer w.release()
+	w.slice.resume(now())
 	s := newSegment(g, []func(*Worker) error{task})
 	s.filled.Store(1)
 	g.scope.add(1)

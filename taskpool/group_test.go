@@ -68,6 +68,28 @@ func TestTasksAddTasksToALimitedGroup(t *testing.T) {
 	})
 }
 
+func TestALongChainDoesNotNestWithoutEndInALimitedGroup(t *testing.T) {
+	p := newPool(t, 1)
+	defer occupy(p)()
+	g, _ := taskpool.NewGroup(t.Context(), p)
+	g.LimitBacklog(1)
+	var links, depth, deepest int
+	var link func(*worker) error
+	link = func(*worker) error {
+		depth++
+		if links, deepest = links+1, max(deepest, depth); links < 10_000 {
+			spawnTree(g, 1, func() {}) // which fills the backlog
+			g.Go(link)
+		}
+		depth--
+		return nil
+	}
+	g.Go(link)
+	require.NoError(t, g.Wait())
+	assert.Equal(t, 10_000, links)
+	assert.LessOrEqual(t, deepest, 1+4096)
+}
+
 func TestATaskThatRanInPlaceFailsInWait(t *testing.T) {
 	p := newPool(t, 1)
 	defer occupy(p)()

@@ -28,9 +28,9 @@ func ForCapped(on Runner, n, most int, body func(w *Worker, lo, hi int)) {
 	}
 	pool, w := locate(on)
 	g := rangeGrain(n, pool.width())
-	g.limit = most
+	g.first, g.most, g.limit = min(g.first, most), min(g.most, most), most
 	lo := 0
-	for step := min(g.most, most); step <= maxInPlace && lo < n && w.hasPlenty(); lo += step {
+	for step := g.most; step <= maxInPlace && lo < n && w.hasPlenty(); lo += step {
 		body(w, lo, min(lo+step, n))
 		w.spend(step)
 	}

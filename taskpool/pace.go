@@ -19,7 +19,8 @@ import (
 //     to do, and queues the rest: see items.go.
 //  3. Small batches are wasted on a loop of a few microseconds, and on a short one
 //     that nobody helps with. After a run of such loops, a caller's next one of
-//     about that size gets one batch for each thread.
+//     about that size gets one batch for each thread. A thread times the front of
+//     that batch, and goes back to rule 1 if it is slow.
 const (
 	minBatch  = 2 * time.Microsecond  // less is not worth the price of a steal
 	maxBatch  = 30 * time.Microsecond // bounds the wait for a yield, or after a panic
@@ -27,6 +28,7 @@ const (
 
 	briefLoop = 10 * time.Microsecond
 	briefRun  = 16
+	testPart  = 32 // a thread times one part in this many of its share
 )
 
 // A grain says how to cut one job into batches.
@@ -54,14 +56,16 @@ type pace struct {
 	job   *job // nil if that batch was not timed
 	size  int
 	took  time.Duration
-	start time.Duration // of the batch in hand
+	start time.Duration // of the batch in hand, or zero
+
+	tested, slow bool // whether it has timed the front of a share, and what it found
 }
 
 // next returns the size of the batch to cut from the front of p. Last says that its
 // thread has nothing else queued.
 func (c *pace) next(p piece, last bool) int {
 	g, left := &p.Job.grain, p.Hi-p.Lo
-	if g.share == 1 || g.share != 0 && p.Lo%g.share == 0 {
+	if g.share == 1 || g.share != 0 && !c.slow && p.Lo%g.share == 0 {
 		c.job = nil
 		return min(left, g.share)
 	}
@@ -79,6 +83,25 @@ func (c *pace) next(p piece, last bool) int {
 		return most
 	}
 	return max(int(size), 1)
+}
+
+// run runs a batch that next has sized. It stops early in a share that proves slow,
+// which would otherwise run to its end with no yield and no balancing. A launch is
+// not tested, since that would cost it a second call into C.
+func (c *pace) run(w *Worker, j *job, lo, hi int) (reached int) {
+	if c.job != nil || c.tested || j.foreign || hi-lo == 1 {
+		return j.body.run(w, lo, hi)
+	}
+	if c.start == 0 {
+		c.start = now()
+	}
+	front, watch := lo+(hi-lo)/testPart+1, w.watch
+	reached = j.body.run(w, lo, front)
+	if c.tested, c.slow = true, now()-c.start > maxBatch; c.slow || reached < front {
+		return reached
+	}
+	w.watch = watch // a nested call may have begun a later one
+	return j.body.run(w, front, hi)
 }
 
 // ran ends a batch of n indices, and returns how long it took if it was timed. One
@@ -126,8 +149,8 @@ func (w *Worker) plan(j *job, n int, g grain) trial {
 	if *streak == briefRun {
 		g.share = (n-1)/w.pool.width() + 1
 	}
-	if g.limit != 0 {
-		g.first, g.most, g.share = min(g.first, g.limit), min(g.most, g.limit), min(g.share, g.limit)
+	if g.limit != 0 && g.share > g.limit {
+		g.share = 0
 	}
 	j.grain = g
 	return trial{streak, now(), w.slice.left}

@@ -1,8 +1,10 @@
 package taskpool
 
 import (
-	"math/bits"
+	"sync"
+	"sync/atomic"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"github.com/stretchr/testify/assert"
@@ -48,24 +50,25 @@ func TestAStreakFormsAndBreaks(t *testing.T) {
 	assert.Equal(t, briefRun*briefRun+briefRun, formsAfter(briefLoop, false))
 }
 
-func TestALoopAfterAStreakHasOneBatchForEachThread(t *testing.T) {
+func TestALoopAfterAStreakHasOneShareForEachThread(t *testing.T) {
+	const share = 100
 	for _, threads := range []int{2, 3, 7, 12} {
-		p, err := New(Options{Workers: threads - 1})
-		require.NoError(t, err)
-		size, batches, finish := 100*threads-1, make(chan int), make(chan struct{})
-		go Run(p, func(w *Worker) {
-			w.streaks[bits.Len(uint(size))] = briefRun
-			For(w, size, func(_ *Worker, lo, hi int) {
-				batches <- hi - lo
-				<-finish
+		synctest.Test(t, func(t *testing.T) { // where no front is slow
+			p, err := New(Options{Workers: threads - 1})
+			require.NoError(t, err)
+			defer p.Close()
+			var ranges atomic.Int32
+			var busy sync.WaitGroup
+			busy.Add(threads)
+			afterAStreak(p, share*threads-1, func(w *Worker) {
+				For(w, share*threads-1, func(_ *Worker, lo, _ int) {
+					if ranges.Add(1); lo%share == 0 {
+						busy.Done()
+						busy.Wait()
+					}
+				})
 			})
+			assert.EqualValues(t, 2*threads, ranges.Load(), "the front of each share, and the rest")
 		})
-		covered := 0
-		for range threads {
-			covered += <-batches
-		}
-		assert.Equal(t, size, covered)
-		close(finish)
-		p.Close()
 	}
 }

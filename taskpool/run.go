@@ -33,6 +33,7 @@ type piece = deque.Piece[job]
 // stack, so work returns when the time slice is over, and leaves the rest queued.
 func (w *Worker) work(p piece, mark deque.Mark, owed int, pace *pace) (shared bool) {
 	s, outer, outermost, returned := p.Job.scope, w.stolen, pace == &w.pace, false
+	slice := w.slice.number
 	if owed == 0 {
 		w.stolen = s
 	}
@@ -64,16 +65,16 @@ func (w *Worker) work(p piece, mark deque.Mark, owed int, pace *pace) (shared bo
 		}
 		w.counts.unflushed++
 		owed -= end - p.Lo // first, since the body may panic
-		reached := p.Job.body.run(w, p.Lo, end)
+		reached := pace.run(w, p.Job, p.Lo, end)
 		owed += end - reached
 		if reached < end {
 			w.offer(piece{Job: p.Job, Lo: reached, Hi: end}, end-reached)
 		}
 
-		if w.slice.left -= pace.ran(reached-p.Lo, reached < end); w.slice.over() {
-			if outermost {
-				break
-			}
+		if w.slice.left -= pace.ran(reached-p.Lo, reached < end); outermost && w.slice.ended(slice) {
+			break
+		}
+		if w.slice.over() {
 			pace.start = w.endSlice(!p.Job.foreign)
 		}
 	}

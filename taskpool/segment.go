@@ -5,7 +5,12 @@ import (
 	"sync/atomic"
 )
 
-const sealed = 1 << 30
+// The flags of a segment's filled count.
+const (
+	sealed    = 1 << 30
+	appending = 1 << 29 // a producer owns the next slot
+	flags     = sealed | appending
+)
 
 // A segment is a run of a group's tasks, queued as a job of one index. Tasks are
 // appended while it is queued, until the first worker to take it seals it. So
@@ -14,7 +19,7 @@ type segment struct {
 	job
 	group   *Group
 	tasks   []func(*Worker) error
-	filled  atomic.Int32 // hands over that many tasks; may have the sealed bit
+	filled  atomic.Int32 // hands over that many tasks; may have flags
 	started atomic.Int32
 }
 
@@ -24,13 +29,15 @@ func newSegment(g *Group, tasks []func(*Worker) error) *segment {
 	return s
 }
 
+// append adds a task, unless the segment is full, sealed or being appended to. A
+// worker that seals it meanwhile does not wait, and takes only the earlier tasks.
 func (s *segment) append(task func(*Worker) error) bool {
 	n := s.filled.Load()
-	if int(n) >= len(s.tasks) { // full or sealed
+	if int(n) >= len(s.tasks) || !s.filled.CompareAndSwap(n, n|appending) { // any flag makes n too large
 		return false
 	}
 	s.tasks[n] = task
-	if s.filled.CompareAndSwap(n, n+1) {
+	if s.filled.CompareAndSwap(n|appending, n+1) {
 		return true
 	}
 	s.tasks[n] = nil
@@ -48,9 +55,9 @@ func (s *segment) offer(w *Worker) {
 func (s *segment) run(w *Worker, _, hi int) int {
 	w.counts.unflushed-- // the tasks count, and not the batch that holds them
 	if n := s.filled.Or(sealed); n&sealed == 0 {
-		s.start(w, n)
+		s.start(w, n&^flags)
 	} else {
-		s.split(w, n&^sealed)
+		s.split(w, n&^flags)
 	}
 	return hi
 }
@@ -81,7 +88,7 @@ func (s *segment) start(w *Worker, n int32) {
 	if n > 1 {
 		s.offer(w)
 	}
-	g, returned := s.group, false
+	g, slice, returned := s.group, w.slice.number, false
 	defer g.outcome.cancelUnless(&returned)
 	for i := s.started.Add(1) - 1; i < n; i = s.started.Add(1) - 1 {
 		task := s.tasks[i]
@@ -93,7 +100,7 @@ func (s *segment) start(w *Worker, n int32) {
 			w.counts.unflushed++
 			g.outcome.report(task(w))
 		}
-		if w.slice.countTask(); w.slice.over() {
+		if w.slice.countTask(); w.slice.ended(slice) {
 			break
 		}
 	}

@@ -36,6 +36,7 @@ func (w *Worker) next(yield bool) (piece, bool) {
 			w.shelve()
 			w.waitInReserve()
 		} else if p, ok := w.move(); ok {
+			w.pace = pace{}
 			return p, true
 		}
 	}

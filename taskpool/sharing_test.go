@@ -120,6 +120,33 @@ func TestALaterCallGetsItsShareOfTheWorkers(t *testing.T) {
 	}
 }
 
+// The forks yield, and so start a new time slice, before each task is over.
+func TestAWorkerLeavesTasksThatYieldInside(t *testing.T) {
+	const tasks = 2000
+	nothing := func(*worker) {}
+	synctest.Test(t, func(t *testing.T) {
+		p := newPool(t, 2)
+		release := occupy(p)
+		g, _ := taskpool.NewGroup(t.Context(), p)
+		var stop atomic.Bool
+		for range tasks {
+			g.Go(func(w *worker) error {
+				if !stop.Load() {
+					time.Sleep(round)
+					taskpool.Scan(w, make([]int, 10_000), func(a, b int) int { return a + b })
+					taskpool.Join(w, nothing, nothing)
+				}
+				return nil
+			})
+		}
+		go release()
+		time.Sleep(20*round + round/2)
+		assert.LessOrEqual(t, rounds(func() { each(p, 20, func(*worker, int) { time.Sleep(round) }) }), 12)
+		stop.Store(true)
+		assert.NoError(t, g.Wait())
+	})
+}
+
 func TestACallEndsWhileTheWorkersThatLeftItAreBusy(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		p := newPool(t, 6)

@@ -31,12 +31,17 @@ type timeSlice struct {
 	left   time.Duration
 	looked time.Duration // when look last read the clock in this call, or zero
 	units  int           // run since then
+	number uint          // counts the slices
 
 	polled   bool              // only every other yield waits for the network, which costs more
 	runnable [1]metrics.Sample // kept here, since metrics.Read would move it to the heap
 }
 
 func (s *timeSlice) over() bool { return s.left < 0 }
+
+// ended reports whether the slice of that number is over. A task's nested calls may
+// have begun the next one.
+func (s *timeSlice) ended(number uint) bool { return s.over() || s.number != number }
 
 // resume starts the clock on work of unknown cost, so the first look comes at once.
 func (s *timeSlice) resume(at time.Duration) { s.looked, s.units = at, unitsPerLook }
@@ -84,6 +89,7 @@ func (w *Worker) endSlice(yield bool) time.Duration {
 		}
 	}
 	end := now()
+	w.slice.number++
 	w.slice.left, w.slice.looked = sliceAfter(end-start, procs, int(yields.Load()-before)+1), end
 	return end
 }

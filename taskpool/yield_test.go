@@ -3,6 +3,7 @@ package taskpool
 import (
 	"cmp"
 	"context"
+	"math/bits"
 	"math/rand/v2"
 	"runtime"
 	"sync/atomic"
@@ -34,6 +35,20 @@ func TestLongWorkYields(t *testing.T) {
 	}
 	for name, work := range map[string]func(*Pool){
 		"a loop": func(p *Pool) { Each(p, make([]int, naps), func(*Worker, int, *int) { nap(1) }) },
+		"a loop after brief ones of its size": func(p *Pool) {
+			afterAStreak(p, naps, func(w *Worker) { Each(w, make([]int, naps), func(*Worker, int, *int) { nap(1) }) })
+		},
+		"a capped loop after brief ones of its size": func(p *Pool) {
+			afterAStreak(p, naps, func(w *Worker) { ForCapped(w, naps, 1, func(*Worker, int, int) { nap(1) }) })
+		},
+		"a group beyond its backlog": func(p *Pool) {
+			g, _ := NewGroup(context.Background(), p)
+			g.LimitBacklog(1)
+			for range naps {
+				g.Go(func(*Worker) error { nap(1); return nil })
+			}
+			assert.NoError(t, g.Wait())
+		},
 		"a group": func(p *Pool) {
 			g, _ := NewGroup(context.Background(), p)
 			for range naps {
@@ -57,15 +72,25 @@ func TestLongWorkYields(t *testing.T) {
 			})
 		},
 	} {
-		synctest.Test(t, func(t *testing.T) {
-			p, err := New(Options{Workers: 1})
-			require.NoError(t, err)
-			p.Close()
-			before := yields.Load()
-			work(p)
-			assert.Greater(t, int(yields.Load()-before), naps*3/4, name)
+		t.Run(name, func(t *testing.T) {
+			synctest.Test(t, func(t *testing.T) {
+				p, err := New(Options{Workers: 1})
+				require.NoError(t, err)
+				p.Close()
+				before := yields.Load()
+				work(p)
+				assert.Greater(t, int(yields.Load()-before), naps*3/4)
+			})
 		})
 	}
+}
+
+// afterAStreak runs a task whose next loop of n indices is expected to be brief.
+func afterAStreak(p *Pool, n int, task func(*Worker)) {
+	Run(p, func(w *Worker) {
+		w.streaks[bits.Len(uint(n))] = briefRun
+		task(w)
+	})
 }
 
 func TestAYieldLetsABystanderRun(t *testing.T) {
