@@ -6,13 +6,8 @@ type blocks struct{ n, size int }
 
 func (b blocks) count() int { return (b.n + b.size - 1) / b.size }
 
-// each calls body in parallel for each block. A lone block skips the pool, so that
-// a small input costs what a plain loop does.
+// each calls body in parallel for each block.
 func (b blocks) each(on Runner, body func(block, lo, hi int)) {
-	if b.count() == 1 {
-		body(0, 0, b.n)
-		return
-	}
 	For(on, b.count(), func(w *Worker, first, end int) {
 		for block := first; block < end; block++ {
 			lo := block * b.size

@@ -54,10 +54,8 @@ func MapSeq[T, R any](ctx context.Context, on Runner, seq iter.Seq[T], f func(ct
 
 // nextWindow returns the size of the window after one that took so long to pass.
 func nextWindow(size int, took time.Duration, threads int) int {
-	if took < windowTime {
-		return min(2*size, maxWindow*threads)
-	}
-	return max(int(time.Duration(size)*windowTime/took), minWindow*threads)
+	fitting := time.Duration(size) * windowTime / max(took, windowTime/maxGrowth)
+	return min(max(int(fitting), minWindow*threads), maxWindow*threads)
 }
 
 // A stream has two windows, so that the pool works on one while the caller yields

@@ -77,13 +77,16 @@ func TestMapSeqYieldsWhatCameBeforeTheFirstError(t *testing.T) {
 		for _, bad := range []int{0, 1, 5, 999, 5000} {
 			var read, good int
 			var errs []error
+			var started atomic.Int64 // of the items up to the bad one
 			for r, err := range taskpool.MapSeq(t.Context(), p, naturals(&read), func(ctx context.Context, _ *worker, v int) (int, error) {
-				switch {
-				case v == bad:
-					return v, errPlanted
-				case v > bad:
-					<-ctx.Done()
+				if v > bad {
+					if int(started.Load()) > bad { // no task may wait for one that has not started
+						<-ctx.Done()
+					}
 					return v, assert.AnError
+				}
+				if started.Add(1); v == bad {
+					return v, errPlanted
 				}
 				return v, ctx.Err()
 			}) {
