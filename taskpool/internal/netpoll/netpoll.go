@@ -37,7 +37,9 @@ var shared = sync.OnceValue(func() *pipe {
 		return nil
 	}
 	p := &pipe{r: r, w: w}
-	p.raw, _ = r.SyscallConn() // which fails only for a nil file
+	if p.raw, err = r.SyscallConn(); err != nil { // as on Plan 9
+		return nil
+	}
 	p.signal = func(uintptr) bool {
 		if p.written {
 			return true
