@@ -119,6 +119,16 @@ func TestFindRefusesAnIndexOutsideItsRange(t *testing.T) {
 	assert.Equal(t, -1, taskpool.Find(nil, -5, nil))
 	assert.ErrorContains(t, catch(t, func() { taskpool.Find(nil, 1, func(_ *worker, _, hi int) int { return hi }) }),
 		"returned 1 for the range from 0 to 1; it must return a distance from lo, or -1")
+	for _, match := range []int{1, 3, 40, 700, 5000} {
+		assert.ErrorContains(t, catch(t, func() {
+			taskpool.Find(nil, 100_000, func(_ *worker, lo, hi int) int {
+				if lo <= match && match < hi {
+					return match
+				}
+				return -1
+			})
+		}), "it must return a distance")
+	}
 }
 
 func TestMapContextGivesAllResultsOrNone(t *testing.T) {

@@ -55,6 +55,9 @@ func (w *Worker) work(p piece, mark deque.Mark, owed int, pace *pace) (shared bo
 	}()
 
 	for more := true; more; p, more = w.pop(mark) {
+		if p.Job.scope != s {
+			crashOnSharedWorker()
+		}
 		if s.failure.Load() != nil {
 			owed -= p.Hi - p.Lo
 			continue
@@ -80,6 +83,13 @@ func (w *Worker) work(p piece, mark deque.Mark, owed int, pace *pace) (shared bo
 	}
 	returned = true
 	return owed != 0
+}
+
+// crashOnSharedWorker ends the process, as Go does for a map that is written on two
+// goroutines. A queue is corrupt, so a call that recovered could only hang.
+func crashOnSharedWorker() {
+	go panic("taskpool: a *Worker was used on two goroutines at once; a task must use the one that it was given, and a go statement none")
+	select {}
 }
 
 // pop takes w's newest piece, if it was queued after the mark.

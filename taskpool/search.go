@@ -12,17 +12,22 @@ const maxClaim = 1 << 15
 // Find returns the first index from 0 up to n that matches, or -1. It calls find in
 // parallel with ranges that cover all the indices up to that one, and some after it.
 // That answers for its range as [slices.Index] would: with the distance of the first
-// match from lo, or -1. Any other answer is a panic.
+// match from lo, or -1. Any other answer, such as the index itself, is a panic.
 func Find(on Runner, n int, find func(w *Worker, lo, hi int) int) int {
 	return search(context.Background(), on, n, func(w *Worker, lo, hi int, _ watch) (int, bool) {
-		i := find(w, lo, hi)
-		if i < -1 || i >= hi-lo {
-			panic(fmt.Sprintf("taskpool: Find's function returned %d for the range from %d to %d; it must return a distance from lo, or -1", i, lo, hi))
+		// No range is longer than its distance from zero, so an index that is returned in
+		// place of a distance is either the same number, or out of range.
+		for end := lo; lo < hi; lo = end {
+			end += min(hi-lo, max(lo, 1))
+			i := find(w, lo, end)
+			if i < -1 || i >= end-lo {
+				panic(fmt.Sprintf("taskpool: Find's function returned %d for the range from %d to %d; it must return a distance from lo, or -1", i, lo, end))
+			}
+			if i >= 0 {
+				return lo + i, true
+			}
 		}
-		if i < 0 {
-			return hi, false
-		}
-		return lo + i, true
+		return hi, false
 	})
 }
 

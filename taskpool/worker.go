@@ -24,8 +24,8 @@ type Runner interface {
 
 // A Worker is a task's place in its pool. Passing it to a nested call makes that
 // call cheaper, and lets those who wait for the task help with it. It is valid
-// only on the task's goroutine, until the task returns. A nil *Worker stands
-// for the default pool.
+// only on the task's goroutine, until the task returns: if the pool finds it in
+// use on two, it ends the process. A nil *Worker stands for the default pool.
 type Worker struct {
 	// Thieves read these.
 	queue deque.Deque[job]
@@ -111,6 +111,9 @@ func goroutineHash() uint {
 // lease returns a guest: a Worker with an empty queue, for a goroutine that has
 // none or needs another.
 func (p *Pool) lease() *Worker {
+	if len(p.lobby) == 0 {
+		panic("taskpool: the zero Pool cannot run tasks; get one from New or Default")
+	}
 	slot := &p.lobby[goroutineHash()&uint(len(p.lobby)-1)]
 	w := slot.guest.Swap(nil)
 	if w == nil {

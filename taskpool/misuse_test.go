@@ -1,0 +1,38 @@
+package taskpool_test
+
+import (
+	"os"
+	"os/exec"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+
+	"example.com/weft.git/taskpool"
+)
+
+func TestAWorkerOnTwoGoroutinesEndsTheProcess(t *testing.T) {
+	const inChild = "TASKPOOL_TEST_SHARES_A_WORKER"
+	if os.Getenv(inChild) == "" {
+		child := exec.CommandContext(t.Context(), os.Args[0], "-test.run", "^"+t.Name()+"$")
+		child.Env = append(os.Environ(), inChild+"=1")
+		out, err := child.CombinedOutput()
+		assert.Error(t, err)
+		assert.Contains(t, string(out), "panic: taskpool: a *Worker was used on two goroutines at once")
+		return
+	}
+	p, meet, nothing := newPool(t, 1), barrier(2), func(*worker) {}
+	p.Close() // so that nothing is stolen
+	taskpool.Join(p, func(w *worker) {
+		go taskpool.Join(w, func(*worker) {
+			meet()
+			select {}
+		}, nothing)
+		meet()
+	}, nothing)
+}
+
+func TestTheZeroPoolSaysWhereToGetOne(t *testing.T) {
+	assert.PanicsWithValue(t, "taskpool: the zero Pool cannot run tasks; get one from New or Default", func() {
+		each(new(taskpool.Pool), 10, nil)
+	})
+}
