@@ -10,22 +10,17 @@ const serialMerge = 4096
 func mergeSort[E any](on Runner, s []E, compare func(a, b E) int, leaf int, sortLeaf func([]E)) {
 	m := merger[E]{compare: compare}
 	buffer := make([]E, len(s))
-	var sortRun func(w *Worker, r span) []E
-	sortRun = func(w *Worker, r span) []E {
+	var sortRun func(w *Worker, r span) struct{}
+	sortRun = func(w *Worker, r span) struct{} {
 		run, mid := s[r.lo:r.hi], r.lo+(r.hi-r.lo)/2
 		if len(run) <= leaf {
 			sortLeaf(run)
 			w.spend(len(run))
-			return run
+		} else {
+			Fork(w, sortRun, span{r.lo, mid}, span{mid, r.hi})
+			m.mergeBack(w, run, buffer[r.lo:r.hi], mid-r.lo)
 		}
-		if a, b := Fork(w, sortRun, span{r.lo, mid}, span{mid, r.hi}); compare(b[0], a[len(a)-1]) < 0 {
-			// Copying back costs little beside comparing, and means that s is whole
-			// whenever compare runs, and so if it panics.
-			merged := buffer[r.lo:r.hi]
-			m.merge(w, merged, a, b)
-			copyAll(w, run, merged)
-		}
-		return run
+		return struct{}{}
 	}
 	Run(on, func(w *Worker) { sortRun(w, span{0, len(s)}) })
 }
@@ -41,6 +36,15 @@ func copyAll[E any](w *Worker, to, from []E) {
 }
 
 type merger[E any] struct{ compare func(a, b E) int }
+
+// mergeBack merges the sorted parts of s that meet at mid. Copying back costs little
+// beside comparing, and means that s is whole whenever compare runs, and so if it panics.
+func (m merger[E]) mergeBack(w *Worker, s, buffer []E, mid int) {
+	if m.compare(s[mid], s[mid-1]) < 0 {
+		m.merge(w, buffer, s[:mid], s[mid:])
+		copyAll(w, s, buffer)
+	}
+}
 
 // merge fills out with the sorted runs a and b, with a's first among equals.
 func (m merger[E]) merge(w *Worker, out, a, b []E) {

@@ -7,8 +7,10 @@ import (
 	"unsafe"
 )
 
-// smallSort is the longest slice that is left to package slices.
-const smallSort = 1024
+const (
+	smallSort = 1024 // the longest slice that is left to package slices
+	shortTail = 8    // an unsorted tail of up to one part in this many is sorted alone, and merged
+)
 
 // Sort sorts s in ascending order, as [slices.Sort] does, with NaNs first. Numbers
 // take linear time, and strings O(n log n). Unless s is short, or is in ascending or
@@ -18,8 +20,7 @@ func Sort[S ~[]E, E cmp.Ordered](on Runner, s S) {
 		slices.Sort(s)
 		return
 	}
-	descends := func(run []E) bool { return slices.IsSortedFunc(run, func(a, b E) int { return cmp.Compare(b, a) }) }
-	if presorted(on, s, slices.IsSorted, descends) {
+	if presorted(on, s, cmp.Compare, firstTurn, func(tail []E) { Sort(on, tail) }) {
 		return
 	}
 	if kind := reflect.TypeFor[E]().Kind(); kind == reflect.String {
@@ -27,6 +28,16 @@ func Sort[S ~[]E, E cmp.Ordered](on Runner, s S) {
 	} else {
 		numberSorts[kind](on, unsafe.Pointer(&s[0]), len(s))
 	}
+}
+
+// firstTurn is for [presorted]. Equals go in either direction.
+func firstTurn[E cmp.Ordered](run []E, descending bool) int {
+	for i := 1; i < len(run); i++ {
+		if descending && cmp.Less(run[i-1], run[i]) || !descending && cmp.Less(run[i], run[i-1]) {
+			return i - 1
+		}
+	}
+	return -1
 }
 
 // SortFunc sorts s by compare, as [slices.SortFunc] does, and calls compare in
@@ -48,30 +59,41 @@ func sortFunc[E any](on Runner, s []E, compare func(a, b E) int, leaf int, seria
 		serial(s, compare)
 		return
 	}
-	ascends := func(run []E) bool { return slices.IsSortedFunc(run, compare) }
-	descends := func(run []E) bool { // strictly, or reversing would not be stable
-		return slices.IsSortedFunc(run, func(later, earlier E) int { return -oneIf(compare(later, earlier) >= 0) })
+	firstTurn := func(run []E, descending bool) int {
+		for i := 1; i < len(run); i++ {
+			if compare(run[i], run[i-1]) < 0 != descending { // no equals descend, or reversing would not be stable
+				return i - 1
+			}
+		}
+		return -1
 	}
-	if !presorted(on, s, ascends, descends) {
+	if !presorted(on, s, compare, firstTurn, func(tail []E) { sortFunc(on, tail, compare, leaf, serial) }) {
 		mergeSort(on, s, compare, leaf, func(run []E) { serial(run, compare) })
 	}
 }
 
-// presorted sorts s if that takes no more than reversing it, and reports whether it did.
-func presorted[E any](on Runner, s []E, ascends, descends func(run []E) bool) bool {
-	throughout := func(holds func([]E) bool) bool {
-		return Find(on, len(s)-1, func(_ *Worker, lo, hi int) int { return -oneIf(holds(s[lo : hi+1])) }) < 0
+// presorted sorts s if it descends, or ascends but for a short tail, and reports whether
+// it did. FirstTurn returns the index after which a run leaves its direction, or -1.
+func presorted[E any](on Runner, s []E, compare func(a, b E) int, firstTurn func(run []E, descending bool) int, sortTail func([]E)) bool {
+	turn := func(descending bool) int {
+		return Find(on, len(s)-1, func(_ *Worker, lo, hi int) int { return firstTurn(s[lo:hi+1], descending) })
 	}
-	if throughout(ascends) {
-		return true
-	}
-	if !throughout(descends) {
+	switch sorted := turn(false) + 1; {
+	case sorted == 0:
+	case len(s)-sorted <= len(s)/shortTail:
+		sortTail(s[sorted:])
+		Run(on, func(w *Worker) { merger[E]{compare}.mergeBack(w, s, make([]E, len(s)), sorted) })
+	case turn(true) < 0:
+		For(on, len(s)/2, func(_ *Worker, lo, hi int) { reverse(s, lo, hi) })
+	default:
 		return false
 	}
-	For(on, len(s)/2, func(_ *Worker, lo, hi int) {
-		for i := lo; i < hi; i++ {
-			s[i], s[len(s)-1-i] = s[len(s)-1-i], s[i]
-		}
-	})
 	return true
+}
+
+// reverse swaps the elements from lo up to hi with their mirror images.
+func reverse[E any](s []E, lo, hi int) {
+	for i, j := lo, len(s)-1-lo; i < hi; i, j = i+1, j-1 {
+		s[i], s[j] = s[j], s[i]
+	}
 }

@@ -28,6 +28,18 @@ var shapes = map[string]func(r *rand.Rand, i, n int) int64{
 	"all scales":    func(r *rand.Rand, _, _ int) int64 { return int64(r.Uint64()) >> r.IntN(64) },
 	"organ pipe":    func(_ *rand.Rand, i, n int) int64 { return int64(min(i, n-i)) },
 	"last is least": func(_ *rand.Rand, i, n int) int64 { return int64((i + 1) % n) },
+	"short tail": func(r *rand.Rand, i, n int) int64 {
+		if i >= n-n/10 {
+			i = r.IntN(n)
+		}
+		return int64(i / 2)
+	},
+	"nearly equal": func(r *rand.Rand, _, _ int) int64 {
+		if r.IntN(100) == 0 {
+			return int64(r.Uint64())
+		}
+		return 7
+	},
 	"extremes": func(r *rand.Rand, _, _ int) int64 {
 		return []int64{math.MinInt64, -1, 0, math.MaxInt64}[r.IntN(4)] ^ r.Int64N(200)
 	},
@@ -152,7 +164,7 @@ func TestSortsCompareFewTimes(t *testing.T) {
 		for shape := range shapes {
 			most := 2 * n * bits.Len(n)
 			switch {
-			case shape == "ascending", shape == "descending", shape == "equal":
+			case shape == "ascending", shape == "descending", shape == "equal", shape == "last is least":
 				most = 2 * n
 			case shape == "few values" && name == "SortFunc":
 				most = 8 * n
