@@ -13,10 +13,12 @@ const (
 	windowTime = time.Millisecond
 	minWindow  = 2   // items for each thread
 	maxWindow  = 256 // the same
+
+	itemsPerLook = 8 // at the clock, while a window fills
 )
 
 // MapSeq yields f of each item of seq, in order, and calls f in parallel. It holds
-// at most 512 items for each thread, and as few as four when they are slow.
+// at most 512 items for each thread, and goes down to four once they prove slow.
 //
 // If f fails, MapSeq yields the results before that item, and then the error. If
 // ctx is done, it yields the cause in place of the next result. Either ends the
@@ -25,13 +27,14 @@ const (
 // until its result has been yielded.
 //
 // Seq runs on the goroutine of the loop, ahead of the results. So while seq blocks,
-// no result is yielded, and it must not wait for one. If on is a [*Worker], the
-// loop must run in that worker's task.
+// no result is yielded, and it must not wait for one. Where seq is slower than f, each
+// result is yielded when the next item arrives. If on is a [*Worker], the loop must
+// run in that worker's task.
 func MapSeq[T, R any](ctx context.Context, on Runner, seq iter.Seq[T], f func(ctx context.Context, w *Worker, v T) (R, error)) iter.Seq2[R, error] {
 	return func(yield func(R, error) bool) {
 		pool, _ := locate(on)
 		s := &stream[T, R]{on: on, f: f, yield: yield, filling: new(window[T, R]), running: new(window[T, R])}
-		s.threads, s.size = pool.width(), minWindow*pool.width()
+		s.threads, s.size, s.advanced = pool.width(), minWindow*pool.width(), now()
 		s.outcome.derive(ctx)
 		defer s.running.wait()
 		defer s.filling.wait()
@@ -42,7 +45,7 @@ func MapSeq[T, R any](ctx context.Context, on Runner, seq iter.Seq[T], f func(ct
 			if ctx.Err() != nil {
 				break
 			}
-			if len(s.filling.items) >= s.size && !s.advance() {
+			if s.due() && !s.advance() {
 				return
 			}
 		}
@@ -67,7 +70,8 @@ type stream[T, R any] struct {
 	outcome outcome // an item's error is reported only when its turn comes
 
 	filling, running *window[T, R]
-	size, threads    int // size is that of the next window
+	size, threads    int           // size is that of the next window
+	advanced         time.Duration // when filling began
 }
 
 // A window is a run of a stream's items. From start until wait, its group owns it.
@@ -88,12 +92,21 @@ type result[R any] struct {
 	done  bool
 }
 
+// due reports whether to advance: the window is full, or the source is so slow that
+// results are waiting for it.
+func (s *stream[T, R]) due() bool {
+	n := len(s.filling.items)
+	look := n < itemsPerLook || n%itemsPerLook == 0
+	return n >= s.size || look && now()-s.advanced > windowTime && s.running.ready()
+}
+
 // advance starts the window that has been filled, and yields the results of the one
 // before. It reports whether the stream goes on.
 func (s *stream[T, R]) advance() bool {
 	s.start(s.filling)
 	s.filling, s.running = s.running, s.filling
 	done := s.filling
+	defer func() { s.advanced = now() }()
 	if len(done.items) == 0 {
 		return true
 	}
@@ -165,6 +178,13 @@ func (win *window[T, R]) settle(lo, hi int) {
 			return
 		}
 	}
+}
+
+// ready reports whether all that is to be yielded of the window is known.
+func (win *window[T, R]) ready() bool {
+	win.settling.Lock()
+	defer win.settling.Unlock()
+	return win.settled == len(win.results) || win.results[win.settled].done // which is then a failure
 }
 
 func (win *window[T, R]) wait() {

@@ -72,6 +72,51 @@ func TestMapSeqReadsLittleAhead(t *testing.T) {
 	}
 }
 
+func TestMapSeqKeepsUpWithASlowSource(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		const burst = 5000
+		read := 0
+		source := func(yield func(int) bool) {
+			for v := range naturals(&read) {
+				if v >= burst {
+					time.Sleep(round)
+				}
+				if !yield(v) {
+					return
+				}
+			}
+		}
+		for r, err := range taskpool.MapSeq(t.Context(), newPool(t, 3), source, negate) {
+			require.NoError(t, err)
+			if v := -r; v == burst {
+				assert.LessOrEqual(t, read-v, 10)
+			} else if v == burst+20 {
+				assert.Equal(t, 2, read-v, "this item and the next")
+				break
+			}
+		}
+	})
+}
+
+func TestMapSeqOverlapsSlowItemsFromASlowSource(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		const n = 160
+		source := func(yield func(int) bool) {
+			for v := 0; v < n && yield(v); v++ {
+				time.Sleep(round / 100)
+			}
+		}
+		assert.Less(t, rounds(func() {
+			for _, err := range taskpool.MapSeq(t.Context(), newPool(t, 7), source, func(context.Context, *worker, int) (int, error) {
+				time.Sleep(round)
+				return 0, nil
+			}) {
+				require.NoError(t, err)
+			}
+		}), n/6)
+	})
+}
+
 func TestMapSeqYieldsWhatCameBeforeTheFirstError(t *testing.T) {
 	onPools(t, func(t *testing.T, p *taskpool.Pool) {
 		for _, bad := range []int{0, 1, 5, 999, 5000} {
