@@ -8,6 +8,9 @@ import (
 // A Scratch holds a value for each [Worker] that asks for one, such as a buffer
 // or a partial result. The zero Scratch is ready to use. It takes no lock, and
 // calls on any number of goroutines and pools may share it.
+//
+// Each caller that is at work at the same time has a Worker of its own, and a value
+// lasts as long as the Scratch. For large buffers that a server keeps, use a sync.Pool.
 type Scratch[T any] struct {
 	buckets [64]atomic.Pointer[scratchEntry[T]]
 }
