@@ -74,17 +74,16 @@ func TestALongChainDoesNotNestWithoutEndInALimitedGroup(t *testing.T) {
 	g, _ := taskpool.NewGroup(t.Context(), p)
 	g.LimitBacklog(1)
 	var links, depth, deepest int
-	var link func(*worker) error
-	link = func(*worker) error {
+	var link func()
+	link = func() {
 		depth++
 		if links, deepest = links+1, max(deepest, depth); links < 10_000 {
 			spawnTree(g, 1, func() {}) // which fills the backlog
-			g.Go(link)
+			spawnTree(g, 1, link)
 		}
 		depth--
-		return nil
 	}
-	g.Go(link)
+	spawnTree(g, 1, link)
 	require.NoError(t, g.Wait())
 	assert.Equal(t, 10_000, links)
 	assert.LessOrEqual(t, deepest, 1+4096)

@@ -10,17 +10,17 @@ const serialMerge = 4096
 func mergeSort[E any](on Runner, s []E, compare func(a, b E) int, leaf int, sortLeaf func([]E)) {
 	m := merger[E]{compare: compare}
 	buffer := make([]E, len(s))
-	var sortRun func(w *Worker, r span) struct{}
-	sortRun = func(w *Worker, r span) struct{} {
+	var sortRun func(w *Worker, r span) []E
+	sortRun = func(w *Worker, r span) []E {
 		run, mid := s[r.lo:r.hi], r.lo+(r.hi-r.lo)/2
 		if len(run) <= leaf {
 			sortLeaf(run)
 			w.spend(len(run))
 		} else {
-			Fork(w, sortRun, span{r.lo, mid}, span{mid, r.hi})
-			m.mergeBack(w, run, buffer[r.lo:r.hi], mid-r.lo)
+			front, _ := Fork(w, sortRun, span{r.lo, mid}, span{mid, r.hi})
+			m.mergeBack(w, run, buffer[r.lo:r.hi], len(front))
 		}
-		return struct{}{}
+		return run
 	}
 	Run(on, func(w *Worker) { sortRun(w, span{0, len(s)}) })
 }
