@@ -68,6 +68,27 @@ func TestTasksAddTasksToALimitedGroup(t *testing.T) {
 	})
 }
 
+func TestALongChainDoesNotNestWithoutEndInALimitedGroup(t *testing.T) {
+	p := newPool(t, 1)
+	defer occupy(p)()
+	g, _ := taskpool.NewGroup(t.Context(), p)
+	g.LimitBacklog(1)
+	var links, depth, deepest int
+	var link func()
+	link = func() {
+		depth++
+		if links, deepest = links+1, max(deepest, depth); links < 10_000 {
+			spawnTree(g, 1, func() {}) // which fills the backlog
+			spawnTree(g, 1, link)
+		}
+		depth--
+	}
+	spawnTree(g, 1, link)
+	require.NoError(t, g.Wait())
+	assert.Equal(t, 10_000, links)
+	assert.LessOrEqual(t, deepest, 1+4096)
+}
+
 func TestATaskThatRanInPlaceFailsInWait(t *testing.T) {
 	p := newPool(t, 1)
 	defer occupy(p)()

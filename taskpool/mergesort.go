@@ -16,14 +16,9 @@ func mergeSort[E any](on Runner, s []E, compare func(a, b E) int, leaf int, sort
 		if len(run) <= leaf {
 			sortLeaf(run)
 			w.spend(len(run))
-			return run
-		}
-		if a, b := Fork(w, sortRun, span{r.lo, mid}, span{mid, r.hi}); compare(b[0], a[len(a)-1]) < 0 {
-			// Copying back costs little beside comparing, and means that s is whole
-			// whenever compare runs, and so if it panics.
-			merged := buffer[r.lo:r.hi]
-			m.merge(w, merged, a, b)
-			copyAll(w, run, merged)
+		} else {
+			front, _ := Fork(w, sortRun, span{r.lo, mid}, span{mid, r.hi})
+			m.mergeBack(w, run, buffer[r.lo:r.hi], len(front))
 		}
 		return run
 	}
@@ -41,6 +36,15 @@ func copyAll[E any](w *Worker, to, from []E) {
 }
 
 type merger[E any] struct{ compare func(a, b E) int }
+
+// mergeBack merges the sorted parts of s that meet at mid. Copying back costs little
+// beside comparing, and means that s is whole whenever compare runs, and so if it panics.
+func (m merger[E]) mergeBack(w *Worker, s, buffer []E, mid int) {
+	if m.compare(s[mid], s[mid-1]) < 0 {
+		m.merge(w, buffer, s[:mid], s[mid:])
+		copyAll(w, s, buffer)
+	}
+}
 
 // merge fills out with the sorted runs a and b, with a's first among equals.
 func (m merger[E]) merge(w *Worker, out, a, b []E) {

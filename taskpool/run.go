@@ -33,6 +33,7 @@ type piece = deque.Piece[job]
 // stack, so work returns when the time slice is over, and leaves the rest queued.
 func (w *Worker) work(p piece, mark deque.Mark, owed int, pace *pace) (shared bool) {
 	s, outer, outermost, returned := p.Job.scope, w.stolen, pace == &w.pace, false
+	slice := w.slice.number
 	if owed == 0 {
 		w.stolen = s
 	}
@@ -54,6 +55,9 @@ func (w *Worker) work(p piece, mark deque.Mark, owed int, pace *pace) (shared bo
 	}()
 
 	for more := true; more; p, more = w.pop(mark) {
+		if p.Job.scope != s {
+			crashOnSharedWorker()
+		}
 		if s.failure.Load() != nil {
 			owed -= p.Hi - p.Lo
 			continue
@@ -64,21 +68,28 @@ func (w *Worker) work(p piece, mark deque.Mark, owed int, pace *pace) (shared bo
 		}
 		w.counts.unflushed++
 		owed -= end - p.Lo // first, since the body may panic
-		reached := p.Job.body.run(w, p.Lo, end)
+		reached := pace.run(w, p.Job, p.Lo, end)
 		owed += end - reached
 		if reached < end {
 			w.offer(piece{Job: p.Job, Lo: reached, Hi: end}, end-reached)
 		}
 
-		if w.slice.left -= pace.ran(reached-p.Lo, reached < end); w.slice.over() {
-			if outermost {
-				break
-			}
+		if w.slice.left -= pace.ran(reached-p.Lo, reached < end); outermost && w.slice.ended(slice) {
+			break
+		}
+		if w.slice.over() {
 			pace.start = w.endSlice(!p.Job.foreign)
 		}
 	}
 	returned = true
 	return owed != 0
+}
+
+// crashOnSharedWorker ends the process, as Go does for a map that is written on two
+// goroutines. A queue is corrupt, so a call that recovered could only hang.
+func crashOnSharedWorker() {
+	go panic("taskpool: a *Worker was used on two goroutines at once; a task must use the one that it was given, and a go statement none")
+	select {}
 }
 
 // pop takes w's newest piece, if it was queued after the mark.
