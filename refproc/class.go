@@ -72,7 +72,7 @@ func (p *Processor) defineClasses() error {
 			spec.LastUse, words = lastUse, 2
 		}
 		p.plain[s] = define(name+" reference", ReferenceType, 0, words, &spec)
-		spec.Enqueue, spec.Inert, spec.Once = enqueueReference, true, true
+		spec.Enqueue, spec.Inert, spec.Spent = enqueueReference, true, wasEnqueued
 		p.queued[s] = define("queued "+name+" reference", ReferenceType, queuedSlots, words, &spec)
 	}
 	p.ephemeron = define("ephemeron", EphemeronType, 0, 2, &Spec{Strength: Ephemeron, Referent: referent, Value: &valueField{p.words}})
@@ -139,6 +139,15 @@ func (p *Processor) expect(o gccore.Ref, first, last Type) *class {
 	return c
 }
 
+// inspect is expect for an object that has not been admitted. Another heap's may well have
+// the same layout.
+func (p *Processor) inspect(o gccore.Ref, first, last Type) *class {
+	if o != gccore.Nil && !p.heap.Contains(o) {
+		panic(foreignError(o))
+	}
+	return p.expect(o, first, last)
+}
+
 type typeError struct {
 	object    gccore.Ref
 	got, want Type
@@ -156,5 +165,5 @@ func (p *Processor) TypeOf(o gccore.Ref) Type { return p.classOf(o).typ }
 
 // StrengthOf returns the strength of a reference or an ephemeron.
 func (p *Processor) StrengthOf(r gccore.Ref) Strength {
-	return p.expect(r, ReferenceType, EphemeronType).strength
+	return p.inspect(r, ReferenceType, EphemeronType).strength
 }

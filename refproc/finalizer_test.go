@@ -124,6 +124,35 @@ func TestACancelledFinalizerIsNeverTaken(t *testing.T) {
 	})
 }
 
+func TestCancelReportsWhetherItKeptANoticeFromBeingTaken(t *testing.T) {
+	v := newVM(t, gccore.Options{})
+	v.makeRoom()
+	queue, doomed, o := v.queue(refproc.InOrder), v.queue(refproc.InOrder), v.cell(0)
+	taken, fired := v.finalize(v.garbage(1), queue), v.finalize(v.garbage(2), queue)
+	watching, orphaned, beforeReset := v.finalize(o.word(), queue), v.finalize(o.word(), doomed), v.finalize(o.word(), queue)
+	doomed.drop()
+	v.collect()
+	assert.Equal(t, 1, v.number(v.take(queue).Object))
+
+	assert.False(t, taken.Cancel())
+	assert.False(t, orphaned.Cancel())
+	assert.False(t, refproc.Finalizer{}.Cancel())
+	for _, f := range []refproc.Finalizer{watching, fired} {
+		assert.True(t, f.Cancel())
+		assert.False(t, f.Cancel())
+	}
+	assert.Empty(t, v.finalized(queue))
+
+	v.m.Close()
+	require.NoError(t, v.heap.Reset())
+	v.m = must(v.heap.NewMutator("again"))
+	queue = v.queue(refproc.InOrder)
+	for range 10 {
+		v.finalize(0, queue)
+	}
+	assert.False(t, beforeReset.Cancel())
+}
+
 func TestFinalizersCountAgainstTheLimitUntilTheyAreGone(t *testing.T) {
 	const limit = 1 << 20
 	for name, release := range map[string]func(v *vm, queue handle, all []refproc.Finalizer){

@@ -76,7 +76,7 @@ func (r *mapRuntime) add(m *gccore.Mutator, holder, referent, value gccore.Ref) 
 	v.places++
 }
 
-// There are enough of them to be split into packets.
+// There are enough ready-made ones to be split into shards.
 func TestManyReferencesGiveTheSameResultsInMapsAndReadyMade(t *testing.T) {
 	n := scaled(20_000, 1000)
 	for _, plan := range []gccore.Plan{gccore.GenImmix, gccore.SemiSpace} {

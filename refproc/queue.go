@@ -43,6 +43,11 @@ func (p *Processor) queueOf(o gccore.Ref) *process.Queue {
 	return p.queues.Value(o)
 }
 
+func (p *Processor) inspectQueue(o gccore.Ref) *process.Queue {
+	p.inspect(o, QueueType, QueueType)
+	return p.queues.Value(o)
+}
+
 // admitQueue checks that more may be bound for a queue.
 func (p *Processor) admitQueue(queue gccore.Ref) error {
 	if err := p.admitRef(queue); err != nil {
@@ -56,14 +61,14 @@ func (p *Processor) admitQueue(queue gccore.Ref) error {
 
 // Poll takes the next notice from a queue, if there is one.
 func (p *Processor) Poll(queue gccore.Ref) (n Notice, ok bool) {
-	return p.core.Queues.Take(p.queueOf(queue))
+	return p.core.Queues.Take(p.inspectQueue(queue))
 }
 
 // Drain takes notices from a queue until it is empty. The loop's body may collect,
 // and must root the notice's words if it uses them afterwards.
 func (p *Processor) Drain(queue Root) iter.Seq[Notice] {
 	return func(yield func(Notice) bool) {
-		for q := p.queueOf(queue.Get()); ; {
+		for q := p.inspectQueue(queue.Get()); ; {
 			if n, ok := p.core.Queues.Take(q); !ok || !yield(n) {
 				return
 			}

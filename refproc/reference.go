@@ -56,6 +56,8 @@ func enqueueReference(r gccore.Ref, _ int) (queue gccore.Ref, value gccore.Word)
 	return queue, r.Word(valueSlot)
 }
 
+func wasEnqueued(r gccore.Ref, _ int) bool { return r.Word(queueSlot).Ref() == gccore.Nil }
+
 func strengthError(s Strength) error {
 	return fmt.Errorf("refproc: a reference is soft, weak, long weak or phantom, and not %v", s)
 }
@@ -75,7 +77,7 @@ func (p *Processor) NewEphemeron(m *gccore.Mutator, key, value gccore.Word) (gcc
 // Get returns the referent of a reference or the key of an ephemeron. It fails once
 // that is cleared, and always for a phantom. It counts as a use of a soft reference.
 func (p *Processor) Get(r gccore.Ref) (w gccore.Word, ok bool) {
-	c := p.expect(r, ReferenceType, EphemeronType)
+	c := p.inspect(r, ReferenceType, EphemeronType)
 	w = *r.PayloadWord(referentWord)
 	switch {
 	case p.words.cleared(w), c.strength == Phantom:
@@ -103,7 +105,7 @@ func (p *Processor) Set(m *gccore.Mutator, r gccore.Ref, referent gccore.Word) e
 
 // Clear clears a reference without enqueuing it, or breaks an ephemeron.
 func (p *Processor) Clear(r gccore.Ref) {
-	if p.expect(r, ReferenceType, EphemeronType).typ == EphemeronType {
+	if p.inspect(r, ReferenceType, EphemeronType).typ == EphemeronType {
 		*r.PayloadWord(valueWord) = 0
 	}
 	*r.PayloadWord(referentWord) = p.words.Box(gone)
@@ -127,7 +129,7 @@ func (p *Processor) Enqueue(m *gccore.Mutator, r gccore.Ref) bool {
 // Value returns the value of an ephemeron or a queued reference, and zero
 // for any other reference.
 func (p *Processor) Value(r gccore.Ref) gccore.Word {
-	switch c := p.expect(r, ReferenceType, EphemeronType); {
+	switch c := p.inspect(r, ReferenceType, EphemeronType); {
 	case c.typ == EphemeronType:
 		return *r.PayloadWord(valueWord)
 	case r.Len() == queuedSlots:

@@ -2,6 +2,7 @@ package refproc_test
 
 import (
 	"bytes"
+	"maps"
 	"testing"
 
 	"github.com/rs/zerolog"
@@ -243,6 +244,79 @@ func TestWhatBelongsToAnotherHeapIsRefused(t *testing.T) {
 	assert.Equal(t, 1, v.Len(table.Get()))
 }
 
+// panicOf returns the error that f panics with.
+func panicOf(f func()) (err error) {
+	defer func() { err, _ = recover().(error) }()
+	f()
+	return nil
+}
+
+// The heaps have the same layouts, so only its address gives an object away.
+func TestAnotherHeapsObjectOrMutatorIsNamedAndHarmsNeither(t *testing.T) {
+	type side struct {
+		*vm
+		kind                                      *refproc.Kind
+		referent, queue, queued, ephemeron, table handle
+	}
+	var sides [2]side
+	for i := range sides {
+		v := newVM(t, gccore.Options{Debug: gccore.Debug{Move: true, Poison: true, Verify: true}})
+		s := side{vm: v, referent: v.cell(i), queue: v.queue(refproc.InOrder), table: v.keep(v.NewWeakKeyTable(v.m))}
+		s.kind = must(v.Define(refproc.Spec{Strength: refproc.Weak, Referent: inPayload{}}))
+		s.queued = v.keep(v.NewQueuedReference(v.m, refproc.Soft, s.referent.word(), s.queue.Get(), 0))
+		s.ephemeron = v.keep(v.NewEphemeron(v.m, s.referent.word(), 7))
+		check(v.Put(v.m, s.table.Get(), s.referent.word(), 8))
+		v.collect()
+		sides[i] = s
+	}
+	v, other := sides[0], sides[1]
+
+	for name, err := range map[string]error{
+		"Enqueue":    panicOf(func() { v.Enqueue(v.m, other.queued.Get()) }),
+		"Get":        panicOf(func() { v.Get(other.queued.Get()) }),
+		"Clear":      panicOf(func() { v.Clear(other.ephemeron.Get()) }),
+		"Value":      panicOf(func() { v.Value(other.ephemeron.Get()) }),
+		"StrengthOf": panicOf(func() { v.StrengthOf(other.queued.Get()) }),
+		"Poll":       panicOf(func() { v.Poll(other.queue.Get()) }),
+		"Drain":      panicOf(func() { v.values(other.queue) }),
+		"Lookup":     panicOf(func() { v.Lookup(other.table.Get(), other.referent.word()) }),
+		"Find":       panicOf(func() { v.Find(other.table.Get(), 0, func(gccore.Word) bool { return true }) }),
+		"Delete":     panicOf(func() { v.Delete(other.table.Get(), other.referent.word()) }),
+		"Len":        panicOf(func() { v.Len(other.table.Get()) }),
+		"Entries":    panicOf(func() { _ = maps.Collect(v.Entries(other.table)) }),
+		"Touch":      panicOf(func() { v.kind.Touch(v.m, other.referent.Get(), 0) }),
+		"Set":        v.Set(v.m, other.queued.Get(), 0),
+		"SetValue":   v.SetValue(v.m, other.ephemeron.Get(), 0),
+		"Close":      v.Close(v.m, other.queue.Get()),
+		"Wait":       errorOf(v.Wait(t.Context(), v.m, other.queue.Get())),
+	} {
+		assert.ErrorContains(t, err, "not an object of this heap", name)
+	}
+	for name, err := range map[string]error{
+		"Enqueue":      panicOf(func() { v.Enqueue(other.m, v.queued.Get()) }),
+		"Touch":        panicOf(func() { v.kind.Touch(other.m, v.referent.Get(), 0) }),
+		"Set":          v.Set(other.m, v.queued.Get(), 0),
+		"SetValue":     v.SetValue(other.m, v.ephemeron.Get(), 0),
+		"Put":          v.Put(other.m, v.table.Get(), 0, 0),
+		"AddFinalizer": errorOf(v.AddFinalizer(other.m, 0, v.queue.Get(), 0)),
+		"NewQueue":     errorOf(v.NewQueue(other.m, refproc.InOrder)),
+		"Close":        v.Close(other.m, v.queue.Get()),
+		"Wait":         errorOf(v.Wait(t.Context(), other.m, v.queue.Get())),
+	} {
+		assert.ErrorContains(t, err, "the mutator belongs to another heap", name)
+	}
+
+	for i, s := range sides {
+		s.collect()
+		assert.Equal(t, i, s.read(s.queued.Get()))
+		assert.EqualValues(t, 7, s.Value(s.ephemeron.Get()))
+		assert.Equal(t, map[gccore.Word]gccore.Word{s.referent.word(): 8}, maps.Collect(s.Entries(s.table)))
+		assert.Empty(t, s.values(s.queue))
+		assert.True(t, s.Enqueue(s.m, s.queued.Get()))
+		assert.NoError(t, errorOf(s.AddFinalizer(s.m, 0, s.queue.Get(), 0)), "the queue is open")
+	}
+}
+
 func TestMistakesAreNamed(t *testing.T) {
 	v := newVM(t, gccore.Options{})
 	queue, cell := v.queue(refproc.InOrder), v.cell(0)
@@ -252,14 +326,9 @@ func TestMistakesAreNamed(t *testing.T) {
 	assert.ErrorContains(t, errorOf(refproc.New(v.heap, refproc.Options{Encoding: gccore.Encoding{Mask: 8}})), "covers address bits")
 	assert.ErrorContains(t, errorOf(v.Define(refproc.Spec{})), "needs a Referent")
 
-	message := func(f func()) (err error) {
-		defer func() { err, _ = recover().(error) }()
-		f()
-		return nil
-	}
-	assert.ErrorContains(t, message(func() { v.Get(queue.Get()) }), "is no reference: its type is queue")
-	assert.ErrorContains(t, message(func() { v.Len(cell.Get()) }), "is no table")
-	assert.ErrorContains(t, message(func() { v.Poll(gccore.Nil) }), "is no queue")
+	assert.ErrorContains(t, panicOf(func() { v.Get(queue.Get()) }), "is no reference: its type is queue")
+	assert.ErrorContains(t, panicOf(func() { v.Len(cell.Get()) }), "is no table")
+	assert.ErrorContains(t, panicOf(func() { v.Poll(gccore.Nil) }), "is no queue")
 	assert.Equal(t, refproc.Other, v.TypeOf(cell.Get()))
 }
 

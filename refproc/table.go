@@ -27,7 +27,7 @@ func (p *Processor) NewWeakValueTable(m *gccore.Mutator) (gccore.Ref, error) {
 
 // storageOf returns Nil for a table that never had an entry.
 func (p *Processor) storageOf(table gccore.Ref) gccore.Ref {
-	p.expect(table, TableType, TableType)
+	p.inspect(table, TableType, TableType)
 	return table.Word(0).Ref()
 }
 
@@ -160,11 +160,11 @@ func (p *Processor) resize(m *gccore.Mutator, c *class, words []gccore.Word) err
 	if capacity > maxCapacity {
 		return fmt.Errorf("%w: a table cannot grow past %d entries", gccore.ErrOutOfMemory, live)
 	}
-	o := p.storageOf(words[0].Ref())
-	if o != gccore.Nil && view(o).capacity() == capacity {
-		p.compact(m, c, o)
+	if old := p.storageOf(words[0].Ref()); old != gccore.Nil && view(old).capacity() == capacity {
+		p.compact(m, c, old)
 		return nil
 	}
+	var o gccore.Ref
 	var err error
 	p.keeping(m, words, func() {
 		// Registering charges for the entries and cannot refuse, so ask for that room too.

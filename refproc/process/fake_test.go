@@ -39,6 +39,8 @@ const movedBit = 1 << 40
 
 func address(n int) object.Ref { return object.Ref(8 * (n + 1)) }
 
+func word(n int) object.Word { return object.Word(address(n)) }
+
 func number(o object.Ref) int { return int(o&^movedBit)/8 - 1 }
 
 // start traces from the roots.

@@ -70,7 +70,7 @@ func (r *round) linkPlace(k *Kind, holder object.Ref, i int, held bool) {
 
 // clearEarly clears the places whose referents are outside R1.
 func (r *round) clearEarly(k *Kind) {
-	clear := func(holder object.Ref, i int) (uncounted int) {
+	clearPlace := func(holder object.Ref, i int) (uncounted int) {
 		if !r.unreached(k.Referent.Get(holder, i)) || k.Strength == Soft && r.retains(k, holder, i) {
 			return 0
 		}
@@ -83,18 +83,18 @@ func (r *round) clearEarly(k *Kind) {
 		holder, _ := r.c.Locate(k.holders[at])
 		count := 0
 		for i := range k.places(holder) {
-			count += clear(holder, i)
+			count += clearPlace(holder, i)
 		}
 		k.holders[at] |= object.Ref(min(count, maxCount)) << countShift
 		tally.Cleared += max(0, count-maxCount)
 	}
-	r.eachSpan(k, spans, func(holder object.Ref, i int) { tally.Cleared += clear(holder, i) })
+	r.eachSpan(k, spans, func(holder object.Ref, i int) { tally.Cleared += clearPlace(holder, i) })
 }
 
 // noteCleared makes a pending record of a place that the runtime is to hear of, in the
 // room that was paid for it. It returns one for any other.
 func (r *round) noteCleared(k *Kind, holder object.Ref, i int) (uncounted int) {
-	if k.Enqueue == nil {
+	if k.Enqueue == nil || k.Spent != nil && k.Spent(holder, i) {
 		return 1
 	}
 	s := &r.Queues

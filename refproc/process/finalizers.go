@@ -155,21 +155,17 @@ func (r *round) settleRecords(spans []span, from int) bool {
 		}
 	}
 	kept := from
+	if !r.c.Nursery() && r.c.Marking() {
+		kept = s.kept
+	}
 	for at := from; at < len(s.list); at++ {
-		if !r.settleRecord(id(at+1), &q, moves) {
-			if s.list[at].cause() == Cleared {
-				s.cleared--
-			}
-			continue
-		}
-		if kept++; kept <= at {
-			if s.list[at].status() == queued {
-				s.relink(q.Queue, id(at+1), id(kept), id(kept))
-			}
-			s.list[kept-1] = s.list[at]
+		if r.settleRecord(id(at+1), &q, moves) {
+			kept++
+			s.move(q.Queue, id(at+1), id(kept))
+		} else {
+			s.drop(&s.list[at])
 		}
 	}
-	s.voids = max(0, s.voids-(len(s.list)-kept))
 	s.list = s.list[:kept]
 	return true
 }
@@ -182,14 +178,14 @@ func (r *round) settleRecord(i id, q *queueCache, moves bool) bool {
 	if status == void {
 		return false
 	}
-	if status == watching || status == chosen {
+	// A notice that stays young counts, or the heap would not see what keeping it so costs.
+	if status == watching || status == chosen || !r.c.Promotes() {
 		tally.Kind = "final"
 		tally.Seen++
 	}
 	if q.load(r, f.queue); !q.reached || status == cancelled {
 		if !q.reached {
 			q.head = 0
-			s.voids++
 		} else {
 			s.relink(q.Queue, i, f.next, f.prev)
 		}
@@ -217,7 +213,7 @@ func (r *round) settleRecord(i id, q *queueCache, moves bool) bool {
 func (r *round) recordsCollected() {
 	s, c, paid := &r.Queues, r.c, 0
 	for _, k := range r.kinds {
-		if k.Once && k.Enqueue != nil {
+		if k.Spent != nil && k.Enqueue != nil {
 			paid += k.paid
 		}
 	}
@@ -226,10 +222,10 @@ func (r *round) recordsCollected() {
 		s.refunded = refund
 	}
 	if s.open = object.Nil; c.Promotes() {
-		s.old = len(s.list)
+		s.old, s.fresh = len(s.list), len(s.list)-s.old
 	}
 	if s.strong = s.strong && len(s.list) > 0; !c.Nursery() {
-		s.examined, s.doubts = 0, trace.Shrink(s.memory, s.doubts[:0])
+		s.kept, s.examined, s.doubts = 0, 0, trace.Shrink(s.memory, s.doubts[:0])
 		s.list = trace.Shrink(s.memory, s.list)
 	}
 }

@@ -25,6 +25,7 @@ type Kind struct {
 	holders      []object.Ref
 	settled, old part
 	paid         int // places, in all holders
+	fresh        int // old holders and doubts that the last collection added
 	// Places of old holders that need a look all the same. The doubts are for the marking,
 	// and the rest were touched since the last promotion.
 	spans   []span
@@ -159,6 +160,7 @@ func (k *Kind) collected(c trace.Collection, survivors part, stepping bool) {
 	if !c.Promotes() {
 		return
 	}
+	k.fresh = survivors.end - k.old.end + k.touches
 	// What was touched may have been settled before.
 	k.old, k.doubts = survivors, len(k.spans)
 	if !c.Nursery() || !stepping || k.flooded || k.doubts > k.mostSpans()+len(k.holders) {

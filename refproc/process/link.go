@@ -105,9 +105,9 @@ func (r *round) closure() {
 	r.buckets = r.buckets[:0]
 }
 
-// pass spends the links whose objects have been reached.
+// pass spends the links whose objects have been reached. Those that this adds wait for the next.
 func (r *round) pass() {
-	for i := 0; i < len(r.links); i++ {
+	for i := range len(r.links) {
 		if on := r.links[i].on; on != object.Nil && !r.unreached(on) {
 			r.spend(uint32(i + 1))
 		}
@@ -153,8 +153,8 @@ func (r *round) visited(o object.Ref) {
 	}
 }
 
-// finish drops the links, and their memory unless keep is set.
-func (w *waitlist) finish(m trace.Memory, keep bool) {
+// dropLinks also frees their memory, unless keep is set.
+func (w *waitlist) dropLinks(m trace.Memory, keep bool) {
 	if w.links, w.spent = w.links[:0], 0; !keep {
 		w.links, w.buckets = trace.Shrink(m, w.links), trace.Shrink(m, w.buckets)
 	}

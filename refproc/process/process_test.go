@@ -110,7 +110,7 @@ func TestWorkIsLinearInTheLengthOfAChain(t *testing.T) {
 	}
 }
 
-func TestLargeListsAreSplitIntoPackets(t *testing.T) {
+func TestLargeListsAreSplitIntoShards(t *testing.T) {
 	const n = 2000
 	for _, strength := range []process.Strength{process.Soft, process.Weak, process.Phantom} {
 		s, g := newSubject(), graph{objects: 2*n + 1, moving: true}

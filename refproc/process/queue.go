@@ -121,7 +121,6 @@ func (s *Queues) Cancel(t Ticket) bool {
 	default:
 		return false
 	}
-	s.voids++
 	return true
 }
 
@@ -142,7 +141,6 @@ func (s *Queues) Take(q *Queue) (n Notice, ok bool) {
 		r := s.at(q.head)
 		if ok = r.status() == queued; ok {
 			n = Notice{r.cause(), r.object, r.value}
-			s.voids++
 		}
 		r.set(void)
 		q.head = r.next

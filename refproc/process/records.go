@@ -37,7 +37,7 @@ const (
 	chosen                  // one that this collection fires and revives the object of
 	queued                  // a notice
 	cancelled               // a notice that Take will pass over
-	pending                 // a place that this collection has cleared; see round.cleared
+	pending                 // a place that this collection has cleared; see round.noteCleared
 )
 
 func newState(t Ticket, s status, c Cause) uint64 { return uint64(t)<<5 | uint64(s)<<2 | uint64(c) }
@@ -51,17 +51,19 @@ func (r *record) set(s status)   { r.state = r.state&^(7<<2) | uint64(s)<<2 }
 type records struct {
 	list    []record
 	old     int // list[:old] have been through a collection that promoted
-	voids   int // about how many are void or cancelled
+	fresh   int // how many of those the last collection added
 	tickets Ticket
 	strong  bool // some may be notices, or have references for values
 	// Those whose cause is Cleared were paid for by their holders. The list is charged
 	// for as a whole, so that much is refunded.
 	cleared, refunded int
 
-	// The marking that is going on needs no further look at list[:examined], but for
-	// the doubts, which are in order.
-	examined int
-	doubts   []span
+	// The marking that is going on drops void records as it goes, which leaves a gap. It
+	// needs no further look before the gap, but for the doubts, which are in order.
+	//
+	//	| list[:kept] | gap | list[examined:] |
+	kept, examined int
+	doubts         []span
 }
 
 func (l *records) at(i id) *record { return &l.list[i-1] }
@@ -77,11 +79,36 @@ func (l *records) add(s status, queue object.Ref, n Notice) id {
 }
 
 func (l *records) find(t Ticket) *record {
-	i, found := slices.BinarySearchFunc(l.list, t, func(r record, t Ticket) int { return cmp.Compare(r.ticket(), t) })
-	if !found {
-		return nil
+	compare := func(r record, t Ticket) int { return cmp.Compare(r.ticket(), t) }
+	for _, part := range [...][]record{l.list[l.examined:], l.list[:l.kept]} {
+		if i, found := slices.BinarySearchFunc(part, t, compare); found {
+			return &part[i]
+		}
 	}
-	return &l.list[i]
+	return nil
+}
+
+// gap is the state of a record that has been dropped, or has moved down the list.
+const gap = uint64(Gone)
+
+// drop takes a void record off the books.
+func (l *records) drop(r *record) {
+	if r.cause() == Cleared {
+		l.cleared--
+	}
+	r.state = gap
+}
+
+// move puts record i of queue q in an earlier place, which is free, or leaves it in its own.
+func (l *records) move(q *Queue, i, to id) {
+	if i == to {
+		return
+	}
+	r := l.at(i)
+	if r.status() == queued {
+		l.relink(q, i, to, to)
+	}
+	*l.at(to), r.state = *r, gap
 }
 
 // due returns the records that a collection has to look at: the spans, and all from
@@ -90,7 +117,7 @@ func (l *records) due(c trace.Collection) ([]span, int) {
 	switch {
 	case c.Nursery():
 		return nil, l.old
-	case c.Marking() && l.voids <= len(l.list)/2:
+	case c.Marking():
 		return l.doubts, l.examined
 	}
 	return nil, 0

@@ -59,7 +59,7 @@ func (r *round) judge() {
 		r.closure()
 		revived = r.c.Reached() - before
 	}
-	r.waitlist.finish(r.config.Memory, r.c.Nursery())
+	r.dropLinks(r.config.Memory, r.c.Nursery())
 
 	r.eachKind(func(*Kind) bool { return true }, r.settleKind)
 	r.sendNotices(notices)
@@ -70,8 +70,8 @@ func (r *round) judge() {
 
 func (r *round) report(softly, revived int) {
 	if !r.c.Nursery() && r.c.Reached() > 0 {
-		r.soft.bytes = softly
-		r.c.Discount(softly + revived)
+		// The record of a finalizer that fired can outweigh its object, and goes as soon.
+		r.c.Discount(r.soft.collected(softly) + revived + r.tallies[Final].Cleared*recordBytes)
 	}
 	for s, t := range r.tallies {
 		if t.Kind != "" {

@@ -20,7 +20,8 @@ type SoftPolicy func(used, limit int) (share float64)
 // and from there a share that grows to a half at the limit.
 //
 // With no limit it gives up nothing. A processor that was given no policy then lets
-// soft referents take about as much as the strongly reachable objects, or 32 MiB.
+// soft referents take about 32 MiB. Where more than that is strongly reachable, they get
+// the geometric mean of the two: 180 MiB beside 1 GiB.
 func DefaultSoftPolicy(used, limit int) float64 {
 	if limit == 0 {
 		return 0
@@ -28,15 +29,22 @@ func DefaultSoftPolicy(used, limit int) float64 {
 	return min(max(2*(float64(used)/float64(limit)-0.75), 0), 1)
 }
 
-// minSoftBytes is what a heap with no limit keeps softly, however small it is.
-const minSoftBytes = 32 << 20
+const (
+	// minSoftBytes is what a heap with no limit keeps softly, however small it is.
+	minSoftBytes = 32 << 20
+	// softPlaceBytes is about what a cache spends on an entry, besides its referent.
+	softPlaceBytes = 256
+)
 
 // retainNone is a cutoff that no stamp meets.
 const retainNone = math.MaxUint64
 
 // softness is what the processor knows of its soft referents.
 type softness struct {
-	bytes int // that the last full collection kept for their sake
+	bytes, bytesEach float64 // that the last full collection kept for their sake
+	// The certain ones in the collection in hand, if it sampled them.
+	judged int
+	kept   float64
 	// The stamps of the referents that are not reached. A holder that is not reached may
 	// be dead, or lie behind a soft referent, so the certain ones are sampled apart.
 	all, certain sample
@@ -90,24 +98,50 @@ func (r *round) chooseCutoff() (strongly int) {
 		return s.strongly
 	}
 	r.cutOff(0) // drops what steps have sampled
-	share := r.share()
-	if share > 0 && share < 1 {
+	share, asked := r.askPolicy()
+	if !asked || share > 0 && share < 1 {
 		r.eachKind(func(k *Kind) bool { return k.Strength == Soft }, r.sampleKind)
+	}
+	if !asked {
+		share = r.soft.excess(r.c.Reached())
 	}
 	r.cutOff(share)
 	return r.c.Reached()
 }
 
-func (r *round) share() float64 {
+// askPolicy reports false if there is neither a policy nor a limit to go by.
+func (r *round) askPolicy() (share float64, asked bool) {
 	switch used, limit := r.c.Usage(); {
 	case r.c.LastResort():
-		return 1
+		return 1, true
 	case r.config.SoftPolicy != nil:
-		return r.config.SoftPolicy(used, limit)
-	case limit > 0:
-		return DefaultSoftPolicy(used, limit)
+		return r.config.SoftPolicy(used, limit), true
+	default:
+		return DefaultSoftPolicy(used, limit), limit > 0
 	}
-	return 1 - float64(max(r.c.Reached(), minSoftBytes))/float64(max(1, r.soft.bytes))
+}
+
+// excess returns the share of the sampled referents that a heap with no limit has no room for.
+func (s *softness) excess(strongly int) float64 {
+	// A cache's own entries are strongly reachable, so room in proportion to that could
+	// grow with the cache for ever.
+	room := math.Sqrt(minSoftBytes * float64(max(strongly, minSoftBytes)))
+	// Their size is known only once they are traced, so it goes by the last collection. The
+	// cap is for when a few large referents have been followed by many small ones.
+	bytes := min(s.bytesEach*float64(s.certain.seen), 8*s.bytes)
+	return 1 - room/max(room, bytes)
+}
+
+// collected takes the bytes that a full collection traced from soft places, and returns
+// those that should earn the heap no room: the entries of the places that it cleared,
+// which a cache is about to drop, and half of the referents. If it were all of them, a heap
+// that holds little else would trace them again after each few allocations.
+func (s *softness) collected(softly int) (discount int) {
+	s.bytes = float64(softly) + s.kept*softPlaceBytes
+	s.bytesEach = s.bytes / max(s.kept, 1)
+	discount = softly/2 + (s.judged-int(s.kept))*softPlaceBytes
+	s.judged, s.kept = 0, 0
+	return discount
 }
 
 // cutOff sets the cutoff by the samples. Uncertain referents count only where that
@@ -115,6 +149,7 @@ func (r *round) share() float64 {
 func (r *round) cutOff(share float64) {
 	s, m := &r.soft, r.config.Memory
 	some := len(s.all.stamps) > 0
+	s.judged, s.kept = s.certain.seen, (1-min(max(share, 0), 1))*float64(s.certain.seen)
 	cutoff := min(s.all.after(m, share), s.certain.after(m, share))
 	if r.cutoff = 0; share >= 1 || share > 0 && some {
 		r.cutoff = cutoff

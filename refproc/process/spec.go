@@ -80,9 +80,10 @@ type Spec struct {
 	// Inert promises that Enqueue stores no reference. Without it, the places are held
 	// strongly by the nursery collections in which such a store would need a barrier.
 	Inert bool
-	// Once promises that Enqueue names a queue at most once for each place, so that the
-	// memory that is charged ahead for the notice need not be charged again.
-	Once bool
+	// Spent is for places that send one notice at most. It reports whether one has sent it,
+	// and Enqueue then hears of it no more. So the memory that is charged ahead for the
+	// notice need not be charged again.
+	Spent func(holder object.Ref, i int) bool
 }
 
 func (s Spec) validate() error {

@@ -13,13 +13,16 @@ const maxPasses = 8
 //
 // They make passes over all that is not settled. An entry is settled once all its
 // objects are reached: marks are never taken back, so it stays so until it is touched.
-// A pass also retains what reached holders and queues lead to. The first only samples
-// soft referents, and the later ones retain them.
+// A pass also retains what reached holders and queues lead to. It only samples soft
+// referents until all that is strongly reachable is known, and later ones retain them.
 type stepping struct {
 	begun, done bool
 	passes      int
-	progress    int // of this pass, in entries settled
-	retained    bool
+	added       int // entries, by the pauses that had a step
+
+	// Of this pass.
+	looked, progress int // entries, and those of them that it settled
+	retained         bool
 
 	soft     bool // the cutoff is chosen
 	cutoff   uint64
@@ -39,27 +42,60 @@ func (p *Processor) Step(c trace.Collection, budget int) (done bool) {
 	defer p.Queues.mu.Unlock()
 	r, s := p.round.begin(c), &p.stepping
 	s.begun, r.cutoff = true, s.cutoff
-	for left := budget; !s.done && left > 0; {
+	for left := budget + r.catchUp(budget); !s.done && left > 0; {
 		if s.list == 0 && !s.underway {
 			s.kinds = len(r.kinds)
 		}
 		if s.list < 2*s.kinds+2 {
-			left -= r.stepList(left)
+			spent := r.stepList(left)
+			left, s.looked = left-spent, s.looked+spent
 			continue
 		}
-		again := s.retained || r.retained > 0 || s.progress > budget || !s.soft && len(r.soft.all.stamps) > 0
-		s.passes++
-		s.done, s.list, s.progress, s.retained = !again || s.passes == maxPasses, 0, 0, false
-		if !s.soft && len(r.soft.all.stamps) > 0 {
-			r.cutOff(r.share())
-			s.soft, s.cutoff, s.strongly = true, r.cutoff, c.Reached()
-		}
-		if r.retained > 0 { // the next pass has to wait for the marker
+		if r.endPass(budget); r.retained > 0 { // the next pass has to wait for the marker
 			return s.done
 		}
 	}
 	s.retained = s.retained || r.retained > 0
 	return s.done
+}
+
+// catchUp returns how many entries to look at beyond the budget. What is added during a
+// marking outlives it and is work for the next, so steps that fell behind the mutators would
+// make each marking longer than the last. They go faster the more the lists have grown, which
+// keeps that to about an eighth.
+func (r *round) catchUp(budget int) int {
+	const fastest = 64 // entries looked at for each one added
+	fresh, all := r.Queues.fresh, len(r.Queues.list)
+	for _, k := range r.kinds {
+		fresh, all = fresh+k.fresh, all+k.paid
+	}
+	pace := min(8*fastest*r.stepping.added/(1+all), fastest)
+	fresh = min(fresh, budget)
+	r.stepping.added += fresh
+	return pace * fresh
+}
+
+// endPass decides whether another pass would shorten the last pause. After one that
+// settled little, most of what is left is dying, and only that pause can deal with it.
+func (r *round) endPass(budget int) {
+	s := &r.stepping
+	retained, sampled := s.retained || r.retained > 0, len(r.soft.all.stamps) > 0
+	again := retained || sampled || s.progress > max(budget, s.looked/4)
+	s.passes++
+	s.done, s.list = !again || s.passes == maxPasses, 0
+	s.looked, s.progress, s.retained = 0, 0, false
+	switch {
+	case !sampled:
+	case retained && s.passes < maxPasses/2: // what lies behind that is not held softly
+		r.cutOff(0)
+	default:
+		share, asked := r.askPolicy()
+		if !asked {
+			share = r.soft.excess(r.c.Reached())
+		}
+		r.cutOff(share)
+		s.soft, s.cutoff, s.strongly = true, r.cutoff, r.c.Reached()
+	}
 }
 
 // stepList goes on with one list, and returns about how many entries it looked at.
@@ -96,12 +132,8 @@ func (r *round) stepList(budget int) (spent int) {
 			s.at++
 		default:
 			n := min(64, s.end-s.at)
-			span := span{first: s.at, mask: 1<<n - 1}
-			if spent += r.stepRecords(&span); span.mask != 0 {
-				records.doubts = append(trace.Grow(r.config.Memory, records.doubts, 1), span)
-			}
-			s.at += n
-			records.examined = s.at
+			r.examineRecords(n)
+			s.at, spent = s.at+n, spent+n
 		}
 	}
 	if s.at >= s.end {
@@ -117,7 +149,7 @@ func (r *round) stepHolder(k *Kind, at int) (spent int) {
 	n := k.places(holder)
 	switch {
 	case r.unreached(holder):
-		if k.Strength == Soft && r.stepping.passes == 0 && n > 0 {
+		if k.Strength == Soft && !r.stepping.soft && n > 0 {
 			r.samplePlace(k, holder, 0, false)
 		}
 		return 1
@@ -177,6 +209,39 @@ func (r *round) stepPlace(k *Kind, holder object.Ref, i int) bool {
 		r.keep(k.Value.Get(holder, i))
 	}
 	return true
+}
+
+// examineRecords takes the next n records, at most 64, across the gap.
+func (r *round) examineRecords(n int) {
+	s := &r.Queues
+	var q queueCache
+	kept := span{first: s.kept}
+	for range n {
+		s.examined++
+		i := id(s.examined)
+		f := s.at(i)
+		if f.status() != void {
+			q.load(r, f.queue)
+		}
+		switch f.status() {
+		case cancelled:
+			s.relink(q.Queue, i, f.next, f.prev)
+			fallthrough
+		case void:
+			s.drop(f)
+			r.stepping.progress++
+		default:
+			s.kept++
+			s.move(q.Queue, i, id(s.kept))
+			kept.mask = kept.mask<<1 | 1
+		}
+	}
+	if r.stepRecords(&kept); kept.mask != 0 {
+		s.doubts = append(trace.Grow(s.memory, s.doubts, 1), kept)
+	}
+	if s.examined == len(s.list) {
+		s.list, s.examined, s.old = s.list[:s.kept], s.kept, s.kept
+	}
 }
 
 // stepRecords takes those that are settled out of a span.
