@@ -41,23 +41,22 @@ type Order struct {
 
 // Slice returns the bytes to mark in this pause, given how many have been marked.
 func (o Order) Slice(marked int) int {
-	if o.Excess >= mib {
-		return o.Share(maxSlice)
-	}
-	return o.Share(min(max(o.Goal-marked, minSlice), maxSlice))
+	return o.share(min(max(o.Goal-marked, minSlice), maxSlice), maxSlice)
 }
 
 // Share returns how much of some work of the cycle to do in this pause, given the usual.
 // A pause does more if it stands for many, as after a large allocation, or beside
 // roots that make pauses costly.
-func (o Order) Share(usual int) int {
+func (o Order) Share(usual int) int { return o.share(usual, usual) }
+
+func (o Order) share(usual, forEachMiB int) int {
 	switch {
 	case o.Hurry:
 		return unbounded
 	case o.Step > 0:
 		return o.Step
 	}
-	return usual * (1 + o.Excess/mib)
+	return usual + o.Excess/mib*forEachMiB
 }
 
 // A Phase is a part of a cycle, which collects the old objects over many pauses.

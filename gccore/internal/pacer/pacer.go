@@ -91,9 +91,10 @@ func (s State) After(order Order, o Outcome) State {
 		s.nursery = s.nursery.afterFull()
 		s.charge(order, o.Allocated, o.cost())
 	}
+	peak := s.Used + o.Allocated
 	s.shrank, s.Used, s.last = o.Used < s.Used, o.Used, o
 	if s.waste = (waste{o.Holes, o.Gaps}); o.Swept {
-		s.resize(order)
+		s.resize(order, peak)
 	}
 	// Work that recurs has to be spread over enough allocation, however small the heap.
 	s.ceiling = min(max(s.ceiling, s.Used+8*o.Overhead), s.usable())
@@ -122,12 +123,13 @@ func (s State) usable() int {
 
 // resize sets the ceiling after a collection of the old objects. It comes down slowly,
 // unless the room below it has long been of no use.
-func (s *State) resize(order Order) {
+func (s *State) resize(order Order, peak int) {
 	switch {
 	case order.Shrink, s.stale():
 		s.ceiling = 0
 	case order.Requested:
-		s.ceiling -= s.ceiling / 4
+		// A runtime that collects at points of its own will fill the same room again.
+		s.ceiling = min(s.ceiling, max(s.ceiling-s.ceiling/4, 2*peak))
 	default:
 		s.ceiling -= min(s.ceiling, s.sinceFull) / 4
 	}
