@@ -52,7 +52,7 @@ func compiled(name, file, source string, need bench.Need, build ...string) bench
 }
 
 var demo = bench.Suite{Name: "demo", Rounds: 2, Cutoff: time.Minute, Cases: []bench.Case{{
-	Name: "add", Params: bench.Params{"size": 12}, Live: 10, Want: 42, Single: true, Target: 2,
+	Name: "add", Params: bench.Params{"size": 12}, Live: 10, Want: 42, Single: true,
 	Peers: []bench.Peer{
 		scripted(bench.Weft, `{"wall":1000,"cpu":2000,"check":42}`),
 		scripted("slow", `{"wall":3000,"cpu":3000,"check":42}`),
@@ -99,7 +99,7 @@ func TestRatioIsThePeersTimeOverWefts(t *testing.T) {
 
 	var table strings.Builder
 	require.NoError(t, bench.WriteTable(&table, results))
-	assert.Regexp(t, `add +slow +3 µs +- +3\.00 .* best peer: target 2 met`, table.String())
+	assert.Regexp(t, `add +slow +3 µs +- +3\.00 .* best peer`, table.String())
 }
 
 func TestPeersGetParametersAndReportOnlyTimedPauses(t *testing.T) {

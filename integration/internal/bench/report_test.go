@@ -13,19 +13,19 @@ import (
 )
 
 var saved = []bench.Result{
-	{Suite: "s", Case: "one", Peer: "weft", Ratio: 1, Target: 3},
-	{Suite: "s", Case: "one", Peer: "a<b>", Ratio: 2, Target: 3},
-	{Suite: "s", Case: "one", Peer: "scalar", Ratio: 0.5, Target: 3, Aside: true},
+	{Suite: "s", Case: "one", Peer: "weft", Ratio: 1},
+	{Suite: "s", Case: "one", Peer: "a<b>", Ratio: 2},
+	{Suite: "s", Case: "one", Peer: "scalar", Ratio: 0.5, Aside: true},
 	{Suite: "s", Case: "two", Peer: "a<b>", Ratio: 8},
 	{Suite: "s", Case: "two", Peer: "hung", Failed: "cut off"},
 	{Suite: "s", Case: "two", Peer: "absent", Skipped: "libabsent-dev"},
 }
 
-func TestTableJudgesTheBestRival(t *testing.T) {
+func TestTableMarksTheBestRival(t *testing.T) {
 	var table strings.Builder
 	require.NoError(t, bench.WriteTable(&table, saved))
-	assert.Regexp(t, `one +a<b> .* best peer: target 3 missed`, table.String())
-	assert.Equal(t, 1, strings.Count(table.String(), "best peer"))
+	assert.Regexp(t, `one +a<b> .* best peer`, table.String())
+	assert.Equal(t, 2, strings.Count(table.String(), "best peer"))
 	assert.Contains(t, table.String(), "geometric mean against a<b>: 4.00 over 2 cases")
 	assert.Regexp(t, `hung .* failed: cut off\n.*absent .* skipped: install libabsent-dev`, table.String())
 }

@@ -15,9 +15,8 @@ type Result struct {
 	Case  string `json:"case"`
 	Peer  string `json:"peer"`
 
-	Ratio  float64 `json:"ratio,omitzero"` // the peer's time over Weft's
-	Target float64 `json:"target,omitzero"`
-	Aside  bool    `json:"aside,omitzero"`
+	Ratio float64 `json:"ratio,omitzero"` // the peer's time over Weft's
+	Aside bool    `json:"aside,omitzero"`
 
 	Skipped string `json:"skipped,omitzero"` // the packages to install
 	Failed  string `json:"failed,omitzero"`  // why the peer gave no time

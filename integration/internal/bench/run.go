@@ -87,7 +87,7 @@ func (r *Runner) Run(s Suite, emit func([]Result)) error {
 			t := trials[j]
 			results[j] = t.result()
 			res := &results[j]
-			res.Suite, res.Case, res.Peer, res.Aside, res.Target = s.Name, c.Name, p.Name, p.Aside, c.Target
+			res.Suite, res.Case, res.Peer, res.Aside = s.Name, c.Name, p.Name, p.Aside
 			res.Skipped = strings.Join(r.built[p.Program].missing, " ")
 			if c.Live > 0 {
 				res.HeapFactor, res.HeapBytes = r.heapFactor(), c.params(r.heapFactor()).Get("heap")

@@ -45,8 +45,6 @@ type Case struct {
 	Live int
 	// Single keeps to one operation a sample, for work that needs preparing each time.
 	Single bool
-	// Target is the ratio that Weft aims for against the best peer, if any.
-	Target float64
 }
 
 // A Peer is one way to do a case's work. It has either Go or Program.
@@ -58,7 +56,7 @@ type Peer struct {
 
 	// Warmup is the least time to run before sampling. There is always one run.
 	Warmup time.Duration
-	// Aside marks a peer that is shown for interest and that targets ignore.
+	// Aside marks a peer that is shown for interest and is never the best.
 	Aside bool
 }
 

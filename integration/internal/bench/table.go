@@ -64,12 +64,8 @@ func remarks(r Result, all []Result) string {
 		notes = append(notes, "skipped: install "+r.Skipped)
 	case r.Failed != "":
 		notes = append(notes, "failed: "+r.Failed)
-	case r.Target > 0 && r.rival() && !slices.ContainsFunc(all, beats):
-		verdict := "met"
-		if r.Ratio < r.Target {
-			verdict = "missed"
-		}
-		notes = append(notes, fmt.Sprintf("best peer: target %g %s", r.Target, verdict))
+	case r.rival() && !slices.ContainsFunc(all, beats):
+		notes = append(notes, "best peer")
 	}
 	for _, name := range slices.Sorted(maps.Keys(r.Metrics)) {
 		notes = append(notes, fmt.Sprintf("%s %.4g", name, r.Metrics[name]))

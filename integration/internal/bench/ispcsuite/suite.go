@@ -24,24 +24,24 @@ func Suite() bench.Suite {
 	against := func(weft func(bench.Params) bench.Workload, more ...bench.Peer) []bench.Peer {
 		return slices.Concat([]bench.Peer{{Name: bench.Weft, Go: weft}}, peers, more)
 	}
-	launch := func(tasks int, target float64) bench.Case {
+	launch := func(tasks int) bench.Case {
 		return bench.Case{
 			Name: fmt.Sprint("launch-", tasks), Params: bench.Params{"tasks": tasks},
-			Want: uint64(tasks), Target: target, Peers: against(touch),
+			Want: uint64(tasks), Peers: against(touch),
 		}
 	}
-	s.Cases = []bench.Case{launch(2, 1), launch(64, 2), launch(4096, 2), {
+	s.Cases = []bench.Case{launch(2), launch(64), launch(4096), {
 		Name: "nested", Params: bench.Params{"n": 20},
-		Want: 6765, Target: 4, Peers: against(fib),
+		Want: 6765, Peers: against(fib),
 	}, {
 		Name: "saxpy", Params: bench.Params{"n": 65536, "tasks": 8},
-		Want: 3 * 65536, Target: 1, Peers: against(saxpy),
+		Want: 3 * 65536, Peers: against(saxpy),
 	}, {
 		Name: "alternating", Params: bench.Params{"tasks": 2, "steps": 800_000},
-		Want: 8059424087, Target: 0.97, Peers: against(alternate),
+		Want: 8059424087, Peers: against(alternate),
 	}, {
 		Name: "mandelbrot", Params: bench.Params{"width": 1536, "height": 1024, "limit": 256},
-		Want: 109146850, Target: 0.97,
+		Want:  109146850,
 		Peers: against(mandelbrot(kernels.Mandelbrot), bench.Peer{Name: "go-scalar", Go: mandelbrot(scalarMandelbrot), Aside: true}),
 	}}
 	return s

@@ -53,7 +53,6 @@ var weakCase = bench.Case{
 	Params: bench.Params{"objects": objects},
 	Live:   objects * (itemSize + recordSize + 2*slotSize),
 	Want:   objects/2*(objects/2-1) + objects/2,
-	Target: 5,
 }
 
 // The checksum adds the ids that the finalizers are given.
@@ -62,7 +61,6 @@ var finalizeCase = bench.Case{
 	Params: bench.Params{"objects": objects},
 	Live:   objects * (itemSize + recordSize + slotSize),
 	Want:   objects * (objects - 1) / 2,
-	Target: 3,
 }
 
 // The checksum adds the ids of the values looked up, and the table's final size.
@@ -72,5 +70,4 @@ var weakTableCase = bench.Case{
 	Params: bench.Params{"objects": objects},
 	Live:   objects*(itemSize+recordSize+slotSize) + objects/2*(itemSize+slotSize),
 	Want:   249_887_479_392,
-	Target: 3,
 }
