@@ -199,3 +199,16 @@ func TestMarkingKeepsUpWithLargeAllocations(t *testing.T) {
 		}
 	}
 }
+
+func TestOldGarbageIsCollectedBesideRootsThatCameLate(t *testing.T) {
+	f := newFixture(t, gccore.Options{})
+	check(f.Collect())
+	stack := make([]gccore.Word, 20_000)
+	must(f.heap.AddRoots(gccore.Roots{Stack: func() []gccore.Word { return stack }}))
+	for i := range size(2_000_000, 200_000) {
+		f.churn(9 * 32)
+		o := f.newNode(i)
+		stack[i%len(stack)] = gccore.Word(o)
+	}
+	assert.Less(t, f.heap.Stats().Committed, 24<<20)
+}

@@ -41,6 +41,7 @@ func TestPprofReadsTheProfile(t *testing.T) {
 	var out bytes.Buffer
 	require.NoError(t, f.WriteProfile(&out))
 
+	assert.Equal(t, []byte{0x1f, 0x8b}, out.Bytes()[:2], "the format asks for gzip")
 	p, err := profile.Parse(&out)
 	require.NoError(t, err)
 	got := map[string][]int64{}

@@ -97,7 +97,8 @@ func (s State) After(order Order, o Outcome) State {
 		s.resize(order, peak)
 	}
 	// Work that recurs has to be spread over enough allocation, however small the heap.
-	s.ceiling = min(max(s.ceiling, s.Used+8*o.Overhead), s.usable())
+	more := max(0, min(8*o.Overhead-s.firstRoom, s.usable()-s.ceiling))
+	s.ceiling, s.firstRoom = min(s.ceiling+more, s.usable()), s.firstRoom+more
 	s.schedule()
 	// Spare memory goes back slowly, so that a swinging live size does not keep the system
 	// busy with pages. The quarter is for free blocks that lie too far apart to be used.

@@ -56,7 +56,12 @@ func TestHowMuchAHeapMayGrow(t *testing.T) {
 
 func TestAHeapShrinksSlowlyUnlessAsked(t *testing.T) {
 	s := holding(simple, 0, 400*mib)
-	assert.Equal(t, 600*mib, s.After(Order{Requested: true}, full(0)).ceiling)
+	emptied := s.After(Order{Requested: true}, full(0))
+	assert.Equal(t, 800*mib, emptied.ceiling, "it was using its room")
+	assert.Equal(t, 600*mib, emptied.After(Order{Requested: true}, full(0)).ceiling)
+	stale := full(0)
+	stale.Allocated = (nurseryRun + 1) * 800 * mib
+	assert.Equal(t, minSlack, s.After(Order{}, stale).ceiling)
 	assert.Equal(t, minSlack, s.After(Order{Requested: true, Shrink: true}, full(0)).Footprint)
 }
 

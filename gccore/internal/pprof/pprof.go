@@ -3,6 +3,7 @@
 package pprof
 
 import (
+	"compress/gzip"
 	"encoding/binary"
 	"io"
 )
@@ -57,6 +58,9 @@ func Write(w io.Writer, rows []Row) error {
 			nested(locationField, empty.number(1, id).nested(4, empty.number(1, id))).
 			nested(sampleField, empty.number(1, id).number(2, row.Objects).number(2, row.Bytes))
 	}
-	_, err := w.Write(profile)
-	return err
+	zipped := gzip.NewWriter(w)
+	if _, err := zipped.Write(profile); err != nil {
+		return err
+	}
+	return zipped.Close()
 }
