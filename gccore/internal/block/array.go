@@ -57,6 +57,9 @@ func (p *Pool) Resize(old []byte, size int) []byte {
 	}
 	if size = len(now); a == nil {
 		copy(now, old)
+		for i := 0; p.poison && i < len(old); i++ { // so that a hook which still uses it fails
+			old[i] = 0xdb
+		}
 		p.charge(max(size-m.recycleShort(old), -p.charged))
 		return now
 	}
