@@ -46,13 +46,14 @@ func Mark(a raw.Addr, size int) {
 	eachMarkWord(a+raw.Addr(whole*MarkSpan), (size-head)%MarkSpan, or)
 }
 
-// setAll needs no atomic operation, since its words cover no other object.
+// setAll needs no atomic operation, since whoever else writes its words sets bits too.
 //
 //go:norace
 func setAll(a raw.Addr, words int) {
 	first, _ := MarkWord(a)
-	for all := raw.Slice[uint64](raw.AddrOf(first), words); len(all) > 0; {
-		all = all[copy(all, allMarked[:]):]
+	all := raw.Slice[uint64](raw.AddrOf(first), words)
+	for i := range all {
+		all[i] = ^uint64(0)
 	}
 }
 
