@@ -1,8 +1,10 @@
 package taskpool_test
 
 import (
+	"errors"
 	"os"
 	"os/exec"
+	"syscall"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -16,6 +18,9 @@ func TestAWorkerOnTwoGoroutinesEndsTheProcess(t *testing.T) {
 		child := exec.CommandContext(t.Context(), os.Args[0], "-test.run", "^"+t.Name()+"$")
 		child.Env = append(os.Environ(), inChild+"=1")
 		out, err := child.CombinedOutput()
+		if errors.Is(err, syscall.ENOEXEC) {
+			t.Skip("an emulated program cannot start itself")
+		}
 		assert.Error(t, err)
 		assert.Contains(t, string(out), "panic: taskpool: a *Worker was used on two goroutines at once")
 		return
