@@ -212,3 +212,13 @@ func TestOldGarbageIsCollectedBesideRootsThatCameLate(t *testing.T) {
 	}
 	assert.Less(t, f.heap.Stats().Committed, 24<<20)
 }
+
+func TestAskingForNurseryCollectionsDoesNotKeepOldGarbage(t *testing.T) {
+	f := newFixture(t, gccore.Options{})
+	kept := f.Root(gccore.Nil)
+	for range size(20_000, 8000) {
+		kept.Set(must(f.AllocSized(f.node, 0, 3000)))
+		check(f.CollectNursery())
+	}
+	assert.Less(t, f.heap.Stats().Last.Used, 12<<20)
+}

@@ -53,15 +53,15 @@ func DefineHost[T any](h *Heap, spec HostSpec[T]) (*Host[T], error) {
 	t := &Host[T]{spec: spec}
 	t.entries.Placed = func(e *hostEntry[T], index int, _ bool) { *position(e.object) = index + 1 }
 	ls := LayoutSpec{Name: spec.Name, Bytes: raw.WordSize, Pinning: spec.Pinning}
-	if spec.Scan != nil {
+	if spec.Scan != nil || !spec.Pinning { // or else Define names the mistake
 		ls.Scan = func(o Ref, visit func(Ref) Ref) {
-			if *position(o) != 0 {
+			if *position(o) != 0 && spec.Scan != nil {
 				spec.Scan(t.Value(o), visit)
 			}
 		}
 	}
 	var err error
-	if t.layout, err = h.Define(ls); err != nil {
+	if t.layout, err = h.define(ls, t.chargeOf); err != nil {
 		return nil, err
 	}
 	h.mu.Lock()
@@ -72,6 +72,13 @@ func DefineHost[T any](h *Heap, spec HostSpec[T]) (*Host[T], error) {
 
 // position is one more than the index of o's entry, or zero before it has one.
 func position(o Ref) *int { return raw.At[int](raw.Addr(o).Slot(0)) }
+
+func (t *Host[T]) chargeOf(o Ref) int {
+	if i := *position(o); i != 0 {
+		return t.entries.At(i - 1).charged
+	}
+	return 0
+}
 
 // ID returns what [object.Ref.Layout] gives for this Host's objects.
 func (t *Host[T]) ID() object.LayoutID { return t.layout.ID() }

@@ -57,7 +57,9 @@ const (
 )
 
 // Define adds a layout. A heap can have 65,535.
-func (h *Heap) Define(spec LayoutSpec) (*Layout, error) {
+func (h *Heap) Define(spec LayoutSpec) (*Layout, error) { return h.define(spec, nil) }
+
+func (h *Heap) define(spec LayoutSpec, charge func(Ref) int) (*Layout, error) {
 	if problem := spec.problem(); problem != "" {
 		return nil, fmt.Errorf("gccore: layout %q: %s", spec.Name, problem)
 	}
@@ -76,7 +78,7 @@ func (h *Heap) Define(spec LayoutSpec) (*Layout, error) {
 		if spec.Scan != nil {
 			l.header |= raw.Callback
 		}
-		table = append(table, layout.Info{Encoding: spec.Encoding, Scan: spec.Scan, Pinning: spec.Pinning, Name: spec.Name})
+		table = append(table, layout.Info{Encoding: spec.Encoding, Scan: spec.Scan, Charge: charge, Pinning: spec.Pinning, Name: spec.Name})
 		h.layouts.Store(&table)
 		return nil
 	})

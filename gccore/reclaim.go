@@ -23,7 +23,8 @@ func (m *Mutator) Shrink() error {
 }
 
 // CollectNursery collects only the young objects, and makes the survivors old. It
-// collects all if the plan has no nursery, or is doing without one just now.
+// collects all if the plan has no nursery, is doing without one just now, or is long
+// overdue to collect the old objects.
 func (m *Mutator) CollectNursery() error {
 	return m.request(func(p *pause) { p.collectAsked(p.heap.pace.Nursery()) })
 }

@@ -232,6 +232,19 @@ func TestWithNoLimitACacheOfSoftReferencesStaysBounded(t *testing.T) {
 	}
 }
 
+func TestWithNoLimitSoftHostValuesCountForTheirCharges(t *testing.T) {
+	v := newWatchedVM(t)
+	const entries = 10_000
+	host, cache := must(gccore.DefineHost(v.heap, gccore.HostSpec[int]{})), v.keep(v.NewWeakKeyTable(v.m))
+	for key := range gccore.Word(entries) {
+		blob := must(host.Wrap(v.m, 0, 100_000))
+		r := must(v.NewReference(v.m, refproc.Soft, box(blob)))
+		check(v.Put(v.m, cache.Get(), key, box(r)))
+	}
+	assert.Less(t, v.peak(), 128<<20)
+	assert.Less(t, v.Cleared(refproc.Soft), entries-100)
+}
+
 // With ballast, the heap is large enough to be marked beside its mutator.
 func TestWithNoLimitFinalizableGarbageStaysBounded(t *testing.T) {
 	for _, c := range []struct{ size, objects, ballast, most int }{

@@ -145,7 +145,8 @@ type Collection interface {
 	// few times before its last resort.
 	Usage() (used, limit int)
 
-	// Reached returns the bytes of the objects that have been reached so far.
+	// Reached returns the bytes of the objects that have been reached so far, with the
+	// charges of the host values among them that have been scanned.
 	Reached() int
 
 	// Discount says that so many bytes, of objects or charges, are kept only for now,

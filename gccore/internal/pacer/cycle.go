@@ -15,7 +15,9 @@ type cycle struct {
 
 func (c cycle) after(o Outcome) cycle {
 	c.allocated += o.Allocated
-	c.floating = max(c.floating+o.Survived, o.Used-c.start) // with charges
+	if c.floating += o.Survived; o.Phase != Idle {
+		c.floating = max(c.floating, o.Used-c.start) // with charges
+	}
 	c.sliced += o.Sliced
 	c.overhead, c.marked = max(c.overhead, o.Overhead), max(c.marked, o.Marked)
 	return c

@@ -213,9 +213,11 @@ func (s State) With(t Traits) State {
 }
 
 // Nursery returns the order for a nursery collection that the runtime asks for. It
-// promotes, and starts no cycle.
+// promotes, and starts no cycle. Each renews the allowance, so they could keep the old
+// objects from ever being collected; once that is long overdue, it is done instead.
 func (s State) Nursery() Order {
-	if !s.Generational || s.Next.Tenure || !s.Incremental && s.last.Phase != Idle {
+	overdue := s.Used > s.ceiling+max(s.firstRoom, smallSlack)
+	if overdue || !s.Generational || s.Next.Tenure || !s.Incremental && s.last.Phase != Idle {
 		return s.Full()
 	}
 	return Order{Goal: s.Next.Goal}

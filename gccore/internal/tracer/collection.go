@@ -104,7 +104,7 @@ func (t *Tracer) Usage() (used, limit int) { return t.Used, t.Limit }
 // Reached implements [trace.Collection].
 func (t *Tracer) Reached() (bytes int) {
 	for _, w := range t.workers {
-		bytes += w.survived
+		bytes += w.survived + w.charged
 	}
 	return bytes
 }

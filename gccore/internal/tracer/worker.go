@@ -65,7 +65,7 @@ type worker struct {
 	exhausted     bool // a copy found no room, so later ones do not ask
 
 	// In bytes. Traced is like survived, but counts a long row as it is scanned.
-	survived, resurvived, overhead, rescanned, traced int
+	survived, resurvived, overhead, rescanned, traced, charged int
 
 	warmth raw.Header // keeps the prefetching loads from being optimised away
 	_      [64]byte   // keeps workers out of each other's cache lines
@@ -217,6 +217,9 @@ func (w *worker) scan(o object.Ref, visit func(object.Ref) object.Ref) {
 		return
 	}
 	defer w.tracer.faults.Survive()
+	if info.Charge != nil {
+		w.charged += info.Charge(o)
+	}
 	before := w.objects.visits
 	info.Scan(o, visit)
 	// Children beyond the object's own slots lie in Go memory, whose size only this shows.
