@@ -20,7 +20,7 @@ func (m *Mutator) Alloc(l *Layout) (Ref, error) { return m.bump(l, (*Mutator).al
 // around it. It returns Nil whenever more than a pointer bump is needed, which under
 // some settings is always; call Alloc then.
 func (m *Mutator) TryAlloc(l *Layout) Ref {
-	b := &m.buffers.Small
+	b := &m.buffers.Small // this repeats bump, since a call of that would not inline
 	o := b.Next
 	if uintptr(o)+l.bump > atomic.LoadUintptr(&b.Limit) || l.heap != m.heap {
 		return Nil
@@ -127,20 +127,7 @@ func (m *Mutator) allocSlow(r request) (Ref, error) {
 		o = m.place(r)
 		return o != Nil
 	}
-	// A collection could move the source. One that is too large to move is too large to clone.
-	stressed := h.options.Debug.Every > 0
-	if n := len(r.payload); n > 0 && n <= h.pool.MaxCompacted() && h.pool.Contains(raw.AddrOf(&r.payload[0])) {
-		if !stressed && !h.stopping.Load() && m.usable() == nil && try() {
-			h.enrol(o, r)
-			return o, nil
-		}
-		r.payload = slices.Clone(r.payload)
-		h.goGarbage.Add(int64(n))
-	}
-	if stressed {
-		m.stress()
-	}
-	news, err := m.obtain(r.extent(), try)
+	news, err := m.obtain(r.extent(), try, func() { r.payload = h.detach(r.payload) })
 	if o != Nil {
 		h.enrol(o, r)
 	}
@@ -155,6 +142,16 @@ func (m *Mutator) allocSlow(r request) (Ref, error) {
 		m.Touch(o)
 	}
 	return o, err
+}
+
+// detach returns b, or a copy if a collection could move it. What is too large to move is
+// too large to copy.
+func (h *Heap) detach(b []byte) []byte {
+	if len(b) == 0 || len(b) > h.pool.MaxCompacted() || !h.pool.Contains(raw.AddrOf(&b[0])) {
+		return b
+	}
+	h.goGarbage.Add(int64(len(b)))
+	return slices.Clone(b)
 }
 
 // place returns the new object, or Nil if a collection must come first.
@@ -200,12 +197,16 @@ func (h *Heap) enrol(o Ref, r request) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	if r.immortal {
-		h.immortals.Add(o)
-		h.pool.Reserve(refEntrySize)
+		h.addImmortal(o)
 	}
 	if r.layout.pinning {
 		h.pinners.add(o)
 	}
+}
+
+func (h *Heap) addImmortal(o Ref) {
+	h.immortals.Add(o)
+	h.pool.Reserve(refEntrySize)
 }
 
 func (m *Mutator) stress() {

@@ -93,22 +93,41 @@ func (m *Mutator) CopySlots(dst Ref, to int, src Ref, from, n int) {
 	m.checkOwner(d)
 	m.checkOwner(s)
 	layouts := *m.heap.layouts.Load()
-	encoding := layouts.Of(d).Encoding
-	if encoding != layouts.Of(s).Encoding {
+	if layouts.Of(d).Encoding != layouts.Of(s).Encoding {
 		panic(fmt.Errorf("gccore: cannot copy slots from %q to %q, whose encodings differ", layouts.Of(s).Name, layouts.Of(d).Name))
 	}
-	words := raw.Slice[Word](d.Slot(to), n)
-	copy(words, raw.Slice[Word](s.Slot(from), n))
-	switch header := d.Header(); {
+	copy(raw.Slice[Word](d.Slot(to), n), raw.Slice[Word](s.Slot(from), n))
+	m.wroteSlots(d, to, n)
+}
+
+// FillSlots writes w to n slots of o, starting at slot first.
+func (m *Mutator) FillSlots(o Ref, first, n int, w Word) {
+	a := raw.Addr(o)
+	if min(first, n) < 0 || n > a.Slots()-first {
+		panic(fmt.Errorf("gccore: cannot fill %d slots from slot %d of %d", n, first, a.Slots()))
+	}
+	m.checkOwner(a)
+	words := raw.Slice[Word](a.Slot(first), n)
+	for i := range words {
+		words[i] = w
+	}
+	if header := a.Header(); header&raw.Callback != 0 || m.heap.matters(m.heap.child(header, w)) {
+		m.wroteSlots(a, first, n)
+	}
+}
+
+// wroteSlots is the write barrier for n slots of o.
+func (m *Mutator) wroteSlots(o raw.Addr, first, n int) {
+	switch header := o.Header(); {
 	case header&raw.Watched == 0:
-	case header&(raw.Wide|raw.Callback) != raw.Wide || n > d.Slots()/8:
-		m.rememberObject(d)
+	case header&(raw.Wide|raw.Callback) != raw.Wide || n > o.Slots()/8:
+		m.rememberObject(o)
 	default:
-		cards := d.Cards()
-		for i, w := range words {
+		cards, encoding := o.Cards(), m.heap.layouts.Load().Of(o).Encoding
+		for i, w := range raw.Slice[Word](o.Slot(first), n) {
 			if m.heap.matters(raw.Addr(encoding.Unbox(w))) {
-				cards.Add(to + i)
-				m.list(d)
+				cards.Add(first + i)
+				m.list(o)
 			}
 		}
 	}

@@ -9,10 +9,7 @@ func (m *Mutator) Charge(bytes int) error {
 	if bytes < 0 {
 		return fmt.Errorf("gccore: cannot charge %d bytes; use Uncharge", bytes)
 	}
-	if m.heap.options.Debug.Every > 0 {
-		m.stress()
-	}
-	news, err := m.obtain(bytes, func() bool { return m.heap.pool.TryCharge(bytes) })
+	news, err := m.obtain(bytes, func() bool { return m.heap.pool.TryCharge(bytes) }, func() {})
 	if err != nil {
 		bytes = 0
 	}

@@ -19,7 +19,7 @@ type pause struct {
 	heap   *Heap
 	since  time.Time // the start of the time not yet put down to a collection
 	wanted int       // bytes of the allocation that is waiting
-	visit  func(Ref) // gets the survivors of a full trace
+	traced func()    // if set, runs between a full trace and its sweep
 
 	// Of the collection in hand.
 	surroundings tracer.Surroundings
@@ -57,10 +57,29 @@ func (p *pause) collect(order pacer.Order) {
 		h.verifySweep()
 	}
 
-	found, usage := p.found, h.pool.Usage()
+	found := p.found
 	out.Survived, out.Resurvived, out.Discounted = found.Survived, found.Resurvived, found.Discounted
 	out.Overhead, out.Rescanned, out.Allocated = found.Overhead, found.Rescanned, allocated
 	out.Charged = spent
+	h.repace(order, out)
+
+	stats := CollectionStats{
+		Kind: Kind(out.Depth), Requested: order.Requested, LastResort: order.LastResort, Aged: out.Aged,
+		Allocated: allocated, Survived: found.Survived, Workers: found.Workers, References: found.Tallies,
+	}
+	if out.Depth == pacer.Finish {
+		stats.Kind, stats.Concurrent = Full, true
+	}
+	p.record(stats)
+	h.goGarbage.Add(int64(2 * cap(found.Tallies) * int(unsafe.Sizeof(trace.Tally{}))))
+	if out.Ripe {
+		p.collect(pacer.Order{Depth: pacer.Finish, Hurry: order.Hurry})
+	}
+}
+
+// repace completes an outcome, and does what the pacer makes of it.
+func (h *Heap) repace(order pacer.Order, out pacer.Outcome) {
+	usage := h.pool.Usage()
 	out.Used, out.Reserve = usage.Metadata+usage.Charged, usage.Reserve
 	for _, s := range h.spaces {
 		out.Used += s.Occupied()
@@ -75,19 +94,6 @@ func (p *pause) collect(order pacer.Order) {
 		h.pool.Trim(max(keep, usage.Committed-maxTrim))
 	} else {
 		h.pool.Trim(keep)
-	}
-
-	stats := CollectionStats{
-		Kind: Kind(out.Depth), Requested: order.Requested, LastResort: order.LastResort, Aged: out.Aged,
-		Allocated: allocated, Survived: found.Survived, Workers: found.Workers, References: found.Tallies,
-	}
-	if out.Depth == pacer.Finish {
-		stats.Kind, stats.Concurrent = Full, true
-	}
-	p.record(stats)
-	h.goGarbage.Add(int64(2 * cap(found.Tallies) * int(unsafe.Sizeof(trace.Tally{}))))
-	if out.Ripe {
-		p.collect(pacer.Order{Depth: pacer.Finish, Hurry: order.Hurry})
 	}
 }
 
@@ -141,8 +147,8 @@ func (p *pause) Trace(spec tracer.Spec) {
 	})
 	p.found = t.End()
 	p.audit(t)
-	if p.visit != nil {
-		h.walk(p.visit)
+	if p.traced != nil {
+		p.traced()
 	}
 }
 
@@ -261,6 +267,7 @@ func (n news) notify() {
 	}
 	if n.leader != nil {
 		n.leader.spareStats = n.collections[:0]
+		n.leader.heap.reportDeaths()
 	}
 	if n.foreign != 0 {
 		panic(n.foreign)

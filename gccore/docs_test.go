@@ -32,6 +32,12 @@ func TestTheGuideIsTheEmbeddingExample(t *testing.T) {
 	checkCode(t, "../docs/embedding.md", "example_embedding_test.go")
 }
 
+func TestThePagesOnClonesAndCoroutinesAreExamples(t *testing.T) {
+	needCheckout(t)
+	checkCode(t, "../docs/clones.md", "example_clone_test.go")
+	checkCode(t, "../docs/coroutines.md", "example_coroutine_test.go")
+}
+
 func TestThePageOnAddingAPlanIsATest(t *testing.T) {
 	needCheckout(t)
 	checkCode(t, "../docs/adding-a-plan.md", "gencopy_test.go")

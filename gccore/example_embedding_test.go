@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"log"
+	"math"
 	"runtime"
 
 	"example.com/weft.git/gccore"
@@ -30,8 +31,9 @@ func newVM(heap *gccore.Heap) (*vm, error) {
 	v.pair, errs[0] = heap.Define(gccore.LayoutSpec{Name: "pair", Slots: 2, Encoding: values})
 	v.text, errs[1] = heap.Define(gccore.LayoutSpec{Name: "text"})
 	v.closures, errs[2] = gccore.DefineHost(heap, gccore.HostSpec[*closure]{
-		Name: "closure",
-		Scan: func(c *closure, visit func(gccore.Ref) gccore.Ref) { c.env = visit(c.env) },
+		Name:  "closure",
+		Scan:  func(c *closure, visit func(gccore.Ref) gccore.Ref) { c.env = visit(c.env) },
+		Clone: func(c *closure, _ func(gccore.Ref) gccore.Ref) (*closure, error) { return new(*c), nil },
 	})
 	_, errs[3] = heap.AddRoots(gccore.Roots{
 		Name:     "stack",
@@ -143,4 +145,29 @@ func Example_noClose() {
 	// Output:
 	// <nil>
 	// closed
+}
+
+// Adding an offset keeps every float's top 16 bits from being zero, as a reference's are.
+var boxed = gccore.Encoding{Mask: 0xffff << 48}
+
+const floatOffset = 2 << 48
+
+func flonum(x float64) gccore.Word {
+	if math.IsNaN(x) {
+		x = math.NaN() // some others would wrap round
+	}
+	return gccore.Word(math.Float64bits(x) + floatOffset)
+}
+
+func toFloat(w gccore.Word) float64 { return math.Float64frombits(uint64(w - floatOffset)) }
+
+func ExampleEncoding() {
+	for _, x := range []float64{0, 4e-320, math.Inf(-1), math.Float64frombits(0xfffe_0000_0000_1000)} {
+		fmt.Println(toFloat(flonum(x)), flonum(x) != 0 && boxed.Unbox(flonum(x)) == gccore.Nil)
+	}
+	// Output:
+	// 0 true
+	// 4e-320 true
+	// -Inf true
+	// NaN true
 }

@@ -1,6 +1,7 @@
 package gccore
 
 import (
+	"errors"
 	"unsafe"
 
 	"example.com/weft.git/gccore/internal/agelist"
@@ -9,8 +10,9 @@ import (
 // A Global is a root that lasts until it is released. Any running mutator of its
 // heap may use it, with the synchronisation that a Go variable would need.
 type Global struct {
-	ref  Ref
-	heap *Heap
+	word     Word
+	encoding Encoding
+	heap     *Heap
 
 	// Written under the heap's lock. Only Set and a collection change young.
 	index    int
@@ -28,12 +30,14 @@ func placeGlobal(g **Global, index int, young bool) {
 
 // NewGlobal makes a root that holds r, which may be Nil. It cannot collect, so an
 // [ErrOutOfMemory] may go away after [Mutator.Collect].
-func (m *Mutator) NewGlobal(r Ref) (g *Global, err error) {
+func (m *Mutator) NewGlobal(r Ref) (*Global, error) { return m.newGlobal(Encoding{}, Word(r), r) }
+
+func (m *Mutator) newGlobal(e Encoding, w Word, r Ref) (g *Global, err error) {
 	h := m.heap
 	err = m.addHandle(r, func() error {
 		err := h.admit("Global", globalSize)
 		if err == nil {
-			g = &Global{ref: r, heap: h}
+			g = &Global{word: w, encoding: e, heap: h}
 			h.globals.Add(g)
 		}
 		return err
@@ -42,7 +46,7 @@ func (m *Mutator) NewGlobal(r Ref) (g *Global, err error) {
 }
 
 // Get returns where the object now is, or Nil after Release.
-func (g *Global) Get() Ref { return g.ref }
+func (g *Global) Get() Ref { return Ref(g.word) }
 
 // Set makes the root hold another object. It panics after Release.
 func (g *Global) Set(r Ref) {
@@ -54,7 +58,7 @@ func (g *Global) Set(r Ref) {
 		}
 		h.globals.Rejuvenate(g.index)
 	}
-	g.ref = r
+	g.word = Word(r)
 }
 
 // Release drops the root. It needs no mutator, and may be repeated.
@@ -69,4 +73,25 @@ func (g *Global) Release() {
 	}
 }
 
-func (g *Global) forget() { g.ref, g.young, g.released = Nil, false, true }
+func (g *Global) forget() { g.word, g.young, g.released = 0, false, true }
+
+// A WordGlobal is a [Global] for a word that may be tagged, or no reference at all.
+type WordGlobal Global
+
+// NewWordGlobal is [Mutator.NewGlobal] for a word, and keeps alive what that refers to under e.
+func (m *Mutator) NewWordGlobal(e Encoding, w Word) (*WordGlobal, error) {
+	if problem := encodingProblem(e); problem != "" {
+		return nil, errors.New("gccore: " + problem)
+	}
+	g, err := m.newGlobal(e, w, e.Unbox(w))
+	return (*WordGlobal)(g), err
+}
+
+// Get returns the word, with the address that its object now has, or zero after Release.
+func (g *WordGlobal) Get() Word { return g.word }
+
+// Set makes the root hold another word. It panics after Release.
+func (g *WordGlobal) Set(w Word) { (*Global)(g).Set(Ref(w)) }
+
+// Release is [Global.Release].
+func (g *WordGlobal) Release() { (*Global)(g).Release() }

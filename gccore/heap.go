@@ -2,6 +2,7 @@ package gccore
 
 import (
 	"errors"
+	"fmt"
 	"os"
 	"sync"
 	"sync/atomic"
@@ -37,7 +38,7 @@ var (
 // A heap that Go finds unreachable gives its memory back, unless it has an open
 // mutator or a pin.
 type Heap struct {
-	// Fixed by New.
+	// Fixed by New, but for the limit, which a pause may change.
 	options  Options
 	makePlan plan.Maker
 	pool     *block.Pool
@@ -51,6 +52,7 @@ type Heap struct {
 	closed   atomic.Bool
 
 	goGarbage, nextLook atomic.Int64 // see gogarbage.go
+	deaths              atomic.Int64 // of host values, that have yet to be reported
 
 	// A collection holds mu from start to end.
 	mu       sync.Mutex
@@ -60,7 +62,7 @@ type Heap struct {
 	pause    pause // the leader's. It is kept here, so that collecting leaves no garbage for Go.
 
 	hook     trace.Hook
-	hosts    []weakList
+	hosts    []anyHost
 	defined  []*Layout
 	birth    raw.Header     // the age and flags of a new object; running mutators read it
 	observer probe.Observer // nil outside tests
@@ -158,9 +160,17 @@ func (h *Heap) Memory() trace.Memory { return hookMemory{h} }
 // value, and says nothing of whether an object is there.
 func (h *Heap) Contains(r Ref) bool { return r%raw.WordSize == 0 && h.pool.Contains(raw.Addr(r)) }
 
+func (h *Heap) checkRef(r Ref) error {
+	if r != Nil && !h.Contains(r) {
+		return fmt.Errorf("gccore: %#x is not an object of this heap", r)
+	}
+	return nil
+}
+
 // Reset drops all objects, roots, handles, charges and statistics, and gives all
 // memory back. Layouts and the hook stay. No mutator may be open.
 func (h *Heap) Reset() error {
+	defer h.reportDeaths()
 	return h.locked(func() error {
 		if open := h.mutators.open; len(open) > 0 {
 			return errors.New("gccore: close mutator " + open[0].name + " before Reset")
@@ -175,6 +185,7 @@ func (h *Heap) Reset() error {
 // once no mutator is open, so it is safe to close a heap that others are using.
 // Closing twice does nothing.
 func (h *Heap) Close() {
+	defer h.reportDeaths()
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	h.stopMarker()

@@ -21,6 +21,18 @@ type HostSpec[T any] struct {
 	Scan ScanFunc[T]
 	// Pinning says that Scan cannot store new addresses, as for the keys of a map.
 	Pinning bool
+
+	// OnDeath, if set, gets each value whose object has died, or has gone with [Heap.Reset] or
+	// [Heap.Close]. The Refs in the value are stale. It runs like [Options.OnCollect], and
+	// maybe on several goroutines at once.
+	OnDeath func(T)
+
+	// Clone lets an [Image] have the values. It returns a copy that shares nothing that can
+	// change. Scan then updates the copy's Refs; where it cannot, Clone takes their new addresses
+	// from visit. It runs like a [ScanFunc], and on one value in many heaps at once.
+	Clone func(value T, visit func(Ref) Ref) (T, error)
+	// Shared says in its place that all clones can use the same value, which has no Refs.
+	Shared bool
 }
 
 // A Host wraps Go values in heap objects. The heap holds no Go pointers: an
@@ -31,9 +43,22 @@ type Host[T any] struct {
 	layout *Layout
 
 	// An entry changes only while the world is stopped, so Value needs no lock.
-	adding  sync.Mutex
-	entries agelist.List[hostEntry[T]]
-	idle    []*unwrapped[T] // reused, as Go's garbage would count against no limit
+	mu       sync.Mutex
+	entries  agelist.List[hostEntry[T]]
+	dead     agelist.List[T] // that OnDeath has yet to get
+	arriving []hostEntry[T]  // from an image, until their objects are in place
+	idle     []*unwrapped[T] // reused, as Go's garbage would count against no limit
+}
+
+// An anyHost is a Host of any type, as its heap sees it.
+type anyHost interface {
+	ID() object.LayoutID
+	// sweep returns how many entries a piece looked at.
+	sweep(sweep) int
+	clear()
+	reportDeaths()
+	capture(capture) (hostImage, error)
+	attach()
 }
 
 // unwrapped is the root for a value that has no object yet.
@@ -50,12 +75,15 @@ type hostEntry[T any] struct {
 
 // DefineHost adds a layout whose objects stand for Go values.
 func DefineHost[T any](h *Heap, spec HostSpec[T]) (*Host[T], error) {
+	if spec.Shared && (spec.Scan != nil || spec.Clone != nil || spec.OnDeath != nil) {
+		return nil, fmt.Errorf("gccore: host %q: a Shared value can have no Scan, Clone or OnDeath", spec.Name)
+	}
 	t := &Host[T]{spec: spec}
 	t.entries.Placed = func(e *hostEntry[T], index int, _ bool) { *position(e.object) = index + 1 }
 	ls := LayoutSpec{Name: spec.Name, Bytes: raw.WordSize, Pinning: spec.Pinning}
-	if spec.Scan != nil || !spec.Pinning { // or else Define names the mistake
+	if spec.Scan != nil {
 		ls.Scan = func(o Ref, visit func(Ref) Ref) {
-			if *position(o) != 0 && spec.Scan != nil {
+			if *position(o) != 0 {
 				spec.Scan(t.Value(o), visit)
 			}
 		}
@@ -86,32 +114,62 @@ func (t *Host[T]) ID() object.LayoutID { return t.layout.ID() }
 // Wrap returns a new object that stands for v, and charges bytes to the heap for
 // as long as it lives. It may collect, and keeps the Refs inside v valid.
 func (t *Host[T]) Wrap(m *Mutator, v T, bytes int) (Ref, error) {
-	if uint(bytes) > maxCount {
-		return Nil, fmt.Errorf("gccore: a value of %q cannot take %d bytes", t.spec.Name, bytes)
+	bytes, err := t.price(bytes)
+	if err != nil {
+		return Nil, err
 	}
 	if t.spec.Scan != nil {
 		defer t.release(m, t.hold(m, v))
 	}
-	bytes += agelist.EntrySize[hostEntry[T]]()
 	if err := m.Charge(bytes); err != nil {
 		return Nil, err
 	}
 	var o Ref
-	var err error
 	m.heap.chargedUnlessPanic(bytes, func() { o, err = m.Alloc(t.layout) })
 	if err != nil {
 		m.heap.pool.Reserve(-bytes)
 		return Nil, err
 	}
-	t.adding.Lock()
-	defer t.adding.Unlock()
+	t.mu.Lock()
+	defer t.mu.Unlock()
 	t.entries.Add(hostEntry[T]{v, o, bytes})
 	return o, nil
 }
 
+// price adds what the entry of a value takes.
+func (t *Host[T]) price(bytes int) (int, error) {
+	if uint(bytes) > maxCount {
+		return 0, fmt.Errorf("gccore: a value of %q cannot take %d bytes", t.spec.Name, bytes)
+	}
+	return bytes + agelist.EntrySize[hostEntry[T]](), nil
+}
+
+// Recharge changes the bytes that o's value is charged, which an error leaves as they were.
+// Call it before the value grows, and after it shrinks. It may collect.
+func (t *Host[T]) Recharge(m *Mutator, o Ref, bytes int) error {
+	bytes, err := t.price(bytes)
+	if err != nil {
+		return err
+	}
+	h, more := m.heap, bytes-t.entry(o).charged
+	if m.checkOwner(raw.Addr(o)); more > 0 {
+		defer m.Scope().Close()
+		root := m.Root(o)
+		if err := m.Charge(more); err != nil {
+			return err
+		}
+		o = root.Get()
+		h.goGarbage.Add(int64(more)) // a slice that doubles leaves as much as it has grown
+	} else {
+		h.uncharge(-more)
+	}
+	t.entry(o).charged += more
+	return nil
+}
+
 func (t *Host[T]) hold(m *Mutator, v T) (u *unwrapped[T]) {
-	t.adding.Lock()
-	defer t.adding.Unlock()
+	t.mu.Lock()
+	defer t.mu.Unlock()
 	if n := len(t.idle); n > 0 {
 		u, t.idle = t.idle[n-1], t.idle[:n-1]
 	} else {
@@ -130,27 +188,78 @@ func (t *Host[T]) newUnwrapped() *unwrapped[T] {
 func (t *Host[T]) release(m *Mutator, u *unwrapped[T]) {
 	var none T
 	u.value, m.wrapping = none, slices.Delete(m.wrapping, len(m.wrapping)-1, len(m.wrapping))
-	t.adding.Lock()
-	defer t.adding.Unlock()
+	t.mu.Lock()
+	defer t.mu.Unlock()
 	t.idle = append(t.idle, u)
 }
 
 // Value returns the Go value that o stands for. It panics if o is not one of
 // this Host's objects.
-func (t *Host[T]) Value(o Ref) T {
+func (t *Host[T]) Value(o Ref) T { return t.entry(o).value }
+
+func (t *Host[T]) entry(o Ref) *hostEntry[T] {
 	if raw.Addr(o).Header().Stale() || o.Layout() != t.ID() || block.OwnerOf(raw.Addr(o)) != t.layout.heap.pool.Owner() {
 		panic(fmt.Errorf("gccore: %#x is stale, is another heap's, or is not a %q", o, t.spec.Name))
 	}
-	return t.entries.At(*position(o) - 1).value
+	return t.entries.At(*position(o) - 1)
 }
 
 func (t *Host[T]) sweep(s sweep) int {
 	freed := 0
-	n := sweepList(&t.entries, s, func(e *hostEntry[T]) *Ref { return &e.object }, func(e *hostEntry[T]) { freed += e.charged })
+	n := sweepList(&t.entries, s, func(e *hostEntry[T]) *Ref { return &e.object }, func(e *hostEntry[T]) {
+		freed += e.charged
+		t.died(e)
+	})
 	if freed > 0 {
 		t.layout.heap.uncharge(freed)
 	}
 	return n
 }
 
-func (t *Host[T]) clear() { t.entries.Clear() }
+func (t *Host[T]) clear() {
+	t.entries.Each(false, t.died)
+	t.entries.Clear()
+	for i := range t.arriving {
+		t.died(&t.arriving[i])
+	}
+	t.arriving = nil
+}
+
+func (t *Host[T]) died(e *hostEntry[T]) {
+	if t.spec.OnDeath != nil {
+		t.mu.Lock()
+		defer t.mu.Unlock()
+		t.dead.Add(e.value)
+		t.layout.heap.deaths.Add(1)
+	}
+}
+
+func (t *Host[T]) reportDeaths() {
+	for v, ok := t.takeDead(); ok; v, ok = t.takeDead() {
+		t.spec.OnDeath(v)
+	}
+}
+
+func (t *Host[T]) takeDead() (v T, ok bool) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if last := t.dead.Len() - 1; last >= 0 {
+		v, ok = *t.dead.At(last), true
+		t.dead.Remove(last)
+		t.layout.heap.deaths.Add(-1)
+	}
+	return v, ok
+}
+
+// reportDeaths calls the OnDeath of each host with what it has yet to get. No lock may be held.
+func (h *Heap) reportDeaths() {
+	if h.deaths.Load() == 0 {
+		return
+	}
+	h.mu.Lock()
+	hosts := h.hosts
+	h.mu.Unlock()
+	for _, t := range hosts {
+		t.reportDeaths()
+	}
+}

@@ -27,11 +27,12 @@ var layers = map[string]string{
 	"worklist": "raw block trace",
 	"space":    "raw block trace",         // spaces know nothing of tracing or plans
 	"verify":   "raw block layout object", // and the verifier nothing of spaces either
+	"image":    "raw block layout object space vmem",
 	"tracer":   "raw block layout object trace space work worklist",
 	"plan":     "raw block space tracer pacer",
 	"probe":    "pacer trace",
 
-	"gccore": "raw block layout object trace space work worklist tracer plan pacer agelist verify pprof probe",
+	"gccore": "raw block layout object trace space work worklist tracer plan pacer agelist verify image pprof probe",
 	"gctest": "gccore object trace pacer probe",
 }
 

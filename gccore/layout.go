@@ -75,7 +75,7 @@ func (h *Heap) define(spec LayoutSpec, charge func(Ref) int) (*Layout, error) {
 		}
 		l.id, h.defined = object.LayoutID(len(table)), append(h.defined, l)
 		l.header = raw.NewHeader(uint16(l.id)).Sized(l.slots, l.bytes) | h.birth
-		if spec.Scan != nil {
+		if spec.Scan != nil || charge != nil {
 			l.header |= raw.Callback
 		}
 		table = append(table, layout.Info{Encoding: spec.Encoding, Scan: spec.Scan, Charge: charge, Pinning: spec.Pinning, Name: spec.Name})
@@ -125,6 +125,16 @@ func (h *Heap) setBirth(old bool) {
 
 // isText reports whether an object is all payload, and of a length of its own.
 func (l *Layout) isText(slots, bytes int) bool { return slots == 0 && bytes != l.bytes }
+
+// Layout returns the layout with an ID, or nil if the heap has none.
+func (h *Heap) Layout(id object.LayoutID) *Layout {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	if id == 0 || int(id) > len(h.defined) {
+		return nil
+	}
+	return h.defined[id-1]
+}
 
 // LayoutName returns the name of one of the heap's layouts.
 func (h *Heap) LayoutName(id object.LayoutID) string { return (*h.layouts.Load())[id].Name }

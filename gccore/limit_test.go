@@ -283,3 +283,35 @@ func TestAnErrorSaysWhetherTheLimitOrTheSystemRefused(t *testing.T) {
 	assert.ErrorIs(t, err, gccore.ErrOutOfMemory)
 	assert.ErrorContains(t, err, "the system refused")
 }
+
+func TestTheLimitCanChangeWhileTheHeapRuns(t *testing.T) {
+	eachPlan(t, gccore.Options{Limit: gccore.MinLimit}, func(t *testing.T, f *fixture) {
+		for _, limit := range []int{16 << 20, 1 << 20, 8 << 20} {
+			require.NoError(t, f.SetLimit(limit))
+			assert.LessOrEqual(t, f.heap.Stats().Committed, limit)
+			list, length := f.fill()
+			s := f.heap.Stats()
+			assert.LessOrEqual(t, s.Committed, s.Limit)
+			assert.Greater(t, 32*length, limit/3)
+
+			assert.ErrorIs(t, f.SetLimit(limit/4), gccore.ErrOutOfMemory)
+			assert.Equal(t, [2]int{limit, length}, [2]int{f.heap.Stats().Limit, listLength(list.Get())})
+			list.Set(gccore.Nil)
+		}
+		assert.ErrorContains(t, f.SetLimit(1), "too small")
+		require.NoError(t, f.SetLimit(0))
+		f.newList(1 << 19)
+	})
+}
+
+func TestALowerLimitIsMetByCompacting(t *testing.T) {
+	f := newFixture(t, gccore.Options{})
+	list := f.newList(1 << 19)
+	check(f.Collect())
+	for o := list.Get(); o != gccore.Nil; o = o.Get(0) {
+		f.Store(o, 0, o.Get(0).Get(0).Get(0).Get(0))
+	}
+	require.NoError(t, f.SetLimit(6<<20))
+	assert.LessOrEqual(t, f.heap.Stats().Committed, 6<<20)
+	assert.Equal(t, 1<<17, listLength(list.Get()))
+}

@@ -244,3 +244,27 @@ func TestARootMayHaveAnyTags(t *testing.T) {
 		assert.Equal(t, [2]int{1, 2}, [2]int{*number(tagged.Get() ^ tags), *number(next.Get())})
 	}
 }
+
+func TestARefThatOutlivesItsHeapPanics(t *testing.T) {
+	if runtime.GOOS == "windows" {
+		t.Skip("it faults there")
+	}
+	for _, end := range []func(*gccore.Heap){(*gccore.Heap).Close, func(h *gccore.Heap) { check(h.Reset()) }} {
+		eachPlan(t, gccore.Options{}, func(t *testing.T, f *fixture) {
+			other := newFixture(t, gccore.Options{})
+			holder, gone := f.Root(f.newNode(7)), other.newNode(42)
+			payload := number(gone)
+			f.Store(holder.Get(), 0, gone)
+			other.Close()
+			end(other.heap)
+			newFixture(t, gccore.Options{}).newNode(42) // would get the same addresses
+
+			assert.Zero(t, *payload)
+			assert.ErrorContains(t, panicOf(func() { gone.Get(0) }), "stale Ref")
+			for _, collect := range []func() error{f.CollectNursery, f.Collect} {
+				assert.ErrorContains(t, panicOf(func() { _ = collect() }), "is another heap's")
+			}
+			assert.Equal(t, 7, *number(holder.Get()))
+		})
+	}
+}

@@ -83,6 +83,7 @@ func (m *Mutator) Index() int { return m.index }
 // Close ends the mutator and its scopes. Closing twice does nothing.
 func (m *Mutator) Close() {
 	h := m.heap
+	defer h.reportDeaths()
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	switch m.status {

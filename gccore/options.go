@@ -11,15 +11,12 @@ import (
 	"example.com/weft.git/taskapi"
 )
 
-// MinLimit is the smallest limit that a heap can have.
-const MinLimit = 256 << 10
-
 // Options configures a heap. The zero value is the fastest choice.
 type Options struct {
 	Plan Plan
 
 	// Limit bounds the bytes that the heap takes: its objects, all that the collector
-	// keeps about them, and charges. Zero means no limit.
+	// keeps about them, and charges. Zero means no limit. See [Mutator.SetLimit].
 	Limit int
 
 	// Tasks lends threads to long collections, and one to marking beside the mutators. Nil
@@ -46,12 +43,10 @@ func (o Options) validate() error {
 		return fmt.Errorf("gccore: there is no plan %d", o.Plan)
 	case o.Delegate > SpaceTableDelegate:
 		return fmt.Errorf("gccore: there is no delegate %d", o.Delegate)
-	case o.Limit != 0 && o.Limit < MinLimit:
-		return fmt.Errorf("gccore: a limit of %d bytes is too small: the least is %d KiB, and 0 means none", o.Limit, MinLimit>>10)
 	case o.Debug.Every < 0:
 		return fmt.Errorf("gccore: Debug.Every is %d, and cannot be negative", o.Debug.Every)
 	}
-	return nil
+	return checkLimit(o.Limit)
 }
 
 // A Plan is a choice of collector. Every plan supports every feature.

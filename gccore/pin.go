@@ -84,8 +84,8 @@ func (m *Mutator) addHandle(r Ref, add func() error) error {
 	if err := m.usable(); err != nil {
 		return err
 	}
-	if r != Nil && !h.Contains(r) {
-		return fmt.Errorf("gccore: %#x is not an object of this heap", r)
+	if err := h.checkRef(r); err != nil {
+		return err
 	}
 	h.shedGoGarbage()
 	return h.locked(add)

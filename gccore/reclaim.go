@@ -55,12 +55,28 @@ func (m *Mutator) lead(f func(*pause)) error {
 	}
 }
 
+// leadOrFail is lead for a function that can fail.
+func (m *Mutator) leadOrFail(f func(*pause) error) (err error) {
+	if closed := m.lead(func(p *pause) { err = f(p) }); closed != nil {
+		return closed
+	}
+	return err
+}
+
 // obtain repeats try, which needs size bytes, with collections between, until it
-// succeeds or nothing more can be done. The caller owes the news a notify.
-func (m *Mutator) obtain(size int, try func() bool) (news, error) {
+// succeeds or nothing more can be done. It calls stopping before each step that may
+// collect. The caller owes the news a notify.
+func (m *Mutator) obtain(size int, try func() bool, stopping func()) (news, error) {
 	h := m.heap
 	h.shedGoGarbage()
-	m.Safepoint()
+	if h.options.Debug.Every > 0 {
+		stopping()
+		m.stress()
+	}
+	if h.stopping.Load() {
+		stopping()
+		m.yield()
+	}
 	for {
 		if err := m.usable(); err != nil {
 			return news{}, err
@@ -71,6 +87,7 @@ func (m *Mutator) obtain(size int, try func() bool) (news, error) {
 		if try() {
 			return news{}, nil
 		}
+		stopping()
 		// Trying again inside the pause keeps others from taking the room.
 		var err error
 		if news, led := m.pause(func(p *pause) { err = p.reclaim(size, try) }); led {
@@ -91,10 +108,15 @@ func (p *pause) reclaim(size int, try func() bool) error {
 		}
 	}
 	h.pace = h.pace.Failed()
-	switch refusal := h.pool.Refusal(); {
-	case !enough:
+	if !enough {
 		return fmt.Errorf("%w: so little is left under the limit of %d that the heap would do nothing but collect", ErrOutOfMemory, h.options.Limit)
-	case refusal != nil:
+	}
+	return h.noRoom(size)
+}
+
+// noRoom returns the error for the last loan that failed.
+func (h *Heap) noRoom(size int) error {
+	if refusal := h.pool.Refusal(); refusal != nil {
 		return fmt.Errorf("%w: the system refused %d more bytes: %w", ErrOutOfMemory, size, refusal)
 	}
 	return fmt.Errorf("%w: no room for %d more bytes under the limit of %d", ErrOutOfMemory, size, h.options.Limit)

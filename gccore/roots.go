@@ -28,6 +28,12 @@ type Roots struct {
 	index int    // in the heap's sources
 }
 
+// Words views values of the runtime's own type as words, for [Roots.Stack] and
+// [object.Encoding.VisitAll].
+func Words[T ~uint64 | ~int64](values []T) []Word {
+	return unsafe.Slice((*Word)(unsafe.Pointer(unsafe.SliceData(values))), len(values))
+}
+
 // rootsSize allows for the closures, and for the list of sources as it grows.
 const rootsSize = 2 * int(unsafe.Sizeof(Roots{}))
 
@@ -98,7 +104,7 @@ func (h *Heap) visitRoots(v rootVisitor, onlyYoung bool) {
 		}
 	})
 	v.Enter("the handles of type", "Global")
-	h.globals.Each(onlyYoung, func(g **Global) { (*g).ref = v.Root((*g).ref) })
+	h.globals.Each(onlyYoung, func(g **Global) { (*g).word = (*g).encoding.Visit((*g).word, v.Root) })
 	v.Enter("the objects that are", "pinned")
 	h.pins.list.Each(onlyYoung, func(p *pin) { v.Root(p.object) })
 	v.Enter("the objects that are", "immortal")

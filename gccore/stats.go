@@ -19,6 +19,7 @@ type Stats struct {
 	Allocated int // drawn by mutators, a buffer at a time, and charged
 	Committed int // memory held from the system
 	Charged   int // outside blocks: handles, the collector's lists and charges
+	Limit     int // zero if there is none
 
 	Last CollectionStats
 }
@@ -60,7 +61,7 @@ func (h *Heap) Stats() Stats {
 	defer h.mu.Unlock()
 	s, usage := h.stats, h.pool.Usage()
 	s.Allocated += h.allocated()
-	s.Committed, s.Charged = usage.Committed, usage.Charged
+	s.Committed, s.Charged, s.Limit = usage.Committed, usage.Charged, h.options.Limit
 	return s
 }
 

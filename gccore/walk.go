@@ -12,12 +12,15 @@ import (
 // Walk collects in full, and then calls visit once for each object that is left,
 // in no order. The world is still stopped, so the rules for a [ScanFunc] hold,
 // but visit may call [Heap.LayoutName] and [Host.Value].
-func (m *Mutator) Walk(visit func(Ref)) error {
+func (m *Mutator) Walk(visit func(Ref)) error { return m.survey(func() { m.heap.walk(visit) }) }
+
+// survey runs f in a full collection, while its survivors are marked and where they will stay.
+func (m *Mutator) survey(f func()) error {
 	return m.lead(func(p *pause) {
-		if p.visit = visit; m.heap.pace.Collects {
+		if p.traced = f; m.heap.pace.Collects {
 			p.collectAsked(pacer.Order{Depth: pacer.Full, Still: true})
 		} else {
-			m.heap.walk(visit)
+			f()
 		}
 	})
 }

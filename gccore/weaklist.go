@@ -7,16 +7,8 @@ import (
 	"example.com/weft.git/gccore/trace"
 )
 
-// A weakList names objects without keeping them alive. It is a Host of any type, as
-// its heap sees it.
-type weakList interface {
-	// sweep returns how many entries a piece looked at.
-	sweep(sweep) int
-	clear()
-}
-
-// A sweep brings a weak list up to date. After a marking that ran beside the mutators,
-// that is done in pieces, by the marks.
+// A sweep updates the lists that name objects without keeping them alive. After a marking
+// that ran beside the mutators, that is done in pieces, by the marks.
 type sweep struct {
 	collection trace.Collection // if not nil, the whole sweep after this one
 	start      bool             // or else the start of the pieces

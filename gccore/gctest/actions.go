@@ -36,6 +36,7 @@ var actions = []struct {
 	{"graft", 60, func(x *Machine, o op) { x.transplant(o, true) }},
 	{"pluck", 40, func(x *Machine, o op) { x.transplant(o, false) }},
 	{"load", 60, (*Machine).load},
+	{"fill", 8, (*Machine).fillSlots},
 	{"copy", 20, (*Machine).copySlots},
 	{"drop", 15, func(x *Machine, o op) { x.register(o.a).load(nil, gccore.Nil) }},
 	{"hash", 20, (*Machine).hash},
@@ -45,10 +46,12 @@ var actions = []struct {
 	{"nursery", 20, func(x *Machine, _ op) { check(x.m.CollectNursery()); x.Compare() }},
 	{"age", 15, func(x *Machine, _ op) { check(probe.Collect(x.m, pacer.Order{Age: true})); x.Compare() }},
 	{"mark", 30, func(x *Machine, o op) { check(probe.Collect(x.m, o.step(true))) }},
+	{"hide", 6, (*Machine).hide},
 	{"tenure", 30, func(x *Machine, o op) { check(probe.Tenure(x.m, o.step(o.c%4 == 0))) }},
 	{"full", 2, func(x *Machine, _ op) { check(x.m.Collect()) }},
 	{"compare", 6, func(x *Machine, _ op) { x.Compare() }},
 	{"audit", 2, func(x *Machine, _ op) { x.audit() }},
+	{"clone", 3, (*Machine).moveToClone},
 	{"extension", 0, func(x *Machine, o op) { x.extension.Step(o.a, o.b, o.c) }},
 }
 
@@ -150,6 +153,15 @@ func (x *Machine) transplant(o op, toObject bool) {
 	}
 }
 
+// hide transplants an edge just after a marking has begun, and lets that finish.
+func (x *Machine) hide(o op) {
+	check(probe.Collect(x.m, pacer.Order{Mark: true, Step: 1 + o.c%512}))
+	x.CatchUp()
+	x.transplant(o, o.c%3 > 0)
+	check(probe.Collect(x.m, pacer.Order{Hurry: true}))
+	x.Compare()
+}
+
 func (x *Machine) newImmortal(o op) {
 	if s := x.choose(o.b); s.host == nil {
 		edges, filler := sizes(o.c)
@@ -231,4 +243,17 @@ func (x *Machine) unpin(o op) {
 		x.m.Unpin(x.pinned[i].ref)
 		x.pinned = slices.Delete(x.pinned, i, i+1)
 	}
+}
+
+func (x *Machine) fillSlots(o op) {
+	r, ok := x.holder(o.a)
+	if !ok || r.node.shape.host != nil {
+		return
+	}
+	child, first := x.register(o.b), o.c%len(r.node.Edges)
+	edges := r.node.Edges[first:][:o.b%(len(r.node.Edges)-first+1)]
+	for i := range edges {
+		edges[i] = child.node
+	}
+	x.m.FillSlots(r.get(), first, len(edges), r.node.shape.word(child.get()))
 }

@@ -54,6 +54,7 @@ type fixed struct {
 
 // A Machine runs one mutator's part of a program, on a graph of its own.
 type Machine struct {
+	config    Config
 	m         *gccore.Mutator
 	number    uint64
 	shapes    map[object.LayoutID]*shape
@@ -76,22 +77,27 @@ type Machine struct {
 }
 
 func newMachine(h *gccore.Heap, c Config, shapes map[object.LayoutID]*shape, past *history, number int) *Machine {
-	x := &Machine{history: past, number: uint64(number), shapes: shapes, marked: map[int][]*Node{}}
+	x := &Machine{config: c, history: past, number: uint64(number), shapes: shapes, marked: map[int][]*Node{}}
 	for _, id := range slices.Sorted(maps.Keys(shapes)) {
 		x.choices = append(x.choices, shapes[id])
 	}
-	x.m = must(h.NewMutator(fmt.Sprint("machine ", number)))
+	x.open(h)
 	past.join(x)
+	return x
+}
+
+// open gives the machine a mutator, and empty registers.
+func (x *Machine) open(h *gccore.Heap) {
+	x.m, x.registers = must(h.NewMutator(fmt.Sprint("machine ", x.number))), nil
 	for len(x.registers) < registers {
-		if c.Enqueuing&Slots != 0 {
+		if x.config.Enqueuing&Slots != 0 {
 			x.addSlotRegisters()
 		}
-		if c.Enqueuing&Objects != 0 {
+		if x.config.Enqueuing&Objects != 0 {
 			x.addCallbackRegister(false)
 			x.addCallbackRegister(true)
 		}
 	}
-	return x
 }
 
 func (x *Machine) close() { x.m.Close() }

@@ -2,6 +2,7 @@ package gctest
 
 import (
 	"encoding/binary"
+	"maps"
 
 	"example.com/weft.git/gccore"
 	"example.com/weft.git/gccore/object"
@@ -33,6 +34,15 @@ func defineShapes(h *gccore.Heap, e Enqueuing) map[object.LayoutID]*shape {
 		shapes[l.ID()] = &shape{name: spec.Name, layout: l, encoding: spec.Encoding}
 	}
 	inGo := func(spec gccore.HostSpec[*goValue]) {
+		spec.Clone = func(v *goValue, visit func(gccore.Ref) gccore.Ref) (*goValue, error) {
+			c := &goValue{v.identity, maps.Clone(v.edges)}
+			for i, child := range v.edges {
+				if spec.Pinning {
+					c.edges[i] = visit(child)
+				}
+			}
+			return c, nil
+		}
 		host := must(gccore.DefineHost(h, spec))
 		shapes[host.ID()] = &shape{name: spec.Name, host: host}
 	}
@@ -49,7 +59,11 @@ func defineShapes(h *gccore.Heap, e Enqueuing) map[object.LayoutID]*shape {
 		}})
 		inHeap(gccore.LayoutSpec{Name: "pinning", Pinning: true, Scan: func(o gccore.Ref, visit func(gccore.Ref) gccore.Ref) {
 			for i := range o.Len() {
-				visit(o.Get(i))
+				// Only an image gives another address.
+				if now := visit(o.Get(i)); now != o.Get(i) {
+					expect(!h.Contains(now) || !h.Contains(o.Get(i)), nil, "the child of a pinning object moved")
+					o.Init(i, now)
+				}
 			}
 		}})
 		inGo(gccore.HostSpec[*goValue]{Name: "map", Scan: func(v *goValue, visit func(gccore.Ref) gccore.Ref) {

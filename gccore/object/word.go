@@ -17,8 +17,8 @@ func (w Word) WithRef(r Ref) Word { return w&^raw.AddrBits | Word(r) }
 // highest bits. Moving an object keeps all nineteen as they were.
 //
 // The zero Encoding is for plain references. With odd words as integers, use
-// Encoding{Mask: 1}. With references boxed in a NaN, use one such as
-// Encoding{Mask: 0xffff << 48, Tag: 0xfffc << 48}.
+// Encoding{Mask: 1}. With floats that are offset so that their top bits are never
+// zero, use Encoding{Mask: 0xffff << 48}. Under each of these, the zero word is Nil.
 type Encoding struct{ Mask, Tag Word }
 
 // Box returns the word that holds r.
@@ -30,4 +30,22 @@ func (e Encoding) Unbox(w Word) Ref {
 		return Nil
 	}
 	return w.Ref()
+}
+
+// Visit is for a Scan callback that holds words. It returns w with the address that visit
+// gives for its reference, if it has one.
+func (e Encoding) Visit(w Word, visit func(Ref) Ref) Word {
+	if r := e.Unbox(w); r != Nil {
+		return w.WithRef(visit(r))
+	}
+	return w
+}
+
+// VisitAll does [Encoding.Visit] to each of the words, in place.
+func (e Encoding) VisitAll(words []Word, visit func(Ref) Ref) {
+	for i, w := range words {
+		if now := e.Visit(w, visit); now != w {
+			words[i] = now
+		}
+	}
 }

@@ -87,6 +87,27 @@ type IncrementalHook interface {
 	Step(c Collection, budget int) (done bool)
 }
 
+// A CapturableHook is a [Hook] whose heap can be captured in an image.
+type CapturableHook interface {
+	Hook
+
+	// Capture follows a full collection, and copies what the hook holds. It changes nothing.
+	// For each object, inImage gives a name that only a [HookImage] can use.
+	Capture(inImage func(object.Ref) object.Ref) HookImage
+}
+
+// A HookImage is what an image has of a hook. Many heaps restore one at once.
+type HookImage interface {
+	// Check returns about how many bytes of [Memory] restoring takes, or why it cannot be done
+	// to this hook, which may be nil.
+	Check(Hook) (bytes int, err error)
+
+	// Restore fills in a hook that holds nothing yet. The objects are in place, and old. Any
+	// reference that the collector does not scan is as it was in the heap that was captured,
+	// and has to be replaced. For each name from Capture, locate gives the object.
+	Restore(to Hook, locate func(object.Ref) object.Ref)
+}
+
 // A Collection is a running collection, as its [Hook] sees it. Shards may call
 // Locate; the other methods are for the hook's own goroutine.
 type Collection interface {

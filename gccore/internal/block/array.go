@@ -25,7 +25,7 @@ type array struct {
 
 func (a *array) spare() int { return max(0, a.committed-wholePages(a.size)) }
 
-func wholePages(size int) int { return (size + vmem.PageSize - 1) &^ (vmem.PageSize - 1) }
+func wholePages(size int) int { return vmem.RoundUp(size, vmem.PageSize) }
 
 // Resize returns an array of at least size bytes that starts with as much of old
 // as fits, and charges the difference. Old must be all that an earlier call
@@ -47,6 +47,10 @@ func (p *Pool) Resize(old []byte, size int) []byte {
 		m.count(a.spare() - spare)
 		p.charge(max(grown, -p.charged))
 		return raw.Slice[byte](a.region.Base, size)
+	}
+
+	if a == nil && size <= len(old) && 2*size > len(old) {
+		return old // short arrays come in powers of two
 	}
 
 	var now []byte
@@ -128,7 +132,7 @@ func (p *Pool) roundArray(size int) int {
 	for step < ChunkSize && 2*step <= size && 32*step <= p.spare() {
 		step *= 2
 	}
-	return (size + step - 1) &^ (step - 1)
+	return vmem.RoundUp(size, step)
 }
 
 func (a *array) resize(size int) {

@@ -39,13 +39,22 @@ var owners atomic.Uint64
 
 // NewPool returns a pool that has no memory yet. A limit of zero means none.
 func NewPool(limit int, poison bool) *Pool {
+	p := &Pool{poison: poison}
+	p.memory.owner, p.memory.pageBlocks = Owner(owners.Add(1)), max(1, vmem.PageSize/Size)
+	p.SetLimit(limit)
+	return p
+}
+
+// SetLimit changes the limit, to one that is not below what is in use. The world must be stopped.
+func (p *Pool) SetLimit(limit int) {
 	if limit == 0 || limit > Unlimited {
 		limit = Unlimited
 	}
-	p := &Pool{limit: limit, poison: poison}
+	p.mu.Lock()
+	defer p.mu.Unlock()
 	// Compaction needs addresses for a second copy of the heap.
-	p.memory.owner, p.memory.expected, p.memory.pageBlocks = Owner(owners.Add(1)), 2*limit, max(1, vmem.PageSize/Size)
-	return p
+	p.limit, p.memory.expected = limit, 2*limit
+	p.memory.trim(limit - p.charged)
 }
 
 // Owner returns what [OwnerOf] gives for the pool's objects.

@@ -67,6 +67,6 @@ func (r *regions) releaseAll() {
 	list := r.list()
 	r.sorted.Store(nil)
 	for _, region := range list {
-		region.Release()
+		region.Quarantine()
 	}
 }

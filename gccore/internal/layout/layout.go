@@ -10,7 +10,7 @@ import (
 type Info struct {
 	Encoding object.Encoding // of the slots, when Scan is nil
 	Scan     func(o object.Ref, visit func(object.Ref) object.Ref)
-	Charge   func(object.Ref) int // if set, with Scan: the bytes outside the heap that an object keeps
+	Charge   func(object.Ref) int // if set, the bytes outside the heap that an object keeps
 	Pinning  bool                 // Scan cannot take new addresses back
 	Name     string
 }

@@ -55,7 +55,10 @@ func (s State) Escalate(tried Order) (Order, bool) {
 
 // Failed returns the state after an allocation has failed. It has fresh credit, so
 // that a handler can run, and so that the heap notices what the handler lets go of.
-func (s State) Failed() State {
-	s.credit = maxCredit * min(s.Limit, unbounded)
+func (s State) Failed() State { return s.Under(s.Limit) }
+
+// Under returns the state of a heap that has another limit, and fresh credit.
+func (s State) Under(limit int) State {
+	s.Limit, s.credit = limit, maxCredit*min(limit, unbounded)
 	return s
 }

@@ -40,7 +40,7 @@ const (
 	Hashed                        // its identity hash has been seen, so a move must keep it
 	HashStored                    // the hash is in a word of its own
 	Wide                          // larger than MaxSmall; see wide.go
-	Callback                      // its layout has a Scan callback
+	Callback                      // its layout has a Scan or a Charge to call
 	Listed                        // a wide object that is in the remembered set
 )
 

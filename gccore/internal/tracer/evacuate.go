@@ -20,20 +20,23 @@ func (d *planDelegate) evacuate(w *worker) {
 		o := raw.Addr(slot.Load() & raw.AddrBits)
 		h := o.Header()
 		switch {
-		case h&raw.AgeBits == raw.Forwarded:
-			retarget(slot, h.Forwardee())
-			continue
 		case t.visitedBefore(h):
 			if t.Marker != nil {
 				w.shade(o)
 			}
+			continue
+		case block.OwnerOf(o) != t.owner:
+			t.faults.Foreign.Store(uintptr(o))
+			continue
+		case h&raw.AgeBits == raw.Forwarded:
+			retarget(slot, h.Forwardee())
 			continue
 		}
 
 		size := h.SmallSize()
 		b := w.bumpFor(h, size)
 		var to raw.Addr
-		if h&uncommon == 0 && d.moves(o, h) && block.OwnerOf(o) == t.owner && top <= stackSize-maxPush {
+		if h&uncommon == 0 && d.moves(o, h) && top <= stackSize-maxPush {
 			to = b.Try(size)
 		}
 		if to != 0 {

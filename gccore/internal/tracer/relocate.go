@@ -40,11 +40,7 @@ func (*Relocation) Enter(_, _ string) {}
 
 // RootSlots updates words in place.
 func (r *Relocation) RootSlots(words []object.Word, e object.Encoding) {
-	for i, w := range words {
-		if o := e.Unbox(w); o != object.Nil {
-			words[i] = w.WithRef(r.Root(o))
-		}
-	}
+	e.VisitAll(words, r.Root)
 }
 
 // Root returns where an object now is.

@@ -212,14 +212,14 @@ func (w *worker) rescan(objects []raw.Addr) {
 func (w *worker) scan(o object.Ref, visit func(object.Ref) object.Ref) {
 	a := raw.Addr(o)
 	info := w.tracer.Layouts.Of(a)
+	if info.Charge != nil {
+		w.charged += info.Charge(o)
+	}
 	if info.Scan == nil {
 		w.pushRow(row{a.Slot(0), a.Slots(), info.Encoding})
 		return
 	}
 	defer w.tracer.faults.Survive()
-	if info.Charge != nil {
-		w.charged += info.Charge(o)
-	}
 	before := w.objects.visits
 	info.Scan(o, visit)
 	// Children beyond the object's own slots lie in Go memory, whose size only this shows.

@@ -23,3 +23,10 @@ func UseHugePages(base raw.Addr, size int, use bool) {
 	}
 	_ = unix.Madvise(raw.Slice[byte](base, size), advice) // a kernel may have no huge pages
 }
+
+// Populate says that all of a range is about to be written, which one call prepares for
+// faster than a fault for each page.
+func Populate(base raw.Addr, size int) {
+	first := base &^ raw.Addr(PageSize-1)
+	_ = unix.Madvise(raw.Slice[byte](first, int(base-first)+size), unix.MADV_POPULATE_WRITE) // since Linux 5.14
+}

@@ -27,7 +27,7 @@ func reserve(size, align int) (Region, error) {
 	all := unsafe.Slice((*byte)(p), padded)
 	// Some systems give huge pages unasked, and a small heap cannot afford one.
 	UseHugePages(raw.Addr(p), padded, false)
-	base := roundUp(raw.Addr(p), align)
+	base := RoundUp(raw.Addr(p), align)
 	skip := int(base - raw.Addr(p))
 	release(all[:skip])
 	release(all[skip+size:])

@@ -19,7 +19,7 @@ func reserve(size, align int) (r Region, err error) {
 			break
 		}
 		release(raw.Slice[byte](raw.Addr(p), size))
-		base := roundUp(raw.Addr(p), align)
+		base := RoundUp(raw.Addr(p), align)
 		if _, err = windows.VirtualAlloc(uintptr(base), uintptr(size), windows.MEM_RESERVE, windows.PAGE_READWRITE); err == nil {
 			return Region{base, size, raw.Slice[byte](base, size)}, nil
 		}

@@ -17,7 +17,7 @@ func reserve(size, align int) (Region, error) {
 		return Region{}, errors.New("too large for the race detector")
 	}
 	mapping := make([]byte, size+align)
-	return Region{roundUp(raw.AddrOf(&mapping[0]), align), size, mapping}, nil
+	return Region{RoundUp(raw.AddrOf(&mapping[0]), align), size, mapping}, nil
 }
 
 func release([]byte) {}

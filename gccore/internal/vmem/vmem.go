@@ -23,7 +23,7 @@ var errTooHigh = errors.New("it mapped addresses above 2⁴⁸, which a Ref cann
 
 // Reserve returns a region of at least size bytes whose base is a multiple of align.
 func Reserve(size, align int) (Region, error) {
-	r, err := reserve(int(roundUp(raw.Addr(size), PageSize)), max(align, PageSize))
+	r, err := reserve(RoundUp(size, PageSize), max(align, PageSize))
 	if err == nil && !r.addressable() {
 		r.Release()
 		return Region{}, errTooHigh
@@ -46,4 +46,5 @@ func Decommit(base raw.Addr, size int) {
 	}
 }
 
-func roundUp(a raw.Addr, align int) raw.Addr { return (a + raw.Addr(align-1)) &^ raw.Addr(align-1) }
+// RoundUp returns the least multiple of align, a power of two, that is not below n.
+func RoundUp[T ~int | ~uintptr](n T, align int) T { return (n + T(align-1)) &^ T(align-1) }

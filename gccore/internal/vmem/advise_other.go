@@ -9,3 +9,6 @@ const HugePages = false
 
 // UseHugePages does nothing on this platform.
 func UseHugePages(raw.Addr, int, bool) {}
+
+// Populate does nothing on this platform.
+func Populate(raw.Addr, int) {}

@@ -1,0 +1,64 @@
+package gccore_test
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"example.com/weft.git/gccore"
+)
+
+func TestAHostValueIsChargedAsItGrowsAndUntilItDies(t *testing.T) {
+	eachPlan(t, gccore.Options{Limit: 4 << 20, Debug: gccore.Debug{Every: 1, Move: true, Poison: true}}, func(t *testing.T, f *fixture) {
+		host := must(gccore.DefineHost(f.heap, gccore.HostSpec[int]{Name: "stack"}))
+		o := f.Root(must(host.Wrap(f.Mutator, 0, 0)))
+		before := f.heap.Stats().Charged
+		for _, bytes := range []int{1 << 20, 3 << 20, 2 << 20} {
+			require.NoError(t, host.Recharge(f.Mutator, o.Get(), bytes))
+			assert.InDelta(t, before+bytes, f.heap.Stats().Charged, 1024)
+		}
+		assert.ErrorIs(t, host.Recharge(f.Mutator, o.Get(), 4<<20), gccore.ErrOutOfMemory)
+		assert.ErrorContains(t, host.Recharge(f.Mutator, o.Get(), -1), "cannot take -1 bytes")
+		assert.InDelta(t, before+2<<20, f.heap.Stats().Charged, 1024)
+		o.Set(gccore.Nil)
+		require.NoError(t, f.Collect())
+		assert.InDelta(t, before, f.heap.Stats().Charged, 1024)
+	})
+}
+
+func TestOnDeathGetsEachValueOnceAndNoneThatLives(t *testing.T) {
+	const n, kept = 600_000, 200_000 // enough for old values to die in a marking
+	for name, end := range map[string]func(f *fixture){
+		"Reset":         func(f *fixture) { f.Close(); check(f.heap.Reset()) },
+		"Heap.Close":    func(f *fixture) { f.Close(); f.heap.Close() },
+		"Mutator.Close": func(f *fixture) { f.heap.Close(); f.Close() },
+	} {
+		f, deaths, total := newFixture(t, gccore.Options{}), make([]int, n), 0
+		host := must(gccore.DefineHost(f.heap, gccore.HostSpec[int]{OnDeath: func(i int) {
+			if total++; i%1000 == 0 {
+				f.heap.Stats() // takes the heap's lock
+			}
+			deaths[i]++
+		}}))
+		ring := f.Root(must(f.AllocSized(f.node, kept, 0)))
+		for i := range size(n, kept+1000) {
+			o := must(host.Wrap(f.Mutator, i, 16))
+			if i >= kept && deaths[i-kept] > 0 {
+				t.Fatal("a live value was reported", i-kept)
+			}
+			f.Store(ring.Get(), i%kept, o)
+		}
+		require.NoError(t, f.Collect())
+		assert.Equal(t, size(n, kept+1000)-kept, total, name)
+		end(f)
+		assert.Equal(t, size(n, kept+1000), total, name)
+		assert.NotContains(t, deaths[:total], 0, name)
+	}
+}
+
+func TestASharedHostHasNothingThatACloneCouldChange(t *testing.T) {
+	spec := refsSpec()
+	spec.Shared = true
+	assert.ErrorContains(t, errorOf(gccore.DefineHost(newFixture(t, gccore.Options{}).heap, spec)), "Shared")
+}

@@ -1,0 +1,187 @@
+package gccore
+
+import (
+	"errors"
+	"fmt"
+
+	"example.com/weft.git/gccore/internal/block"
+	"example.com/weft.git/gccore/internal/image"
+	"example.com/weft.git/gccore/internal/pacer"
+	"example.com/weft.git/gccore/internal/plan"
+	"example.com/weft.git/gccore/internal/raw"
+	"example.com/weft.git/gccore/internal/space"
+	"example.com/weft.git/gccore/object"
+)
+
+// Restore makes the heap a clone of the one that an image was captured from, and returns the
+// image's roots. The heap may have any options, and must have no live object, as after [New]
+// or [Heap.Reset]. An error leaves it so. It may collect.
+//
+// Set the heap up first, by the code that set up the original: it needs the same layouts, hosts
+// and hook, in the same order. Restore defines any that are left if they have no callback, such
+// as those of a guest's own types, and [Heap.Layout] gives them.
+func (m *Mutator) Restore(im *Image) ([]Ref, error) {
+	if err := m.heap.matchLayouts(im.layouts); err != nil {
+		return nil, err
+	}
+	roots := make([]Ref, len(im.roots))
+	defer m.Scope().Close()
+	locals := m.rootAll(roots)
+	if err := m.leadOrFail(func(p *pause) error { return p.restore(im, locals) }); err != nil {
+		return nil, err
+	}
+	for i, l := range locals {
+		roots[i] = l.Get()
+	}
+	return roots, nil
+}
+
+// A layoutImage is all that two heaps must agree on about a layout.
+type layoutImage struct {
+	name                    string
+	slots, bytes            int
+	encoding                Encoding
+	callback, host, pinning bool
+}
+
+func (l *Layout) image() layoutImage {
+	info := (*l.heap.layouts.Load())[l.id]
+	return layoutImage{info.Name, l.slots, l.bytes, info.Encoding, info.Scan != nil, info.Charge != nil, info.Pinning}
+}
+
+func (h *Heap) matchLayouts(layouts []layoutImage) (err error) {
+	for i, want := range layouts {
+		id := object.LayoutID(i + 1)
+		l := h.Layout(id)
+		if l == nil && (want.callback || want.host) {
+			return fmt.Errorf("gccore: define %q before Restore; it is layout %d of the image", want.name, id)
+		}
+		if l == nil {
+			if l, err = h.Define(LayoutSpec{Name: want.name, Slots: want.slots, Bytes: want.bytes, Encoding: want.encoding}); err != nil {
+				return err
+			}
+		}
+		if have := l.image(); have != want || l.id != id {
+			return fmt.Errorf("gccore: layout %d is %+v in the image, and %+v in this heap", id, want, have)
+		}
+	}
+	return nil
+}
+
+// restore is a full collection whose survivors come from an image: it marks the memory that
+// they take, and has the spaces sweep. So a plan needs to know nothing of images.
+func (p *pause) restore(im *Image, roots []Local) error {
+	h := p.heap
+	if h.pace.Collects && (h.stats.Collections > 0 || h.pool.Usage().Used > 0) {
+		p.collectAsked(pacer.Order{Depth: pacer.Full})
+	}
+	if h.pool.Usage().Used > 0 {
+		return errors.New("gccore: Restore needs a heap with no objects; allocate after it, or Reset first")
+	}
+	charges, err := h.check(im)
+	if err != nil {
+		return err
+	}
+	if h.pace.Collects {
+		h.stats.Allocated += h.allocated()
+		h.pool.Allow(block.Unlimited, 0)
+		defer h.repace(pacer.Order{}, pacer.Outcome{Depth: pacer.Full, Swept: true, Survived: im.Size()})
+	}
+
+	starts, ok := h.allocSegments(im.objects.Segments)
+	placement := im.objects.Place(starts)
+	if !ok || h.pool.Usage().Spare < charges {
+		err = h.noRoom(im.Size() + charges)
+	} else {
+		err = h.cloneValues(im.hosts, placement.Locate)
+	}
+	if err == nil {
+		h.unpack(im, placement, starts)
+		for i, r := range im.roots {
+			roots[i].Set(placement.Locate(r))
+		}
+	}
+	if h.pace.Collects || err != nil {
+		for _, s := range h.spaces {
+			s.Sweep()
+		}
+	}
+	return err
+}
+
+// check returns the bytes that an image's hosts and hook take, if the heap has them.
+func (h *Heap) check(im *Image) (charges int, err error) {
+	if im.hook != nil {
+		if charges, err = im.hook.Check(h.hook); err != nil {
+			return 0, err
+		}
+	}
+	for i, values := range im.hosts {
+		bytes, ok := values.check(h.hosts[i])
+		if !ok {
+			return 0, fmt.Errorf("gccore: host %q has another type than in the image, or neither Clone nor Shared", h.LayoutName(h.hosts[i].ID()))
+		}
+		charges += bytes
+	}
+	return charges, nil
+}
+
+func (h *Heap) allocSegments(segments []image.Segment) (starts []raw.Addr, ok bool) {
+	starts = make([]raw.Addr, len(segments))
+	for i, s := range segments {
+		// A plan puts a wide object in lines or a region, and never in a cell of one size.
+		request := plan.Request{Size: max(s.Size, raw.MaxSmall+raw.WordSize), Immortal: s.Immortal}
+		if starts[i] = h.plan.Alloc(new(space.Buffers), request).Start; starts[i] == 0 {
+			return starts, false
+		}
+	}
+	return starts, true
+}
+
+func (h *Heap) unpack(im *Image, placement *image.Placement, starts []raw.Addr) {
+	placement.Unpack()
+	for i, s := range im.objects.Segments {
+		h.adopt(s, starts[i])
+	}
+	layouts, locate := *h.layouts.Load(), placement.Locate
+	for _, o := range im.scanned {
+		o = locate(o)
+		info := layouts.Of(raw.Addr(o))
+		if info.Scan(o, locate); info.Pinning {
+			h.pinners.add(o)
+		}
+	}
+	for _, t := range h.hosts {
+		t.attach()
+	}
+	h.pinners.list.Promote()
+	h.immortals.Promote()
+	if im.hook != nil {
+		im.hook.Restore(h.hook, locate)
+	}
+}
+
+// adopt marks a segment, and looks at its objects only if the heap has to know each.
+func (h *Heap) adopt(s image.Segment, start raw.Addr) {
+	switch {
+	case !h.pace.Collects:
+	case s.Size > block.MaxRun:
+		space.MarkExtent(raw.ObjectAt(start))
+	default:
+		block.Mark(start, s.Size)
+	}
+	if h.pace.Generational && h.verifier == nil && !s.Immortal {
+		return
+	}
+	space.EachInRow(func(o raw.Addr) {
+		if !h.pace.Generational {
+			o.SetHeader(o.Header() &^ raw.Watched)
+		}
+		if h.verifier != nil {
+			h.verifier.Add(o)
+		}
+		if s.Immortal {
+			h.addImmortal(Ref(o))
+		}
+	})(start, start+raw.Addr(s.Size))
+}
