@@ -40,9 +40,15 @@ func Suite() bench.Suite {
 		Name: "alternating", Params: bench.Params{"tasks": 2, "steps": 800_000},
 		Want: 8059424087, Peers: against(alternate),
 	}, {
-		Name: "mandelbrot", Params: bench.Params{"width": 1536, "height": 1024, "limit": 256},
+		Name: "mandelbrot", Params: bench.Params{"width": 1536, "height": 1024, "limit": 256, "tasks": 1024},
 		Want:  109146850,
 		Peers: against(mandelbrot(kernels.Mandelbrot), bench.Peer{Name: "go-scalar", Go: mandelbrot(scalarMandelbrot), Aside: true}),
+	}, {
+		Name: "coarse", Params: bench.Params{"width": 1536, "height": 1024, "limit": 256, "tasks": 128},
+		Want: 109146850, Peers: against(mandelbrot(kernels.Mandelbrot)),
+	}, {
+		Name: "phases", Params: bench.Params{"tasks": 2, "steps": 80_000, "rounds": 10},
+		Want: 10 * 4239451205, Peers: against(phases),
 	}}
 	return s
 }

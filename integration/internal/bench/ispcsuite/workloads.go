@@ -68,17 +68,23 @@ func alternate(p bench.Params) bench.Workload {
 	})
 }
 
-func mandelbrot(draw func(counts []int32, width, height, limit int32)) func(bench.Params) bench.Workload {
+func phases(p bench.Params) bench.Workload {
+	tasks, steps, rounds := int32(p.Get("tasks")), int32(p.Get("steps")), int32(p.Get("rounds"))
+	out := allocate[uint32](int(tasks * rounds))
+	return writing(out, func() { kernels.Phases(out, tasks, steps, rounds) })
+}
+
+func mandelbrot(draw func(counts []int32, width, height, limit, tasks int32)) func(bench.Params) bench.Workload {
 	return func(p bench.Params) bench.Workload {
-		width, height, limit := p.Get("width"), p.Get("height"), p.Get("limit")
+		width, height, limit, tasks := p.Get("width"), p.Get("height"), p.Get("limit"), p.Get("tasks")
 		counts := allocate[int32](width * height)
-		return writing(counts, func() { draw(counts, int32(width), int32(height), int32(limit)) })
+		return writing(counts, func() { draw(counts, int32(width), int32(height), int32(limit), int32(tasks)) })
 	}
 }
 
 // scalarMandelbrot is the kernel's twin. It runs on the same pool, so the ratio
 // between them is what SIMD gains. Its conversions forbid fused multiply-adds.
-func scalarMandelbrot(counts []int32, width, height, limit int32) {
+func scalarMandelbrot(counts []int32, width, height, limit, _ int32) {
 	const step = 1.0 / 512
 	taskpool.For(nil, int(height), func(_ *taskpool.Worker, lo, hi int) {
 		for y := lo; y < hi; y++ {

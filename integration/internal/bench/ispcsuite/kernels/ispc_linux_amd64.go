@@ -67,14 +67,26 @@ static uintptr_t call_churn(uintptr_t system, char *out_, int32_t n_, int32_t st
 	return status;
 }
 
-void ispcgen_8dc59ee44ca8_mandelbrot(char *counts_, int32_t width_, int32_t height_, int32_t limit_);
-struct args_mandelbrot { char *counts_; int32_t width_; int32_t height_; int32_t limit_; };
+void ispcgen_8dc59ee44ca8_phases(char *out_, int32_t n_, int32_t steps_, int32_t rounds_);
+struct args_phases { char *out_; int32_t n_; int32_t steps_; int32_t rounds_; };
+static void body_phases(void *p) {
+	struct args_phases *a = p;
+	ispcgen_8dc59ee44ca8_phases(a->out_, a->n_, a->steps_, a->rounds_);
+}
+static uintptr_t call_phases(uintptr_t system, char *out_, int32_t n_, int32_t steps_, int32_t rounds_) {
+	struct args_phases a = {out_, n_, steps_, rounds_};
+	uintptr_t status = weft_run(system, body_phases, &a);
+	return status;
+}
+
+void ispcgen_8dc59ee44ca8_mandelbrot(char *counts_, int32_t width_, int32_t height_, int32_t limit_, int32_t tasks_);
+struct args_mandelbrot { char *counts_; int32_t width_; int32_t height_; int32_t limit_; int32_t tasks_; };
 static void body_mandelbrot(void *p) {
 	struct args_mandelbrot *a = p;
-	ispcgen_8dc59ee44ca8_mandelbrot(a->counts_, a->width_, a->height_, a->limit_);
+	ispcgen_8dc59ee44ca8_mandelbrot(a->counts_, a->width_, a->height_, a->limit_, a->tasks_);
 }
-static uintptr_t call_mandelbrot(uintptr_t system, char *counts_, int32_t width_, int32_t height_, int32_t limit_) {
-	struct args_mandelbrot a = {counts_, width_, height_, limit_};
+static uintptr_t call_mandelbrot(uintptr_t system, char *counts_, int32_t width_, int32_t height_, int32_t limit_, int32_t tasks_) {
+	struct args_mandelbrot a = {counts_, width_, height_, limit_, tasks_};
 	uintptr_t status = weft_run(system, body_mandelbrot, &a);
 	return status;
 }
@@ -147,9 +159,25 @@ func Churn(out []uint32, n, steps int32) {
 	call.End(uintptr(ret))
 }
 
+// Phases runs n tasks like Churn's and then two launches of n empty ones, for some rounds.
+func Phases(out []uint32, n, steps, rounds int32) {
+	const fn = "kernels.Phases"
+	call := binding.Begin()
+	out = binding.Slice(fn, "out", out, binding.Int(n).Mul(binding.Int(rounds)))
+	binding.Indexable32(fn, "out", out)
+	ret := C.call_phases(
+		C.uintptr_t(call.System()),
+		(*C.char)(binding.Data(out)),
+		C.int32_t(n),
+		C.int32_t(steps),
+		C.int32_t(rounds),
+	)
+	call.End(uintptr(ret))
+}
+
 // Mandelbrot counts the iterations, up to limit, at each point of a grid that
-// starts at -2-i and has 512 points to the unit. Each row is a task.
-func Mandelbrot(counts []int32, width, height, limit int32) {
+// starts at -2-i and has 512 points to the unit. Each task has a band of rows.
+func Mandelbrot(counts []int32, width, height, limit, tasks int32) {
 	const fn = "kernels.Mandelbrot"
 	call := binding.Begin()
 	counts = binding.Slice(fn, "counts", counts, binding.Int(width).Mul(binding.Int(height)))
@@ -160,6 +188,7 @@ func Mandelbrot(counts []int32, width, height, limit int32) {
 		C.int32_t(width),
 		C.int32_t(height),
 		C.int32_t(limit),
+		C.int32_t(tasks),
 	)
 	call.End(uintptr(ret))
 }
@@ -168,11 +197,11 @@ func Mandelbrot(counts []int32, width, height, limit int32) {
 //
 //ispcgen:compiler "1.17.0 (build commit 7c9f0fb8d5eb4739 @ 20220213, LLVM 13.0.1)"
 //ispcgen:settings "example.com/weft.git/integration/internal/bench/ispcsuite/kernels kernels kernels.ispc --target-os=linux --arch=x86-64 --target=sse2-i32x4,sse4-i32x4,avx2-i32x8,avx512skx-i32x16 --pic --addressing=64 -O2 --opt=disable-fma --wno-perf"
-//ispcgen:file 6b045c7e340247f4fcedbffe "ispc_kernels_avx2_linux_amd64.syso"
-//ispcgen:file 833f2828eb234cc6add5e77d "ispc_kernels_avx512skx_linux_amd64.syso"
-//ispcgen:file bf412a551fba55769f1e1512 "ispc_kernels_linux_amd64.syso"
-//ispcgen:file 72cfd05bef0f540d3d45b26d "ispc_kernels_sse2_linux_amd64.syso"
-//ispcgen:file 9f3224c844aaa7f226470eaa "ispc_kernels_sse4_linux_amd64.syso"
-//ispcgen:file 51f12c2684da9cd7ee84b2d0 "ispc_linux_amd64.go"
+//ispcgen:file 5f4f7eef0a3198bd9bfae1ff "ispc_kernels_avx2_linux_amd64.syso"
+//ispcgen:file d55ef6e2aacdb206bec34c57 "ispc_kernels_avx512skx_linux_amd64.syso"
+//ispcgen:file 8400313fb459e53bdc33b994 "ispc_kernels_linux_amd64.syso"
+//ispcgen:file 0b1ec2b4e447ca0879ec0263 "ispc_kernels_sse2_linux_amd64.syso"
+//ispcgen:file 0f8d203e32fafbcd838dd824 "ispc_kernels_sse4_linux_amd64.syso"
+//ispcgen:file f57c8d439416b7a6cdfc6969 "ispc_linux_amd64.go"
 //ispcgen:file dd8303f1dba950219a0d7281 "ispc_linux_amd64.syso"
-//ispcgen:file b9d6e513762bea19aa5396d0 "kernels.ispc"
+//ispcgen:file bfc477224244d10c654fb63a "kernels.ispc"

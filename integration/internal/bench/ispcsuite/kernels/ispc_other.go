@@ -33,8 +33,13 @@ func Churn(out []uint32, n, steps int32) {
 	panic(binding.Unavailable("kernels.Churn"))
 }
 
+// Phases runs n tasks like Churn's and then two launches of n empty ones, for some rounds.
+func Phases(out []uint32, n, steps, rounds int32) {
+	panic(binding.Unavailable("kernels.Phases"))
+}
+
 // Mandelbrot counts the iterations, up to limit, at each point of a grid that
-// starts at -2-i and has 512 points to the unit. Each row is a task.
-func Mandelbrot(counts []int32, width, height, limit int32) {
+// starts at -2-i and has 512 points to the unit. Each task has a band of rows.
+func Mandelbrot(counts []int32, width, height, limit, tasks int32) {
 	panic(binding.Unavailable("kernels.Mandelbrot"))
 }

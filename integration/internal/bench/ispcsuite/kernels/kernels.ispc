@@ -50,10 +50,25 @@ static task void churn_one(uniform uint32 out[], uniform int steps) {
 //ispcgen:len out n
 export void churn(uniform uint32 out[], uniform int n, uniform int steps) { launch[n] churn_one(out, steps); }
 
-static task void mandelbrot_row(uniform int counts[], uniform int width, uniform int limit) {
-    uniform int *uniform row = counts + (uniform int64)taskIndex * width;
+static task void nothing() {}
+
+// Phases runs n tasks like Churn's and then two launches of n empty ones, for some rounds.
+//ispcgen:len out n*rounds
+export void phases(uniform uint32 out[], uniform int n, uniform int steps, uniform int rounds) {
+    for (uniform int i = 0; i < rounds; i++) {
+        launch[n] churn_one(out + i * n, steps);
+        sync;
+        launch[n] nothing();
+        sync;
+        launch[n] nothing();
+        sync;
+    }
+}
+
+static inline void mandelbrot_row(uniform int counts[], uniform int width, uniform int y, uniform int limit) {
+    uniform int *uniform row = counts + (uniform int64)y * width;
     uniform float step = 1.0f / 512;
-    uniform float ci = taskIndex * step - 1;
+    uniform float ci = y * step - 1;
     foreach (x = 0 ... width) {
         float cr = x * step - 2;
         float zr = cr, zi = ci;
@@ -72,9 +87,16 @@ static task void mandelbrot_row(uniform int counts[], uniform int width, uniform
     }
 }
 
+static task void mandelbrot_band(uniform int counts[], uniform int width, uniform int height, uniform int limit) {
+    uniform int end = (uniform int64)height * (taskIndex + 1) / taskCount;
+    for (uniform int y = (uniform int64)height * taskIndex / taskCount; y < end; y++)
+        mandelbrot_row(counts, width, y, limit);
+}
+
 // Mandelbrot counts the iterations, up to limit, at each point of a grid that
-// starts at -2-i and has 512 points to the unit. Each row is a task.
+// starts at -2-i and has 512 points to the unit. Each task has a band of rows.
 //ispcgen:len counts width*height
-export void mandelbrot(uniform int counts[], uniform int width, uniform int height, uniform int limit) {
-    launch[height] mandelbrot_row(counts, width, limit);
+export void mandelbrot(uniform int counts[], uniform int width, uniform int height, uniform int limit,
+                       uniform int tasks) {
+    launch[tasks] mandelbrot_band(counts, width, height, limit);
 }

@@ -9,7 +9,8 @@ void touch(uint32_t *lines, int32_t n) asm(PREFIX "touch");
 int32_t fib(int32_t n) asm(PREFIX "fib");
 void saxpy(float *y, const float *x, int32_t n, float a, int32_t tasks) asm(PREFIX "saxpy");
 void churn(uint32_t *out, int32_t n, int32_t steps) asm(PREFIX "churn");
-void mandelbrot(int32_t *counts, int32_t width, int32_t height, int32_t limit) asm(PREFIX "mandelbrot");
+void mandelbrot(int32_t *counts, int32_t width, int32_t height, int32_t limit, int32_t tasks) asm(PREFIX "mandelbrot");
+void phases(uint32_t *out, int32_t n, int32_t steps, int32_t rounds) asm(PREFIX "phases");
 }
 
 template <class T> T *allocate(int n) { return new (std::align_val_t(4096)) T[n]; }
@@ -45,10 +46,15 @@ int main(int argc, char **argv) {
             churn(out, tasks, 1);
             churn(out + tasks, tasks, steps);
         });
-    } else if (bench_is("mandelbrot")) {
+    } else if (bench_is("phases")) {
+        int tasks = bench_param("tasks"), steps = bench_param("steps"), rounds = bench_param("rounds");
+        uint32_t *out = allocate<uint32_t>(tasks * rounds);
+        serve(out, tasks * rounds, false, [&] { phases(out, tasks, steps, rounds); });
+    } else if (bench_is("mandelbrot") || bench_is("coarse")) {
+        int tasks = bench_param("tasks");
         int width = bench_param("width"), height = bench_param("height"), limit = bench_param("limit");
         int32_t *counts = allocate<int32_t>(width * height);
-        serve(counts, width * height, false, [&] { mandelbrot(counts, width, height, limit); });
+        serve(counts, width * height, false, [&] { mandelbrot(counts, width, height, limit, tasks); });
     } else {
         int tasks = bench_param("tasks");
         uint32_t *lines = allocate<uint32_t>(16 * tasks);
