@@ -155,3 +155,20 @@ func TestAlgorithmsNestInABusyPool(t *testing.T) {
 		})
 	})
 }
+
+func TestSmallCallsAllocateOnlyTheirResults(t *testing.T) {
+	p := newPool(t, 1)
+	p.Close() // a second thread would need an accumulator
+	never := func(*worker, int) bool { return false }
+	for _, n := range []int{1, 10, 1000} {
+		s := upTo(n)
+		assert.Zero(t, testing.AllocsPerRun(20, func() {
+			taskpool.Each(p, s, func(*worker, int, *int) {})
+			taskpool.Fold(p, n, func() int { return 0 }, func(_ *worker, sum, lo, hi int) int { return sum + hi - lo }, nil)
+			taskpool.IndexFunc(p, s, never)
+			taskpool.Find(p, n, func(*worker, int, int) int { return -1 })
+			taskpool.Scan(p, s, func(_, right int) int { return right })
+		}), n)
+		assert.EqualValues(t, 1, testing.AllocsPerRun(20, func() { taskpool.Map(p, s, never) }), n)
+	}
+}

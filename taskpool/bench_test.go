@@ -16,7 +16,7 @@ import (
 // libraries are in the integration module.
 
 func bySize(b *testing.B, prepare func(n int) func()) {
-	for _, n := range []int{1, 2, 64, 4096, 10_000, 100_000, 4_000_000} {
+	for _, n := range []int{1, 10, 100, 1000, 10_000, 100_000, 4_000_000} {
 		b.Run(fmt.Sprint(n), func(b *testing.B) {
 			b.ReportAllocs()
 			run := prepare(n)

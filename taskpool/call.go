@@ -28,9 +28,13 @@ type freeFrames[B any] struct {
 	inUse int
 }
 
+// framesOf moves what it finds to the front, since a program has many types of body.
 func framesOf[B any](w *Worker) *freeFrames[B] {
-	for _, f := range w.frames {
+	for i, f := range w.frames {
 		if f, ok := f.(*freeFrames[B]); ok {
+			if i > 0 {
+				w.frames[0], w.frames[i] = f, w.frames[0]
+			}
 			return f
 		}
 	}
@@ -45,13 +49,14 @@ type pointerTo[B any] interface {
 	body
 }
 
-// call runs b for the indices from lo up to hi, and returns what became of it.
+// call runs b for the indices from lo up to hi, and leaves in b what became of it.
 // Thieves get a copy in a recycled frame, so nothing is allocated.
-func call[B any, P pointerTo[B]](pool *Pool, w *Worker, lo, hi int, g grain, b B) (result B) {
+func call[B any, P pointerTo[B]](on Runner, lo, hi int, g grain, b *B) {
 	if lo >= hi {
-		return b
+		return
 	}
-	outer := w
+	pool, outer := locate(on)
+	w := outer
 	if outer == nil {
 		w = pool.lease()
 	}
@@ -63,16 +68,16 @@ func call[B any, P pointerTo[B]](pool *Pool, w *Worker, lo, hi int, g grain, b B
 	}
 	free.first = f.next
 	free.inUse++
-	f.body, w.watch = b, pool.watch()
-	trial, shared := w.plan(&f.job, hi-lo, g), true
-	f.scope.open(w.stolen)
+	f.body = *b
 	earlier := w.takeExit() // not nil if a task's deferred function makes this call
 
-	defer w.join(&f.scope, func() {
+	var trial trial
+	returned, shared := false, true
+	leave := func() {
 		trial.end(w, outer == nil && !shared)
 		failure, exiting := f.scope.takeFailure(), w.exit != nil
-		w.exit = earlier
-		result, f.body = f.body, result // which is zero
+		var zero B
+		*b, f.body, w.exit = f.body, zero, earlier
 		if free.inUse--; free.inUse < keepFrames {
 			f.next, free.first = free.first, f
 		}
@@ -80,7 +85,44 @@ func call[B any, P pointerTo[B]](pool *Pool, w *Worker, lo, hi int, g grain, b B
 			w.release()
 		}
 		raise(failure, exiting, outer)
-	})
-	shared = w.work(piece{Job: &f.job, Lo: lo, Hi: hi}, w.queue.Mark(), hi-lo, &pace{start: trial.start})
-	return result
+	}
+	defer func() {
+		if !returned {
+			w.fail(&f.scope, recover())
+		}
+		if f.scope.done() {
+			leave()
+		} else {
+			w.join(&f.scope, leave)
+		}
+	}()
+	if lo = w.runInPlace(f.job.body, lo, hi, g); lo < hi {
+		f.scope.open(w.stolen)
+		trial = w.plan(&f.job, hi-lo, g)
+		pace := pace{start: trial.start}
+		shared = w.work(piece{Job: &f.job, Lo: lo, Hi: hi}, w.queue.Mark(), hi-lo, &pace)
+		if trial.borrowed && pace.tested != 0 {
+			trial.start = pace.tested // which is nearer the truth
+		}
+	}
+	returned = true
+}
+
+// maxInPlace is the largest batch that a nested loop runs without a pace.
+const maxInPlace = 512
+
+// runInPlace runs what no thief needs: a lone index, or a short loop while w has plenty
+// queued. It returns the first index that is left, with the watch begun for that.
+func (w *Worker) runInPlace(b body, lo, hi int, g grain) int {
+	w.watch = w.pool.watch()
+	if hi-lo == 1 {
+		w.counts.unflushed++
+		return b.run(w, lo, hi)
+	}
+	for ; lo < hi && hi-lo <= 4*maxInPlace && w.hasPlenty(); w.watch = w.pool.watch() {
+		reached := b.run(w, lo, min(lo+min(g.most, maxInPlace), hi))
+		w.spend(reached - lo)
+		lo = reached
+	}
+	return lo
 }

@@ -15,17 +15,11 @@ func Fold[A any](on Runner, n int, start func() A, add func(w *Worker, acc A, lo
 	if n <= 0 {
 		return start()
 	}
-	var all partials[A]
-	For(on, n, func(w *Worker, lo, hi int) {
-		p := all.of(w)
-		if !p.started {
-			*p = partial[A]{start(), true}
-		}
-		p.acc = add(w, p.acc, lo, hi)
-	})
-	total := all.first.acc
-	if others := all.others.Load(); others != nil {
-		for p := range others.All() {
+	b := folding[A]{start: start, add: add}
+	call(on, 0, n, rangeGrain(n, poolOf(on).width()), &b)
+	total := b.first.acc
+	if b.made != nil {
+		for p := range b.made.All() {
 			total = merge(total, p.acc)
 		}
 	}
@@ -37,20 +31,35 @@ type partial[A any] struct {
 	started bool
 }
 
-// partials are the accumulators of one Fold. A Scratch costs more than a small fold
+// A folding holds the accumulators of one Fold. A Scratch costs more than a small fold
 // does, so there is none until a second worker comes.
-type partials[A any] struct {
+type folding[A any] struct {
+	start func() A
+	add   func(w *Worker, acc A, lo, hi int) A
+
 	owner  atomic.Pointer[Worker] // of first
 	first  partial[A]
 	others atomic.Pointer[Scratch[partial[A]]]
+	made   *Scratch[partial[A]] // the same, for Fold: an atomic load would move its copy to the heap
 }
 
-func (p *partials[A]) of(w *Worker) *partial[A] {
-	if owner := p.owner.Load(); owner == w || owner == nil && p.owner.CompareAndSwap(nil, w) {
-		return &p.first
+func (b *folding[A]) run(w *Worker, lo, hi int) int {
+	p := b.partialOf(w)
+	if !p.started {
+		*p = partial[A]{b.start(), true}
 	}
-	if p.others.Load() == nil {
-		p.others.CompareAndSwap(nil, new(Scratch[partial[A]]))
+	p.acc = b.add(w, p.acc, lo, hi)
+	return hi
+}
+
+func (b *folding[A]) partialOf(w *Worker) *partial[A] {
+	if owner := b.owner.Load(); owner == w || owner == nil && b.owner.CompareAndSwap(nil, w) {
+		return &b.first
 	}
-	return p.others.Load().Get(w)
+	if b.others.Load() == nil {
+		if s := new(Scratch[partial[A]]); b.others.CompareAndSwap(nil, s) {
+			b.made = s
+		}
+	}
+	return b.others.Load().Get(w)
 }

@@ -19,8 +19,8 @@ func Fork[A, R any](on Runner, f func(*Worker, A) R, a, b A) (R, R) {
 func inlined[R any](f func() (R, R)) (R, R) { return f() }
 
 func publishFork[A, R any](on Runner, f func(*Worker, A) R, a, b A) (R, R) {
-	pool, w := locate(on)
-	done := call(pool, w, 0, 2, single, fork[A, R]{f: f, args: [2]A{a, b}})
+	done := fork[A, R]{f: f, args: [2]A{a, b}}
+	call(on, 0, 2, single, &done)
 	return done.results[0], done.results[1]
 }
 
@@ -38,8 +38,7 @@ func (b *fork[A, R]) run(w *Worker, i, _ int) int {
 
 // Run calls f as a task, which gives a recursion its first [Worker].
 func Run(on Runner, f func(*Worker)) {
-	pool, w := locate(on)
-	call(pool, w, 0, 1, single, fork[func(*Worker), struct{}]{f: invoke, args: [2]func(*Worker){f}})
+	call(on, 0, 1, single, &fork[func(*Worker), struct{}]{f: invoke, args: [2]func(*Worker){f}})
 }
 
 // Join calls a and b, which may run in parallel, and returns when both have.

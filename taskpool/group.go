@@ -1,8 +1,10 @@
 package taskpool
 
 import (
+	"bytes"
 	"context"
 	"fmt"
+	"runtime/debug"
 	"sync"
 	"sync/atomic"
 )
@@ -40,8 +42,8 @@ func NewGroup(ctx context.Context, on Runner) (*Group, context.Context) {
 
 // LimitBacklog keeps at most n tasks queued. Beyond that, Go runs its task before it
 // returns. That slows the producer down and cannot deadlock when tasks add tasks, but
-// the caller of Go must hold no lock that the task takes. Call LimitBacklog before
-// Go. It panics unless n is positive.
+// the caller of Go must hold no lock that the task takes. LimitBacklog panics
+// unless n is positive, or if Go has been called since the last Wait.
 //
 // While 4096 tasks are running in that way, as in a deep search of a graph, Go queues
 // beyond the limit: a queued task takes far less memory than a nested one.
@@ -49,13 +51,21 @@ func (g *Group) LimitBacklog(n int) {
 	if n < 1 {
 		panic(fmt.Sprintf("taskpool: cannot limit a group's backlog to %d tasks; the limit must be at least 1", n))
 	}
+	for in := range g.allInboxes {
+		if in.guest.Load() != nil {
+			panic("taskpool: LimitBacklog was called after Go; set the limit before the group has tasks")
+		}
+	}
 	g.limit = int64(n)
 }
 
 // Go queues a task. Unless the backlog is at its limit, it never blocks and never
 // runs the task in place. Any goroutine may call it before Wait, and the group's
-// tasks at any time.
+// tasks at any time. It panics if task is nil.
 func (g *Group) Go(task func(*Worker) error) {
+	if task == nil {
+		panic("taskpool: Go was given a nil task")
+	}
 	if g.limit > 0 && g.backlog.Add(1) > g.limit && g.inPlace.Load() < maxNested {
 		g.runInPlace(task)
 	} else {
@@ -77,12 +87,27 @@ func (g *Group) runInPlace(task func(*Worker) error) {
 }
 
 // Wait works on the group's tasks until all are done or skipped. It returns the
-// first error, or the cause of the context if that kept a task from starting.
+// first error, or the cause of the context if that kept a task from starting. In one
+// of the group's own tasks, which would wait for itself, it panics.
 func (g *Group) Wait() error {
-	g.waiting.Lock()
+	if !g.waiting.TryLock() {
+		if g.inOwnTask() {
+			panic(waitInOwnTask)
+		}
+		g.waiting.Lock()
+	}
 	defer g.waiting.Unlock()
 	g.drain()
 	return g.outcome.err()
+}
+
+const waitInOwnTask = "taskpool: Wait was called in one of the group's own tasks, and would wait for itself; give the subtasks a group of their own"
+
+// inOwnTask reports whether this goroutine is inside a task of g. Go has no
+// goroutine-local storage, but a traceback shows each frame's receiver. That is slow, so
+// Wait asks only when it is about to block.
+func (g *Group) inOwnTask() bool {
+	return bytes.Contains(debug.Stack(), fmt.Appendf(nil, "(*Group).runSegment(%p,", g))
 }
 
 func (g *Group) drain() {
@@ -90,22 +115,39 @@ func (g *Group) drain() {
 	if g.opener != nil {
 		w.inherit(g.opener.index, nil, 0)
 	}
-	defer w.join(&g.scope, func() {
-		exiting := w.exit != nil
-		w.release()
-		for in := range g.allInboxes {
-			in.close()
+	stuck := false
+	defer func() {
+		if stuck {
+			w.release()
+			panic(waitInOwnTask)
 		}
-		if g.outcome.cancel != nil {
-			g.outcome.cancel(nil)
-		}
-		raise(g.scope.takeFailure(), exiting, g.opener)
-	})
+		w.join(&g.scope, func() { g.finish(w) })
+	}()
 	w.slice.resume(now())
-	// Join would find these too, but by a search of every queue in the pool.
+	// Help would find these too, but by a search of every queue in the pool.
 	for in := range g.allInboxes {
 		for p, ok := in.take(&g.scope); ok; p, ok = in.take(&g.scope) {
 			w.work(p, w.queue.Mark(), 0, new(pace))
 		}
 	}
+	checked := false
+	w.help(&g.scope, func() bool {
+		if !checked {
+			checked, stuck = true, g.inOwnTask()
+		}
+		return !stuck
+	})
+}
+
+// finish gives back the guests of a group that is done, and raises its panic.
+func (g *Group) finish(waiter *Worker) {
+	exiting := waiter.exit != nil
+	waiter.release()
+	for in := range g.allInboxes {
+		in.close()
+	}
+	if g.outcome.cancel != nil {
+		g.outcome.cancel(nil)
+	}
+	raise(g.scope.takeFailure(), exiting, g.opener)
 }

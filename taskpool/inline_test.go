@@ -17,5 +17,4 @@ func TestForkIsInlined(t *testing.T) {
 	for _, callee := range []string{`taskpool\.Fork\[`, `Fib\.Fork\[.*\.func1`, `taskpool\.\(\*Worker\)\.hasPlenty`, `taskpool\.\(\*Worker\)\.spend`} {
 		assert.Regexp(t, `inlining\.go:\d+:\d+: inlining call to `+callee, string(out))
 	}
-	assert.NotRegexp(t, `inlining call to taskpool\.(Each|Map|IndexFunc)\[go\.shape`, string(out), "see itemFunc")
 }

@@ -29,69 +29,52 @@ func (p *Pool) watch() watch { return watch{&p.requests, p.requests.Load()} }
 
 func (t watch) asked() bool { return t.requests.Load() != t.seen }
 
-// An itemFunc runs items from lo towards hi, and returns the first that it did not
-// run. It checks the watch after each one.
-//
-// A function that makes one must not be inlined: its copy of the literal would call
-// asked out of line.
-type itemFunc func(w *Worker, lo, hi int, t watch) (reached int)
-
-// An itemBody is the body of a loop over items.
-type itemBody struct {
-	ctx   context.Context // for its profile labels; may be nil
-	items itemFunc
-}
-
-func (b *itemBody) run(w *Worker, lo, hi int) int { return b.items(w, lo, hi, w.watch) }
-
-func (b *itemBody) context() context.Context { return b.ctx }
-
-// loop runs the items from lo up to hi.
-func (b itemBody) loop(on Runner, lo, hi int) {
-	pool, w := locate(on)
-	for t := pool.watch(); hi-lo <= 4*maxInPlace && lo < hi && w.hasPlenty(); t = pool.watch() {
-		reached := b.items(w, lo, min(lo+maxInPlace, hi), t)
-		w.spend(reached - lo)
-		lo = reached
-	}
-	call(pool, w, lo, hi, grain{first: 1, most: hi - lo}, b)
-}
-
-func forItems(on Runner, n int, items itemFunc) {
-	if n > 0 {
-		itemBody{items: items}.loop(on, 0, n)
-	}
-}
+// itemGrain is for a body that checks the watch after each of its n items.
+func itemGrain(n int) grain { return grain{first: 1, most: n} }
 
 // Each calls body in parallel with the index and address of each element of s.
 // Slow elements spread over the threads wherever they lie. Where the work on an
 // element takes only a nanosecond or two, [For] is faster.
-//
-//go:noinline
 func Each[T any](on Runner, s []T, body func(w *Worker, i int, v *T)) {
-	forItems(on, len(s), func(w *Worker, lo, hi int, t watch) int {
-		for i := lo; i < hi; i++ {
-			if body(w, i, &s[i]); t.asked() {
-				return i + 1
-			}
+	call(on, 0, len(s), itemGrain(len(s)), &eachBody[T]{s, body})
+}
+
+type eachBody[T any] struct {
+	s []T
+	f func(*Worker, int, *T)
+}
+
+func (b *eachBody[T]) run(w *Worker, lo, hi int) int {
+	s, f, t := b.s[:hi], b.f, w.watch
+	for i := lo; i < len(s); i++ {
+		if f(w, i, &s[i]); t.asked() {
+			return i + 1
 		}
-		return hi
-	})
+	}
+	return hi
 }
 
 // Map returns f of each element of s, in order. It calls f in parallel.
 func Map[T, R any](on Runner, s []T, f func(*Worker, T) R) []R {
 	results := make([]R, len(s))
-	forItems(on, len(s), func(w *Worker, lo, hi int, t watch) int {
-		out := results[lo:hi]
-		for i, v := range s[lo:hi] {
-			if out[i] = f(w, v); t.asked() {
-				return lo + i + 1
-			}
-		}
-		return hi
-	})
+	call(on, 0, len(s), itemGrain(len(s)), &mapBody[T, R]{s, results, f})
 	return results
+}
+
+type mapBody[T, R any] struct {
+	s       []T
+	results []R
+	f       func(*Worker, T) R
+}
+
+func (b *mapBody[T, R]) run(w *Worker, lo, hi int) int {
+	out, f, t := b.results[lo:hi], b.f, w.watch
+	for i, v := range b.s[lo:hi] {
+		if out[i] = f(w, v); t.asked() {
+			return lo + i + 1
+		}
+	}
+	return hi
 }
 
 // ForContext calls body in parallel for each i from 0 up to n, until one call
@@ -99,21 +82,28 @@ func Map[T, R any](on Runner, s []T, f func(*Worker, T) R) []R {
 // more calls start. ForContext waits for those that have, and returns the first
 // error, or the cause of ctx if that kept a call from starting.
 func ForContext(ctx context.Context, on Runner, n int, body func(ctx context.Context, w *Worker, i int) error) error {
-	var o outcome
-	o.derive(ctx)
-	defer o.cancel(nil)
-	itemBody{o.ctx, func(w *Worker, lo, hi int, t watch) int {
-		returned := false
-		defer o.cancelUnless(&returned)
-		for i := lo; i < hi && o.proceed(); i++ {
-			if o.report(body(o.ctx, w, i)); t.asked() {
-				hi = i + 1
-			}
+	b := fallibleBody{f: body}
+	b.derive(ctx)
+	defer b.cancel(nil)
+	call(on, 0, n, itemGrain(n), &b)
+	return b.err()
+}
+
+type fallibleBody struct {
+	outcome
+	f func(context.Context, *Worker, int) error
+}
+
+func (b *fallibleBody) run(w *Worker, lo, hi int) int {
+	t, returned := w.watch, false
+	defer b.cancelUnless(&returned)
+	for i := lo; i < hi && b.proceed(); i++ {
+		if b.report(b.f(b.ctx, w, i)); t.asked() {
+			hi = i + 1
 		}
-		returned = true
-		return hi
-	}}.loop(on, 0, max(n, 0))
-	return o.err()
+	}
+	returned = true
+	return hi
 }
 
 // MapContext is [Map] with the errors and cancellation of [ForContext]. If it

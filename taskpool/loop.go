@@ -6,9 +6,6 @@ import (
 	"math/bits"
 )
 
-// maxInPlace is the largest batch that a nested loop runs without a pace.
-const maxInPlace = 512
-
 // For calls body in parallel with ranges, each from lo up to but not including
 // hi, that cover 0 to n once. It sizes the ranges as it runs.
 func For(on Runner, n int, body func(w *Worker, lo, hi int)) {
@@ -30,12 +27,12 @@ func ForCapped(on Runner, n, most int, body func(w *Worker, lo, hi int)) {
 	g := rangeGrain(n, pool.width())
 	g.first, g.most, g.limit = min(g.first, most), min(g.most, most), most
 	lo := 0
-	for step := g.most; step <= maxInPlace && lo < n && w.hasPlenty(); lo += step {
+	for step := g.most; step <= maxInPlace && lo < n && w.hasPlenty(); lo += step { // which needs no frame
 		body(w, lo, min(lo+step, n))
 		w.spend(step)
 	}
 	if lo < n {
-		call(pool, w, lo, n, g, rangeBody(body))
+		call(on, lo, n, g, (*rangeBody)(&body))
 	}
 }
 

@@ -6,6 +6,8 @@ import (
 	"os/exec"
 	"syscall"
 	"testing"
+	"testing/synctest"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 
@@ -39,5 +41,63 @@ func TestAWorkerOnTwoGoroutinesEndsTheProcess(t *testing.T) {
 func TestTheZeroPoolSaysWhereToGetOne(t *testing.T) {
 	assert.PanicsWithValue(t, "taskpool: the zero Pool cannot run tasks; get one from New or Default", func() {
 		each(new(taskpool.Pool), 10, nil)
+	})
+}
+
+func TestAGroupRefusesANilTask(t *testing.T) {
+	var g taskpool.Group
+	assert.PanicsWithValue(t, "taskpool: Go was given a nil task", func() { g.Go(nil) })
+	assert.NoError(t, g.Wait())
+}
+
+func TestABacklogIsLimitedOnlyWhileTheGroupHasNoTasks(t *testing.T) {
+	var g taskpool.Group
+	spawnTree(&g, 1, func() {})
+	assert.PanicsWithValue(t, "taskpool: LimitBacklog was called after Go; set the limit before the group has tasks", func() { g.LimitBacklog(1) })
+	assert.NoError(t, g.Wait())
+	assert.NotPanics(t, func() { g.LimitBacklog(1) })
+}
+
+// A bubble turns a deadlock into a failure.
+func TestWaitInAGroupsOwnTaskPanics(t *testing.T) {
+	for name, arrange := range map[string]func(p *taskpool.Pool, g *taskpool.Group, task func(*worker) error){
+		"on a worker": func(_ *taskpool.Pool, g *taskpool.Group, task func(*worker) error) {
+			g.Go(task)
+			synctest.Wait()
+		},
+		"on the waiter": func(p *taskpool.Pool, g *taskpool.Group, task func(*worker) error) {
+			p.Close()
+			g.Go(task)
+		},
+		"in place": func(p *taskpool.Pool, g *taskpool.Group, task func(*worker) error) {
+			p.Close()
+			g.LimitBacklog(1)
+			spawnTree(g, 1, func() {})
+			g.Go(task)
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			synctest.Test(t, func(t *testing.T) {
+				p := newPool(t, 1)
+				g, _ := taskpool.NewGroup(t.Context(), p)
+				arrange(p, g, func(w *worker) error {
+					taskpool.Run(w, func(*worker) { _ = g.Wait() })
+					return nil
+				})
+				assert.ErrorContains(t, catch(t, func() { _ = g.Wait() }), "Wait was called in one of the group's own tasks")
+			})
+		})
+	}
+}
+
+func TestATaskMayBlockInWaitForAnotherGroup(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		p := newPool(t, 2)
+		outer, _ := taskpool.NewGroup(t.Context(), p)
+		inner, _ := taskpool.NewGroup(t.Context(), p)
+		spawnTree(inner, 1, func() { time.Sleep(round) })
+		synctest.Wait()
+		outer.Go(func(*worker) error { return inner.Wait() })
+		assert.NoError(t, outer.Wait())
 	})
 }

@@ -18,6 +18,8 @@ type outcome struct {
 
 func (o *outcome) derive(ctx context.Context) { o.ctx, o.cancel = context.WithCancelCause(ctx) }
 
+func (o *outcome) context() context.Context { return o.ctx }
+
 // proceed reports whether another task should start. If not, err says why.
 func (o *outcome) proceed() bool {
 	if o.first.Load() != nil {

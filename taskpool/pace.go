@@ -58,7 +58,8 @@ type pace struct {
 	took  time.Duration
 	start time.Duration // of the batch in hand, or zero
 
-	tested, slow bool // whether it has timed the front of a share, and what it found
+	tested time.Duration // when it finished timing the front of a share, or zero
+	slow   bool          // what that showed
 }
 
 // next returns the size of the batch to cut from the front of p. Last says that its
@@ -89,7 +90,7 @@ func (c *pace) next(p piece, last bool) int {
 // which would otherwise run to its end with no yield and no balancing. A launch is
 // not tested, since that would cost it a second call into C.
 func (c *pace) run(w *Worker, j *job, lo, hi int) (reached int) {
-	if c.job != nil || c.tested || j.foreign || hi-lo == 1 {
+	if c.job != nil || c.tested != 0 || j.foreign || hi-lo == 1 {
 		return j.body.run(w, lo, hi)
 	}
 	if c.start == 0 {
@@ -97,7 +98,10 @@ func (c *pace) run(w *Worker, j *job, lo, hi int) (reached int) {
 	}
 	front, watch := lo+(hi-lo)/testPart+1, w.watch
 	reached = j.body.run(w, lo, front)
-	if c.tested, c.slow = true, now()-c.start > maxBatch; c.slow || reached < front {
+	c.tested = now()
+	c.slow = c.tested-c.start > maxBatch
+	w.lastLoop = lastLoop{c.tested, w.lastLoop.recent && !c.slow}
+	if c.slow || reached < front {
 		return reached
 	}
 	w.watch = watch // a nested call may have begun a later one
@@ -133,10 +137,19 @@ func (s *streak) add(took time.Duration, alone bool) {
 	}
 }
 
+// A lastLoop is when a caller last read the clock for a loop. While its loops follow each
+// other closely, that stands in for the start of the next. It can only make a front look
+// slower than it is, and it leaves a brief loop with one reading in place of three.
+type lastLoop struct {
+	at     time.Duration
+	recent bool // the loop before was close enough
+}
+
 // A trial times one loop or launch for its caller. The zero trial does nothing.
 type trial struct {
 	streak      *streak
 	start, left time.Duration // the time, and what was left of the time slice
+	borrowed    bool          // start is that of a lastLoop
 }
 
 // plan settles the grain of a job of n indices.
@@ -145,21 +158,27 @@ func (w *Worker) plan(j *job, n int, g grain) trial {
 		j.grain = single
 		return trial{}
 	}
-	streak := &w.streaks[bits.Len(uint(n))]
-	if *streak == briefRun {
+	t := trial{streak: &w.streaks[bits.Len(uint(n))], left: w.slice.left}
+	if *t.streak == briefRun {
 		g.share = (n-1)/w.pool.width() + 1
 	}
 	if g.limit != 0 && g.share > g.limit {
 		g.share = 0
 	}
 	j.grain = g
-	return trial{streak, now(), w.slice.left}
+	last := &w.lastLoop
+	if t.borrowed = last.recent && g.share > 1 && !j.foreign; !t.borrowed {
+		start := now()
+		last.at, last.recent = start, start-last.at < briefLoop
+	}
+	t.start = last.at
+	return t
 }
 
 // end counts the loop towards w's streak and time slice. A loop that ran alone on
 // its caller has delayed nobody more than a plain loop would, and is forgiven.
-func (t trial) end(w *Worker, alone bool) {
-	if t.streak == nil {
+func (t *trial) end(w *Worker, alone bool) {
+	if t.streak == nil || t.borrowed && alone && w.lastLoop.recent { // whose next front will show if it was long
 		return
 	}
 	took := now() - t.start

@@ -72,3 +72,27 @@ func TestALoopAfterAStreakHasOneShareForEachThread(t *testing.T) {
 		})
 	}
 }
+
+func TestALoopBorrowsItsStartOnlyFromOneJustBefore(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		const n = 1000
+		p, err := New(Options{Workers: 1})
+		require.NoError(t, err)
+		p.Close()
+		afterAStreak(p, n, func(w *Worker) {
+			ranges := func() (count int) {
+				For(w, n, func(*Worker, int, int) { count++ })
+				return count
+			}
+			borrows := func() bool { return w.plan(new(job), n, rangeGrain(n, 2)).borrowed }
+			ranges()
+			even := ranges()
+			assert.True(t, borrows())
+
+			time.Sleep(2 * maxBatch)
+			assert.Greater(t, ranges(), even, "a front that may have been slow starts small")
+			time.Sleep(2 * maxBatch)
+			assert.Equal(t, even, ranges(), "the next loop has a start of its own")
+		})
+	})
+}

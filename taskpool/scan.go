@@ -10,39 +10,38 @@ const scanBlock = 4096
 // As in [Reduce], the order of combining depends on the length alone, so even a
 // floating-point result is the same on every run.
 func Scan[T any](on Runner, s []T, combine func(left, right T) T) {
-	scan(on, s, func(total T, run []T, store bool) T {
-		if store {
-			for i, v := range run {
-				total = combine(total, v)
-				run[i] = total
-			}
-			return total
+	if len(s) <= 2*scanBlock {
+		if len(s) > 1 {
+			runningTotals(s[0], s[1:], combine)
 		}
-		for _, v := range run {
+		return
+	}
+	// Find each block's total, scan those, and scan each block from the total before it.
+	b := blocks{len(s), scanBlock}
+	totals := make([]T, b.count())
+	b.each(on, func(block, lo, hi int) {
+		if block == 0 {
+			runningTotals(s[0], s[1:hi], combine)
+			totals[0] = s[hi-1]
+			return
+		}
+		total := s[lo]
+		for _, v := range s[lo+1 : hi] {
 			total = combine(total, v)
 		}
-		return total
+		totals[block] = total
+	})
+	Scan(on, totals, combine)
+	b.each(on, func(block, lo, hi int) {
+		if block > 0 {
+			runningTotals(totals[block-1], s[lo:hi], combine)
+		}
 	})
 }
 
-// scan finds each block's total, scans those, and then scans each block from the
-// total before it. Extend combines a total with each element of a run in turn, and
-// if store is set, leaves each result in place of its element.
-func scan[T any](on Runner, s []T, extend func(total T, run []T, store bool) T) {
-	if len(s) == 0 {
-		return
+func runningTotals[T any](total T, s []T, combine func(left, right T) T) {
+	for i, v := range s {
+		total = combine(total, v)
+		s[i] = total
 	}
-	if len(s) <= 2*scanBlock {
-		extend(s[0], s[1:], true)
-		return
-	}
-	b := blocks{len(s), scanBlock}
-	totals := make([]T, b.count())
-	b.each(on, func(block, lo, hi int) { totals[block] = extend(s[lo], s[lo+1:hi], block == 0) })
-	scan(on, totals, extend)
-	b.each(on, func(block, lo, hi int) {
-		if block > 0 {
-			extend(totals[block-1], s[lo:hi], true)
-		}
-	})
 }

@@ -3,6 +3,7 @@ package taskpool
 import (
 	"context"
 	"sync/atomic"
+	"time"
 )
 
 // The flags of a segment's filled count.
@@ -54,12 +55,26 @@ func (s *segment) offer(w *Worker) {
 // off a segment of its own, so that they do not all count their tasks in one word.
 func (s *segment) run(w *Worker, _, hi int) int {
 	w.counts.unflushed-- // the tasks count, and not the batch that holds them
+	if w.seat == nil {
+		s.letFill()
+	}
 	if n := s.filled.Or(sealed); n&sealed == 0 {
-		s.start(w, n&^flags)
+		s.group.runSegment(w, s, n&^flags)
 	} else {
 		s.split(w, n&^flags)
 	}
 	return hi
+}
+
+// letFill gives a fast producer the time to fill s. Each segment costs it an allocation and
+// several cache misses, and one is large only if the one before filled up quickly.
+func (s *segment) letFill() {
+	const appendTime = 16 * time.Nanosecond
+	if empty := len(s.tasks) - int(s.filled.Load()&^appending); empty >= minSegment { // never, once it is sealed
+		for spin := newSpin(); spin.elapsed < time.Duration(empty)*appendTime; {
+			spin.turn()
+		}
+	}
 }
 
 func (s *segment) context() context.Context { return s.group.outcome.ctx }
@@ -77,18 +92,18 @@ func (s *segment) split(w *Worker, n int32) {
 	if first := end - half; first < n {
 		own := newSegment(s.group, s.tasks[first:min(end, n)])
 		own.filled.Store(int32(len(own.tasks)) | sealed)
-		own.start(w, int32(len(own.tasks)))
+		s.group.runSegment(w, own, int32(len(own.tasks)))
 	}
 }
 
-// start runs the n tasks one at a time, with the segment queued again meanwhile,
+// runSegment runs the n tasks one at a time, with the segment queued again meanwhile,
 // so that a long task holds up none of the others. That also lets it stop when
-// the time slice is over.
-func (s *segment) start(w *Worker, n int32) {
+// the time slice is over. [Group.inOwnTask] looks for it by name.
+func (g *Group) runSegment(w *Worker, s *segment, n int32) {
 	if n > 1 {
 		s.offer(w)
 	}
-	g, slice, returned := s.group, w.slice.number, false
+	slice, returned := w.slice.number, false
 	defer g.outcome.cancelUnless(&returned)
 	for i := s.started.Add(1) - 1; i < n; i = s.started.Add(1) - 1 {
 		task := s.tasks[i]

@@ -3,7 +3,7 @@ package taskpool
 import (
 	"context"
 	"iter"
-	"sync"
+	"slices"
 	"time"
 )
 
@@ -28,30 +28,21 @@ const (
 //
 // Seq runs on the goroutine of the loop, ahead of the results. So while seq blocks,
 // no result is yielded, and it must not wait for one. Where seq is slower than f, each
-// result is yielded when the next item arrives. If on is a [*Worker], the loop must
+// result is yielded by the time of the next item. If on is a [*Worker], the loop must
 // run in that worker's task.
 func MapSeq[T, R any](ctx context.Context, on Runner, seq iter.Seq[T], f func(ctx context.Context, w *Worker, v T) (R, error)) iter.Seq2[R, error] {
 	return func(yield func(R, error) bool) {
-		pool, _ := locate(on)
-		s := &stream[T, R]{on: on, f: f, yield: yield, filling: new(window[T, R]), running: new(window[T, R])}
-		s.threads, s.size, s.advanced = pool.width(), minWindow*pool.width(), now()
-		s.outcome.derive(ctx)
-		defer s.running.wait()
-		defer s.filling.wait()
-		defer s.outcome.cancel(nil)
-
+		s := &stream[T, R]{caller: ctx, on: on, f: f, yield: yield, threads: poolOf(on).width()}
+		s.size = minWindow * s.threads
+		s.filling = &window[T, R]{stream: s}
+		s.ctx, s.cancel = context.WithCancelCause(ctx)
+		defer s.stop(nil)
 		for v := range seq {
-			s.filling.items = append(s.filling.items, v)
-			if ctx.Err() != nil {
-				break
-			}
-			if s.due() && !s.advance() {
+			if !s.add(v) {
 				return
 			}
 		}
-		if s.advance() { // which starts the last items
-			s.advance()
-		}
+		s.flush()
 	}
 }
 
@@ -61,135 +52,114 @@ func nextWindow(size int, took time.Duration, threads int) int {
 	return min(max(int(fitting), minWindow*threads), maxWindow*threads)
 }
 
-// A stream has two windows, so that the pool works on one while the caller yields
-// the other's results and fills it again.
+// A stream maps a window of items, and then yields their results. Once a window takes
+// longer than maxBatch it gets a second, so that the pool works on one while the caller
+// yields the other's results and fills it again. A briefer one is not worth that hand-over.
 type stream[T, R any] struct {
-	on      Runner
-	f       func(context.Context, *Worker, T) (R, error)
-	yield   func(R, error) bool
-	outcome outcome // an item's error is reported only when its turn comes
+	caller context.Context
+	ctx    context.Context // derived from caller, and cancelled when the stream ends
+	cancel context.CancelCauseFunc
+	on     Runner
+	f      func(context.Context, *Worker, T) (R, error)
+	yield  func(R, error) bool
 
-	filling, running *window[T, R]
+	filling, running *window[T, R] // running is nil until there are two
 	size, threads    int           // size is that of the next window
-	advanced         time.Duration // when filling began
+	advanced         time.Duration // when filling began, or zero before the first item
 }
 
-// A window is a run of a stream's items. From start until wait, its group owns it.
-type window[T, R any] struct {
-	items   []T
-	results []result[R]
-	group   *Group // nil unless it has started
-	started time.Duration
-	cancel  context.CancelCauseFunc // of the context that its items get
-
-	settling sync.Mutex // guards settled, and each result's done
-	settled  int        // how many items at the front have succeeded
-}
-
-type result[R any] struct {
-	value R
-	err   error
-	done  bool
+// add takes the next item, and reports whether the stream goes on.
+func (s *stream[T, R]) add(v T) bool {
+	win := s.filling
+	if len(win.slots) == cap(win.slots) {
+		win.slots = slices.Grow(win.slots, min(max(3*len(win.slots), 2*minWindow), s.size-len(win.slots)))
+	}
+	win.slots = append(win.slots, slot[T, R]{item: v})
+	if s.caller.Err() != nil {
+		s.flush()
+		return false
+	}
+	return !s.due() || s.advance()
 }
 
 // due reports whether to advance: the window is full, or the source is so slow that
 // results are waiting for it.
 func (s *stream[T, R]) due() bool {
-	n := len(s.filling.items)
-	look := n < itemsPerLook || n%itemsPerLook == 0
-	return n >= s.size || look && now()-s.advanced > windowTime && s.running.ready()
+	switch n := len(s.filling.slots); {
+	case n >= s.size:
+		return true
+	case s.advanced == 0:
+		s.advanced = now()
+	case n%itemsPerLook == 0 || n&(n-1) == 0:
+		return now()-s.advanced > windowTime && (s.running == nil || s.running.ready())
+	}
+	return false
 }
 
-// advance starts the window that has been filled, and yields the results of the one
-// before. It reports whether the stream goes on.
+// advance maps the window that has been filled, and yields the oldest results. It
+// reports whether the stream goes on.
 func (s *stream[T, R]) advance() bool {
-	s.start(s.filling)
-	s.filling, s.running = s.running, s.filling
-	done := s.filling
-	defer func() { s.advanced = now() }()
-	if len(done.items) == 0 {
-		return true
-	}
-	done.wait()
-	defer done.cancel(nil)
-	s.size = nextWindow(len(done.items), now()-done.started, s.threads)
-	for _, r := range done.results {
-		if s.outcome.report(r.err); !s.outcome.proceed() {
-			s.running.wait() // first, since a panic there is the true cause
-			var none R
-			s.yield(none, s.outcome.err())
-			return false
-		}
-		if !s.yield(r.value, nil) {
-			return false
+	s.filling.started = now()
+	done := s.dispatch()
+	if len(done.slots) > 0 {
+		took := now() - done.started
+		s.size = nextWindow(len(done.slots), took, s.threads)
+		if s.running == nil && took > maxBatch {
+			s.running = &window[T, R]{stream: s}
 		}
 	}
-	clear(done.items)
-	clear(done.results)
-	done.items, done.results, done.settled = done.items[:0], done.results[:0], 0
+	more := s.deliver(done)
+	s.advanced = now()
+	return more
+}
+
+// flush yields the results of all the items that have been read.
+func (s *stream[T, R]) flush() {
+	if s.deliver(s.dispatch()) && s.running != nil {
+		s.deliver(s.dispatch())
+	}
+}
+
+// dispatch starts the window that has been filled, and returns the oldest once it is done.
+func (s *stream[T, R]) dispatch() *window[T, R] {
+	if s.running == nil {
+		s.filling.run()
+	} else {
+		s.filling.start()
+		s.filling, s.running = s.running, s.filling
+		s.filling.wait()
+	}
+	return s.filling
+}
+
+// deliver yields a window's results and empties it. It reports whether the stream goes on.
+func (s *stream[T, R]) deliver(win *window[T, R]) bool {
+	for i := range win.slots {
+		switch {
+		case s.caller.Err() != nil:
+			return s.fail(context.Cause(s.caller))
+		case i == win.settled:
+			return s.fail(win.err)
+		case !s.yield(win.slots[i].value, nil):
+			return false
+		}
+	}
+	win.empty()
 	return true
 }
 
-// start maps a window's items in the background, as far as the first that fails.
-func (s *stream[T, R]) start(win *window[T, R]) {
-	if len(win.items) == 0 {
-		return
-	}
-	win.results = append(win.results, make([]result[R], len(win.items))...)
-	items, results, o := win.items, win.results, &s.outcome
-	ctx, cancel := context.WithCancelCause(o.ctx)
-	mapItems := func(w *Worker, lo, hi int, t watch) (reached int, failed bool) {
-		returned := false
-		defer o.cancelUnless(&returned)
-		for reached = lo; reached < hi && (reached == lo || !t.asked()); reached++ {
-			r := &results[reached]
-			if o.proceed() {
-				r.value, r.err = s.f(ctx, w, items[reached])
-			} else {
-				r.err = o.err()
-			}
-			if failed = r.err != nil; failed {
-				break
-			}
-		}
-		win.settle(lo, reached+oneIf(failed))
-		returned = true
-		return reached, failed
-	}
-	win.started, win.cancel = now(), cancel
-	win.group, _ = NewGroup(context.WithoutCancel(o.ctx), s.on)
-	win.group.Go(func(w *Worker) error {
-		search(o.ctx, w, len(items), mapItems)
-		return nil
-	})
+func (s *stream[T, R]) fail(err error) (more bool) {
+	s.stop(err) // first, since a panic in a later item is the true cause
+	var none R
+	s.yield(none, err)
+	return false
 }
 
-// settle marks a run of items as done. Once all before a failure are, it cancels the
-// later ones, which may be waiting for that.
-func (win *window[T, R]) settle(lo, hi int) {
-	win.settling.Lock()
-	defer win.settling.Unlock()
-	for i := lo; i < hi; i++ {
-		win.results[i].done = true
-	}
-	for ; win.settled < len(win.results) && win.results[win.settled].done; win.settled++ {
-		if err := win.results[win.settled].err; err != nil {
-			win.cancel(err)
-			return
-		}
-	}
-}
-
-// ready reports whether all that is to be yielded of the window is known.
-func (win *window[T, R]) ready() bool {
-	win.settling.Lock()
-	defer win.settling.Unlock()
-	return win.settled == len(win.results) || win.results[win.settled].done // which is then a failure
-}
-
-func (win *window[T, R]) wait() {
-	if g := win.group; g != nil {
-		win.group = nil
-		_ = g.Wait() // its one task returns no error
+// stop cancels the items that are left, and waits for those that have started.
+func (s *stream[T, R]) stop(cause error) {
+	s.cancel(cause)
+	if s.running != nil {
+		defer s.running.wait()
+		s.filling.wait()
 	}
 }

@@ -91,7 +91,7 @@ func TestMapSeqKeepsUpWithASlowSource(t *testing.T) {
 			if v := -r; v == burst {
 				assert.LessOrEqual(t, read-v, 10)
 			} else if v == burst+20 {
-				assert.Equal(t, 2, read-v, "this item and the next")
+				assert.Equal(t, 1, read-v, "this item alone")
 				break
 			}
 		}
@@ -151,16 +151,19 @@ func TestBreakingCancelsAndWaitsForMapSeq(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		p, read := newPool(t, 3), 0
 		var running atomic.Int32
-		for _, err := range taskpool.MapSeq(t.Context(), p, naturals(&read), func(ctx context.Context, _ *worker, v int) (int, error) {
-			if v >= 2*p.Threads() { // beyond the first window
+		for r, err := range taskpool.MapSeq(t.Context(), p, naturals(&read), func(ctx context.Context, _ *worker, v int) (int, error) {
+			if v >= 4*p.Threads() { // beyond the second window, which is the first to run in the background
 				running.Add(1)
+				defer running.Add(-1)
 				<-ctx.Done()
-				time.Sleep(round)
-				running.Add(-1)
 			}
+			time.Sleep(round)
 			return v, nil
 		}) {
 			require.NoError(t, err)
+			if r < 2*p.Threads() {
+				continue
+			}
 			synctest.Wait()
 			assert.Positive(t, running.Load())
 			break

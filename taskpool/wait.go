@@ -10,17 +10,24 @@ func (w *Worker) join(s *scope, leave func()) {
 			w.join(s, leave)
 		}
 	}()
-	for !s.done() {
-		if p, ok := w.await(s); ok {
-			w.work(p, w.queue.Mark(), 0, new(pace))
-		}
-	}
+	w.help(s, func() bool { return true })
 	returned = true
 	leave()
 }
 
-// await spins and sleeps until it has stolen a piece within s or s is done.
-func (w *Worker) await(s *scope) (piece, bool) {
+// help runs pieces within s until s is done, or there are none and it may not park.
+func (w *Worker) help(s *scope, mayPark func() bool) {
+	for !s.done() {
+		p, ok := w.await(s, mayPark)
+		if !ok {
+			return
+		}
+		w.work(p, w.queue.Mark(), 0, new(pace))
+	}
+}
+
+// await spins and sleeps until it has stolen a piece within s, or help is to return.
+func (w *Worker) await(s *scope, mayPark func() bool) (piece, bool) {
 	hungry := false
 	defer func() {
 		if hungry {
@@ -40,6 +47,9 @@ func (w *Worker) await(s *scope) (piece, bool) {
 			w.pool.ask()
 		}
 		if spin.elapsed > spinTime {
+			if !mayPark() {
+				break
+			}
 			w.park(s)
 			spin = newSpin()
 		}

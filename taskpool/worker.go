@@ -48,7 +48,8 @@ type Worker struct {
 	patience patience
 	pace     pace                  // of the pieces that serve runs
 	streaks  [bits.UintSize]streak // by the bit length of a loop's size
-	watch    watch                 // begun before the piece in hand left its queue
+	lastLoop lastLoop
+	watch    watch // begun before the piece in hand left its queue
 	slice    timeSlice
 	exit     *PanicError // see fail
 	frames   []any       // a *freeFrames for each type of body
@@ -91,6 +92,11 @@ func locate(on Runner) (*Pool, *Worker) {
 		return Default(), nil
 	}
 	return on.home(), nil
+}
+
+func poolOf(on Runner) *Pool {
+	pool, _ := locate(on)
+	return pool
 }
 
 // A lobbySlot holds a free guest for the goroutines whose stacks hash to it, so

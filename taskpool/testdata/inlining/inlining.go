@@ -11,10 +11,3 @@ func Fib(w *taskpool.Worker, n int) int {
 	a, b := taskpool.Fork(w, Fib, n-1, n-2)
 	return a + b
 }
-
-// Items loops over items.
-func Items(s []int) {
-	taskpool.Each(nil, s, func(*taskpool.Worker, int, *int) {})
-	taskpool.Map(nil, s, Fib)
-	taskpool.IndexFunc(nil, s, func(*taskpool.Worker, int) bool { return false })
-}
