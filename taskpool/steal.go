@@ -72,7 +72,7 @@ func (w *Worker) steal(within *scope) (piece, bool) {
 	}
 	if w.watch = w.pool.watch(); !from.queue.Take(ticket) {
 		w.patience.learn(0)
-		return p, false
+		return piece{}, false // or a thief that now sleeps would keep the job alive
 	}
 	w.counts.steals.Add(1)
 	return p, true
