@@ -6,12 +6,17 @@ type blocks struct{ n, size int }
 
 func (b blocks) count() int { return (b.n + b.size - 1) / b.size }
 
+func (b blocks) bounds(block int) (lo, hi int) {
+	lo = block * b.size
+	return lo, lo + min(b.size, b.n-lo)
+}
+
 // each calls body in parallel for each block.
 func (b blocks) each(on Runner, body func(block, lo, hi int)) {
 	For(on, b.count(), func(w *Worker, first, end int) {
 		for block := first; block < end; block++ {
-			lo := block * b.size
-			body(block, lo, lo+min(b.size, b.n-lo))
+			lo, hi := b.bounds(block)
+			body(block, lo, hi)
 			w.spend(b.size)
 		}
 	})

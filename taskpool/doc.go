@@ -34,8 +34,8 @@
 //
 // When a task panics, no more batches of its call start. Once the others have
 // finished, the call panics with a [*PanicError] that holds the value and the
-// task's stack. A nested call that ran in place lets the bare value through, for
-// an outer call to wrap. So does a sort or a scan that is too short to need the pool.
+// task's stack. A nested call that ran in place may let the bare value through, for
+// an outer call to wrap. So may a sort or a scan that is too short to need the pool.
 //
 // A task that calls runtime.Goexit is reported in the same way. If it ran on the
 // caller's goroutine, that goroutine still ends, even if it recovers.

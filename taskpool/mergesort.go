@@ -2,30 +2,31 @@ package taskpool
 
 import "sort"
 
-// serialMerge is the most elements that one thread merges or copies in one go.
-const serialMerge = 4096
+const (
+	serialMerge = 4096 // the most elements that one thread merges or copies in one go
+	minTrimmed  = 256  // a shorter merge is not worth two binary searches
+)
 
-// mergeSort sorts runs of up to leaf elements with sortLeaf, and merges them stably.
-// The runs depend on the length alone, so the result does not depend on scheduling.
-func mergeSort[E any](on Runner, s []E, compare func(a, b E) int, leaf int, sortLeaf func([]E)) {
-	m := merger[E]{compare: compare}
-	buffer := make([]E, len(s))
+// mergeSort sorts short runs serially, and merges them stably.
+func (o *sorter[E]) mergeSort(w *Worker, s, buffer []E) {
 	var sortRun func(w *Worker, r span) []E
 	sortRun = func(w *Worker, r span) []E {
-		run, mid := s[r.lo:r.hi], r.lo+(r.hi-r.lo)/2
-		if len(run) <= leaf {
-			sortLeaf(run)
+		run := s[r.lo:r.hi]
+		if len(run) <= o.leaf {
+			o.serial(run)
 			w.spend(len(run))
 		} else {
-			front, _ := Fork(w, sortRun, span{r.lo, mid}, span{mid, r.hi})
-			m.mergeBack(w, run, buffer[r.lo:r.hi], len(front))
+			front, _ := Fork(w, sortRun, span{r.lo, r.middle()}, span{r.middle(), r.hi})
+			merger[E]{o.compare}.mergeBack(w, run, buffer[r.lo:r.hi], len(front))
 		}
 		return run
 	}
-	Run(on, func(w *Worker) { sortRun(w, span{0, len(s)}) })
+	sortRun(w, span{0, len(s)})
 }
 
 type span struct{ lo, hi int }
+
+func (r span) middle() int { return r.lo + (r.hi-r.lo)/2 }
 
 func copyAll[E any](w *Worker, to, from []E) {
 	if len(from) <= serialMerge {
@@ -40,10 +41,16 @@ type merger[E any] struct{ compare func(a, b E) int }
 // mergeBack merges the sorted parts of s that meet at mid. Copying back costs little
 // beside comparing, and means that s is whole whenever compare runs, and so if it panics.
 func (m merger[E]) mergeBack(w *Worker, s, buffer []E, mid int) {
-	if m.compare(s[mid], s[mid-1]) < 0 {
-		m.merge(w, buffer, s[:mid], s[mid:])
-		copyAll(w, s, buffer)
+	if m.compare(s[mid], s[mid-1]) >= 0 {
+		return
 	}
+	lo, hi := 0, len(s)
+	if len(s) >= minTrimmed { // only the overlap of the parts has to move
+		lo = sort.Search(mid, func(i int) bool { return m.compare(s[mid], s[i]) < 0 })
+		hi = mid + sort.Search(len(s)-mid, func(i int) bool { return m.compare(s[mid+i], s[mid-1]) >= 0 })
+	}
+	m.merge(w, buffer[lo:hi], s[lo:mid], s[mid:hi])
+	copyAll(w, s[lo:hi], buffer[lo:hi])
 }
 
 // merge fills out with the sorted runs a and b, with a's first among equals.

@@ -1,6 +1,7 @@
 package taskpool
 
 import (
+	"cmp"
 	"math/bits"
 	"reflect"
 	"slices"
@@ -10,7 +11,6 @@ import (
 const (
 	minRadix    = 96      // shorter slices are sorted by comparing
 	cachedRadix = 1 << 15 // up to this length, a slice and its buffer stay in one core's cache
-	radixBlock  = 1 << 16 // the most elements that one thread distributes in one go
 	maxDigit    = 10      // bits
 )
 
@@ -19,7 +19,7 @@ type integer interface {
 }
 
 // numberSorts sort the numbers of each kind, whatever their type is named.
-var numberSorts = [...]func(on Runner, first unsafe.Pointer, n int){
+var numberSorts = [...]func(w *Worker, first unsafe.Pointer, n int){
 	reflect.Int: sortIntegers[int], reflect.Uint: sortIntegers[uint], reflect.Uintptr: sortIntegers[uintptr],
 	reflect.Int8: sortIntegers[int8], reflect.Uint8: sortIntegers[uint8],
 	reflect.Int16: sortIntegers[int16], reflect.Uint16: sortIntegers[uint16],
@@ -28,15 +28,19 @@ var numberSorts = [...]func(on Runner, first unsafe.Pointer, n int){
 	reflect.Float32: sortFloats[int32], reflect.Float64: sortFloats[int64],
 }
 
-func sortIntegers[I integer](on Runner, first unsafe.Pointer, n int) {
-	s, buffer := unsafe.Slice((*I)(first), n), make([]I, n)
-	Run(on, func(w *Worker) { radixSort(w, s, buffer) })
+func sortIntegers[I integer](w *Worker, first unsafe.Pointer, n int) {
+	s := unsafe.Slice((*I)(first), n)
+	if sample := repeatedSample(s, cmp.Compare[I], slices.Sort[[]I]); sample != nil {
+		countingSort(w, s, sample)
+	} else {
+		radixSort(w, s, make([]I, n))
+	}
 }
 
 // sortFloats sorts floats as integers of the same size. Flipping the magnitude of
 // the negative ones puts them in order, with NaNs at both ends. Adding the number
 // of positive NaNs then wraps those round to the front.
-func sortFloats[I int32 | int64](on Runner, first unsafe.Pointer, n int) {
+func sortFloats[I int32 | int64](w *Worker, first unsafe.Pointer, n int) {
 	s := unsafe.Slice((*I)(first), n)
 	sign, fraction := 31, 23
 	if unsafe.Sizeof(s[0]) == 8 {
@@ -44,7 +48,7 @@ func sortFloats[I int32 | int64](on Runner, first unsafe.Pointer, n int) {
 	}
 	magnitude, nans := I(1)<<sign-1, I(1)<<fraction-1
 	recode := func(before, after I) {
-		For(on, n, func(_ *Worker, lo, hi int) {
+		For(w, n, func(_ *Worker, lo, hi int) {
 			for i, v := range s[lo:hi] {
 				if v += before; v < 0 {
 					v ^= magnitude
@@ -54,7 +58,7 @@ func sortFloats[I int32 | int64](on Runner, first unsafe.Pointer, n int) {
 		})
 	}
 	recode(0, nans)
-	sortIntegers[I](on, first, n)
+	sortIntegers[I](w, first, n)
 	recode(-nans, 0)
 }
 
@@ -81,6 +85,8 @@ type digit struct {
 
 func (d digit) of(v uint64) uint64 { return (v - d.base) >> (d.shift & 63) & d.mask }
 
+func (d digit) values() int { return int(d.mask) + 1 }
+
 // leadingDigit returns the first bits in which the integers of a range differ.
 func leadingDigit[I integer](r extent[I], width int) digit {
 	differing := bits.Len64(uint64(r.most) - uint64(r.least))
@@ -97,23 +103,9 @@ func extentOf[I integer](s []I) extent[I] {
 	return extent[I]{least, most}
 }
 
-// A tally holds a count for each value of a digit, and later where it goes next.
-type tally [1 << maxDigit]int
-
 func count[I integer](t *tally, s []I, d digit) {
 	for _, v := range s {
 		t[d.of(uint64(v))%uint64(len(t))]++
-	}
-}
-
-// place turns counts into positions: by digit first, and then by tally.
-func place(tallies []tally, d digit) {
-	next := 0
-	for value := range d.mask + 1 {
-		for i := range tallies {
-			at := &tallies[i][value]
-			*at, next = next, next+*at
-		}
 	}
 }
 
@@ -134,21 +126,15 @@ func sortByBuckets[I integer](w *Worker, s, buffer []I) {
 		return
 	}
 	d := leadingDigit(whole, min(bits.Len(uint(len(s)/cachedRadix))+3, maxDigit))
-	b := blocks{len(s), min(len(s)/8, radixBlock)}
+	b := tallyBlocks(len(s))
 	tallies := make([]tally, b.count())
 	b.each(w, func(block, lo, hi int) { count(&tallies[block], s[lo:hi], d) })
-	place(tallies, d)
+	ends := place(tallies, d.values())
 	b.each(w, func(block, lo, hi int) { distribute(&tallies[block], buffer, s[lo:hi], d) })
-
-	ends := tallies[len(tallies)-1][:d.mask+1]
-	Each(w, ends, func(w *Worker, bucket int, end *int) {
-		start := 0
-		if bucket > 0 {
-			start = ends[bucket-1]
-		}
-		copyAll(w, s[start:*end], buffer[start:*end])
+	eachBucket(w, ends, func(w *Worker, _, lo, hi int) {
+		copyAll(w, s[lo:hi], buffer[lo:hi])
 		if d.shift > 0 {
-			radixSort(w, s[start:*end], buffer[start:*end])
+			radixSort(w, s[lo:hi], buffer[lo:hi])
 		}
 	})
 }
@@ -184,6 +170,6 @@ func sortCached[I integer](w *Worker, s, buffer []I) {
 func pass[I integer](to, from []I, d digit) {
 	var t [1]tally
 	count(&t[0], from, d)
-	place(t[:], d)
+	place(t[:], d.values())
 	distribute(&t[0], to, from, d)
 }

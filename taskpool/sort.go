@@ -4,40 +4,44 @@ import (
 	"cmp"
 	"reflect"
 	"slices"
+	"strings"
 	"unsafe"
 )
 
-const (
-	smallSort = 1024 // the longest slice that is left to package slices
-	shortTail = 8    // an unsorted tail of up to one part in this many is sorted alone, and merged
-)
+// smallSort is the longest slice that is left to package slices.
+const smallSort = 1024
 
 // Sort sorts s in ascending order, as [slices.Sort] does, with NaNs first. Numbers
-// take linear time, and strings O(n log n). Unless s is short, or is in ascending or
-// descending order already, Sort allocates a buffer as large as s.
+// take linear time, and strings O(n log n). Unless s is short, or is nearly in ascending
+// or descending order already, Sort allocates a buffer as large as s.
 func Sort[S ~[]E, E cmp.Ordered](on Runner, s S) {
 	if len(s) <= smallSort {
 		slices.Sort(s)
 		return
 	}
-	if presorted(on, s, cmp.Compare, firstTurn, func(tail []E) { Sort(on, tail) }) {
+	first, kind := unsafe.Pointer(&s[0]), reflect.TypeFor[E]().Kind()
+	if kind == reflect.String {
+		o := orderedSorter(strings.Compare)
+		o.general = o.byComparing
+		o.run(on, unsafe.Slice((*string)(first), len(s)))
 		return
 	}
-	if kind := reflect.TypeFor[E]().Kind(); kind == reflect.String {
-		mergeSort(on, s, cmp.Compare, smallSort, slices.Sort)
-	} else {
-		numberSorts[kind](on, unsafe.Pointer(&s[0]), len(s))
-	}
+	o := orderedSorter(cmp.Compare[E])
+	o.general = func(w *Worker, s []E) { numberSorts[kind](w, unsafe.Pointer(&s[0]), len(s)) }
+	o.run(on, s)
 }
 
-// firstTurn is for [presorted]. Equals go in either direction.
-func firstTurn[E cmp.Ordered](run []E, descending bool) int {
-	for i := 1; i < len(run); i++ {
-		if descending && cmp.Less(run[i-1], run[i]) || !descending && cmp.Less(run[i], run[i-1]) {
-			return i - 1
+func orderedSorter[E cmp.Ordered](compare func(a, b E) int) *sorter[E] {
+	return &sorter[E]{compare: compare, ascent: ascent[E], leaf: smallSort, serial: slices.Sort[[]E]}
+}
+
+func ascent[E cmp.Ordered](s []E) int {
+	for i := 1; i < len(s); i++ {
+		if cmp.Less(s[i], s[i-1]) {
+			return i
 		}
 	}
-	return -1
+	return len(s)
 }
 
 // SortFunc sorts s by compare, as [slices.SortFunc] does, and calls compare in
@@ -45,55 +49,60 @@ func firstTurn[E cmp.Ordered](run []E, descending bool) int {
 // way on every run. It allocates as [Sort] does. If compare panics, s still holds
 // each of its elements.
 func SortFunc[S ~[]E, E any](on Runner, s S, compare func(a, b E) int) {
-	sortFunc(on, s, compare, smallSort, slices.SortFunc)
+	sortFunc(on, s, compare, false, smallSort, slices.SortFunc)
 }
 
 // SortStableFunc is [SortFunc], but keeps equal elements in their order.
 func SortStableFunc[S ~[]E, E any](on Runner, s S, compare func(a, b E) int) {
 	const leaf = 12 // merging is faster than slices.SortStableFunc on more
-	sortFunc(on, s, compare, leaf, slices.SortStableFunc)
+	sortFunc(on, s, compare, true, leaf, slices.SortStableFunc)
 }
 
-func sortFunc[E any](on Runner, s []E, compare func(a, b E) int, leaf int, serial func([]E, func(a, b E) int)) {
+func sortFunc[E any](on Runner, s []E, compare func(a, b E) int, stable bool, leaf int, serial func([]E, func(a, b E) int)) {
 	if len(s) <= smallSort {
 		serial(s, compare)
 		return
 	}
-	firstTurn := func(run []E, descending bool) int {
-		for i := 1; i < len(run); i++ {
-			if compare(run[i], run[i-1]) < 0 != descending { // no equals descend, or reversing would not be stable
-				return i - 1
+	o := &sorter[E]{compare: compare, stable: stable, leaf: leaf, serial: func(s []E) { serial(s, compare) }}
+	o.general = o.byComparing
+	o.ascent = func(s []E) int {
+		for i := 1; i < len(s); i++ {
+			if compare(s[i], s[i-1]) < 0 {
+				return i
 			}
 		}
-		return -1
+		return len(s)
 	}
-	if !presorted(on, s, compare, firstTurn, func(tail []E) { sortFunc(on, tail, compare, leaf, serial) }) {
-		mergeSort(on, s, compare, leaf, func(run []E) { serial(run, compare) })
+	o.run(on, s)
+}
+
+// A sorter is one call's way to sort. What it does depends on the elements alone, and
+// never on scheduling.
+type sorter[E any] struct {
+	compare func(a, b E) int
+	ascent  func([]E) int // returns how many elements at the front are in order
+	stable  bool
+
+	serial  func([]E)          // sorts a short slice
+	leaf    int                // the longest run of a merge sort that goes to serial
+	general func(*Worker, []E) // sorts a long slice that has no order to keep
+}
+
+func (o *sorter[E]) run(on Runner, s []E) { Run(on, func(w *Worker) { o.sort(w, s) }) }
+
+func (o *sorter[E]) sort(w *Worker, s []E) {
+	if len(s) <= smallSort {
+		o.serial(s)
+	} else if !o.sortNearlySorted(w, s) {
+		o.general(w, s)
 	}
 }
 
-// presorted sorts s if it descends, or ascends but for a short tail, and reports whether
-// it did. FirstTurn returns the index after which a run leaves its direction, or -1.
-func presorted[E any](on Runner, s []E, compare func(a, b E) int, firstTurn func(run []E, descending bool) int, sortTail func([]E)) bool {
-	turn := func(descending bool) int {
-		return Find(on, len(s)-1, func(_ *Worker, lo, hi int) int { return firstTurn(s[lo:hi+1], descending) })
-	}
-	switch sorted := turn(false) + 1; {
-	case sorted == 0:
-	case len(s)-sorted <= len(s)/shortTail:
-		sortTail(s[sorted:])
-		Run(on, func(w *Worker) { merger[E]{compare}.mergeBack(w, s, make([]E, len(s)), sorted) })
-	case turn(true) < 0:
-		For(on, len(s)/2, func(_ *Worker, lo, hi int) { reverse(s, lo, hi) })
-	default:
-		return false
-	}
-	return true
-}
-
-// reverse swaps the elements from lo up to hi with their mirror images.
-func reverse[E any](s []E, lo, hi int) {
-	for i, j := lo, len(s)-1-lo; i < hi; i, j = i+1, j-1 {
-		s[i], s[j] = s[j], s[i]
+func (o *sorter[E]) byComparing(w *Worker, s []E) {
+	buffer := make([]E, len(s))
+	if sample := repeatedSample(s, o.compare, o.serial); sample != nil {
+		o.sampleSort(w, s, buffer, sample)
+	} else {
+		o.mergeSort(w, s, buffer)
 	}
 }

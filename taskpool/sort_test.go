@@ -6,6 +6,7 @@ import (
 	"math"
 	"math/bits"
 	"math/rand/v2"
+	"runtime"
 	"slices"
 	"sync/atomic"
 	"testing"
@@ -34,15 +35,35 @@ var shapes = map[string]func(r *rand.Rand, i, n int) int64{
 		}
 		return int64(i / 2)
 	},
-	"nearly equal": func(r *rand.Rand, _, _ int) int64 {
-		if r.IntN(100) == 0 {
-			return int64(r.Uint64())
+	"one appended": func(r *rand.Rand, i, n int) int64 {
+		if i == n-1 {
+			i = r.IntN(n)
 		}
-		return 7
+		return int64(i)
 	},
+	"first is most":     func(_ *rand.Rand, i, n int) int64 { return int64((i + n - 1) % n) },
+	"some changed":      func(r *rand.Rand, i, n int) int64 { return mostly(r, 99, i/2, r.IntN(n)) },
+	"many changed":      func(r *rand.Rand, i, n int) int64 { return mostly(r, 94, i/2, r.IntN(n)) },
+	"nearly descending": func(r *rand.Rand, i, n int) int64 { return mostly(r, 99, (n-i)/2, r.IntN(n)) },
+	"jitter":            func(r *rand.Rand, i, _ int) int64 { return int64(i + r.IntN(16)) },
+	"four runs":         func(_ *rand.Rand, i, n int) int64 { return int64(4 * i % n) },
+	"nearly equal":      func(r *rand.Rand, _, _ int) int64 { return mostly(r, 99, 7, int(r.Uint64())) },
+	"mostly equal":      func(r *rand.Rand, _, _ int) int64 { return mostly(r, 90, 7, int(r.Uint64())) },
+	"half equal":        func(r *rand.Rand, _, _ int) int64 { return mostly(r, 50, 7, int(r.Uint64())) },
+	"two values":        func(r *rand.Rand, _, _ int) int64 { return mostly(r, 80, 1<<30, -5) },
+	"in rotation":       func(_ *rand.Rand, i, _ int) int64 { return int64(i%8) << 50 },
+	"a hundred values":  func(r *rand.Rand, _, _ int) int64 { return r.Int64N(100) * 0x1234_5678_9abc },
+	"power law":         func(r *rand.Rand, _, _ int) int64 { return int64(1 / (r.Float64()*r.Float64() + 1e-15)) },
 	"extremes": func(r *rand.Rand, _, _ int) int64 {
 		return []int64{math.MinInt64, -1, 0, math.MaxInt64}[r.IntN(4)] ^ r.Int64N(200)
 	},
+}
+
+func mostly(r *rand.Rand, percent, usual, other int) int64 {
+	if r.IntN(100) < percent {
+		return int64(usual)
+	}
+	return int64(other)
 }
 
 func keys(shape string, n int) []int64 {
@@ -163,11 +184,17 @@ func TestSortsCompareFewTimes(t *testing.T) {
 	for name, sort := range comparisonSorts {
 		for shape := range shapes {
 			most := 2 * n * bits.Len(n)
-			switch {
-			case shape == "ascending", shape == "descending", shape == "equal", shape == "last is least":
-				most = 2 * n
-			case shape == "few values" && name == "SortFunc":
-				most = 8 * n
+			switch shape {
+			case "ascending", "descending", "equal", "last is least", "one appended":
+				most = n + n/16
+			case "nearly equal", "two values":
+				most = 3 * n
+			case "few values", "in rotation", "mostly equal":
+				most = 5 * n
+			case "some changed", "nearly descending", "first is most", "steps down":
+				if name == "SortFunc" {
+					most = 2 * n
+				}
 			}
 			var compared atomic.Int64
 			sort(p, entries(keys(shape, n)), func(a, b entry) int {
@@ -179,26 +206,46 @@ func TestSortsCompareFewTimes(t *testing.T) {
 	}
 }
 
-func TestABadComparisonLosesNoElement(t *testing.T) {
-	p, keys := newPool(t, 2), keys("random", 20_000)
-	for name, sort := range comparisonSorts {
-		whole := func(s []entry) bool { return slices.Equal(entries(keys), slices.SortedFunc(slices.Values(s), byPlace)) }
-		s := entries(keys)
-		sort(p, s, func(a, b entry) int { return int(a.key*3 ^ b.key) })
-		assert.True(t, whole(s), "%s in no order", name)
+func TestANearlySortedOrFewValuedSliceOfNumbersNeedsNoBuffer(t *testing.T) {
+	const n = 1 << 18
+	p := newPool(t, 2)
+	for _, shape := range []string{"one appended", "some changed", "nearly descending", "nearly equal", "two values", "few values"} {
+		s := keys(shape, n)
+		var before, after runtime.MemStats
+		runtime.ReadMemStats(&before)
+		taskpool.Sort(p, s)
+		runtime.ReadMemStats(&after)
+		assert.Less(t, int(after.TotalAlloc-before.TotalAlloc), 8*n/2, shape)
+	}
+}
 
-		for _, last := range []int64{1000, 150_000, 240_000} {
-			var compared atomic.Int64
-			s = entries(keys)
-			assert.ErrorIs(t, catch(t, func() {
+func TestABadComparisonLosesNoElement(t *testing.T) {
+	p := newPool(t, 2)
+	for _, shape := range []string{"random", "many changed", "short tail", "half equal"} {
+		keys := keys(shape, scaled(20_000))
+		whole := func(s []entry) bool { return slices.Equal(entries(keys), slices.SortedFunc(slices.Values(s), byPlace)) }
+		for name, sort := range comparisonSorts {
+			// sortUntil compares truly so many times, and then calls bad. It counts the comparisons.
+			sortUntil := func(s []entry, good int64, bad func(a, b entry) int) int64 {
+				var compared atomic.Int64
 				sort(p, s, func(a, b entry) int {
-					if compared.Add(1) == last {
-						plantedPanic()
+					if compared.Add(1) > good {
+						return bad(a, b)
 					}
 					return byKey(a, b)
 				})
-			}), errPlanted)
-			assert.True(t, whole(s), "%s after a panic", name)
+				return compared.Load()
+			}
+			all := sortUntil(entries(keys), math.MaxInt64, nil)
+			for _, good := range []int64{0, 200, all / 4, all / 2, all * 3 / 4, all - 100} {
+				s := entries(keys)
+				sortUntil(s, good, func(a, b entry) int { return (a.place*7^b.place)%3 - 1 })
+				assert.True(t, whole(s), "%s of %s in no order", name, shape)
+
+				s = entries(keys)
+				assert.ErrorIs(t, catch(t, func() { sortUntil(s, good, func(_, _ entry) int { panic(errPlanted) }) }), errPlanted)
+				assert.True(t, whole(s), "%s of %s after a panic", name, shape)
+			}
 		}
 	}
 }
