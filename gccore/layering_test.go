@@ -34,6 +34,8 @@ var layers = map[string]string{
 
 	"gccore": "raw block layout object trace space work worklist tracer plan pacer agelist verify image pprof probe",
 	"gctest": "gccore object trace pacer probe",
+
+	"container": "gccore object raw block probe",
 }
 
 func TestPackagesImportOnlyWhatIsBelowThem(t *testing.T) {

@@ -45,20 +45,19 @@ type class struct {
 	kind     *process.Kind // nil if it has no weak fields
 	typ      Type
 	strength Strength
-	storage  *class // of a table
 }
 
 type classes struct {
-	plain, queued        [Phantom + 1]*class
-	ephemeron            *class
-	weakKeys, weakValues *class
-	queues               *gccore.Host[*process.Queue]
+	plain, queued [Phantom + 1]*class
+	ephemeron     *class
+	queues        *gccore.Host[*process.Queue]
 
 	first    object.LayoutID
 	byLayout []*class // from first on
 }
 
 func (p *Processor) defineClasses() error {
+	p.enrol(p.TableID(), &class{typ: TableType})
 	var failure error
 	define := func(name string, t Type, slots, words int, spec *Spec) *class {
 		c, err := p.defineClass(gccore.LayoutSpec{Name: name, Slots: slots, Bytes: 8 * words}, t, spec)
@@ -76,14 +75,6 @@ func (p *Processor) defineClasses() error {
 		p.queued[s] = define("queued "+name+" reference", ReferenceType, queuedSlots, words, &spec)
 	}
 	p.ephemeron = define("ephemeron", EphemeronType, 0, 2, &Spec{Strength: Ephemeron, Referent: referent, Value: &valueField{p.words}})
-
-	keys, values := &column{p.words, keyColumn}, &column{p.words, valueColumn}
-	table := func(name string, weak, held Field) *class {
-		c := define(name, TableType, 1, 0, nil)
-		c.storage = define(name+" storage", Other, 0, 0, &Spec{Strength: Ephemeron, Referent: weak, Value: held, Len: usedEntries, Cap: entryCapacity})
-		return c
-	}
-	p.weakKeys, p.weakValues = table("weak-key table", keys, values), table("weak-value table", values, keys)
 	if failure != nil {
 		return failure
 	}

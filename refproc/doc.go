@@ -20,7 +20,7 @@
 package refproc
 
 import (
-	"example.com/weft.git/gccore"
+	"example.com/weft.git/gccore/container"
 	"example.com/weft.git/refproc/process"
 )
 
@@ -59,4 +59,4 @@ const (
 
 // A Root holds an object across collections, as a [gccore.Local] and a
 // [*gccore.Global] do. Iterators take one, since a loop's body may collect.
-type Root interface{ Get() gccore.Ref }
+type Root = container.Root

@@ -3,10 +3,10 @@ package refproc
 import (
 	"errors"
 	"fmt"
-	"hash/maphash"
 	"sync/atomic"
 
 	"example.com/weft.git/gccore"
+	"example.com/weft.git/gccore/container"
 	"example.com/weft.git/refproc/process"
 )
 
@@ -14,6 +14,8 @@ import (
 type Options struct {
 	// Encoding says which referents, keys and values are references.
 	Encoding gccore.Encoding
+	// Strings, if set, are compared by their text as the keys of tables.
+	Strings *container.Strings
 	// SoftPolicy replaces the default, which [process.DefaultSoftPolicy] describes.
 	SoftPolicy SoftPolicy
 }
@@ -21,10 +23,13 @@ type Options struct {
 // A Processor makes and manages the weak objects of one heap. All its mutators
 // may use it at once.
 type Processor struct {
-	heap  *gccore.Heap
-	core  *process.Processor
-	words codec
-	seed  maphash.Seed
+	// Tables are the ones that [Processor.SetWeakness] can make weak.
+	*container.Tables
+
+	heap    *gccore.Heap
+	core    *process.Processor
+	words   codec
+	custody container.Custody
 	classes
 
 	_     [64]byte      // keeps the clock out of the others' cache lines
@@ -34,8 +39,11 @@ type Processor struct {
 // New adds reference processing to a heap, as its one hook. It defines layouts of
 // its own, so a runtime that counts on the numbers of its layouts defines those first.
 func New(heap *gccore.Heap, o Options) (*Processor, error) {
-	p := &Processor{heap: heap, words: codec{o.Encoding}, seed: maphash.MakeSeed()}
+	p := &Processor{heap: heap, words: codec{o.Encoding}}
 	p.core = process.New(process.Config{Memory: heap.Memory(), Encoding: o.Encoding, SoftPolicy: o.SoftPolicy, QueueOf: p.queueOf})
+	if err := p.defineTables(o.Strings); err != nil {
+		return nil, err
+	}
 	if err := p.defineClasses(); err != nil {
 		return nil, err
 	}

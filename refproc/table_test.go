@@ -166,7 +166,7 @@ func TestAnInternedObjectThatIsRevivedStaysTheOnlyOne(t *testing.T) {
 	})
 }
 
-func TestALoopOverEntriesMayCollectButNotAdd(t *testing.T) {
+func TestALoopOverEntriesMayCollectAndAdd(t *testing.T) {
 	v := newVM(t, gccore.Options{Plan: gccore.SemiSpace, Debug: gccore.Debug{Poison: true}})
 	table := v.keep(v.NewWeakKeyTable(v.m))
 	for range v.Entries(table) {
@@ -180,21 +180,13 @@ func TestALoopOverEntriesMayCollectButNotAdd(t *testing.T) {
 	for key := range v.Entries(table) {
 		got = append(got, v.number(key))
 		require.NoError(t, v.Put(v.m, table.Get(), key, 1))
+		if len(got) <= 10 {
+			later := v.cell(9 + len(got))
+			require.NoError(t, v.Put(v.m, table.Get(), later.word(), 0))
+		}
 		v.collect()
 	}
-	assert.Equal(t, upTo(10), got)
-	assert.PanicsWithValue(t, "refproc: a key was added to a table during a loop over its entries", func() {
-		for range v.Entries(table) {
-			check(v.Put(v.m, table.Get(), 1, 1))
-		}
-	})
-	assert.Panics(t, func() {
-		for key := range v.Entries(table) {
-			if key == 1 { // the last
-				check(v.Put(v.m, table.Get(), 2, 2))
-			}
-		}
-	})
+	assert.Equal(t, upTo(20), got)
 }
 
 func TestAFullHeapLeavesATableIntactAndAnEmptiedOneShrinks(t *testing.T) {
@@ -217,34 +209,30 @@ func TestAFullHeapLeavesATableIntactAndAnEmptiedOneShrinks(t *testing.T) {
 	assert.Less(t, v.heap.Stats().Last.Survived, 1<<10)
 }
 
-// The heap has no room for a larger table, nor for a second of this size.
+// The heap has no room for another page of entries, nor for a larger index.
 func TestAFullHeapLetsATableReuseTheRoomOfItsDeadEntries(t *testing.T) {
-	const n = 1 << 14
+	const n, rounds = 1 << 14, 3
 	for _, plan := range collectingPlans {
-		v := newVM(t, gccore.Options{Plan: plan, Limit: 4 << 20, Debug: gccore.Debug{Move: true, Poison: true}})
-		table, keys := v.keep(v.NewWeakKeyTable(v.m)), v.array(n)
-		put := func(i int) error {
-			v.store(keys, i, v.newCell(i))
-			return v.Put(v.m, table.Get(), keys.Get().Word(i), gccore.Word(i))
-		}
+		v := newVM(t, gccore.Options{Plan: plan, Limit: 6 << 20, Debug: gccore.Debug{Move: true, Poison: true}})
+		table, keys, later := v.keep(v.NewWeakKeyTable(v.m)), v.array(n), v.array(n)
+		put := func(i int) error { return v.Put(v.m, table.Get(), keys.Get().Word(i), gccore.Word(i)) }
 		for i := range n {
+			v.store(keys, i, v.newCell(i))
+			v.store(later, i, v.newCell(i))
 			require.NoError(t, put(i))
 		}
-		spare := v.keep(v.m.AllocSized(v.cells, 0, 300<<10))
-		for err := error(nil); err == nil; {
-			var ballast gccore.Ref
-			ballast, err = v.m.AllocSized(v.cells, 0, 100<<10)
-			v.m.Root(ballast)
-		}
-		spare.drop()
-		for round := range 3 {
+		for round := range rounds {
 			for i := round; i < n; i += 4 {
-				v.m.StoreWord(keys.Get(), i, 0)
+				v.store(keys, i, later.slot(i).Ref())
+			}
+			for err := error(nil); err == nil; {
+				var ballast gccore.Ref
+				ballast, err = v.m.AllocSized(v.cells, 0, 20<<10)
+				v.m.Root(ballast)
 			}
 			for i := round; i < n; i += 4 {
 				require.NoError(t, put(i), plan)
 			}
-			v.nursery()
 			require.Equal(t, n, v.Len(table.Get()))
 			for i := range n {
 				value, _ := v.Lookup(table.Get(), keys.Get().Word(i))

@@ -59,6 +59,9 @@ func (r *round) linkPlace(k *Kind, holder object.Ref, i int, held bool) {
 	if k.Value == nil {
 		return
 	}
+	if k.Strong != nil {
+		r.keep(k.Strong.Get(holder, i))
+	}
 	if value := k.Value.Get(holder, i); r.unreached(value) {
 		if key := k.Referent.Get(holder, i); r.unreached(key) {
 			r.await(link{on: key, target: value})
@@ -194,6 +197,9 @@ func (r *round) settleHolders(k *Kind, holders []object.Ref) (sum settlement) {
 
 // settlePlace returns one if it cleared the place and made no record of that.
 func (r *round) settlePlace(k *Kind, holder object.Ref, i int) (uncounted int) {
+	if k.Strong != nil {
+		r.update(k.Strong, holder, i)
+	}
 	if r.update(k.Referent, holder, i) {
 		if k.Value != nil {
 			r.update(k.Value, holder, i)

@@ -113,7 +113,7 @@ func (k *Kind) flush(l *lane) {
 	withinLimit := k.memory.Reserve(l.room * k.price)
 	k.touches += l.touches
 	if len(l.spans) > 0 {
-		k.flooded = k.flooded || !withinLimit || k.touches > k.mostSpans()
+		k.flooded = k.flooded || !withinLimit || k.touches > laneSize+k.old.room || len(k.spans)-k.doubts > k.mostSpans()
 	}
 	if !k.flooded {
 		k.spans = append(trace.Grow(k.memory, k.spans, len(l.spans)), l.spans...)

@@ -65,7 +65,18 @@ func (r *round) judge() {
 	r.sendNotices(notices)
 	r.timeRecords(r.settleRecords)
 	r.recordsCollected()
+	r.holdersCollected()
 	r.report(softly, revived)
+}
+
+func (r *round) holdersCollected() {
+	for _, k := range r.kinds {
+		if k.Collected != nil && !r.c.Nursery() {
+			for _, holder := range k.holders {
+				k.Collected(holder)
+			}
+		}
+	}
 }
 
 func (r *round) report(softly, revived int) {

@@ -61,6 +61,9 @@ type Spec struct {
 	// Value holds an ephemeron's values. Both fields are cleared when it breaks.
 	// If its key is no reference, it never does.
 	Value Field
+	// Strong, if set beside Value, holds references that last as long as the holder
+	// and are never cleared.
+	Strong Field
 
 	// Len returns how many places a holder has now. Nil means one.
 	Len func(holder object.Ref) int
@@ -84,6 +87,10 @@ type Spec struct {
 	// and Enqueue then hears of it no more. So the memory that is charged ahead for the
 	// notice need not be charged again.
 	Spent func(holder object.Ref, i int) bool
+
+	// Collected, if set, is called alone on each holder at the end of a full collection,
+	// and may store any survivor in another without a barrier. It suits kinds with few holders.
+	Collected func(holder object.Ref)
 }
 
 func (s Spec) validate() error {
@@ -94,6 +101,8 @@ func (s Spec) validate() error {
 		return errors.New("refproc: a Spec needs a Referent")
 	case (s.Strength == Ephemeron) != (s.Value != nil):
 		return errors.New("refproc: a Spec has a Value if, and only if, it is for ephemerons")
+	case s.Strong != nil && s.Value == nil:
+		return errors.New("refproc: only a Spec for ephemerons can have a Strong")
 	case s.Strength == Soft && s.LastUse == nil:
 		return errors.New("refproc: a soft Spec needs a LastUse")
 	}

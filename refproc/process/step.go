@@ -192,6 +192,9 @@ func (r *round) stepSpan(k *Kind, at int) (spent int) {
 // stepPlace follows a place of a holder that is reached, and reports whether that
 // settles it.
 func (r *round) stepPlace(k *Kind, holder object.Ref, i int) bool {
+	if k.Strong != nil {
+		r.keep(k.Strong.Get(holder, i))
+	}
 	referent := k.Referent.Get(holder, i)
 	if r.unreached(referent) {
 		switch s := &r.stepping; {

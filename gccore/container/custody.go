@@ -1,0 +1,173 @@
+package container
+
+import (
+	"sync/atomic"
+
+	"example.com/weft.git/gccore"
+	"example.com/weft.git/gccore/internal/raw"
+)
+
+// A Custodian looks after the pages of some tables in the collector's place, from a
+// [example.com/weft.git/gccore/trace.Hook]. In each collection it traces or removes their entries,
+// and updates the words whose objects moved. Module refproc makes tables weak this way, and a
+// runtime has no need of it.
+type Custodian interface {
+	// Price returns the bytes that Adopt charges for each entry that a page has room for.
+	Price() int
+	// Adopt puts a new, empty page in its care, until the page dies.
+	Adopt(m *gccore.Mutator, p Page)
+	// Touch is the write barrier for entry i of an old page.
+	Touch(m *gccore.Mutator, p Page, i int)
+}
+
+// Custody hands tables to custodians, which it numbers from one. Zero is the collector.
+type Custody struct{ tables *Tables }
+
+// NewCustody gives tables their custodians. Call it once, before they are used.
+func NewCustody(ts *Tables, custodians ...Custodian) Custody {
+	ts.custodians = custodians
+	return Custody{ts}
+}
+
+// Of returns the number of a table's custodian.
+func (c Custody) Of(table gccore.Ref) int { return int(c.tables.open(table).custodian) }
+
+// Transfer gives a table another custodian. It copies the entries to new pages, in the same order,
+// so cursors stay valid. It may collect.
+func (c Custody) Transfer(m *gccore.Mutator, table gccore.Ref, custodian int) error {
+	if err := c.tables.admit(m, table, 0, 0); err != nil {
+		return err
+	}
+	defer m.Scope().Close()
+	for root := m.Root(table); int(rooted(root).custodian) != custodian; {
+		if err := c.tables.tryTransfer(m, root, uint32(custodian)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// tryTransfer does nothing if a collection resizes the table meanwhile. It may collect.
+func (ts *Tables) tryTransfer(m *gccore.Mutator, root gccore.Local, custodian uint32) error {
+	capacity := rooted(root).capacity
+	if capacity == 0 {
+		rooted(root).custodian = custodian
+		return nil
+	}
+	room := min(capacity, PageEntries)
+	directory, err := m.AllocSized(ts.directories, int(capacity/room), 0)
+	if err != nil {
+		return err
+	}
+	pages := m.Root(directory)
+	for i := range int(capacity / room) {
+		page, err := ts.newPage(m, custodian, room)
+		if err != nil {
+			return err
+		}
+		m.Store(pages.Get(), i, gccore.Ref(page))
+	}
+	t := rooted(root)
+	if t.capacity != capacity {
+		return nil
+	}
+	t.custodian = custodian
+	for i := range capacity / room {
+		page := Page(pages.Get().Get(int(i)))
+		t.page(i*room).moveTo(page, room, room)
+		for j := range room {
+			ts.noteValue(page.pair(j), page.note(room, j))
+		}
+		ts.settle(m, t, page, room)
+	}
+	if capacity == room {
+		pages.Set(pages.Get().Get(0))
+	}
+	m.Store(root.Get(), pagesSlot, pages.Get())
+	return nil
+}
+
+// noteValue records whether an entry's value is a string.
+func (ts *Tables) noteValue(e *pair, n *note) {
+	if n.stamp &^= stringValue; ts.strings != nil && ts.stringIn(e.value) != gccore.Nil {
+		n.stamp |= stringValue
+	}
+}
+
+// newUntracedPage may collect.
+func (ts *Tables) newUntracedPage(m *gccore.Mutator, c Custodian, room int) (Page, error) {
+	// Adopt charges and cannot refuse, so ask for that room first.
+	price := room * c.Price()
+	if err := m.Charge(price); err != nil {
+		return 0, err
+	}
+	defer ts.heap.Memory().Reserve(-price)
+	page, err := m.AllocSized(ts.untracedPages, 1, entryBytes*room)
+	if err == nil {
+		c.Adopt(m, Page(page))
+	}
+	return Page(page), err
+}
+
+// Trim shrinks the table of a page if few of its entries are left. It is for the end of a full
+// collection, when all words are up to date.
+func (c Custody) Trim(p Page) {
+	if p.Len() == 0 {
+		return
+	}
+	if t := p.table(); t.walked != t.added && (t.live == 0 || t.live < t.capacity/8 && t.capacity > PageEntries) {
+		c.tables.compact(nil, t)
+	}
+}
+
+// owner is Nil in a page that is no table's, or is not a custodian's.
+func (p Page) owner() *gccore.Ref { return child(gccore.Ref(p), 0) }
+
+func (p Page) table() *table { return raw.At[table](raw.Addr(*p.owner())) }
+
+// disown is for a page that its table lets go of, which stays with its custodian until it dies.
+func (p Page) disown() { *p.owner() = gccore.Nil }
+
+func (t *table) disownPages() {
+	for n := uint32(0); n < t.capacity; n += PageEntries {
+		t.page(n).disown()
+	}
+}
+
+// Cap returns how many entries the page has room for.
+func (p Page) Cap() int { return int(uint16(raw.Addr(p).Header()>>32)) / entryBytes }
+
+// Len returns how many entries need looking after. Those that are not in use hold zeros.
+func (p Page) Len() int {
+	if *p.owner() == gccore.Nil {
+		return 0
+	}
+	return p.Cap()
+}
+
+// A Column is the keys or the values of a [Page].
+type Column uint8
+
+// The columns.
+const (
+	Keys Column = iota
+	Values
+)
+
+// At returns the address of a word of entry i, which must be less than Cap.
+func (p Page) At(c Column, i int) *gccore.Word {
+	return raw.At[gccore.Word](raw.Addr(p).Slot(1 + 2*i + int(c)))
+}
+
+// IsString reports whether that word holds a string, and does not look at its object.
+func (p Page) IsString(c Column, i int) bool {
+	return p.note(uint32(p.Cap()), uint32(i)).stamp&(stringKey<<c) != 0
+}
+
+// Remove removes entry i, unless it has gone. It may be called on several pages at once.
+func (p Page) Remove(i int) {
+	if n := p.note(uint32(p.Cap()), uint32(i)); n.stamp&isLive != 0 {
+		bury(p.pair(uint32(i)), n)
+		atomic.AddUint32(&p.table().live, ^uint32(0))
+	}
+}

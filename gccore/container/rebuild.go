@@ -1,0 +1,265 @@
+package container
+
+import (
+	"errors"
+	"fmt"
+	"math/bits"
+
+	"example.com/weft.git/gccore"
+	"example.com/weft.git/gccore/internal/raw"
+)
+
+// Once half of the index is in use, a table is rebuilt in steps between the keys that are added:
+//
+//  1. The pages of the next index are allocated.
+//  2. Entries slide down over the tombstones, and are linked in the next index. New ones still go at
+//     the end and in the old index, so a search tries both.
+//  3. The slide overtakes the new entries, and the next index takes the old one's place.
+//
+// A step takes microseconds at any size. TestTablesMatchASlice meets each state.
+const (
+	stepEntries = PageEntries
+	stepKeys    = stepEntries / 8 // added between two steps
+)
+
+// cellsFor returns the size of an index that so many entries leave room in.
+func cellsFor(entries uint32) uint32 { return 1 << bits.Len32(max(3*entries, 2*scanEntries)) }
+
+// makeRoom lets a table take at least one more entry. It may collect, and returns its arguments as
+// they now are.
+//
+// A collection may trim the table, and its callbacks may write to it. So each allocation leaves
+// it whole, and whatever follows one looks at it afresh.
+func (ts *Tables) makeRoom(m *gccore.Mutator, o gccore.Ref, key, value gccore.Word) (gccore.Ref, gccore.Word, gccore.Word, error) {
+	defer m.Scope().Close()
+	root, k, v := m.Root(o), m.RootWord(ts.encoding, key), m.RootWord(ts.encoding, value)
+	if t := rooted(root); t.limit == 0 && t.sparse() {
+		ts.compact(m, t)
+	}
+	err := ts.rebuildSome(m, root)
+	for t := rooted(root); err == nil && t.used == t.capacity; t = rooted(root) {
+		err = ts.addPage(m, root)
+	}
+	t := rooted(root)
+	switch {
+	case err == nil && t.next != gccore.Nil:
+		t.limit = min(t.capacity, t.used+stepKeys)
+	case err == nil:
+		t.limit = min(t.capacity, t.indexRoom())
+	case t.live < t.used && errors.Is(err, gccore.ErrOutOfMemory):
+		ts.compact(m, t) // the tombstones' room will have to do
+		err = nil
+	}
+	return root.Get(), k.Get(), v.Get(), err
+}
+
+func rooted(root gccore.Local) *table { return raw.At[table](raw.Addr(root.Get())) }
+
+// indexRoom returns how many entries can be used before a rebuild is due.
+func (t *table) indexRoom() uint32 { return max(scanEntries, (t.mask+1)/2) }
+
+// rebuildSome takes a step, if a rebuild is due or going on. It may collect.
+func (ts *Tables) rebuildSome(m *gccore.Mutator, root gccore.Local) error {
+	if t := rooted(root); t.next == gccore.Nil {
+		if t.used < t.indexRoom() {
+			return nil
+		}
+		if t.live >= maxEntries {
+			return fmt.Errorf("%w: a table cannot grow past %d entries", gccore.ErrOutOfMemory, t.live)
+		}
+		// A seventh as many keys are added before the slide overtakes them.
+		cells := cellsFor(t.live + t.used/7)
+		if t.used <= stepEntries && (cells <= t.mask+1 || t.live <= scanEntries/2) {
+			ts.slideInPlace(m, t, t.mask+1)
+			return nil
+		}
+		if err := ts.beginRebuild(m, root, cells); err != nil {
+			return err
+		}
+	}
+	// An index of n pages is ready long before the old one has taken n * stepKeys entries too many.
+	if t := rooted(root); t.ready < (t.nextMask+1)/pageCells {
+		page, err := m.AllocSized(ts.cells, 0, 4*pageCells)
+		if t = rooted(root); err == nil && t.ready < (t.nextMask+1)/pageCells {
+			m.Store(t.next, int(t.ready), page)
+			t.ready++
+		}
+		return err
+	}
+	if t := rooted(root); t.next != gccore.Nil {
+		ts.slide(m, t, stepEntries)
+	}
+	return nil
+}
+
+// beginRebuild may collect.
+func (ts *Tables) beginRebuild(m *gccore.Mutator, root gccore.Local, cells uint32) (err error) {
+	added, mask := rooted(root).added, rooted(root).mask
+	next, ready := gccore.Nil, uint32(0)
+	if cells <= pageCells {
+		ready = 1
+		next, err = m.AllocSized(ts.cells, 0, 4*int(cells))
+	} else {
+		next, err = m.AllocSized(ts.directories, int(cells/pageCells), 0)
+	}
+	if t := rooted(root); err == nil && t.added == added && t.mask == mask {
+		m.Store(root.Get(), nextSlot, next)
+		t.nextMask, t.ready = cells-1, ready
+	}
+	return err
+}
+
+// slide takes up to budget entries further, and ends the rebuild if those were the last.
+//
+// The mutator is nil at the end of a full collection, when no store needs a barrier.
+func (ts *Tables) slide(m *gccore.Mutator, t *table, budget uint32) {
+	next := index{t.next, t.nextMask}
+	t.first = min(t.first, t.write)
+	for end := min(t.used, t.read+budget); t.read < end; t.read++ {
+		e, n := t.entry(t.read)
+		entry, about := *e, *n
+		if t.write != t.read || about.stamp&isLive == 0 {
+			*e, *n = pair{}, note{}
+		}
+		if about.stamp&isLive == 0 {
+			continue
+		}
+		if next.root != gccore.Nil {
+			next.link(next.emptyCell(about.hash), about.hash, t.write)
+		}
+		if t.write != t.read {
+			e, n = t.entry(t.write)
+			*e, *n = entry, about
+			if page := t.page(t.write); m != nil && !gccore.Ref(page).Young() {
+				ts.wrote(m, t, page, t.write%PageEntries)
+			}
+		}
+		t.write++
+	}
+	if t.read == t.used {
+		t.set(m, indexSlot, t.next)
+		t.used, t.mask = t.write, t.nextMask
+		t.dropRebuild()
+		t.dropPages(m, max(t.used, t.indexRoom()))
+	}
+}
+
+func (t *table) dropRebuild() { t.next, t.nextMask, t.ready, t.write, t.read = gccore.Nil, 0, 0, 0, 0 }
+
+func (t *table) set(m *gccore.Mutator, slot int, o gccore.Ref) {
+	if m == nil {
+		t.ref().Init(slot, o)
+	} else {
+		m.Store(t.ref(), slot, o)
+	}
+}
+
+// compact drops all tombstones at once, and lets go of the room that the rest do not need.
+func (ts *Tables) compact(m *gccore.Mutator, t *table) {
+	if t.live == 0 {
+		t.empty()
+	} else {
+		ts.slideInPlace(m, t, min(t.mask+1, cellsFor(t.live)))
+	}
+}
+
+// slideInPlace is a whole rebuild that allocates nothing, as it reuses so many cells of the index.
+func (ts *Tables) slideInPlace(m *gccore.Mutator, t *table, cells uint32) {
+	t.dropRebuild()
+	next := t.index
+	if t.mask >= pageCells {
+		clear(raw.Slice[gccore.Ref](raw.Addr(next).Slot(0), next.Len())[max(1, cells/pageCells):])
+		if cells <= pageCells {
+			next = next.Get(0)
+		}
+	}
+	for at := uint32(0); next != gccore.Nil && at < cells; at += pageCells {
+		clear(raw.Slice[uint32](raw.AddrOf(index{next, cells - 1}.cell(at)), int(min(cells, pageCells))))
+	}
+	t.next, t.nextMask = next, cells-1 // with no barrier, since the slide ends before any pause
+	ts.slide(m, t, t.used)
+	t.limit = min(t.limit, t.used)
+}
+
+// dropPages lets go of the pages that so many entries do not need.
+func (t *table) dropPages(m *gccore.Mutator, entries uint32) {
+	for t.capacity > PageEntries && t.capacity-PageEntries >= entries {
+		t.capacity -= PageEntries
+		last := child(t.pages, t.capacity/PageEntries)
+		Page(*last).disown()
+		if *last = gccore.Nil; t.capacity == PageEntries {
+			t.set(m, pagesSlot, t.pages.Get(0))
+		}
+	}
+}
+
+func (t *table) empty() {
+	t.disownPages()
+	t.dropRebuild()
+	t.pages, t.index = gccore.Nil, gccore.Nil
+	t.live, t.used, t.limit, t.capacity, t.first, t.mask = 0, 0, 0, 0, 0, 0
+}
+
+// addPage doubles a table's only page, or adds one of the full size. It may collect.
+func (ts *Tables) addPage(m *gccore.Mutator, root gccore.Local) error {
+	t := rooted(root)
+	capacity, custodian, pages := t.capacity, t.custodian, int(t.capacity/PageEntries)
+	directory := m.Root(gccore.Nil)
+	if pages == 1 || pages > 1 && pages == t.pages.Len() {
+		larger, err := m.AllocSized(ts.directories, 2*pages, 0)
+		if err != nil {
+			return err
+		}
+		directory.Set(larger)
+	}
+	room := min(max(2*capacity, minEntries), PageEntries)
+	page, err := ts.newPage(m, custodian, room)
+	if t = rooted(root); err != nil || t.capacity != capacity || t.custodian != custodian {
+		return err
+	}
+	if pages == 0 {
+		if old := Page(t.pages); capacity > 0 {
+			old.moveTo(page, capacity, room)
+		}
+		t.capacity = room
+		m.Store(root.Get(), pagesSlot, gccore.Ref(page))
+		ts.settle(m, t, page, t.used)
+		return nil
+	}
+	if larger := directory.Get(); larger != gccore.Nil {
+		for i := range pages {
+			m.Store(larger, i, gccore.Ref(t.page(uint32(i)*PageEntries)))
+		}
+		m.Store(root.Get(), pagesSlot, larger)
+	}
+	t.capacity += room
+	m.Store(t.pages, pages, gccore.Ref(page))
+	ts.settle(m, t, page, 0)
+	return nil
+}
+
+// newPage may collect.
+func (ts *Tables) newPage(m *gccore.Mutator, custodian, room uint32) (Page, error) {
+	if custodian != 0 {
+		return ts.newUntracedPage(m, ts.custodians[custodian-1], int(room))
+	}
+	page, err := m.AllocSized(ts.pages, 1+2*int(room), pairBytes*int(room))
+	return Page(page), err
+}
+
+// moveTo copies the entries of a page that its table is letting go of.
+func (p Page) moveTo(to Page, room, toRoom uint32) {
+	copy(raw.Slice[pair](raw.AddrOf(to.pair(0)), int(room)), raw.Slice[pair](raw.AddrOf(p.pair(0)), int(room)))
+	copy(raw.Slice[note](raw.AddrOf(to.note(toRoom, 0)), int(room)), raw.Slice[note](raw.AddrOf(p.note(room, 0)), int(room)))
+	p.disown()
+}
+
+// settle makes a new page one of t's, once its first entries are written.
+func (ts *Tables) settle(m *gccore.Mutator, t *table, page Page, written uint32) {
+	if t.custodian != 0 {
+		m.Store(gccore.Ref(page), 0, t.ref())
+	}
+	for i := uint32(0); i < written && !gccore.Ref(page).Young(); i++ {
+		ts.wrote(m, t, page, i)
+	}
+}

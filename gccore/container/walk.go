@@ -1,0 +1,105 @@
+package container
+
+import (
+	"errors"
+	"iter"
+	"sort"
+	"sync/atomic"
+
+	"example.com/weft.git/gccore"
+)
+
+// A Cursor is a place in the order of one table. The zero value is before the first entry.
+//
+// It stays valid whatever happens to the table or the heap, and keeps nothing alive. It is plain
+// numbers, so a guest's iterator can keep one in its payload.
+type Cursor [2]uint64
+
+// A cursor names the entry that it gave last. Its number is only a hint, as a rebuild changes it.
+const (
+	serialWord = iota
+	numberWord
+)
+
+// Next returns the entry after a cursor, and moves the cursor there. It passes over entries that
+// have gone, and comes to those that are added meanwhile.
+func (ts *Tables) Next(table gccore.Ref, c *Cursor) (key, value gccore.Word, ok bool) {
+	t, n := ts.open(table), uint32(c[numberWord])
+	switch serial := c[serialWord]; {
+	case serial == 0:
+		n = t.first
+	case n < t.used && t.serial(n) == serial:
+		n++
+	default:
+		n = t.past(serial)
+	}
+	if n = t.seek(n); n >= t.used {
+		return 0, 0, false
+	}
+	e, note := t.entry(n)
+	c[serialWord], c[numberWord] = note.stamp>>serialShift, uint64(n)
+	return e.key, e.value, true
+}
+
+func (t *table) serial(n uint32) uint64 { return t.note(n).stamp >> serialShift }
+
+// past returns the number of the first entry or tombstone with a later serial number.
+func (t *table) past(serial uint64) uint32 {
+	start, end := t.read, t.used
+	if t.write > 0 && t.serial(t.write-1) > serial {
+		start, end = 0, t.write
+	}
+	return start + uint32(sort.Search(int(end-start), func(i int) bool { return t.serial(start+uint32(i)) > serial }))
+}
+
+// Entries yields the keys and values of a table, as [Tables.Next] does. The loop's body may
+// collect, and change the table in any way.
+func (ts *Tables) Entries(table Root) iter.Seq2[gccore.Word, gccore.Word] {
+	return func(yield func(key, value gccore.Word) bool) {
+		for c := new(Cursor); ; {
+			if key, value, ok := ts.Next(table.Get(), c); !ok || !yield(key, value) {
+				return
+			}
+		}
+	}
+}
+
+// First starts a walk that has no state but the last key, like Lua's next. It returns the first entry.
+func (ts *Tables) First(table gccore.Ref) (key, value gccore.Word, ok bool) {
+	ts.open(table).keepTombstones()
+	return ts.Next(table, new(Cursor))
+}
+
+// ErrNoSuchKey means that [Tables.After] could not tell where a key is in the order.
+var ErrNoSuchKey = errors.New("container: the key is not in the table, and was not deleted during this walk")
+
+// After returns the entry after that of last, which [Tables.First] or After gave. That entry
+// may have gone since, unless a key has been added too.
+func (ts *Tables) After(table gccore.Ref, last gccore.Word) (key, value gccore.Word, ok bool, err error) {
+	t := ts.open(table)
+	t.keepTombstones()
+	hash, flags := ts.hash(last)
+	n, e, _ := ts.search(t, last, hash, flags)
+	if e == nil { // the key's tombstone is known by all of its hash, and the latest counts
+		n = 0
+		t.find(&query{hash: hash, match: func(at uint32, other *pair) bool {
+			if at >= n && t.note(at).hash == hash && !t.holds(at, other) {
+				n, e = at, other
+			}
+			return false
+		}})
+	}
+	if e == nil {
+		return 0, 0, false, ErrNoSuchKey
+	}
+	key, value, ok = ts.Next(table, &Cursor{serialWord: t.serial(n), numberWord: uint64(n)})
+	return key, value, ok, nil
+}
+
+// keepTombstones stops collections from shrinking the table, until a key is added. Readers may
+// call it at once.
+func (t *table) keepTombstones() {
+	if atomic.LoadUint64(&t.walked) != t.added {
+		atomic.StoreUint64(&t.walked, t.added)
+	}
+}
