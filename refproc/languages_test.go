@@ -1,6 +1,7 @@
 package refproc_test
 
 import (
+	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -23,8 +24,14 @@ func TestJava(t *testing.T) {
 		queued(refproc.Weak, weak)
 		queued(refproc.Phantom, phantom)
 		must(v.AddCleanup(v.m, o.word(), queue.Get(), cleaner))
+		// A Cleaner's actions outlive it, so its queue cannot be left to it.
+		unrooted := v.queue(refproc.InOrder)
+		lost := must(v.AddCleanup(v.m, o.word(), unrooted.Get(), cleaner))
+		unrooted.drop()
 		v.finalize(o.word(), finalizers)
 		v.collect()
+
+		assert.False(t, lost.Cancel(), "it went with its queue")
 
 		r := queued(refproc.Weak, byHand)
 		assert.True(t, v.Enqueue(v.m, r.Get()))
@@ -92,30 +99,47 @@ func TestJavaScript(t *testing.T) {
 
 func TestLua(t *testing.T) {
 	onEveryPlan(t, func(t *testing.T, v *vm) {
+		// The VM keeps a flag in each object, so that it is finalized once for any number of metatables.
+		const marked = 1
 		toBeFinalized := v.queue(refproc.Reversed)
-		k, kv := v.keep(v.NewWeakKeyTable(v.m)), v.keep(v.NewWeakKeyTable(v.m))
-		objects := []handle{v.cell(1), v.cell(2), v.cell(3), v.cell(4)}
-		for _, o := range objects {
-			v.finalize(o.word(), toBeFinalized)
+		setMetatable := func(o handle) {
+			if o.Get().Word(0) != marked {
+				v.m.StoreWord(o.Get(), 0, marked)
+				v.finalize(o.word(), toBeFinalized)
+			}
 		}
-		first := objects[0]
-		weakValue := v.reference(refproc.Weak, first.word())
-		property := v.garbage(9)
-		require.NoError(t, v.Put(v.m, k.Get(), first.word(), property))
-		require.NoError(t, v.Put(v.m, kv.Get(), first.word(), weakValue.word()))
+		objects := []handle{v.cell(1), v.cell(2), v.cell(3), v.cell(4)}
+		for _, o := range slices.Concat(objects, objects) {
+			setMetatable(o)
+		}
+		first, property := objects[0], v.cell(9)
+		withMode := func(w refproc.Weakness, key, value handle) handle {
+			table := v.keep(v.NewTable(v.m))
+			require.NoError(t, v.Put(v.m, table.Get(), key.word(), value.word()))
+			text := v.text(7)
+			require.NoError(t, v.Put(v.m, table.Get(), text, text))
+			require.NoError(t, v.SetWeakness(v.m, table.Get(), w))
+			return table
+		}
+		k := withMode(refproc.WeakKeys, first, property)
+		values, kv := withMode(refproc.WeakValues, objects[2], first), withMode(refproc.WeakKeysAndValues, objects[2], first)
 
-		// Finalizers run in reverse. They find their object as a key, but not as a value.
+		// Finalizers run in reverse. They find their object as a key, but not as a value. Strings stay.
 		first.drop()
 		objects[1].drop()
+		property.drop()
 		v.collect()
 		assert.Equal(t, 2, v.number(v.take(toBeFinalized).Object))
 		revived := v.take(toBeFinalized).Object
 		found, _ := v.Lookup(k.Get(), revived)
 		assert.Equal(t, 9, v.number(found))
-		found, _ = v.Lookup(kv.Get(), revived)
-		assert.Equal(t, cleared, v.read(found.Ref()))
+		assert.Equal(t, []int{2, 1, 1}, []int{v.Len(k.Get()), v.Len(values.Get()), v.Len(kv.Get())})
 		v.collect()
-		assert.Zero(t, v.Len(k.Get())+v.Len(kv.Get()))
+		for _, table := range []handle{k, values, kv} {
+			found, _ = v.LookupText(table.Get(), "7")
+			assert.Equal(t, "7", string(v.strings.Bytes(found.Ref())))
+			assert.Equal(t, 1, v.Len(table.Get()))
+		}
 
 		// Closing the state finalizes the rest, and marking has no more effect.
 		require.NoError(t, v.Close(v.m, toBeFinalized.Get()))

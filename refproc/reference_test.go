@@ -10,8 +10,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"example.com/weft.git/gccore"
-	"example.com/weft.git/gccore/object"
 	"example.com/weft.git/gccore/container"
+	"example.com/weft.git/gccore/object"
 	"example.com/weft.git/refproc"
 )
 

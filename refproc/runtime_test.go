@@ -7,6 +7,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"example.com/weft.git/gccore"
+	"example.com/weft.git/gccore/container"
 	"example.com/weft.git/gccore/object"
 	"example.com/weft.git/refproc"
 	"example.com/weft.git/taskapi"
@@ -25,16 +26,28 @@ type vm struct {
 	heap  *gccore.Heap
 	m     *gccore.Mutator
 	cells *gccore.Layout
+
+	strings *container.Strings // if its options have any
 }
 
 func newVM(t testing.TB, o gccore.Options) *vm {
 	return newVMWith(t, o, refproc.Options{Encoding: boxes})
 }
 
+// newVMWithStrings has tables that compare strings by their text.
+func newVMWithStrings(t testing.TB, o gccore.Options) *vm {
+	return newVMWith(t, o, refproc.Options{Encoding: boxes, Strings: new(container.Strings)})
+}
+
+// newVMWith replaces the options' Strings, if there are any, with the new heap's.
 func newVMWith(t testing.TB, o gccore.Options, refs refproc.Options) *vm {
 	v := &vm{t: t, heap: must(gccore.New(o))}
 	t.Cleanup(v.heap.Close)
 	v.cells = must(v.heap.Define(gccore.LayoutSpec{Name: "cell", Slots: 2, Bytes: 8, Encoding: boxes}))
+	if refs.Strings != nil {
+		v.strings = must(container.NewStrings(v.heap))
+		refs.Strings = v.strings
+	}
 	v.Processor = must(refproc.New(v.heap, refs))
 	v.m = must(v.heap.NewMutator("main"))
 	t.Cleanup(func() { v.m.Close() })
@@ -58,7 +71,7 @@ func onEveryPlan(t *testing.T, test func(*testing.T, *vm)) {
 		for delegate := range gccore.SpaceTableDelegate + 1 {
 			t.Run(fmt.Sprint(plan, ",", delegate), func(t *testing.T) {
 				debug := gccore.Debug{Move: true, Poison: true, Verify: true}
-				v := newVM(t, gccore.Options{Plan: plan, Delegate: delegate, Tasks: fourWorkers(), Debug: debug})
+				v := newVMWithStrings(t, gccore.Options{Plan: plan, Delegate: delegate, Tasks: fourWorkers(), Debug: debug})
 				v.makeRoom()
 				test(t, v)
 			})

@@ -118,19 +118,19 @@ func (c *custodian) Price() (bytes int) {
 	return bytes
 }
 
-func (c *custodian) Adopt(m *gccore.Mutator, page container.Page) {
+func (c *custodian) Adopt(mutator int, page container.Page) {
 	for _, k := range c.kinds {
-		k.Register(m.Index(), gccore.Ref(page))
+		k.Register(mutator, gccore.Ref(page))
 	}
 	if page.Cap() == container.PageEntries {
-		c.large.Register(m.Index(), gccore.Ref(page))
+		c.large.Register(mutator, gccore.Ref(page))
 	}
 }
 
-func (c *custodian) Touch(m *gccore.Mutator, page container.Page, i int) {
+func (c *custodian) Touch(mutator int, page container.Page, i int) {
 	if c.p.matters(*page.At(container.Keys, i)) || c.p.matters(*page.At(container.Values, i)) {
 		for _, k := range c.kinds {
-			k.Touch(m.Index(), gccore.Ref(page), i)
+			k.Touch(mutator, gccore.Ref(page), i)
 		}
 	}
 }

@@ -14,10 +14,10 @@ import (
 type Custodian interface {
 	// Price returns the bytes that Adopt charges for each entry that a page has room for.
 	Price() int
-	// Adopt puts a new, empty page in its care, until the page dies.
-	Adopt(m *gccore.Mutator, p Page)
+	// Adopt puts a new, empty page in its care, until the page dies. It gets the Index of the mutator.
+	Adopt(mutator int, p Page)
 	// Touch is the write barrier for entry i of an old page.
-	Touch(m *gccore.Mutator, p Page, i int)
+	Touch(mutator int, p Page, i int)
 }
 
 // Custody hands tables to custodians, which it numbers from one. Zero is the collector.
@@ -104,7 +104,7 @@ func (ts *Tables) newUntracedPage(m *gccore.Mutator, c Custodian, room int) (Pag
 	defer ts.heap.Memory().Reserve(-price)
 	page, err := m.AllocSized(ts.untracedPages, 1, entryBytes*room)
 	if err == nil {
-		c.Adopt(m, Page(page))
+		c.Adopt(m.Index(), Page(page))
 	}
 	return Page(page), err
 }

@@ -209,7 +209,7 @@ func (ts *Tables) write(m *gccore.Mutator, t *table, n uint32, e pair) {
 // wrote is the barrier for an entry of an old page.
 func (ts *Tables) wrote(m *gccore.Mutator, t *table, page Page, i uint32) {
 	if e := page.pair(i); t.custodian != 0 {
-		ts.custodians[t.custodian-1].Touch(m, page, int(i))
+		ts.custodians[t.custodian-1].Touch(m.Index(), page, int(i))
 	} else {
 		store(m, ts.encoding, gccore.Ref(page), 1+2*int(i), e.key)
 		store(m, ts.encoding, gccore.Ref(page), 2+2*int(i), e.value)
