@@ -6,6 +6,7 @@ import (
 	"example.com/weft.git/integration/internal/bench/ispcsuite"
 	"example.com/weft.git/integration/internal/bench/poolsuite"
 	"example.com/weft.git/integration/internal/bench/refssuite"
+	"example.com/weft.git/integration/internal/bench/vmsuite"
 )
 
 // suites returns every suite, in the order that they run.
@@ -22,5 +23,8 @@ func suites() []bench.Suite {
 
 		// Reference processing.
 		refssuite.Suite(),
+
+		// A runtime's containers.
+		vmsuite.Suite(),
 	}
 }

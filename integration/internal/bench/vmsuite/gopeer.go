@@ -1,0 +1,108 @@
+package vmsuite
+
+import (
+	"runtime"
+	"unique"
+)
+
+// An item has 16 bytes, because Go packs smaller ones into blocks that die together.
+type item struct{ id, _ int }
+
+// wordKey returns an integer or an object, in turn. Another key for the same i is the same word.
+func wordKey(i int, before any) any {
+	switch {
+	case before != nil:
+		return before
+	case i%2 == 0:
+		return i
+	}
+	return &item{id: i}
+}
+
+func stringKey(i int, _ string) string { return text(i) }
+
+// goMap inserts each key, looks up an equal one, walks the map, and deletes each key. The checksum adds
+// the values that it sees, and the sizes before and of the walk.
+func goMap[K comparable](newKey func(i int, before K) K) func(n int) job {
+	return func(n int) job {
+		keys, equal, values := make([]K, n), make([]K, n), goItems(n)
+		prepare := func() {
+			for i := range n {
+				var none K
+				keys[i] = newKey(i, none)
+				equal[i] = newKey(i, keys[i])
+			}
+			runtime.GC()
+		}
+		return job{prepare, func(size int) (sum int) {
+			kept := make([]map[K]any, n/size)
+			for c := range kept {
+				table := map[K]any{}
+				kept[c] = table
+				for i := c * size; i < (c+1)*size; i++ {
+					table[keys[i]] = values[i]
+				}
+				for i := range shuffled(c*size, size) {
+					sum += table[equal[i]].(*item).id
+				}
+				sum += len(table)
+				for _, value := range table {
+					sum += value.(*item).id + 1
+				}
+				for i := range shuffled(c*size, size) {
+					delete(table, equal[i])
+				}
+				sum += len(table)
+			}
+			runtime.KeepAlive(kept)
+			return sum
+		}}
+	}
+}
+
+func goItems(n int) []any {
+	items := make([]any, n)
+	for i := range items {
+		items[i] = &item{id: i}
+	}
+	return items
+}
+
+// goIntern interns each text twice, holds a set of them until the next starts, and collects at the
+// end. Go has only the one table. The checksum counts the second calls that gave what the first had.
+func goIntern(n int) job {
+	all := texts(n)
+	return job{runtime.GC, func(size int) (sum int) {
+		held := make([]unique.Handle[string], size)
+		for first := 0; first < n; first += size {
+			for i := range size {
+				held[i] = unique.Make(all[first+i])
+			}
+			for i := range shuffled(0, size) {
+				if unique.Make(all[first+i]) == held[i] {
+					sum++
+				}
+			}
+		}
+		clear(held)
+		runtime.GC()
+		return sum
+	}}
+}
+
+// goAppend pushes objects, and reads them back. The checksum adds their ids.
+func goAppend(n int) job {
+	items := goItems(n)
+	return job{runtime.GC, func(size int) (sum int) {
+		kept := make([][]any, n/size)
+		for c := range kept {
+			for _, it := range items[c*size:][:size] {
+				kept[c] = append(kept[c], it)
+			}
+			for _, it := range kept[c] {
+				sum += it.(*item).id
+			}
+		}
+		return sum
+	}}
+}

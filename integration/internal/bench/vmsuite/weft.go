@@ -1,0 +1,164 @@
+package vmsuite
+
+import (
+	"example.com/weft.git/gccore"
+	"example.com/weft.git/gccore/container"
+	"example.com/weft.git/refproc"
+)
+
+// Odd words are integers.
+var encoding = gccore.Encoding{Mask: 1}
+
+// A weftVM is a heap with default settings. Any error ends the process.
+type weftVM struct {
+	m             *gccore.Mutator
+	strings       *container.Strings
+	vectors       *container.Vectors
+	tables        *refproc.Processor
+	items, arrays *gccore.Layout
+}
+
+func newWeftVM() *weftVM {
+	heap := must(gccore.New(gccore.Options{}))
+	v := &weftVM{m: must(heap.NewMutator("bench")), strings: must(container.NewStrings(heap)), vectors: must(container.NewVectors(heap, encoding))}
+	v.tables = must(refproc.New(heap, refproc.Options{Encoding: encoding, Strings: v.strings}))
+	v.items = must(heap.Define(gccore.LayoutSpec{Name: "item", Bytes: 16}))
+	v.arrays = must(heap.Define(gccore.LayoutSpec{Name: "array", Encoding: encoding}))
+	return v
+}
+
+// newItem may collect.
+func (v *weftVM) newItem(id int) gccore.Word {
+	o := must(v.m.Alloc(v.items))
+	*o.PayloadWord(0) = gccore.Word(id)
+	return gccore.Word(o)
+}
+
+func idOf(item gccore.Word) int { return int(*item.Ref().PayloadWord(0)) }
+
+// newArray may collect.
+func (v *weftVM) newArray(n int) gccore.Local { return v.m.Root(must(v.m.AllocSized(v.arrays, n, 0))) }
+
+// newItems may collect.
+func (v *weftVM) newItems(n int) gccore.Local {
+	items := v.newArray(n)
+	for i := range n {
+		item := v.newItem(i)
+		v.m.StoreWord(items.Get(), i, item)
+	}
+	return items
+}
+
+func (v *weftVM) collect() { check(v.m.Collect()) }
+
+// wordKey may collect.
+func (v *weftVM) wordKey(i int, before gccore.Word) gccore.Word {
+	switch {
+	case before != 0:
+		return before
+	case i%2 == 0:
+		return gccore.Word(i<<1 | 1)
+	}
+	return v.newItem(i)
+}
+
+// stringKey returns a string that has not been hashed yet. It may collect.
+func (v *weftVM) stringKey(i int, _ gccore.Word) gccore.Word {
+	return gccore.Word(must(v.strings.New(v.m, text(i))))
+}
+
+func weftMap(newKey func(v *weftVM, i int, before gccore.Word) gccore.Word) func(n int) job {
+	return func(n int) job {
+		v := newWeftVM()
+		m, tables := v.m, v.tables
+		keys, equal, values := v.newArray(n), v.newArray(n), v.newItems(n)
+		prepare := func() {
+			for i := range n {
+				key := newKey(v, i, 0)
+				m.StoreWord(keys.Get(), i, key)
+				key = newKey(v, i, key)
+				m.StoreWord(equal.Get(), i, key)
+			}
+			v.collect()
+		}
+		return job{prepare, func(size int) (sum int) {
+			defer m.Scope().Close()
+			kept, table := v.newArray(n/size), m.Root(gccore.Nil)
+			for c := range n / size {
+				table.Set(must(tables.NewTable(m)))
+				m.Store(kept.Get(), c, table.Get())
+				for i := c * size; i < (c+1)*size; i++ {
+					check(tables.Put(m, table.Get(), keys.Get().Word(i), values.Get().Word(i)))
+				}
+				for i := range shuffled(c*size, size) {
+					value, _ := tables.Lookup(table.Get(), equal.Get().Word(i))
+					sum += idOf(value)
+				}
+				sum += tables.Len(table.Get())
+				for _, value := range tables.Entries(table) {
+					sum += idOf(value) + 1
+				}
+				for i := range shuffled(c*size, size) {
+					tables.Delete(table.Get(), equal.Get().Word(i))
+				}
+				sum += tables.Len(table.Get())
+			}
+			return sum
+		}}
+	}
+}
+
+func weftIntern(n int) job {
+	v, all := newWeftVM(), texts(n)
+	m, tables := v.m, v.tables
+	return job{v.collect, func(size int) (sum int) {
+		defer m.Scope().Close()
+		held, table := v.newArray(size), m.Root(gccore.Nil)
+		for first := 0; first < n; first += size {
+			table.Set(must(tables.NewWeakValueTable(m)))
+			for i := range size {
+				s := must(tables.Intern(m, table.Get(), all[first+i]))
+				m.Store(held.Get(), i, s)
+			}
+			for i := range shuffled(0, size) {
+				if s := must(tables.Intern(m, table.Get(), all[first+i])); s == held.Get().Get(i) {
+					sum++
+				}
+			}
+		}
+		held.Set(gccore.Nil)
+		v.collect()
+		return sum + tables.Len(table.Get())
+	}}
+}
+
+func weftAppend(n int) job {
+	v := newWeftVM()
+	m, vectors, items := v.m, v.vectors, v.newItems(n)
+	return job{v.collect, func(size int) (sum int) {
+		defer m.Scope().Close()
+		kept, vector := v.newArray(n/size), m.Root(gccore.Nil)
+		for c := range n / size {
+			vector.Set(must(vectors.New(m)))
+			m.Store(kept.Get(), c, vector.Get())
+			for i := c * size; i < (c+1)*size; i++ {
+				check(vectors.Push(m, vector.Get(), items.Get().Word(i)))
+			}
+			for i := range vectors.Len(vector.Get()) {
+				sum += idOf(vectors.At(vector.Get(), i))
+			}
+		}
+		return sum
+	}}
+}
+
+func must[T any](v T, err error) T {
+	check(err)
+	return v
+}
+
+func check(err error) {
+	if err != nil {
+		panic(err)
+	}
+}
