@@ -16,15 +16,15 @@ require (
 	example.com/weft.git/refproc v0.1.0
 	example.com/weft.git/taskapi v0.1.0
 	example.com/weft.git/taskpool v0.1.0
-	github.com/disintegration/imaging v1.6.2
+	github.com/bep/imagemeta v1.2.1
 	github.com/dustin/go-humanize v1.1.0
+	github.com/gohugoio/gift v0.2.0
 	github.com/mattn/go-isatty v0.0.20
 	github.com/panjf2000/ants/v2 v2.12.1
 	github.com/sourcegraph/conc v0.3.0
 	github.com/stretchr/testify v1.12.1
 	golang.org/x/sync v0.25.0
 	golang.org/x/sys v0.51.0
-	golang.org/x/term v0.48.0
 	golang.org/x/text v0.45.0
 )
 
@@ -34,7 +34,6 @@ require (
 	go.uber.org/atomic v1.7.0 // indirect
 	go.uber.org/multierr v1.9.0 // indirect
 	go.yaml.in/yaml/v3 v3.0.5 // indirect
-	golang.org/x/image v0.48.0 // indirect
 )
 
 replace example.com/weft.git/taskpool => ../taskpool

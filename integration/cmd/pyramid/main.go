@@ -20,7 +20,7 @@ import (
 	"slices"
 	"syscall"
 
-	"golang.org/x/term"
+	"github.com/mattn/go-isatty"
 
 	"example.com/weft.git/gccore"
 	"example.com/weft.git/integration/cmd/pyramid/internal/kernels"
@@ -77,7 +77,7 @@ func run(report io.Writer, image, out string, limit sizeflag.Size) (err error) {
 	ctx, stop := untilSignal()
 	defer stop()
 	w := &writer{cache: cache, progress: io.Discard}
-	if term.IsTerminal(int(os.Stderr.Fd())) {
+	if isatty.IsTerminal(os.Stderr.Fd()) {
 		w.progress = os.Stderr
 	}
 	picture, err := w.publish(ctx, out)

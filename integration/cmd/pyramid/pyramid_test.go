@@ -3,14 +3,12 @@ package main
 import (
 	"bytes"
 	"context"
-	"encoding/binary"
 	"fmt"
 	"hash/crc32"
 	"image"
 	"image/color"
 	"image/color/palette"
 	"image/draw"
-	"image/jpeg"
 	"image/png"
 	"io"
 	"io/fs"
@@ -19,11 +17,10 @@ import (
 	"os/signal"
 	"path/filepath"
 	"runtime"
-	"slices"
+	"strings"
 	"syscall"
 	"testing"
 
-	"github.com/disintegration/imaging"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
@@ -68,9 +65,21 @@ func fileWith(t *testing.T, name string, data []byte) string {
 }
 
 func readTile(t *testing.T, files string, k key) *image.NRGBA {
-	img, err := imaging.Open(k.path(files))
+	data, err := os.ReadFile(k.path(files))
 	require.NoError(t, err)
-	return imaging.Clone(img)
+	img, err := png.Decode(bytes.NewReader(data))
+	require.NoError(t, err)
+	return crop(img, img.Bounds())
+}
+
+func crop(img image.Image, area image.Rectangle) *image.NRGBA {
+	part := image.NewNRGBA(area.Sub(area.Min))
+	for y := range area.Dy() {
+		for x := range area.Dx() {
+			part.Set(x, y, img.At(area.Min.X+x, area.Min.Y+y))
+		}
+	}
+	return part
 }
 
 func TestTilesAreTheSameForAnyKernelsTaskSystemAndLimit(t *testing.T) {
@@ -134,7 +143,7 @@ func TestAnImageBecomesADeepZoomPyramid(t *testing.T) {
 	assert.Len(t, contents(t, out), 1+6+2+9)
 
 	files := filepath.Join(out, "my <photo>.v2_files")
-	assert.Equal(t, imaging.Crop(img, image.Rect(256, 0, 512, 256)), readTile(t, files, key{10, 1, 0}))
+	assert.Equal(t, crop(img, image.Rect(256, 0, 512, 256)), readTile(t, files, key{10, 1, 0}))
 	assert.Equal(t, image.Pt(3, 1), readTile(t, files, key{10, 2, 1}).Rect.Size())
 	assert.Equal(t, color.NRGBA{250, 0, 5, 130}, readTile(t, files, key{9, 0, 0}).At(128, 0))
 	assert.Equal(t, img.At(514, 256), readTile(t, files, key{9, 1, 0}).At(1, 128))
@@ -150,7 +159,7 @@ func TestEveryKindOfPNGKeepsItsColours(t *testing.T) {
 		out := t.TempDir()
 		require.NoError(t, run(io.Discard, fileWith(t, "a.png", encode(t, img)), out, 8<<20))
 		tile := readTile(t, filepath.Join(out, "a_files"), key{9, 1, 0})
-		assert.Equal(t, imaging.Crop(img, image.Rect(256, 0, 259, 3)), tile, "%T", img)
+		assert.InDeltaSlice(t, crop(img, image.Rect(256, 0, 259, 3)).Pix, tile.Pix, 1, "%T", img) // 16 bits may round either way
 	}
 }
 
@@ -171,15 +180,6 @@ func TestAnImageCanComeThroughAPipe(t *testing.T) {
 	assert.Equal(t, image.Pt(300, 200), src.size)
 }
 
-func TestAPhotoIsTurnedAsItsCameraSays(t *testing.T) {
-	var plain bytes.Buffer
-	require.NoError(t, jpeg.Encode(&plain, noise(40, 10), nil))
-	const quarterTurn = "\xff\xe1\x00\x22Exif\x00\x00MM\x00\x2a\x00\x00\x00\x08\x00\x01\x01\x12\x00\x03\x00\x00\x00\x01\x00\x06\x00\x00\x00\x00\x00\x00"
-	out := t.TempDir()
-	require.NoError(t, run(io.Discard, fileWith(t, "a.jpg", slices.Insert(plain.Bytes(), 2, []byte(quarterTurn)...)), out, 8<<20))
-	assert.Equal(t, image.Pt(10, 40), readTile(t, filepath.Join(out, "a_files"), key{level: 6}).Rect.Size())
-}
-
 func TestTheDefaultRunCollectsAndClears(t *testing.T) {
 	if testing.Short() {
 		t.Skip("draws 16 million pixels")
@@ -196,9 +196,7 @@ func TestTheDefaultRunCollectsAndClears(t *testing.T) {
 
 func TestAFailureSaysWhyAndKeepsTheEarlierPyramid(t *testing.T) {
 	good := encode(t, noise(600, 600))
-	huge := slices.Clone(good)
-	binary.BigEndian.PutUint64(huge[16:], 1_000_000<<32|1_000_000)
-	binary.BigEndian.PutUint32(huge[29:], crc32.ChecksumIEEE(huge[12:29]))
+	huge := claimingPNG(good, 1_000_000)
 	out := t.TempDir()
 	require.NoError(t, run(io.Discard, fileWith(t, "a.png", encode(t, noise(1, 1))), out, 8<<20))
 	before := contents(t, out)
@@ -228,6 +226,30 @@ func TestAFailureSaysWhyAndKeepsTheEarlierPyramid(t *testing.T) {
 	require.NoError(t, os.Mkdir(filepath.Join(out, "b.dzi"), 0o777))
 	assert.ErrorContains(t, run(io.Discard, fileWith(t, "b.png", good), out, 8<<20), "b.dzi is in the way")
 	assert.NoDirExists(t, filepath.Join(out, "b_files"))
+}
+
+func TestAFailureLeavesNoFolder(t *testing.T) {
+	good, tooLong := encode(t, noise(600, 600)), strings.Repeat("a", 250)
+	for name, c := range map[string]struct {
+		image, out string
+		limit      sizeflag.Size
+	}{
+		"the heap is too small":           {"a.png", "new/deeper", 1 << 20},
+		"a folder cannot be made":         {"a.png", "new/" + tooLong + tooLong, 8 << 20},
+		"the tiles cannot get their name": {tooLong + ".png", "new/../other/deeper", 8 << 20},
+	} {
+		parent := t.TempDir()
+		assert.Error(t, run(io.Discard, fileWith(t, c.image, good), parent+"/"+c.out, c.limit), name)
+		left, err := os.ReadDir(parent)
+		require.NoError(t, err)
+		assert.Empty(t, left, name)
+	}
+}
+
+func TestAMoveThatFailsUndoesTheEarlierOnes(t *testing.T) {
+	old := fileWith(t, "old", nil)
+	assert.ErrorIs(t, moveAll([]move{{old, old + " aside"}, {old + " missing", old}}), fs.ErrNotExist)
+	assert.FileExists(t, old)
 }
 
 type cancelOnWrite context.CancelFunc

@@ -1,25 +1,14 @@
 package main
 
 import (
-	"bytes"
-	"fmt"
 	"image"
-	"io"
 	"math"
 	"math/bits"
-	"os"
-	"path/filepath"
-	"strings"
-
-	"github.com/disintegration/imaging"
 
 	"example.com/weft.git/integration/cmd/pyramid/internal/kernels"
 )
 
-const (
-	tileSize  = 256
-	maxPixels = 1 << 28 // a decoded image is outside the heap, at four bytes a pixel or more
-)
+const tileSize = 256
 
 // A source is the picture at the base of a pyramid.
 type source struct {
@@ -75,30 +64,4 @@ func mandelbrot(size int, set kernels.Set) source {
 	return source{"mandelbrot", image.Pt(size, size), func(t tile, area image.Rectangle) {
 		set.Mandelbrot(t.pixels, int32(area.Dx()), int32(area.Dy()), int32(area.Min.X), int32(area.Min.Y), 3/float32(size), palette)
 	}}
-}
-
-func openImage(path string) (source, error) {
-	f, err := os.Open(path)
-	if err != nil {
-		return source{}, err
-	}
-	defer f.Close()
-	var header bytes.Buffer // a pipe cannot be read twice
-	config, format, err := image.DecodeConfig(io.TeeReader(f, &header))
-	switch {
-	case err != nil:
-		return source{}, fmt.Errorf("%s is not a readable PNG or JPEG: %w", path, err)
-	case format != "png" && format != "jpeg":
-		return source{}, fmt.Errorf("%s is a %s image; convert it to PNG or JPEG", path, format)
-	case config.Width*config.Height > maxPixels || config.Width*config.Height == 0:
-		return source{}, fmt.Errorf("%s has %d × %d pixels; an image can have from 1 to %d", path, config.Width, config.Height, maxPixels)
-	}
-	img, err := imaging.Decode(io.MultiReader(&header, f), imaging.AutoOrientation(true))
-	if err != nil {
-		return source{}, fmt.Errorf("%s is truncated or damaged: %w", path, err)
-	}
-	name := strings.TrimSuffix(filepath.Base(path), filepath.Ext(path))
-	return source{name, img.Bounds().Size(), func(t tile, area image.Rectangle) {
-		copy(t.image.Pix, imaging.Crop(img, area).Pix)
-	}}, nil
 }

@@ -6,9 +6,9 @@ import (
 	"fmt"
 	"image/png"
 	"io"
-	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 
 	"example.com/weft.git/taskpool"
@@ -41,6 +41,13 @@ func (w *writer) publish(ctx context.Context, out string) (picture string, err e
 	} else if err != nil && exists(files) {
 		return "", fmt.Errorf(inTheWay, files)
 	}
+	out = filepath.Clean(out)
+	made := missingFolders(out)
+	defer func() {
+		for i := 0; i < len(made) && err != nil; i++ {
+			_ = os.Remove(made[i]) // which fails if another program has put something there
+		}
+	}()
 	if err := os.MkdirAll(out, 0o777); err != nil {
 		return "", err
 	}
@@ -60,10 +67,34 @@ func (w *writer) publish(ctx context.Context, out string) (picture string, err e
 	if err := os.WriteFile(newDZI, fmt.Appendf(nil, descriptor, tileSize, w.size.X, w.size.Y), 0o666); err != nil {
 		return "", err
 	}
-	if err := os.Rename(files, filepath.Join(tmp, "replaced")); err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return "", err
+	moves := []move{{newFiles, files}, {newDZI, dzi}}
+	if exists(files) {
+		moves = slices.Insert(moves, 0, move{files, filepath.Join(tmp, "replaced")})
 	}
-	return key{level: min(w.top(), 8)}.path(files), errors.Join(os.Rename(newFiles, files), os.Rename(newDZI, dzi))
+	return key{level: min(w.top(), 8)}.path(files), moveAll(moves)
+}
+
+// missingFolders returns dir and its ancestors that do not exist, innermost first.
+func missingFolders(dir string) (missing []string) {
+	for ; !exists(dir) && dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+		missing = append(missing, dir)
+	}
+	return missing
+}
+
+type move struct{ from, to string }
+
+// moveAll makes all the moves or, by undoing the earlier ones, none.
+func moveAll(moves []move) error {
+	for i, m := range moves {
+		if err := os.Rename(m.from, m.to); err != nil {
+			for _, done := range slices.Backward(moves[:i]) {
+				err = errors.Join(err, os.Rename(done.to, done.from))
+			}
+			return err
+		}
+	}
+	return nil
 }
 
 // showProgress also counts the tiles computed, as the first one needs all the others.
