@@ -1,17 +1,19 @@
 package main
 
 import (
-	"io/fs"
+	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"regexp"
-	"strconv"
 	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"golang.org/x/tools/go/analysis/analysistest"
+
+	"example.com/weft.git/tools/internal/rootcheck"
 )
 
 // The test binary stands in for the command.
@@ -43,41 +45,33 @@ func self(t *testing.T) string {
 	return path
 }
 
-var (
-	reportLine  = regexp.MustCompile(`(?m)(\w+\.go:\d+):\d+: (.*)$`)
-	wantComment = regexp.MustCompile("want `(.*)`")
-)
+// diagnosticsOnly lets testdata leave out the summary that every exported function has.
+type diagnosticsOnly struct{ *testing.T }
 
-// Each line of testdata that says want `PATTERN` must be reported, and no other.
+func (t diagnosticsOnly) Errorf(format string, args ...any) {
+	if message := fmt.Sprintf(format, args...); !strings.Contains(message, "unexpected fact") {
+		t.Error(message)
+	}
+}
+
+var reportLine = regexp.MustCompile(`(?m)\w+\.go:\d+:\d+: .*$`)
+
 func TestReportsTheFaultsAndNothingElse(t *testing.T) {
 	dir := newModule(t)
+	var reports []string
+	for _, result := range analysistest.Run(diagnosticsOnly{t}, dir, rootcheck.Analyzer, "./...") {
+		for _, d := range result.Action.Diagnostics {
+			at := result.Action.Package.Fset.Position(d.Pos)
+			reports = append(reports, fmt.Sprintf("%s:%d:%d: %s", filepath.Base(at.Filename), at.Line, at.Column, d.Message))
+		}
+	}
 	for name, args := range map[string][]string{
-		"under go vet": {"go", "vet", "-vettool=" + self(t), "./..."},
-		"alone":        {self(t), "./..."},
+		"under go vet, where facts pass through files": {"go", "vet", "-vettool=" + self(t), "./..."},
+		"alone": {self(t), "./..."},
 	} {
-		t.Run(name, func(t *testing.T) {
-			out, err := run(dir, args...)
-			require.Error(t, err)
-			got := map[string]string{}
-			for _, match := range reportLine.FindAllStringSubmatch(out, -1) {
-				got[match[1]] += match[2]
-			}
-			require.NotEmpty(t, got, out)
-			files, err := fs.Glob(os.DirFS(dir), "*/*.go")
-			require.NoError(t, err)
-			for _, file := range files {
-				source, err := os.ReadFile(filepath.Join(dir, file))
-				require.NoError(t, err)
-				for i, line := range strings.Split(string(source), "\n") {
-					if want := wantComment.FindStringSubmatch(line); want != nil {
-						at := filepath.Base(file) + ":" + strconv.Itoa(i+1)
-						assert.Regexp(t, want[1], got[at], "%s: %s", at, line)
-						delete(got, at)
-					}
-				}
-			}
-			assert.Empty(t, got, "false alarms")
-		})
+		out, err := run(dir, args...)
+		require.Error(t, err, name)
+		assert.ElementsMatch(t, reports, reportLine.FindAllString(out, -1), name)
 	}
 }
 

@@ -28,6 +28,7 @@ var Analyzer = &analysis.Analyzer{
 
 A Ref, a Word or a payload slice in a Go variable goes stale when its heap
 collects. Root it and read it again from the root, or pin its object.
+None outlasts Heap.Close or Heap.Reset.
 Silence a false report with "//rootcheck:ignore REASON".`,
 	Requires:  []*analysis.Analyzer{ctrlflow.Analyzer},
 	FactTypes: []analysis.Fact{new(summary), new(refType), new(client)},
@@ -36,7 +37,11 @@ Silence a false report with "//rootcheck:ignore REASON".`,
 
 // client marks a package that depends on gccore. It lists the functions that a
 // dynamic call may reach and that may collect, with those of its imports.
-type client struct{ Targets map[string]*target }
+// A fact must always encode to the same bytes, so it holds no map.
+type client struct {
+	Keys    []string
+	Targets []*target
+}
 
 func (*client) AFact() {}
 
@@ -49,7 +54,9 @@ func run(pass *analysis.Pass) (any, error) {
 		var c client
 		if pass.ImportPackageFact(imported, &c) || isAPI(imported) {
 			isClient = true
-			maps.Copy(targets, c.Targets)
+			for i, key := range c.Keys {
+				targets[key] = c.Targets[i]
+			}
 		}
 	}
 	if !isClient {
@@ -67,7 +74,11 @@ func run(pass *analysis.Pass) (any, error) {
 			pass.ExportObjectFact(obj, &s)
 		}
 	}
-	pass.ExportPackageFact(&client{targets})
+	c := &client{Keys: slices.Sorted(maps.Keys(targets))}
+	for _, key := range c.Keys {
+		c.Targets = append(c.Targets, targets[key])
+	}
+	pass.ExportPackageFact(c)
 	p.reporter.report(slices.Concat(slices.Collect(maps.Values(p.findings))...))
 	return nil, nil
 }

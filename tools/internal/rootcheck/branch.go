@@ -75,8 +75,15 @@ func fails(ret *ssa.Return) bool {
 	if !types.Identical(err.Type(), types.Universe.Lookup("error").Type()) {
 		return false
 	}
-	if _, isNil := err.(*ssa.Const); isNil {
+	switch err := err.(type) {
+	case *ssa.Const:
 		return false
+	case *ssa.MakeInterface:
+		return true
+	case *ssa.Call:
+		if fn := err.Call.StaticCallee(); fn != nil && (fn.String() == "errors.New" || fn.String() == "fmt.Errorf") {
+			return true
+		}
 	}
 	for b := ret.Block(); b.Idom() != nil; b = b.Idom() {
 		if branch, ok := b.Idom().Instrs[len(b.Idom().Instrs)-1].(*ssa.If); ok && len(b.Preds) == 1 {

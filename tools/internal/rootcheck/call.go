@@ -35,12 +35,14 @@ func (f *flow) call(site ssa.CallInstruction) {
 	}
 	f.define(result, s, operands)
 
-	// A handle gives the same object until it is set.
+	// A handle gives the same object until it is set, and an immortal is as if pinned.
 	if fn := common.StaticCallee(); fn != nil && len(common.Args) > 0 {
 		switch object := loadedFrom(common.Args[0]); apiName(fn.Object()) {
-		case "Local.Get", "WordLocal.Get", "Global.Get":
+		case "Local.Get", "WordLocal.Get", "Global.Get", "WordGlobal.Get":
 			f.rows[result] = []status{f.fresh(object)}
-		case "Local.Set", "WordLocal.Set", "Global.Set":
+		case "Mutator.AllocImmortal":
+			f.rows[result] = []status{{held: own, object: identity{value: result, path: immortal}, pinned: true}}
+		case "Local.Set", "WordLocal.Set", "Global.Set", "WordGlobal.Set":
 			delete(f.pins, object)
 		}
 	}
@@ -53,6 +55,9 @@ func (f *flow) apply(site ssa.CallInstruction, c callee, args []ssa.Value) (*sum
 	why := f.causeOf(site, s)
 	if inner := f.firstCause[c.fn]; inner != nil && c.isCallback && c.fn.Parent() != nil {
 		why = inner // within the loop body or literal that the reader is looking at
+	}
+	if !s.Collects && s.Ends != "" {
+		why = f.endOf(site, s)
 	}
 
 	if f.final && !c.isCallback {
@@ -71,12 +76,15 @@ func (f *flow) apply(site ssa.CallInstruction, c callee, args []ssa.Value) (*sum
 		collects = false
 	}
 	for _, o := range operands {
-		if f.is(o.value, callback) && o.meets(s.Uses) && f.callBack(site, o.value, c.summary, o.meets(s.Late) && !s.Settles) {
+		if f.is(o.value, callback) && o.meets(s.Uses) && f.callBack(site, o, c.summary, o.meets(s.Late) && !s.Settles) {
 			collects = c.summary.Collects // what the callback has just stored is still valid
 		}
 	}
 	if collects {
 		f.collect(why)
+	}
+	if endsHeap(site, c, s) {
+		f.end(f.endOf(site, s))
 	}
 	if f.final && (s.Collects || s.Panicking) {
 		f.summary.Panicking = true
@@ -85,6 +93,14 @@ func (f *flow) apply(site ssa.CallInstruction, c callee, args []ssa.Value) (*sum
 		f.written(s, o)
 	}
 	return s, operands
+}
+
+// endsHeap leaves out a deferred literal that only sometimes closes the heap, which is
+// taken to clean up after a failure.
+func endsHeap(site ssa.CallInstruction, c callee, s *summary) bool {
+	_, isDeferred := site.(*ssa.Defer)
+	isCleanUp := isDeferred && s.Spares && c.fn != nil && c.fn.Parent() != nil
+	return s.Ends != "" && !c.postponed && !isCleanUp
 }
 
 // variant picks the summary that fits the callbacks which c is passed.
@@ -172,7 +188,7 @@ func (f *flow) hand(s *summary, o operand, why *cause) {
 			f.check(l, o.value)
 		}
 		if bits.meets(s.Late) && !bits.meets(s.Retains) && l.stale.empty() && !l.pinned {
-			l.stale, l.cause = l.held, &cause{why.call, why.via, true}
+			l.stale, l.cause = l.held, &cause{why.call, why.via, true, why.ends}
 			f.check(l, o.value)
 		}
 		switch {
@@ -201,12 +217,12 @@ func (f *flow) hand(s *summary, o operand, why *cause) {
 
 // callBack has the effects of a callback that caller runs, and reports whether it
 // may collect.
-func (f *flow) callBack(site ssa.CallInstruction, v ssa.Value, caller *summary, late bool) bool {
-	if _, isNil := v.(*ssa.Const); isNil {
+func (f *flow) callBack(site ssa.CallInstruction, o operand, caller *summary, late bool) bool {
+	if _, isNil := o.value.(*ssa.Const); isNil {
 		return false
 	}
-	c := f.resolve(v)
-	c.isCallback = true
+	c := f.resolve(o.value)
+	c.isCallback, c.postponed = true, caller.Unseen || o.meets(caller.Retains)
 	f.apply(site, c, nil)
 	if isLoopBody := c.fn != nil && c.fn.Synthetic == "range-over-func yield"; late || isLoopBody {
 		if caller.Collects {
@@ -295,4 +311,11 @@ func (f *flow) causeOf(site ssa.CallInstruction, s *summary) *cause {
 		f.causes[site] = c
 	}
 	return f.causes[site]
+}
+
+func (f *flow) endOf(site ssa.CallInstruction, s *summary) *cause {
+	if f.ends[site] == nil {
+		f.ends[site] = &cause{call: site, via: s.Ends, ends: true}
+	}
+	return f.ends[site]
 }

@@ -12,6 +12,7 @@ type callee struct {
 	fn         *ssa.Function // if it has a body here
 	captured   []ssa.Value
 	isCallback bool // the site only passes it on, so its arguments are not in sight
+	postponed  bool // and it may only be stored for now, as a clean-up is
 }
 
 // resolve finds out what calling v does.

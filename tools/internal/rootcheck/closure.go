@@ -8,21 +8,24 @@ import (
 	"golang.org/x/tools/go/ssa"
 )
 
-// escapeClosure notes that a closure may now be called from anywhere.
+// escapeClosure notes that a closure may now be called from anywhere. What it has
+// captured is still followed, unless the closure could keep that valid.
 func (f *flow) escapeClosure(closure *ssa.MakeClosure) {
 	fn := closure.Fn.(*ssa.Function)
 	f.publish(fn)
 	for i, captured := range closure.Bindings {
-		free := fn.FreeVars[i]
-		if !f.shapes.isRef(deref(captured.Type())) || f.mayRoot(free) {
+		free, leaves := fn.FreeVars[i], f.shapes.inline(deref(captured.Type()))
+		has := func(k kind) bool { return slices.Contains(leaves, leaf{kind: k}) }
+		if len(leaves) == 0 || has(callback) || has(generic) || f.mayRoot(free) || has(box) && f.mayHandOn(fn, i) {
 			f.escape(captured)
 			continue
 		}
-		if f.final && !f.loose[free] && f.canMove(joinAll(f.read(captured))) {
+		// A slice of references may be handed to a root later, by its maker.
+		if f.final && !has(box) && !f.loose[free] && f.canMove(joinAll(f.read(captured))) {
 			f.loose[free] = true
 			f.enqueue(fn)
 		}
-		if slices.ContainsFunc(usesOf(free), func(use ssa.Instruction) bool { _, ok := use.(*ssa.Store); return ok }) {
+		if slices.ContainsFunc(accessesOf(free), func(use ssa.Instruction) bool { _, ok := use.(*ssa.Store); return ok }) {
 			f.escape(captured)
 		}
 	}
@@ -32,7 +35,7 @@ func (f *flow) escapeClosure(closure *ssa.MakeClosure) {
 // callback, another closure that assigns to it, or a holder of its address.
 func (f *flow) mayRoot(free *ssa.FreeVar) bool {
 	variable, ok := declaration(free).(*ssa.Alloc)
-	return !ok || slices.ContainsFunc(usesOf(variable), func(use ssa.Instruction) bool {
+	return !ok || slices.ContainsFunc(accessesOf(variable), func(use ssa.Instruction) bool {
 		user := use.Parent()
 		if user != variable.Parent() && f.isScan(user.Signature) {
 			return true
@@ -41,10 +44,39 @@ func (f *flow) mayRoot(free *ssa.FreeVar) bool {
 		case *ssa.DebugRef, *ssa.UnOp:
 			return false
 		case *ssa.Store:
-			return isPointer(use.Val.Type()) || user != variable.Parent() && user != free.Parent()
+			return isPartOf(use.Val, variable) || user != variable.Parent() && user != free.Parent()
 		}
 		return true
 	})
+}
+
+// mayHandOn reports whether a closure keeps, returns or fills the memory that its ith
+// captured variable refers to, as the Stack function of a root does.
+func (f *flow) mayHandOn(fn *ssa.Function, i int) bool {
+	s := f.static(fn).summary
+	input := s.input(len(fn.Params) + i)
+	return input.meets(s.Retains.or(s.Writes)) || slices.ContainsFunc(s.Results, input.meets)
+}
+
+// isPartOf reports whether v is the address of a variable, or of one of its fields.
+func isPartOf(v ssa.Value, variable *ssa.Alloc) bool {
+	if field, ok := v.(*ssa.FieldAddr); ok {
+		return isPartOf(field.X, variable)
+	}
+	return declaration(v) == variable
+}
+
+// accessesOf is usesOf, with the uses of each field in place of taking its address.
+func accessesOf(variable ssa.Value) []ssa.Instruction {
+	var accesses []ssa.Instruction
+	for _, use := range usesOf(variable) {
+		if field, ok := use.(*ssa.FieldAddr); ok {
+			accesses = append(accesses, accessesOf(field)...)
+		} else {
+			accesses = append(accesses, use)
+		}
+	}
+	return accesses
 }
 
 // isScan reports whether a function is passed the collector's visit function.

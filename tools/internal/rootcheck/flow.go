@@ -1,6 +1,7 @@
 package rootcheck
 
 import (
+	"cmp"
 	"go/token"
 	"go/types"
 	"maps"
@@ -21,9 +22,10 @@ type flow struct {
 	memory   set // the inputs that are the caller's memory
 
 	*state
-	instr  ssa.Instruction
-	final  bool // states have settled, so effects and findings are recorded
-	causes map[ssa.CallInstruction]*cause
+	instr ssa.Instruction
+	final bool // states have settled, so effects and findings are recorded
+
+	causes, ends map[ssa.CallInstruction]*cause // one of each for a call, so that states can be compared
 
 	summary   *summary
 	findings  []finding
@@ -34,6 +36,7 @@ func (p *program) interpret(fn *ssa.Function, assume bool) *flow {
 	f := &flow{
 		program: p, fn: fn, assume: assume, unrooted: own, live: newLiveness(p, fn),
 		causes:  map[ssa.CallInstruction]*cause{},
+		ends:    map[ssa.CallInstruction]*cause{},
 		summary: &summary{Results: make([]set, len(p.shapes.of(fn.Signature.Results())))},
 	}
 	blocks := fn.DomPreorder()
@@ -231,7 +234,7 @@ func (f *flow) binary(op *ssa.BinOp) {
 		// The collector does not trace these, so they are most likely numbers.
 	case types.Identical(op.X.Type().Underlying(), types.Typ[types.String]),
 		// A stale reference still differs from every immediate and immortal.
-		(op.Op == token.EQL || op.Op == token.NEQ) && !x.held.empty() && !y.held.empty():
+		(op.Op == token.EQL || op.Op == token.NEQ) && x.mayMove() && y.mayMove():
 		f.use(op.X)
 		f.use(op.Y)
 	}
@@ -269,6 +272,10 @@ func (f *flow) exit(ret *ssa.Return) {
 		if !f.assume {
 			f.firstCause[f.fn] = f.collected
 		}
+	}
+	f.summary.Spares = f.summary.Spares || !f.endedAlways
+	if f.ended != nil && !fails(ret) { // a constructor that fails closes a heap of its own
+		f.summary.Ends = cmp.Or(f.summary.Ends, f.ended.via)
 	}
 	bit := 0
 	for i, v := range inputs(f.fn) {

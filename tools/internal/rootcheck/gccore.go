@@ -20,7 +20,7 @@ func inCollector(pkg *types.Package) bool {
 // isAPI reports whether pkg is one of gccore's public packages.
 func isAPI(pkg *types.Package) bool {
 	return declares(pkg, "gccore", "Mutator") ||
-		inCollector(pkg) && (pkg.Name() == "object" || pkg.Name() == "trace")
+		inCollector(pkg) && slices.Contains([]string{"container", "object", "trace"}, pkg.Name())
 }
 
 // isCollector reports whether pkg implements the collector, and so is not bound
@@ -57,10 +57,11 @@ func deref(t types.Type) types.Type {
 // neverCollects lists the exceptions, so that an addition to the API that takes
 // a mutator is feared until it is listed.
 var neverCollects = []string{
-	"Mutator.Close", "Mutator.CopySlots", "Mutator.Heap", "Mutator.Index",
-	"Mutator.NewGlobal", "Mutator.Pin",
+	"Mutator.Close", "Mutator.CopySlots", "Mutator.FillSlots", "Mutator.Heap", "Mutator.Index",
+	"Mutator.NewGlobal", "Mutator.NewWordGlobal", "Mutator.Pin",
 	"Mutator.Root", "Mutator.RootWord", "Mutator.Scope", "Mutator.Store", "Mutator.StoreWord", "Mutator.Touch",
 	"Mutator.TryAlloc", "Mutator.Unpin",
+	"Vectors.Remove", "Vectors.Set",
 }
 
 // model returns the summary of a function of gccore's API.
@@ -76,8 +77,16 @@ func (p *program) model(fn *types.Func) *summary {
 		s.Uses, s.Results[0] = set{}, last
 	case "Ref.Bytes", "Ref.PayloadWord", "Payload":
 		s.Results[0], s.Payloads = s.input(0), inputBit(0)
+	case "Strings.Bytes":
+		s.Results[0], s.Payloads = last, inputBit(0)
+	case "Strings.New", "Strings.Write", "Tables.Intern":
+		s.Late = last
+	case "Words":
+		s.Uses, s.Results[0], s.Shared = set{}, last, set{}
 	case "Heap.Contains":
 		s.Uses = set{}
+	case "Heap.Close", "Heap.Reset":
+		s.Ends = name
 	case "Mutator.AllocImmortal":
 		s.Results[0] = set{}
 	case "Mutator.Pin":

@@ -22,6 +22,8 @@ func (p *program) library(fn *types.Func) *summary {
 	case slices.Contains([]string{"Go", "Cleanup", "AfterFunc"}, fn.Name()):
 		// Their callbacks run later, or on another goroutine.
 		s.Retains, s.Uses = s.Uses, set{}
+	case pkg == "sync" && fn.Name() == "Do":
+		s.Unseen = false
 	case isText && fn.Name() == "Reset":
 		s.Uses = s.Uses.minus(s.input(0))
 	case isText && sig.Recv() != nil:

@@ -99,15 +99,18 @@ func (r *reporter) describe(f finding) analysis.Diagnostic {
 	if f.value == nil {
 		return analysis.Diagnostic{Pos: callPos, Message: callee + " holds an unrooted reference across a callback, and this one may collect"}
 	}
-	collects := "may collect"
+	effect, cure := "may collect", "root or pin it"
+	if f.cause.ends {
+		effect, cure = "ends the heap", "copy what you need first"
+	}
 	if fn := site.Common().StaticCallee(); f.cause.via != "" && (fn == nil || apiName(fn.Object()) == "") {
-		collects += " in " + f.cause.via
+		effect += " in " + f.cause.via
 	}
 	name, pos := nameOf(f.value, f.use)
 	if f.cause.during {
 		return analysis.Diagnostic{
 			Pos:     cmp.Or(pos, callPos),
-			Message: fmt.Sprintf("%s is still needed after %s, which %s; root or pin it", name, callee, collects),
+			Message: fmt.Sprintf("%s is still needed after %s, which %s; %s", name, callee, effect, cure),
 		}
 	}
 	line := func(pos token.Pos) int { return r.pass.Fset.Position(pos).Line }
@@ -116,8 +119,8 @@ func (r *reporter) describe(f finding) analysis.Diagnostic {
 	}
 	return analysis.Diagnostic{
 		Pos: cmp.Or(pos, f.use.Pos(), callPos),
-		Message: fmt.Sprintf("%s is used after %s (line %d), which %s; root or pin it",
-			name, callee, line(callPos), collects),
+		Message: fmt.Sprintf("%s is used after %s (line %d), which %s; %s",
+			name, callee, line(callPos), effect, cure),
 	}
 }
 

@@ -1,6 +1,7 @@
 package rootcheck
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 
@@ -35,13 +36,15 @@ const (
 	payloadWord = "w"  // read from a payload
 	merged      = "?"  // one of several objects, depending on the path taken
 	assigned    = "="  // stored by a callee
+	immortal    = "!"  // from AllocImmortal, and so pinned until the heap ends
 )
 
-// A cause is a call that may collect.
+// A cause is a call that may collect, or end the heap.
 type cause struct {
 	call   ssa.CallInstruction
 	via    string
 	during bool // the use is the callee's own
+	ends   bool // it does not collect, but closes or resets the heap
 }
 
 // join returns what is known of a leaf that is either s or t. If they name
@@ -65,6 +68,18 @@ func (s status) join(t status, either identity) status {
 	return s
 }
 
+func (s status) mayMove() bool { return !s.held.empty() && s.object.path != immortal }
+
+func (s status) spoil(c *cause) status {
+	if !s.pinned && s.stale != s.held {
+		if s.stale.empty() {
+			s.cause = c
+		}
+		s.stale = s.held
+	}
+	return s
+}
+
 func joinAll(row []status) (all status) {
 	for _, s := range row {
 		all = all.join(s, identity{})
@@ -74,14 +89,16 @@ func joinAll(row []status) (all status) {
 
 // A state is what is known at one point of a function.
 type state struct {
-	rows      map[ssa.Value][]status // states share rows, so none is changed in place
-	pins      map[identity]int
-	deferred  []*ssa.Defer
-	collected *cause // the first collection since the function began
+	rows        map[ssa.Value][]status // states share rows, so none is changed in place
+	pins        map[identity]int
+	deferred    []*ssa.Defer
+	collected   *cause // the first collection since the function began
+	ended       *cause // the first end of the heap
+	endedAlways bool   // on every path to here
 }
 
 func (s *state) clone() *state {
-	return &state{maps.Clone(s.rows), maps.Clone(s.pins), slices.Clip(s.deferred), s.collected}
+	return &state{maps.Clone(s.rows), maps.Clone(s.pins), slices.Clip(s.deferred), s.collected, s.ended, s.endedAlways}
 }
 
 // join widens s to cover t, and reports whether that changed it.
@@ -115,6 +132,12 @@ func (s *state) join(t *state) (changed bool) {
 	if s.collected == nil && t.collected != nil {
 		s.collected, changed = t.collected, true
 	}
+	if s.ended == nil && t.ended != nil {
+		s.ended, changed = t.ended, true
+	}
+	if s.endedAlways && !t.endedAlways {
+		s.endedAlways, changed = false, true
+	}
 	return changed
 }
 
@@ -132,17 +155,17 @@ func (s *state) update(f func(status) status) {
 }
 
 func (s *state) collect(c *cause) {
-	if s.collected == nil {
-		s.collected = c
-	}
+	s.collected = cmp.Or(s.collected, c)
+	s.update(func(l status) status { return l.spoil(c) })
+}
+
+// end spoils every reference, since no pin outlasts its heap.
+func (s *state) end(c *cause) {
+	s.ended, s.endedAlways = cmp.Or(s.ended, c), true
+	clear(s.pins)
 	s.update(func(l status) status {
-		if !l.pinned && l.stale != l.held {
-			if l.stale.empty() {
-				l.cause = c
-			}
-			l.stale = l.held
-		}
-		return l
+		l.pinned = false
+		return l.spoil(c)
 	})
 }
 

@@ -1,6 +1,7 @@
 package rootcheck
 
 import (
+	"cmp"
 	"go/types"
 	"math"
 	"slices"
@@ -40,6 +41,10 @@ type summary struct {
 	Panicking bool   // may collect on a path that does not
 	Via       string // the function of gccore that collects, if known
 	Settles   bool   // collects only before it calls its callback
+
+	Ends   string // the function of gccore by which it may end the heap, if any
+	Spares bool   // it may also return without doing so
+	Unseen bool   // its body is not known, so it may only be storing its callbacks
 
 	Uses     set // needs them valid; testing a tag is no use
 	Late     set // uses them after it may have collected, so they must be rooted
@@ -87,9 +92,7 @@ func union(old, s *summary) *summary {
 	}
 	u := *s
 	u.Collects, u.Panicking, u.Exposes = old.Collects || s.Collects, old.Panicking || s.Panicking, old.Exposes || s.Exposes
-	if old.Via != "" {
-		u.Via = old.Via
-	}
+	u.Via, u.Ends, u.Spares = cmp.Or(old.Via, s.Via), cmp.Or(old.Ends, s.Ends), old.Spares || s.Spares
 	u.Uses, u.Late, u.Retains = old.Uses.or(s.Uses), old.Late.or(s.Late), old.Retains.or(s.Retains)
 	u.Writes, u.Pins, u.Unpins = old.Writes.or(s.Writes), old.Pins.or(s.Pins), old.Unpins.or(s.Unpins)
 	u.Spoils, u.Payloads, u.Shared = old.Spoils.or(s.Spoils), old.Payloads.or(s.Payloads), old.Shared.or(s.Shared)
@@ -105,7 +108,7 @@ func union(old, s *summary) *summary {
 // opaque returns the summary of a function whose body is not seen. It uses all
 // that it is given, may keep any pointer, and returns references of its own.
 func (p *program) opaque(sig *types.Signature) *summary {
-	s, bit := &summary{Shared: everything}, 0
+	s, bit := &summary{Shared: everything, Unseen: true}, 0
 	for _, t := range inputTypes(sig) {
 		leaves := p.shapes.of(t)
 		s.Widths = append(s.Widths, len(leaves))

@@ -19,7 +19,7 @@ func IgnoredThroughout(m M, a, b Ref) {
 }
 
 func BadComments(m M, a Ref) {
-	a.Len() //rootcheck:ignore no call comes first; want `silences nothing`
+	a.Len() //rootcheck:ignore no call comes first // want `silences nothing`
 	/* want `then the reason` */ //rootcheck:ignore
-	m.Alloc()                    //rootcheck:skip it; want `write //rootcheck:ignore`
+	m.Alloc()                    //rootcheck:skip it // want `write //rootcheck:ignore`
 }

@@ -49,6 +49,7 @@ func EveryWayToCollect(m M, h *gccore.Host[int], a, b, c, d Ref) {
 
 func NeverCollects(m M, a Ref) {
 	m.Store(m.TryAlloc(), 0, m.NewGlobal(a).Get())
+	m.FillSlots(a, 0, 1, m.NewWordGlobal(0).Get())
 	a.Len()
 }
 
@@ -59,7 +60,7 @@ func Order(m M, l gccore.Local, vm *lib.VM) {
 	m.Store(build(m), 0, l.Get())
 	l.Get().Init(0, build(m))           // want `l.Get\(\) is used`
 	l.Get().Bytes()[0] = byte(build(m)) // want `l.Get\(\).Bytes\(\) is used`
-	vm.List(vm.New(), vm.New())         // want `vm.New\(\) is used|an argument`
+	vm.List(vm.New(), vm.New())         // want `vm.New\(\) is used` `an argument`
 	vm.Stack[0] = vm.New()
 	vm.Stack = append(vm.Stack, vm.New())
 	l.Set(build(m))

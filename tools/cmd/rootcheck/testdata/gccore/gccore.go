@@ -11,6 +11,7 @@ type (
 	Local       struct{ m *Mutator }
 	Scope       struct{}
 	Global      struct{ ref Ref }
+	WordGlobal  Global
 	Host[T any] struct{}
 	Roots       struct {
 		Stack func() []Word
@@ -22,6 +23,10 @@ const Nil Ref = 0
 
 func (*Heap) AddRoots(Roots)           {}
 func (*Heap) Contains(Ref) bool        { return false }
+func (*Heap) Close()                   {}
+func (*Heap) Reset() error             { return nil }
+func (*Mutator) Close()                {}
+func (*Mutator) Heap() *Heap           { return nil }
 func (*Mutator) Alloc() Ref            { return 0 }
 func (*Mutator) AllocImmortal() Ref    { return 0 }
 func (*Mutator) TryAlloc() Ref         { return 0 }
@@ -43,3 +48,8 @@ func (Local) Get() Ref                 { return 0 }
 func (Local) Set(Ref)                  {}
 func (*Global) Get() Ref               { return 0 }
 func (*Host[T]) Wrap(*Mutator, T) Ref  { return 0 }
+
+func (*Mutator) FillSlots(Ref, int, int, Word)  {}
+func (*Mutator) NewWordGlobal(Word) *WordGlobal { return nil }
+func (*WordGlobal) Get() Word                   { return 0 }
+func Words[T ~uint64](values []T) []Word        { return nil }

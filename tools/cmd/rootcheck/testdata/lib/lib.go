@@ -88,3 +88,20 @@ func Map[T, U any](in []T, f func(T) U) (out []U) {
 	}
 	return out
 }
+
+type query struct{ match func(Value) bool }
+
+var lastQuery *query
+
+// Find stores its predicate, so the caller cannot tell when that runs.
+func Find(v Value, match func(Value) bool) bool {
+	lastQuery = &query{match}
+	return lastQuery.match(v)
+}
+
+func (vm *VM) Close() {
+	if vm.M != nil {
+		vm.M.Close()
+		vm.M.Heap().Close()
+	}
+}
