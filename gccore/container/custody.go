@@ -75,23 +75,14 @@ func (ts *Tables) tryTransfer(m *gccore.Mutator, root gccore.Local, custodian ui
 	for i := range capacity / room {
 		page := Page(pages.Get().Get(int(i)))
 		t.page(i*room).moveTo(page, room, room)
-		for j := range room {
-			ts.noteValue(page.pair(j), page.note(room, j))
-		}
-		ts.settle(m, t, page, room)
+		t.own(m, page)
 	}
 	if capacity == room {
 		pages.Set(pages.Get().Get(0))
 	}
 	m.Store(root.Get(), pagesSlot, pages.Get())
+	ts.rewrite(m, t)
 	return nil
-}
-
-// noteValue records whether an entry's value is a string.
-func (ts *Tables) noteValue(e *pair, n *note) {
-	if n.stamp &^= stringValue; ts.strings != nil && ts.stringIn(e.value) != gccore.Nil {
-		n.stamp |= stringValue
-	}
 }
 
 // newUntracedPage may collect.
@@ -123,7 +114,13 @@ func (c Custody) Trim(p Page) {
 // owner is Nil in a page that is no table's, or is not a custodian's.
 func (p Page) owner() *gccore.Ref { return child(gccore.Ref(p), 0) }
 
-func (p Page) table() *table { return raw.At[table](raw.Addr(*p.owner())) }
+func (p Page) table() *table { return at(*p.owner()) }
+
+func (t *table) own(m *gccore.Mutator, p Page) {
+	if t.custodian != 0 {
+		m.Store(gccore.Ref(p), 0, t.ref())
+	}
+}
 
 // disown is for a page that its table lets go of, which stays with its custodian until it dies.
 func (p Page) disown() { *p.owner() = gccore.Nil }
@@ -161,7 +158,11 @@ func (p Page) At(c Column, i int) *gccore.Word {
 
 // IsString reports whether that word holds a string, and does not look at its object.
 func (p Page) IsString(c Column, i int) bool {
-	return p.note(uint32(p.Cap()), uint32(i)).stamp&(stringKey<<c) != 0
+	about := p.note(uint32(p.Cap()), uint32(i))
+	if c == Keys {
+		return about.hash&ofText != 0
+	}
+	return about.stamp&stringValue != 0
 }
 
 // Remove removes entry i, unless it has gone. It may be called on several pages at once.

@@ -53,7 +53,7 @@ func (ts *Tables) makeRoom(m *gccore.Mutator, o gccore.Ref, key, value gccore.Wo
 	return root.Get(), k.Get(), v.Get(), err
 }
 
-func rooted(root gccore.Local) *table { return raw.At[table](raw.Addr(root.Get())) }
+func rooted(root gccore.Local) *table { return at(root.Get()) }
 
 // indexRoom returns how many entries can be used before a rebuild is due.
 func (t *table) indexRoom() uint32 { return max(scanEntries, (t.mask+1)/2) }
@@ -116,7 +116,7 @@ func (ts *Tables) slide(m *gccore.Mutator, t *table, budget uint32) {
 	next := index{t.next, t.nextMask}
 	t.first = min(t.first, t.write)
 	for end := min(t.used, t.read+budget); t.read < end; t.read++ {
-		e, n := t.entry(t.read)
+		e, n := t.pair(t.read), t.note(t.read)
 		entry, about := *e, *n
 		if t.write != t.read || about.stamp&isLive == 0 {
 			*e, *n = pair{}, note{}
@@ -125,13 +125,12 @@ func (ts *Tables) slide(m *gccore.Mutator, t *table, budget uint32) {
 			continue
 		}
 		if next.root != gccore.Nil {
-			next.link(next.emptyCell(about.hash), about.hash, t.write)
+			next.link(nil, about.hash, t.write)
 		}
 		if t.write != t.read {
-			e, n = t.entry(t.write)
-			*e, *n = entry, about
-			if page := t.page(t.write); m != nil && !gccore.Ref(page).Young() {
-				ts.wrote(m, t, page, t.write%PageEntries)
+			*t.pair(t.write), *t.note(t.write) = entry, about
+			if m != nil {
+				ts.write(m, t, t.write, entry.key, entry.value)
 			}
 		}
 		t.write++
@@ -173,8 +172,8 @@ func (ts *Tables) slideInPlace(m *gccore.Mutator, t *table, cells uint32) {
 			next = next.Get(0)
 		}
 	}
-	for at := uint32(0); next != gccore.Nil && at < cells; at += pageCells {
-		clear(raw.Slice[uint32](raw.AddrOf(index{next, cells - 1}.cell(at)), int(min(cells, pageCells))))
+	for i := uint32(0); next != gccore.Nil && i < cells; i += pageCells {
+		clear(raw.Slice[uint32](raw.AddrOf(index{next, cells - 1}.cell(i)), int(min(cells, pageCells))))
 	}
 	t.next, t.nextMask = next, cells-1 // with no barrier, since the slide ends before any pause
 	ts.slide(m, t, t.used)
@@ -212,7 +211,7 @@ func (ts *Tables) addPage(m *gccore.Mutator, root gccore.Local) error {
 		}
 		directory.Set(larger)
 	}
-	room := min(max(2*capacity, minEntries), PageEntries)
+	room := min(max(2*capacity, scanEntries), PageEntries)
 	page, err := ts.newPage(m, custodian, room)
 	if t = rooted(root); err != nil || t.capacity != capacity || t.custodian != custodian {
 		return err
@@ -223,7 +222,8 @@ func (ts *Tables) addPage(m *gccore.Mutator, root gccore.Local) error {
 		}
 		t.capacity = room
 		m.Store(root.Get(), pagesSlot, gccore.Ref(page))
-		ts.settle(m, t, page, t.used)
+		t.own(m, page)
+		ts.rewrite(m, t)
 		return nil
 	}
 	if larger := directory.Get(); larger != gccore.Nil {
@@ -234,7 +234,7 @@ func (ts *Tables) addPage(m *gccore.Mutator, root gccore.Local) error {
 	}
 	t.capacity += room
 	m.Store(t.pages, pages, gccore.Ref(page))
-	ts.settle(m, t, page, 0)
+	t.own(m, page)
 	return nil
 }
 
@@ -254,12 +254,9 @@ func (p Page) moveTo(to Page, room, toRoom uint32) {
 	p.disown()
 }
 
-// settle makes a new page one of t's, once its first entries are written.
-func (ts *Tables) settle(m *gccore.Mutator, t *table, page Page, written uint32) {
-	if t.custodian != 0 {
-		m.Store(gccore.Ref(page), 0, t.ref())
-	}
-	for i := uint32(0); i < written && !gccore.Ref(page).Young(); i++ {
-		ts.wrote(m, t, page, i)
+// rewrite is the barrier for all entries, after they were copied to new pages.
+func (ts *Tables) rewrite(m *gccore.Mutator, t *table) {
+	for n := range t.used {
+		ts.write(m, t, n, t.pair(n).key, t.pair(n).value)
 	}
 }

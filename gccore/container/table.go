@@ -1,6 +1,8 @@
 package container
 
 import (
+	"unsafe"
+
 	"example.com/weft.git/gccore"
 	"example.com/weft.git/gccore/internal/raw"
 )
@@ -46,8 +48,7 @@ const (
 )
 
 const (
-	minEntries  = 4
-	scanEntries = 8 // so many are searched with no index
+	scanEntries = 8 // the first page has room for so many, and they need no index
 	maxEntries  = 1 << 29
 	pageCells   = 8192
 )
@@ -70,11 +71,10 @@ type note struct {
 	stamp uint64 // the entry's serial number, above the flags
 }
 
-// The flags of a stamp. A collection cannot look at an object to tell whether it is a string.
+// The flags of a stamp.
 const (
-	isLive = 1 << iota
-	stringKey
-	stringValue // only in a custodian's pages
+	isLive      = 1 << iota
+	stringValue // for a custodian, which cannot look at an object that may have moved
 	serialShift = iota
 )
 
@@ -83,45 +83,56 @@ const (
 	entryBytes = 2 * pairBytes
 )
 
-func (p Page) pair(i uint32) *pair { return raw.At[pair](raw.Addr(p).Slot(1 + 2*int(i))) }
+// These are written to cost the inliner little.
 
-func (p Page) note(room, i uint32) *note { return raw.At[note](raw.Addr(p).Slot(1 + 2*int(room+i))) }
+//go:nocheckptr
+func (p Page) pair(i uint32) *pair { return (*pair)(unsafe.Add(nil, p+pairBytes*Page(1+i))) }
+
+//go:nocheckptr
+func (p Page) note(room, i uint32) *note { return (*note)(unsafe.Add(nil, p+pairBytes*Page(1+room+i))) }
+
+//go:nocheckptr
+func at(o gccore.Ref) *table { return (*table)(unsafe.Add(nil, o)) }
 
 func (t *table) ref() gccore.Ref { return gccore.Ref(raw.AddrOf(t)) }
 
 // child reads a slot of a directory.
+//
+//go:nocheckptr
 func child(directory gccore.Ref, i uint32) *gccore.Ref {
-	return raw.At[gccore.Ref](raw.Addr(directory).Slot(int(i)))
+	return (*gccore.Ref)(unsafe.Add(nil, directory+raw.WordSize*gccore.Ref(1+i)))
 }
 
 // page returns the page of entry n.
+//
+//go:nocheckptr
 func (t *table) page(n uint32) Page {
 	if t.capacity <= PageEntries {
 		return Page(t.pages)
 	}
-	return Page(*child(t.pages, n/PageEntries))
+	return *(*Page)(unsafe.Add(nil, t.pages+raw.WordSize*gccore.Ref(1+n/PageEntries)))
 }
 
 func (t *table) pair(n uint32) *pair { return t.page(n).pair(n % PageEntries) }
-
-func (t *table) entry(n uint32) (*pair, *note) {
-	p := t.page(n)
-	return p.pair(n % PageEntries), p.note(min(t.capacity, PageEntries), n%PageEntries)
-}
 
 func (t *table) note(n uint32) *note {
 	return t.page(n).note(min(t.capacity, PageEntries), n%PageEntries)
 }
 
 // holds reports whether entry n, whose pair is e, is live. It seldom has to read the note.
-func (t *table) holds(n uint32, e *pair) bool { return e.key != 0 || t.note(n).stamp&isLive != 0 }
+func (t *table) holds(n uint32, e *pair) bool { return e.key != 0 || t.lives(n) }
+
+// lives stays a call, so that holds inlines.
+//
+//go:noinline
+func (t *table) lives(n uint32) bool { return t.note(n).stamp&isLive != 0 }
 
 // seek returns the first live entry from n on, or else used.
 func (t *table) seek(n uint32) uint32 {
 	for ; n < t.used; n++ {
 		if n >= t.write && n < t.read {
 			n = t.read - 1
-		} else if t.holds(n, t.pair(n)) {
+		} else if t.note(n).stamp&isLive != 0 {
 			break
 		}
 	}
@@ -135,78 +146,24 @@ type index struct {
 	mask uint32
 }
 
-func (x index) cell(at uint32) *uint32 {
+//go:nocheckptr
+func (x index) cell(i uint32) *uint32 {
 	page := x.root
 	if x.mask >= pageCells {
-		page = *child(page, at/pageCells)
+		page = *child(page, i/pageCells)
 	}
-	return raw.At[uint32](raw.Addr(page) + raw.WordSize + 4*raw.Addr(at%pageCells))
+	return (*uint32)(unsafe.Add(nil, page+raw.WordSize+4*gccore.Ref(i%pageCells)))
 }
 
-func (x index) emptyCell(hash uint64) *uint32 {
-	for at := uint32(hash); ; at++ {
-		if cell := x.cell(at & x.mask); *cell == 0 {
-			return cell
-		}
-	}
-}
-
-func (x index) link(cell *uint32, hash uint64, n uint32) { *cell = uint32(hash)&^x.mask | (n + 1) }
-
-// A query picks out an entry among those with its hash.
-type query struct {
-	hash  uint64
-	key   gccore.Word
-	match func(n uint32, e *pair) bool // if set, it decides in place of key, and sees tombstones too
-}
-
-func (q *query) accepts(t *table, n uint32, e *pair) bool {
-	if q.match != nil {
-		return q.match(n, e)
-	}
-	return e.key == q.key && t.holds(n, e)
-}
-
-// find returns the number and pair of the entry that q asks for. If there is none, the pair is
-// nil, and cell is the one for such an entry, if there is an index.
-//
-// That is the cell of a tombstone with the same hash, if there is one. So a key that is added
-// and deleted again and again does not lengthen its probe.
-func (t *table) find(q *query) (n uint32, e *pair, cell *uint32) {
-	if t.mask == 0 {
-		for n := range t.used {
-			if page := Page(t.pages); page.note(t.capacity, n).hash == q.hash && q.accepts(t, n, page.pair(n)) {
-				return n, page.pair(n), nil
-			}
-		}
-		return 0, nil, nil
-	}
-	for x := (index{t.index, t.mask}); ; x = (index{t.next, t.nextMask}) {
-		var free *uint32
-		for at := uint32(q.hash); ; at++ {
-			c := x.cell(at & x.mask)
-			if *c == 0 {
-				if free == nil {
-					free = c
-				}
-				break
-			}
-			if (*c^uint32(q.hash))&^x.mask != 0 {
-				continue
-			}
-			n = *c&x.mask - 1
-			if e = t.pair(n); q.accepts(t, n, e) {
-				return n, e, nil
-			}
-			if free == nil && !t.holds(n, e) {
-				free = c
-			}
-		}
-		if x.root != t.index {
-			return 0, nil, cell
-		}
-		if cell = free; t.write == 0 {
-			return 0, nil, cell
+// link makes the first cell for hash that is free lead to entry n. If t is not nil, so is that of a
+// tombstone with the same hash: a key that is added and deleted again and again does not lengthen its probe.
+func (x index) link(t *table, hash uint64, n uint32) {
+	tag := uint32(hash) &^ x.mask
+	for i := uint32(hash); ; i++ {
+		cell := x.cell(i & x.mask)
+		if other := *cell ^ tag - 1; *cell == 0 || other < x.mask && t != nil && !t.holds(other, t.pair(other)) {
+			*cell = tag | (n + 1)
+			return
 		}
 	}
 }

@@ -52,13 +52,11 @@ func (ts *Tables) TableID() object.LayoutID { return ts.id }
 func (ts *Tables) NewTable(m *gccore.Mutator) (gccore.Ref, error) { return m.Alloc(ts.tables) }
 
 // open checks the heap too, since another's tables may well have the same layout.
-//
-//go:nocheckptr
 func (ts *Tables) open(o gccore.Ref) *table {
 	if o.Layout() != ts.id || block.OwnerOf(raw.Addr(o)) != ts.owner {
 		panic(tableError{o, ts})
 	}
-	return (*table)(unsafe.Add(nil, o))
+	return at(o)
 }
 
 type tableError struct {
@@ -94,46 +92,6 @@ func (ts *Tables) admit(m *gccore.Mutator, o gccore.Ref, key, value gccore.Word)
 	return nil
 }
 
-// stringIn returns the string that w holds, or Nil.
-func (ts *Tables) stringIn(w gccore.Word) gccore.Ref {
-	if o := ts.encoding.Unbox(w); o != gccore.Nil && o.Layout() == ts.stringID {
-		return o
-	}
-	return gccore.Nil
-}
-
-// hash also returns the flags that an entry gets for this key.
-func (ts *Tables) hash(key gccore.Word) (hash, flags uint64) {
-	switch o := ts.encoding.Unbox(key); {
-	case o == gccore.Nil:
-		return hashWord(uint64(key)), isLive
-	case o.Layout() == ts.stringID && ts.strings != nil:
-		return ts.strings.Hash(o), isLive | stringKey
-	default:
-		return hashWord(gccore.Hash(o) + uint64(key.WithRef(gccore.Nil))), isLive
-	}
-}
-
-// search is table.find for a key with the hash and flags given.
-func (ts *Tables) search(t *table, key gccore.Word, hash, flags uint64) (n uint32, e *pair, cell *uint32) {
-	if flags&stringKey == 0 {
-		return t.find(&query{hash: hash, key: key})
-	}
-	return t.find(&query{hash: hash, match: func(_ uint32, e *pair) bool {
-		return e.key == key || ts.spells(e.key, view(textOf(key.Ref())))
-	}})
-}
-
-func (ts *Tables) spells(w gccore.Word, text string) bool {
-	s := ts.stringIn(w)
-	return s != gccore.Nil && string(textOf(s)) == text
-}
-
-func (ts *Tables) searchText(t *table, hash uint64, text string) *pair {
-	_, e, _ := t.find(&query{hash: hash, match: func(_ uint32, e *pair) bool { return ts.spells(e.key, text) }})
-	return e
-}
-
 func (e *pair) result() (value gccore.Word, ok bool) {
 	if e == nil {
 		return 0, false
@@ -146,8 +104,7 @@ func (ts *Tables) Len(table gccore.Ref) int { return int(ts.open(table).live) }
 
 // Lookup returns the value of key.
 func (ts *Tables) Lookup(table gccore.Ref, key gccore.Word) (value gccore.Word, ok bool) {
-	hash, flags := ts.hash(key)
-	_, e, _ := ts.search(ts.open(table), key, hash, flags)
+	_, e := ts.search(ts.open(table), key)
 	return e.result()
 }
 
@@ -159,35 +116,37 @@ func (ts *Tables) LookupText(table gccore.Ref, text string) (value gccore.Word, 
 // Put sets the value of key. A key that the table has already keeps its place in the order, and
 // only adding one can fail or collect. It may collect.
 func (ts *Tables) Put(m *gccore.Mutator, table gccore.Ref, key, value gccore.Word) error {
-	if err := ts.admit(m, table, key, value); err != nil {
-		return err
+	t := at(table)
+	if m.Heap() != ts.heap || table.Layout() != ts.id || block.OwnerOf(raw.Addr(table)) != ts.owner || t.custodian != 0 {
+		if err := ts.admit(m, table, key, value); err != nil {
+			return err
+		}
 	}
-	hash, flags := ts.hash(key)
-	_, err := ts.put(m, table, key, value, hash, flags, true)
+	hash := ts.hash(key)
+	if n, e := ts.find(t, hash, key, nil); e != nil {
+		ts.write(m, t, n, e.key, value)
+		return nil
+	}
+	if t.used < t.limit {
+		ts.append(m, t, hash, key, value)
+		return nil
+	}
+	_, err := ts.insert(m, table, hash, key, value, true)
 	return err
 }
 
-// put returns the key as the table has it. It may collect.
-func (ts *Tables) put(m *gccore.Mutator, o gccore.Ref, key, value gccore.Word, hash, flags uint64, replace bool) (_ gccore.Word, err error) {
+// insert adds an entry, or else may replace its value. It returns the key as the table has it. It may collect.
+func (ts *Tables) insert(m *gccore.Mutator, o gccore.Ref, hash uint64, key, value gccore.Word, replace bool) (_ gccore.Word, err error) {
 	for err == nil {
-		t := raw.At[table](raw.Addr(o))
-		n, e, cell := ts.search(t, key, hash, flags)
-		switch {
-		case e != nil:
+		t := at(o)
+		if n, e := ts.find(t, hash, key, nil); e != nil {
 			if replace {
-				ts.write(m, t, n, pair{e.key, value})
+				ts.write(m, t, n, e.key, value)
 			}
 			return e.key, nil
-		case t.used < t.limit:
-			n = t.used
-			t.used++
-			t.live++
-			t.added++
-			*t.note(n) = note{hash, t.added<<serialShift | flags}
-			if cell != nil {
-				index{t.index, t.mask}.link(cell, hash, n)
-			}
-			ts.write(m, t, n, pair{key, value})
+		}
+		if t.used < t.limit {
+			ts.append(m, t, hash, key, value)
 			return key, nil
 		}
 		o, key, value, err = ts.makeRoom(m, o, key, value)
@@ -195,32 +154,47 @@ func (ts *Tables) put(m *gccore.Mutator, o gccore.Ref, key, value gccore.Word, h
 	return 0, err
 }
 
-// write sets the pair of entry n, with the barrier.
-func (ts *Tables) write(m *gccore.Mutator, t *table, n uint32, e pair) {
-	page, i := t.page(n), n%PageEntries
-	if *page.pair(i) = e; t.custodian != 0 && ts.strings != nil {
-		ts.noteValue(t.entry(n))
+// append needs used to be below the limit.
+func (ts *Tables) append(m *gccore.Mutator, t *table, hash uint64, key, value gccore.Word) {
+	n := t.used
+	t.used++
+	t.live++
+	t.added++
+	*t.note(n) = note{hash, t.added<<serialShift | isLive}
+	if t.mask != 0 {
+		index{t.index, t.mask}.link(t, hash, n)
 	}
-	if !gccore.Ref(page).Young() {
-		ts.wrote(m, t, page, i)
-	}
+	ts.write(m, t, n, key, value)
 }
 
-// wrote is the barrier for an entry of an old page.
-func (ts *Tables) wrote(m *gccore.Mutator, t *table, page Page, i uint32) {
-	if e := page.pair(i); t.custodian != 0 {
-		ts.custodians[t.custodian-1].Touch(m.Index(), page, int(i))
-	} else {
-		store(m, ts.encoding, gccore.Ref(page), 1+2*int(i), e.key)
-		store(m, ts.encoding, gccore.Ref(page), 2+2*int(i), e.value)
+// write sets the pair of entry n, with the barrier.
+func (ts *Tables) write(m *gccore.Mutator, t *table, n uint32, key, value gccore.Word) {
+	page, i := t.page(n), n%PageEntries
+	*page.pair(i) = pair{key, value}
+	switch o := gccore.Ref(page); {
+	case t.custodian != 0:
+		if about := t.note(n); ts.strings != nil && ts.stringIn(value) != gccore.Nil {
+			about.stamp |= stringValue
+		} else {
+			about.stamp &^= stringValue
+		}
+		if !o.Young() {
+			ts.custodians[t.custodian-1].Touch(m.Index(), page, int(i))
+		}
+	case raw.Addr(o).Header()&raw.Watched != 0:
+		if ts.encoding.Unbox(key) != gccore.Nil {
+			m.StoreWord(o, 1+2*int(i), key)
+		}
+		if ts.encoding.Unbox(value) != gccore.Nil {
+			m.StoreWord(o, 2+2*int(i), value)
+		}
 	}
 }
 
 // Delete removes key's entry, and reports whether it had one.
 func (ts *Tables) Delete(table gccore.Ref, key gccore.Word) bool {
 	t := ts.open(table)
-	hash, flags := ts.hash(key)
-	n, e, _ := ts.search(t, key, hash, flags)
+	n, e := ts.search(t, key)
 	if e == nil {
 		return false
 	}
@@ -229,7 +203,9 @@ func (ts *Tables) Delete(table gccore.Ref, key gccore.Word) bool {
 		t.limit = 0 // the next key that is added shrinks the table
 	}
 	// Or else taking the oldest entry, again and again, would be quadratic.
-	t.first = t.seek(t.first)
+	if n == t.first || t.custodian != 0 {
+		t.first = t.seek(t.first)
+	}
 	return true
 }
 
@@ -255,8 +231,8 @@ func (ts *Tables) Intern(m *gccore.Mutator, table gccore.Ref, text string) (gcco
 	if err != nil {
 		return gccore.Nil, err
 	}
-	*cachedHash(s) = hash
-	key, err := ts.put(m, root.Get(), ts.encoding.Box(s), ts.encoding.Box(s), hash, isLive|stringKey, false)
+	cacheHash(s, hash)
+	key, err := ts.insert(m, root.Get(), hash, ts.encoding.Box(s), ts.encoding.Box(s), false)
 	return key.Ref(), err
 }
 
@@ -265,9 +241,7 @@ func (ts *Tables) Intern(m *gccore.Mutator, table gccore.Ref, text string) (gcco
 // too, and must not collect or change the table.
 func (ts *Tables) Find(table gccore.Ref, hash uint64, match func(value gccore.Word) bool) (value gccore.Word, ok bool) {
 	t := ts.open(table)
-	_, e, _ := t.find(&query{hash: hashWord(hash) | byContent, match: func(n uint32, e *pair) bool {
-		return t.holds(n, e) && match(e.value)
-	}})
+	_, e := ts.find(t, hashWord(hash)|byContent, 0, func(n uint32, e *pair) bool { return t.holds(n, e) && match(e.value) })
 	return e.result()
 }
 
@@ -277,6 +251,6 @@ func (ts *Tables) Add(m *gccore.Mutator, table gccore.Ref, hash uint64, value gc
 	if err := ts.admit(m, table, value, 0); err != nil {
 		return err
 	}
-	_, err := ts.put(m, table, value, value, hashWord(hash)|byContent, isLive, false)
+	_, err := ts.insert(m, table, hashWord(hash)|byContent, value, value, false)
 	return err
 }

@@ -25,19 +25,18 @@ const (
 // have gone, and comes to those that are added meanwhile.
 func (ts *Tables) Next(table gccore.Ref, c *Cursor) (key, value gccore.Word, ok bool) {
 	t, n := ts.open(table), uint32(c[numberWord])
-	switch serial := c[serialWord]; {
-	case serial == 0:
+	if serial := c[serialWord]; serial == 0 {
 		n = t.first
-	case n < t.used && t.serial(n) == serial:
-		n++
-	default:
+	} else if n++; n-1 >= t.used || t.serial(n-1) != serial {
 		n = t.past(serial)
 	}
-	if n = t.seek(n); n >= t.used {
-		return 0, 0, false
+	if n >= t.used || t.note(n).stamp&isLive == 0 {
+		if n = t.seek(n); n >= t.used {
+			return 0, 0, false
+		}
 	}
-	e, note := t.entry(n)
-	c[serialWord], c[numberWord] = note.stamp>>serialShift, uint64(n)
+	e := t.pair(n)
+	c[serialWord], c[numberWord] = t.serial(n), uint64(n)
 	return e.key, e.value, true
 }
 
@@ -78,16 +77,15 @@ var ErrNoSuchKey = errors.New("container: the key is not in the table, and was n
 func (ts *Tables) After(table gccore.Ref, last gccore.Word) (key, value gccore.Word, ok bool, err error) {
 	t := ts.open(table)
 	t.keepTombstones()
-	hash, flags := ts.hash(last)
-	n, e, _ := ts.search(t, last, hash, flags)
+	n, e := ts.search(t, last)
 	if e == nil { // the key's tombstone is known by all of its hash, and the latest counts
-		n = 0
-		t.find(&query{hash: hash, match: func(at uint32, other *pair) bool {
-			if at >= n && t.note(at).hash == hash && !t.holds(at, other) {
-				n, e = at, other
+		hash := ts.hash(last)
+		ts.find(t, hash, 0, func(i uint32, other *pair) bool {
+			if i >= n && t.note(i).hash == hash && !t.holds(i, other) {
+				n, e = i, other
 			}
 			return false
-		}})
+		})
 	}
 	if e == nil {
 		return 0, 0, false, ErrNoSuchKey

@@ -21,43 +21,52 @@ func wordKey(i int, before any) any {
 
 func stringKey(i int, _ string) string { return text(i) }
 
-// goMap inserts each key, looks up an equal one, walks the map, and deletes each key. The checksum adds
-// the values that it sees, and the sizes before and of the walk.
+type goMaps[K comparable] struct {
+	keys, equal []K
+	values      []any
+}
+
 func goMap[K comparable](newKey func(i int, before K) K) func(n int) job {
 	return func(n int) job {
-		keys, equal, values := make([]K, n), make([]K, n), goItems(n)
+		j := &goMaps[K]{make([]K, n), make([]K, n), goItems(n)}
 		prepare := func() {
 			for i := range n {
 				var none K
-				keys[i] = newKey(i, none)
-				equal[i] = newKey(i, keys[i])
+				j.keys[i] = newKey(i, none)
+				j.equal[i] = newKey(i, j.keys[i])
 			}
 			runtime.GC()
 		}
-		return job{prepare, func(size int) (sum int) {
-			kept := make([]map[K]any, n/size)
-			for c := range kept {
-				table := map[K]any{}
-				kept[c] = table
-				for i := c * size; i < (c+1)*size; i++ {
-					table[keys[i]] = values[i]
-				}
-				for i := range shuffled(c*size, size) {
-					sum += table[equal[i]].(*item).id
-				}
-				sum += len(table)
-				for _, value := range table {
-					sum += value.(*item).id + 1
-				}
-				for i := range shuffled(c*size, size) {
-					delete(table, equal[i])
-				}
-				sum += len(table)
-			}
-			runtime.KeepAlive(kept)
-			return sum
-		}}
+		return job{prepare, j.run}
 	}
+}
+
+// run inserts each key, looks up an equal one, walks the map, and deletes each key. The checksum adds
+// the values that it sees, the steps of the walk, and the sizes before and after.
+func (j *goMaps[K]) run(size int) (sum int) {
+	kept := make([]map[K]any, len(j.keys)/size)
+	for c := range kept {
+		table, first, at := map[K]any{}, c*size, 0
+		kept[c] = table
+		for i := first; i < first+size; i++ {
+			table[j.keys[i]] = j.values[i]
+		}
+		for range size {
+			at = shuffle(at, size)
+			sum += table[j.equal[first+at]].(*item).id
+		}
+		sum += len(table)
+		for _, value := range table {
+			sum += value.(*item).id + 1
+		}
+		for range size {
+			at = shuffle(at, size)
+			delete(table, j.equal[first+at])
+		}
+		sum += len(table)
+	}
+	runtime.KeepAlive(kept)
+	return sum
 }
 
 func goItems(n int) []any {
@@ -74,12 +83,12 @@ func goIntern(n int) job {
 	all := texts(n)
 	return job{runtime.GC, func(size int) (sum int) {
 		held := make([]unique.Handle[string], size)
-		for first := 0; first < n; first += size {
+		for first, at := 0, 0; first < n; first += size {
 			for i := range size {
 				held[i] = unique.Make(all[first+i])
 			}
-			for i := range shuffled(0, size) {
-				if unique.Make(all[first+i]) == held[i] {
+			for range size {
+				if at = shuffle(at, size); unique.Make(all[first+at]) == held[at] {
 					sum++
 				}
 			}

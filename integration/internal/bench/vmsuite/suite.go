@@ -63,17 +63,10 @@ func containerCase(name string, sum uint64, weft, native func(n int) job) bench.
 	}
 }
 
-// shuffled yields the numbers from first up to first+size in an order that is unlike that of insertion.
-func shuffled(first, size int) func(yield func(int) bool) {
-	const prime = 387_437
-	return func(yield func(int) bool) {
-		for i, at, step := 0, 0, prime%size; i < size && yield(first+at); i++ {
-			if at += step; at >= size {
-				at -= size
-			}
-		}
-	}
-}
+// shuffle returns what follows i in an order of the numbers below size that is unlike that of insertion.
+func shuffle(i, size int) int { return int(uint32(i+prime) % uint32(size)) }
+
+const prime = 387_437
 
 func text(i int) string { return "name" + strconv.Itoa(i) }
 

@@ -67,45 +67,61 @@ func (v *weftVM) stringKey(i int, _ gccore.Word) gccore.Word {
 	return gccore.Word(must(v.strings.New(v.m, text(i))))
 }
 
+type weftMaps struct {
+	*weftVM
+	keys, equal, values gccore.Local
+}
+
 func weftMap(newKey func(v *weftVM, i int, before gccore.Word) gccore.Word) func(n int) job {
 	return func(n int) job {
 		v := newWeftVM()
-		m, tables := v.m, v.tables
-		keys, equal, values := v.newArray(n), v.newArray(n), v.newItems(n)
+		j := &weftMaps{v, v.newArray(n), v.newArray(n), v.newItems(n)}
 		prepare := func() {
 			for i := range n {
 				key := newKey(v, i, 0)
-				m.StoreWord(keys.Get(), i, key)
+				v.m.StoreWord(j.keys.Get(), i, key)
 				key = newKey(v, i, key)
-				m.StoreWord(equal.Get(), i, key)
+				v.m.StoreWord(j.equal.Get(), i, key)
 			}
 			v.collect()
 		}
-		return job{prepare, func(size int) (sum int) {
-			defer m.Scope().Close()
-			kept, table := v.newArray(n/size), m.Root(gccore.Nil)
-			for c := range n / size {
-				table.Set(must(tables.NewTable(m)))
-				m.Store(kept.Get(), c, table.Get())
-				for i := c * size; i < (c+1)*size; i++ {
-					check(tables.Put(m, table.Get(), keys.Get().Word(i), values.Get().Word(i)))
-				}
-				for i := range shuffled(c*size, size) {
-					value, _ := tables.Lookup(table.Get(), equal.Get().Word(i))
-					sum += idOf(value)
-				}
-				sum += tables.Len(table.Get())
-				for _, value := range tables.Entries(table) {
-					sum += idOf(value) + 1
-				}
-				for i := range shuffled(c*size, size) {
-					tables.Delete(table.Get(), equal.Get().Word(i))
-				}
-				sum += tables.Len(table.Get())
-			}
-			return sum
-		}}
+		return job{prepare, j.run}
 	}
+}
+
+// run may collect.
+func (j *weftMaps) run(size int) (sum int) {
+	m, tables := j.m, j.tables
+	defer m.Scope().Close()
+	kept, table := j.newArray(j.keys.Get().Len()/size), m.Root(gccore.Nil)
+	for c := range kept.Get().Len() {
+		first, at := c*size, 0
+		table.Set(must(tables.NewTable(m)))
+		m.Store(kept.Get(), c, table.Get())
+		for i := first; i < first+size; i++ {
+			check(tables.Put(m, table.Get(), j.keys.Get().Word(i), j.values.Get().Word(i)))
+		}
+		t, equal := table.Get(), j.equal.Get() // nothing more collects
+		for range size {
+			at = shuffle(at, size)
+			value, _ := tables.Lookup(t, equal.Word(first+at))
+			sum += idOf(value)
+		}
+		sum += tables.Len(t)
+		for cursor := new(container.Cursor); ; {
+			_, value, ok := tables.Next(t, cursor)
+			if !ok {
+				break
+			}
+			sum += idOf(value) + 1
+		}
+		for range size {
+			at = shuffle(at, size)
+			tables.Delete(t, equal.Word(first+at))
+		}
+		sum += tables.Len(t)
+	}
+	return sum
 }
 
 func weftIntern(n int) job {
@@ -114,14 +130,15 @@ func weftIntern(n int) job {
 	return job{v.collect, func(size int) (sum int) {
 		defer m.Scope().Close()
 		held, table := v.newArray(size), m.Root(gccore.Nil)
-		for first := 0; first < n; first += size {
+		for first, at := 0, 0; first < n; first += size {
 			table.Set(must(tables.NewWeakValueTable(m)))
 			for i := range size {
 				s := must(tables.Intern(m, table.Get(), all[first+i]))
 				m.Store(held.Get(), i, s)
 			}
-			for i := range shuffled(0, size) {
-				if s := must(tables.Intern(m, table.Get(), all[first+i])); s == held.Get().Get(i) {
+			for range size {
+				at = shuffle(at, size)
+				if s := must(tables.Intern(m, table.Get(), all[first+at])); s == held.Get().Get(at) {
 					sum++
 				}
 			}
