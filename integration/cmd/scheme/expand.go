@@ -61,6 +61,7 @@ func (v *variable) boxed() bool { return v.assigned || v.early }
 type expander struct {
 	vm              *machine
 	globals, locals map[string]*variable
+	depth           int // parts of the chains around what is being expanded
 }
 
 func literal(v value) expr { return constant{&syntax{atom: v}} }
@@ -78,6 +79,7 @@ func (x *expander) expand(s *syntax) expr {
 		s.fail("() is not an expression; write '() for the empty list")
 	}
 	if keyword := x.keyword(s); keyword != "" {
+		defer func(depth int) { x.depth = depth }(x.depth)
 		return specialForms[keyword].expand(x, s)
 	}
 	return &call{position: s.position, callee: x.expand(s.items[0]), args: x.expandAll(s.list(1, many)[1:])}
@@ -135,7 +137,7 @@ func (x *expander) reference(s *syntax) reference {
 }
 
 // builtin returns a call that the program's own definitions cannot affect.
-func (x *expander) builtin(at *syntax, name string, args ...expr) expr {
+func (x *expander) builtin(at *syntax, name string, args ...expr) *call {
 	return &call{position: at.position, callee: reference{at.position, x.vm.global(x.vm.library, name)}, args: args}
 }
 

@@ -36,9 +36,9 @@ func init() {
 		"if":          {"test then [else]", 2, 3, (*expander).ifForm},
 		"when":        {"test expression ...", 2, many, (*expander).when},
 		"unless":      {"test expression ...", 2, many, (*expander).when},
-		"and":         {"test ...", 0, many, func(x *expander, s *syntax) expr { return join(x.expandAll(s.chain(1)), trueValue, and) }},
-		"or":          {"test ...", 0, many, func(x *expander, s *syntax) expr { return join(x.expandAll(s.chain(1)), falseValue, or) }},
-		"cond":        {"clause ...", 1, many, func(x *expander, s *syntax) expr { return x.cond(s.chain(1), literal(unspecified)) }},
+		"and":         {"test ...", 0, many, func(x *expander, s *syntax) expr { return join(x.expandAll(x.chain(s, s.items[1:])), trueValue, and) }},
+		"or":          {"test ...", 0, many, func(x *expander, s *syntax) expr { return join(x.expandAll(x.chain(s, s.items[1:])), falseValue, or) }},
+		"cond":        {"clause ...", 1, many, func(x *expander, s *syntax) expr { return x.cond(x.chain(s, s.items[1:]), literal(unspecified)) }},
 		"case":        {"key clause ...", 2, many, (*expander).caseForm},
 		"let":         {bindings, 2, many, (*expander).let},
 		"let*":        {bindings, 2, many, (*expander).letStar},
@@ -51,12 +51,12 @@ func init() {
 	}
 }
 
-// chain returns the items from the nth on, for a form that nests each in the last.
-func (s *syntax) chain(n int) []*syntax {
-	if len(s.items)-n > maxNesting {
-		s.fail("this form has more than %d parts", maxNesting)
+// chain is for the parts of a form that nests each in the last. It bounds the compiler's recursion.
+func (x *expander) chain(s *syntax, parts []*syntax) []*syntax {
+	if x.depth += len(parts); x.depth > maxNesting {
+		s.fail("this form has more than %d parts, with those of the forms around it", maxNesting)
 	}
-	return s.items[n:]
+	return parts
 }
 
 func (x *expander) sequence(forms []*syntax) expr { return &block{steps: x.expandAll(forms)} }
@@ -141,7 +141,7 @@ func (x *expander) cond(clauses []*syntax, otherwise expr) expr {
 }
 
 func (x *expander) caseForm(s *syntax) expr {
-	return with(s, x.expand(s.items[1]), func(key expr) expr { return x.cases(key, s.chain(2)) })
+	return with(s, x.expand(s.items[1]), func(key expr) expr { return x.cases(key, x.chain(s, s.items[2:])) })
 }
 
 func (x *expander) cases(key expr, clauses []*syntax) expr {
@@ -223,24 +223,28 @@ func (x *expander) letrecForm(s *syntax) expr {
 	return x.letrec(s.position, append(steps, step{expand: func() expr { return x.body(s.from(2)) }}))
 }
 
+// letValues has a procedure with each binding's formals put the values in a vector, and binds the names
+// to its elements. Nesting procedures would have each of them copy all the variables before.
 func (x *expander) letValues(s *syntax) expr {
-	bindings := s.items[1].list(0, many)
-	var inits []expr
+	b, inits := &block{position: s.position}, []expr(nil)
 	if s.items[0].text == "let-values" {
 		_, inits = x.bindings(s.items[1], 2)
 	}
-	var nest func(i int) expr
-	nest = func(i int) expr {
-		if i == len(bindings) {
-			return x.body(s.from(2))
-		}
-		b := bindings[i].list(2, 2)
+	for i, binding := range s.items[1].list(0, many) {
 		if i == len(inits) {
-			inits = append(inits, x.expand(b[1]))
+			inits = append(inits, x.expand(binding.list(2, 2)[1]))
 		}
-		return x.builtin(b[0], "%apply-values", x.lambda(b[0], func() expr { return nest(i + 1) }), inits[i])
+		held, gather := reference{binding.position, &variable{}}, x.builtin(binding, "vector")
+		l := x.lambda(binding.items[0], func() expr { return gather })
+		b.steps = append(b.steps, define(held.position, held.variable, x.builtin(binding, "%apply-values", l, inits[i])))
+		for j, param := range l.params {
+			gather.args, b.variables = append(gather.args, reference{held.position, param}), append(b.variables, x.bind(param.name))
+			b.steps = append(b.steps, define(held.position, x.locals[param.name], x.builtin(binding, "vector-ref", held, literal(fixnum(j)))))
+		}
 	}
-	return nest(0)
+	b.steps = append(b.steps, x.body(s.from(2)))
+	x.unbind(b.variables...)
+	return b
 }
 
 func (x *expander) defineRecordType(s *syntax) []step {
@@ -277,7 +281,7 @@ func (x *expander) guard(s *syntax) expr {
 	spec := s.items[1].list(1, many)
 	condition, where := x.bind(spec[0].name()), &variable{}
 	again := x.builtin(s, "%raise", reference{s.position, condition}, reference{s.position, where}, literal(falseValue))
-	handler := &lambda{position: s.position, params: []*variable{condition, where}, body: x.cond(s.items[1].chain(1), again)}
+	handler := &lambda{position: s.position, params: []*variable{condition, where}, body: x.cond(x.chain(s, spec[1:]), again)}
 	x.unbind(condition)
 	return x.builtin(s, "%guard", &lambda{position: s.position, body: x.body(s.from(2))}, handler)
 }
@@ -287,13 +291,14 @@ func (x *expander) template(s *syntax, depth int) expr {
 	if s.shape == vectorSyntax {
 		return x.builtin(s, "list->vector", x.template(s.from(0), depth))
 	}
-	if len(s.chain(0)) == 0 {
+	if len(s.items) == 0 {
 		if s.tail != nil {
 			return x.template(s.tail, depth)
 		}
 		return constant{s}
 	}
-	first, inner := s.items[0], depth
+	first, inner := x.chain(s, s.items[:1])[0], depth
+	defer func() { x.depth-- }()
 	switch {
 	case s.isQuotation("unquote") && depth == 0:
 		return x.expand(s.items[1])

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"hash/maphash"
 	"math"
 	"slices"
 
@@ -27,7 +26,7 @@ const (
 
 // describe tells the heap of the interpreter's layouts and roots.
 func (vm *machine) describe(style enqueuing) {
-	for k := pairKind; int(k) < len(kinds); k++ {
+	for k := pairKind; k < symbolKind; k++ {
 		spec := kinds[k]
 		if spec.Encoding = encoding; style == byObjects {
 			spec.Scan = scanObject
@@ -40,7 +39,7 @@ func (vm *machine) describe(style enqueuing) {
 	} {
 		roots := gccore.Roots{Name: name, Encoding: encoding, Stack: words}
 		if style == byObjects {
-			roots = gccore.Roots{Name: name, Scan: func(visit func(gccore.Ref) gccore.Ref) { scanWords(words(), visit) }}
+			roots = gccore.Roots{Name: name, Scan: func(visit func(gccore.Ref) gccore.Ref) { encoding.VisitAll(words(), visit) }}
 		}
 		must(vm.heap.AddRoots(roots))
 	}
@@ -48,17 +47,7 @@ func (vm *machine) describe(style enqueuing) {
 
 func scanObject(o gccore.Ref, visit func(gccore.Ref) gccore.Ref) {
 	for i := range o.Len() {
-		if v := o.Word(i); isObject(v) {
-			o.Init(i, visit(v.Ref()))
-		}
-	}
-}
-
-func scanWords(words []value, visit func(gccore.Ref) gccore.Ref) {
-	for i, v := range words {
-		if isObject(v) {
-			words[i] = value(visit(v.Ref()))
-		}
+		o.InitWord(i, encoding.Visit(o.Word(i), visit))
 	}
 }
 
@@ -130,20 +119,12 @@ func (vm *machine) string(text string) value {
 	return s
 }
 
-// symbol interns a name. The table is weak, so a symbol lasts only while the
-// program can tell.
+// symbol interns a name. The table is weak, so a symbol lasts only while the program can tell.
 func (vm *machine) symbol(name string) value {
-	hash := maphash.String(vm.seed, name)
-	found, ok := vm.refs.Find(vm.globals[symbolTable].Ref(), hash, func(v value) bool { return string(v.Ref().Bytes()) == name })
-	if ok {
-		return found
-	}
-	defer vm.m.Scope().Close()
-	symbol := vm.m.Root(vm.alloc(symbolKind, 0, len(name)))
-	copy(symbol.Get().Bytes(), name)
-	check(vm.refs.Add(vm.m, vm.globals[symbolTable].Ref(), hash, value(symbol.Get())))
-	return value(symbol.Get())
+	return value(must(vm.refs.Intern(vm.m, vm.globals[symbolTable].Ref(), name)))
 }
+
+func (vm *machine) asSymbol(v value) string { return string(vm.symbols.Bytes(as(v, symbolKind))) }
 
 // datum makes the value of a quotation.
 func (vm *machine) datum(s *syntax) value {

@@ -1,9 +1,10 @@
 package main
 
 import (
-	"math"
 	"math/bits"
 	"slices"
+
+	"example.com/weft.git/gccore"
 )
 
 // listLength returns the length of a list, or -1 if it is dotted or circular.
@@ -52,65 +53,89 @@ func (vm *machine) turn(list, tail value) value {
 	return tail
 }
 
-func eq(x, y value) bool { return x == y }
+func (*machine) eq(x, y value) bool { return x == y }
 
-func eqv(x, y value) bool {
-	return x == y || is(x, flonumKind) && is(y, flonumKind) && math.Float64bits(floatOf(x)) == math.Float64bits(floatOf(y))
+func (*machine) eqv(x, y value) bool {
+	return x == y || is(x, flonumKind) && is(y, flonumKind) && *x.Ref().PayloadWord(0) == *y.Ref().PayloadWord(0)
 }
 
-// equal compares without recursion, and ends on cycles: every so many steps it
-// notes the two objects in hand, and skips two that it has noted before.
-func equal(x, y value) bool {
+// equal compares without recursion, and ends on cycles: now and then it takes the two objects in
+// hand to be equal, and skips two that it has taken so. It does that at every step while much is
+// left to do, so its memory is linear in the objects. It may collect.
+func (vm *machine) equal(first, second value) bool {
 	const stride = 256
-	noted := map[[2]value]bool{}
-	todo := append(make([][2]value, 0, 16), [2]value{x, y})
-	for credit := stride; len(todo) > 0; credit-- {
-		both := todo[len(todo)-1]
-		x, y, todo = both[0], both[1], todo[:len(todo)-1]
-		switch {
-		case eqv(x, y):
-		case is(x, stringKind) && is(y, stringKind):
-			if !slices.Equal(asString(x), asString(y)) {
-				return false
+	if !haveSameShape(first, second) {
+		return vm.equalAtoms(first, second)
+	}
+	defer vm.m.Scope().Close()
+	x, y := vm.root(first), vm.root(second)
+	todo, classes := vm.m.Root(must(vm.vectors.New(vm.m))), vm.m.Root(must(vm.refs.NewTable(vm.m)))
+	for credit := stride; ; {
+		if n := x.Get().Ref().Len(); credit > n && vm.vectors.Len(todo.Get()) < stride || vm.unite(classes, x.Get(), y.Get()) {
+			if credit -= n; credit <= 0 {
+				credit = stride
 			}
-		case !isCompound(x) || !is(y, x.Ref().Layout()) || x.Ref().Len() != y.Ref().Len():
-			return false
-		case credit <= 0 && noted[both]:
-		default:
-			if credit <= 0 {
-				noted[both], credit = true, stride
-			}
-			for i := x.Ref().Len() - 1; i >= 0; i-- {
-				if field(x, i) != field(y, i) {
-					todo = append(todo, [2]value{field(x, i), field(y, i)})
+			for i := n - 1; i >= 0; i-- {
+				if a, b := field(x.Get(), i), field(y.Get(), i); a != b && haveSameShape(a, b) {
+					check(vm.vectors.Push(vm.m, todo.Get(), a))
+					check(vm.vectors.Push(vm.m, todo.Get(), field(y.Get(), i)))
+				} else if a != b && !vm.equalAtoms(a, b) {
+					return false
 				}
 			}
 		}
+		if vm.vectors.Len(todo.Get()) == 0 {
+			return true
+		}
+		y.Set(vm.vectors.Pop(todo.Get()))
+		x.Set(vm.vectors.Pop(todo.Get()))
 	}
-	return true
 }
 
-func isCompound(v value) bool { return is(v, pairKind) || is(v, vectorKind) }
+func haveSameShape(x, y value) bool {
+	return (is(x, pairKind) || is(x, vectorKind)) && is(y, x.Ref().Layout()) && x.Ref().Len() == y.Ref().Len()
+}
 
-// defEquivalence defines a predicate, and the two searches that use it.
-func defEquivalence(name, member, assoc string, same func(x, y value) bool) *primitive {
-	def(member, 2, 2, func(_ *machine, a []value) value {
-		for list := a[1]; list != null; list = cdr(list) {
-			if same(a[0], as(list, pairKind).Word(0)) {
-				return list
+func (vm *machine) equalAtoms(x, y value) bool {
+	return vm.eqv(x, y) || is(x, stringKind) && is(y, stringKind) && slices.Equal(asString(x), asString(y))
+}
+
+// unite joins the classes of two objects, and reports whether they were apart. The table leads from
+// an object to another of its class with a higher hash, which keeps paths short. It may collect.
+func (vm *machine) unite(classes gccore.Local, x, y value) bool {
+	for x != y {
+		if gccore.Hash(x.Ref()) > gccore.Hash(y.Ref()) {
+			x, y = y, x
+		}
+		next, ok := vm.refs.Lookup(classes.Get(), x)
+		if !ok {
+			check(vm.refs.Put(vm.m, classes.Get(), x, y))
+			return true
+		}
+		x = next
+	}
+	return false
+}
+
+// defEquivalence defines a predicate, and two searches that use it and keep their place in a root.
+func defEquivalence(name, member, assoc string, same func(vm *machine, x, y value) bool) *primitive {
+	def(member, 2, 2, func(vm *machine, a []value) value {
+		for ; a[1] != null; a[1] = cdr(a[1]) {
+			if same(vm, a[0], as(a[1], pairKind).Word(0)) {
+				return a[1]
 			}
 		}
 		return falseValue
 	})
-	def(assoc, 2, 2, func(_ *machine, a []value) value {
-		for list := a[1]; list != null; list = cdr(list) {
-			if entry := as(list, pairKind).Word(0); same(a[0], as(entry, pairKind).Word(0)) {
-				return entry
+	def(assoc, 2, 2, func(vm *machine, a []value) value {
+		for ; a[1] != null; a[1] = cdr(a[1]) {
+			if same(vm, a[0], as(as(a[1], pairKind).Word(0), pairKind).Word(0)) {
+				return car(a[1])
 			}
 		}
 		return falseValue
 	})
-	return def(name, 2, 2, func(_ *machine, a []value) value { return boolean(same(a[0], a[1])) })
+	return def(name, 2, 2, func(vm *machine, a []value) value { return boolean(same(vm, a[0], a[1])) })
 }
 
 // defPath defines one of car to cddddr, from the form that opPath takes.
@@ -129,9 +154,9 @@ func defPath(path int32) {
 }
 
 func init() {
-	defEquivalence("eq?", "memq", "assq", eq).inline.op = opSame
-	defEquivalence("eqv?", "memv", "assv", eqv)
-	defEquivalence("equal?", "%member", "%assoc", equal)
+	defEquivalence("eq?", "memq", "assq", (*machine).eq).inline.op = opSame
+	defEquivalence("eqv?", "memv", "assv", (*machine).eqv)
+	defEquivalence("equal?", "%member", "%assoc", (*machine).equal)
 	for path := int32(0b10); path <= 0b11111; path++ {
 		defPath(path)
 	}

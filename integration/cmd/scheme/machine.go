@@ -3,12 +3,12 @@ package main
 import (
 	_ "embed"
 	"fmt"
-	"hash/maphash"
 	"io"
 	"os"
 	"strings"
 
 	"example.com/weft.git/gccore"
+	"example.com/weft.git/gccore/container"
 	"example.com/weft.git/refproc"
 )
 
@@ -35,7 +35,8 @@ type machine struct {
 	m       *gccore.Mutator
 	layouts [len(kinds)]*gccore.Layout
 	refs    *refproc.Processor
-	seed    maphash.Seed
+	symbols *container.Strings
+	vectors *container.Vectors
 	reserve reserve
 
 	library   map[string]*variable // the primitives and the prelude
@@ -57,7 +58,7 @@ const (
 func newMachine(heap *gccore.Heap, out io.Writer) (*machine, error) {
 	m, err := heap.NewMutator("scheme")
 	return &machine{
-		heap: heap, m: m, out: out, seed: maphash.MakeSeed(), library: map[string]*variable{},
+		heap: heap, m: m, out: out, library: map[string]*variable{},
 		stack: make([]value, stackWords), globals: make([]value, ownGlobals),
 		code: []instruction{{op: opHalt}}, sites: []site{{}},
 	}, err
@@ -94,7 +95,8 @@ func interpret(heap *gccore.Heap, limit int, style enqueuing, out io.Writer, nam
 
 func (vm *machine) boot(style enqueuing) {
 	vm.describe(style)
-	vm.refs = must(refproc.New(vm.heap, refproc.Options{Encoding: encoding}))
+	vm.symbols, vm.vectors = must(container.NewStrings(vm.heap)), must(container.NewVectors(vm.heap, encoding))
+	vm.refs = must(refproc.New(vm.heap, refproc.Options{Encoding: encoding, Strings: vm.symbols}))
 	vm.globals[segments] = null
 	vm.globals[symbolTable] = value(must(vm.refs.NewWeakValueTable(vm.m)))
 	for _, p := range primitives[1:] {

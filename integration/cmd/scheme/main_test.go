@@ -2,6 +2,7 @@ package main
 
 import (
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
@@ -86,7 +87,7 @@ func TestErrorsGiveTheFileAndLine(t *testing.T) {
 		"\n(lambda (a a) a)":                        "2: a is bound twice",
 		"\n(if 1 (define a 1))":                     "2: define: a definition belongs in a body or at the top level",
 		"\n" + strings.Repeat("(", 1e6):             "2: nested more than 10000 deep",
-		"\n(or" + strings.Repeat(" 1", 2e4) + ")":   "2: this form has more than 10000 parts",
+		"\n(or" + strings.Repeat(" 1", 2e4) + ")":   "2: this form has more than 10000 parts, with those of the forms around it",
 		"\n(list" + strings.Repeat(" 1", 7e4) + ")": "2: a procedure can hold at most 65000 variables and arguments at once",
 		"\n\"" + strings.Repeat("x", 3e5) + "\" 1 (display \"" + strings.Repeat("x", 3e5) + "\")": "2: out of memory for this constant; a larger -heap may help",
 	} {
@@ -166,6 +167,42 @@ func TestDepthAndLengthAreBoundedOnlyByTheHeap(t *testing.T) {
 		"(write (do ((i 0 (+ i 1)) (x '() (list x))) ((= i 100000) x)))")
 	assertPrints(t, "9000", "(write "+strings.Repeat("(+ 1 ", 9000)+"0"+strings.Repeat(")", 9001))
 	assertPrints(t, "60000", "(define (f n) (if (= n 0) 0 (+"+strings.Repeat(" 1", 20_000)+" (f (- n 1))))) (write (f 3))")
+}
+
+func TestEqualEndsOnCyclesInMemoryThatFollowsThem(t *testing.T) {
+	assertPrints(t, "(#t #f #t #f)", `
+		(define (family n last)
+		  (do ((parent (make-vector n last)) (i 1 (+ i 1))) ((= i n) parent)
+		    (vector-set! parent (- i 1) (list parent))))
+		(define (ring n last) ; each link is there twice
+		  (let ((end (vector 0 0 last)))
+		    (do ((node end (vector node node 0)) (i 1 (+ i 1)))
+		        ((= i n) (vector-set! end 0 node) (vector-set! end 1 node) node))))
+		(write (list (equal? (family 1000 0) (family 1000 0)) (equal? (family 1000 0) (family 1000 1))
+		             (equal? (ring 10007 0) (ring 10009 0)) (equal? (ring 10007 0) (ring 10009 1))))`, "-heap", "8MiB")
+}
+
+// Go would end the process if its stack grew with the product of a form's length and depth.
+func TestLongNestedFormsGiveTheirAnswerOrAnError(t *testing.T) {
+	for _, form := range [][2]string{{"(and", " 1"}, {"(or", " #f"}, {"(cond", " (#f)"}, {"`(", " 1"}} {
+		next := map[string]string{"(cond": " (else ", "`(": " ,"}[form[0]]
+		level, end := form[0]+strings.Repeat(form[1], 3000)+" "+next, ")"+strings.Repeat(")", strings.Count(next, "("))
+		nested := func(n int) string {
+			return "(write (not " + strings.Repeat(level, n) + "1" + strings.Repeat(end, n) + "))"
+		}
+		assertPrints(t, "#f#f", nested(3)+nested(3))
+		status, _, stderr := scheme(save(t, nested(30)))
+		assert.Equal(t, 1, status)
+		assert.Contains(t, stderr, ":1: this form has more than 10000 parts")
+	}
+
+	const n = 15_000
+	var bindings, names strings.Builder
+	for i := range n {
+		fmt.Fprintf(&bindings, "((v%d) (+ v%d 1))", i+1, i)
+		fmt.Fprintf(&names, " v%d", i+1)
+	}
+	assertPrints(t, fmt.Sprint(n*(n+1)/2), fmt.Sprintf("(define v0 0) (write (let*-values (%s) (+%s)))", &bindings, &names))
 }
 
 func TestTheReadmeExampleRuns(t *testing.T) {

@@ -156,34 +156,6 @@
     (do ((i (vector-length v) (- i 1)) (list '() (cons (vector-ref v (- i 1)) list)))
         ((zero? i) list))))
 
-;; This calls f on the start and end that an optional range selects, for the named procedure.
-(define (%with-range name range size f)
-  (let ((start (%optional range 0)) (end (if (> (length range) 1) (cadr range) size)))
-    (unless (and (exact-integer? start) (exact-integer? end) (<= 0 start end size) (<= (length range) 2))
-      (apply error (string-append name ": out of range:") range))
-    (f start end)))
-
-(define (vector-fill! v x . range)
-  (%with-range "vector-fill!" range (vector-length v)
-    (lambda (start end) (do ((i start (+ i 1))) ((= i end)) (vector-set! v i x)))))
-
-;; The direction matters if the part overlaps its destination.
-(define (vector-copy! to at from . range)
-  (%with-range "vector-copy!" range (vector-length from)
-    (lambda (start end)
-      (define (move! i) (vector-set! to (+ at (- i start)) (vector-ref from i)))
-      (unless (<= 0 at (- (vector-length to) (- end start))) (error "vector-copy!: out of range:" at))
-      (if (< at start)
-          (do ((i start (+ i 1))) ((= i end)) (move! i))
-          (do ((i (- end 1) (- i 1))) ((< i start)) (move! i))))))
-
-(define (substring s . range)
-  (%with-range "substring" range (string-length s)
-    (lambda (start end)
-      (let ((part (make-string (- end start))))
-        (string-copy! part 0 s start end)
-        part))))
-
 (define (vector-map f . vectors) (list->vector (apply map f (%map vector->list vectors))))
 (define (vector-for-each f . vectors) (apply for-each f (%map vector->list vectors)))
 (define (vector-append . vectors) (list->vector (apply append (%map vector->list vectors))))

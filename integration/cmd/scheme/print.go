@@ -36,11 +36,11 @@ func (vm *machine) putAtom(v value) {
 			vm.put(string(part))
 		}
 	case is(v, symbolKind):
-		vm.put(asSymbol(v))
+		vm.put(vm.asSymbol(v))
 	case isProcedure(v):
 		vm.put("#<procedure>")
 	case is(v, recordKind):
-		vm.put("#<" + strings.Trim(asSymbol(field(field(v, 0), 0)), "<>") + ">")
+		vm.put("#<" + strings.Trim(vm.asSymbol(field(field(v, 0), 0)), "<>") + ">")
 	case isObject(v):
 		name := vm.heap.LayoutName(v.Ref().Layout())
 		if i := slices.IndexFunc(weakKinds, func(k weakKind) bool { return k.has(vm, v) }); i >= 0 {
@@ -62,7 +62,7 @@ func needsBars(name string) bool {
 }
 
 func init() {
-	defPredicate("%needs-bars?", func(v value) bool { return needsBars(asSymbol(v)) })
+	def("%needs-bars?", 1, 1, func(vm *machine, a []value) value { return boolean(needsBars(vm.asSymbol(a[0]))) })
 	defPredicate("%invisible?", func(v value) bool { return isInvisible(asChar(v)) })
 	def("%put", 1, 1, func(vm *machine, a []value) value {
 		vm.putAtom(a[0])

@@ -53,7 +53,7 @@ func FuzzRead(f *testing.F) {
 				require.Nil(t, catch(func() { again = read("written", []byte(written.String())) }), written.String())
 				require.Len(t, again, 1, written.String())
 				second := vm.datum(again[0])
-				require.True(t, equal(vm.globals[first], second), written.String())
+				require.True(t, vm.equal(vm.globals[first], second), written.String())
 			}
 			vm.compile(map[string]*variable{}, forms)
 		})

@@ -95,7 +95,7 @@ func (vm *machine) call(in *instruction, n int) {
 	case is(callee, boundKind): // it is its own last argument
 		p := primitiveOf(field(callee, 0))
 		if !p.takes(n) {
-			panic(wrongCount(asSymbol(field(callee, boundName)), p.least, p.most, n))
+			panic(wrongCount(vm.asSymbol(field(callee, boundName)), p.least, p.most, n))
 		}
 		vm.finish(vm.invoke(p, vm.stack[vm.sp-1-n:vm.sp]))
 	case !isPrimitive(callee):

@@ -29,7 +29,7 @@ func init() {
 	defOrder("string", "?", func(x, y value) order { return orderOf(slices.Compare(asString(x), asString(y)), 0) })
 
 	defKind("symbol?", symbolKind)
-	def("symbol->string", 1, 1, func(vm *machine, a []value) value { return vm.string(asSymbol(a[0])) })
+	def("symbol->string", 1, 1, func(vm *machine, a []value) value { return vm.string(vm.asSymbol(a[0])) })
 	def("string->symbol", 1, 1, func(vm *machine, a []value) value { return vm.symbol(string(asString(a[0]))) })
 
 	defKind("string?", stringKind)
@@ -50,6 +50,12 @@ func init() {
 		s := asString(a[0])
 		s[asIndex(a[1], 0, len(s)-1)] = asChar(a[2])
 		return unspecified
+	})
+	def("substring", 1, 3, func(vm *machine, a []value) value {
+		start, end := bounds(a, 1, len(asString(a[0])))
+		part := vm.blankString(end - start)
+		copy(asString(part), asString(a[0])[start:])
+		return part
 	})
 	def("string-copy!", 3, 5, func(_ *machine, a []value) value {
 		start, end := bounds(a, 3, len(asString(a[2])))

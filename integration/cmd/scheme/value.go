@@ -41,13 +41,13 @@ const (
 	vectorKind       // elements
 	flonumKind       // a float64
 	stringKind       // runes, so that indexing takes constant time
-	symbolKind       // its name in UTF-8
 	closureKind      // the address of its code, then the variables it captured
 	boundKind        // a primitive, a name, then data for the primitive
 	boxKind          // a variable that closures share
 	recordKind       // its type, then the fields
 	typeKind         // of records: a name and the number of fields
 	segmentKind      // of the stack: the segment below, then words
+	symbolKind       // a string of package container, which defines it
 )
 
 // kinds gives each layout's name, and its size where that is fixed.
@@ -56,13 +56,13 @@ var kinds = [...]gccore.LayoutSpec{
 	vectorKind:  {Name: "vector"},
 	flonumKind:  {Name: "flonum", Bytes: 8},
 	stringKind:  {Name: "string"},
-	symbolKind:  {Name: "symbol"},
 	closureKind: {Name: "procedure", Slots: 1},
 	boundKind:   {Name: "procedure"},
 	boxKind:     {Name: "variable", Slots: 1},
 	recordKind:  {Name: "record"},
 	typeKind:    {Name: "record-type", Slots: 2},
 	segmentKind: {Name: "stack segment"},
+	symbolKind:  {Name: "symbol"},
 }
 
 func fixnum(n int) value { return value(n<<1 | 1) }
@@ -117,4 +117,3 @@ func asChar(v value) rune {
 }
 
 func asString(v value) []rune { return object.Payload[rune](as(v, stringKind)) }
-func asSymbol(v value) string { return string(as(v, symbolKind).Bytes()) }

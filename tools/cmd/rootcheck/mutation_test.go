@@ -63,9 +63,9 @@ var mutations = []struct {
 		[]string{`stack.go.*: callee is used after vm.invoke`},
 	},
 	{
-		"a symbol held across a call into refproc", "scheme/heap.go",
-		"check(vm.refs.Add(", "name0 := symbol.Get().Bytes(); defer copy(name0, name); check(vm.refs.Add(",
-		[]string{`heap.go.*: name0 is used after vm.refs.Add`},
+		"an element held across a call into package container", "scheme/lists.go",
+		"todo.Get(), field(y.Get(), i)))", "todo.Get(), b))",
+		[]string{`lists.go.*: b is used after vm.vectors.Push`},
 	},
 	{
 		"a tile that is not pinned", "pyramid/cache.go",
