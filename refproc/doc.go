@@ -7,6 +7,8 @@
 // [gccore.Encoding]. A word that holds no reference is allowed everywhere, and
 // never dies. With plain references, pass gccore.Word(ref) and take word.Ref().
 //
+// Tables are those of package [container], and a Processor has their methods.
+//
 // A call that may collect says so, and keeps its own arguments valid. Storing a
 // word that points outside the heap is an error, and passing an object of the
 // wrong [Type] is a panic. Another heap's object or mutator is an error, or a panic

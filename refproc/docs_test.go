@@ -2,6 +2,7 @@ package refproc_test
 
 import (
 	"os"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -15,4 +16,17 @@ func TestTheQuickStartIsTheExample(t *testing.T) {
 	require.True(t, found)
 	example := strings.ReplaceAll(string(must(os.ReadFile("example_test.go"))), "\n\t", "\n")
 	assert.Contains(t, example, "func Example() {\n"+quickStart+"}\n")
+}
+
+func TestTheGuideToCollectionsIsItsExamples(t *testing.T) {
+	if _, err := os.Stat("../go.work"); err != nil {
+		t.Skip("needs the whole repository")
+	}
+	examples := string(must(os.ReadFile("example_collections_test.go"))) +
+		strings.ReplaceAll(string(must(os.ReadFile("../gccore/container/example_test.go"))), "\n\t", "\n")
+	blocks := regexp.MustCompile("(?s)```go\n(.*?)```").FindAllSubmatch(must(os.ReadFile("../docs/collections.md")), -1)
+	assert.NotEmpty(t, blocks)
+	for _, block := range blocks {
+		assert.Contains(t, examples, string(block[1]))
+	}
 }

@@ -19,7 +19,7 @@ type Vectors struct {
 // A vector is the object that [Vectors.New] returns. The slots of its array that are not in use
 // are zero.
 type vector struct {
-	_                raw.Header
+	header           raw.Header
 	array            gccore.Ref // Nil while the capacity is zero
 	length, capacity int
 }
@@ -67,41 +67,67 @@ func (vs *Vectors) At(v gccore.Ref, i int) gccore.Word {
 	return *(*gccore.Word)(unsafe.Add(nil, int(s.array)+raw.WordSize+i*raw.WordSize))
 }
 
+// The fast paths take their slow paths as parameters, as gccore's do, and spell out what they
+// would call. TestFastPathsInlineInAnotherModule holds them to the inliner's budget.
+
 // Set replaces element i.
 func (vs *Vectors) Set(m *gccore.Mutator, v gccore.Ref, i int, w gccore.Word) {
-	s := vs.open(v)
-	if uint(i) >= uint(s.length) {
-		panic(indexError{i, s.length})
-	}
-	store(m, vs.encoding, s.array, i, w)
+	vs.set(m, v, i, w, (*Vectors).setSlow)
 }
 
-// store writes a slot that is known to exist. Only a reference needs the barrier.
-func store(m *gccore.Mutator, e gccore.Encoding, o gccore.Ref, i int, w gccore.Word) {
-	if raw.Addr(o).Header()&raw.Watched != 0 && e.Unbox(w) != gccore.Nil {
-		m.StoreWord(o, i, w)
+//go:nocheckptr
+func (vs *Vectors) set(m *gccore.Mutator, v gccore.Ref, i int, w gccore.Word, slow func(*Vectors, *gccore.Mutator, gccore.Ref, int, gccore.Word)) {
+	if s := (*vector)(unsafe.Add(nil, v)); object.LayoutID(s.header>>16) == vs.id && uint(i) < uint(s.length) && *(*raw.Header)(unsafe.Add(nil, s.array))&raw.Watched == 0 {
+		*(*gccore.Word)(unsafe.Add(nil, int(s.array)+raw.WordSize+i*raw.WordSize)) = w
 	} else {
-		raw.Addr(o).Slot(i).Store(uint64(w))
+		slow(vs, m, v, i, w)
+	}
+}
+
+func (vs *Vectors) setSlow(m *gccore.Mutator, v gccore.Ref, i int, w gccore.Word) {
+	vs.At(v, i)
+	vs.store(m, vs.open(v), i, w)
+}
+
+// store writes an element that there is room for. Only a reference needs the barrier.
+func (vs *Vectors) store(m *gccore.Mutator, s *vector, i int, w gccore.Word) {
+	if vs.encoding.Unbox(w) != gccore.Nil {
+		m.StoreWord(s.array, i, w)
+	} else {
+		s.array.InitWord(i, w)
 	}
 }
 
 // Push adds an element at the end. It may collect.
 func (vs *Vectors) Push(m *gccore.Mutator, v gccore.Ref, w gccore.Word) error {
-	s := vs.open(v)
-	if s.length == s.capacity {
-		return vs.Insert(m, v, s.length, w)
+	return vs.push(m, v, w, (*Vectors).pushSlow)
+}
+
+//go:nocheckptr
+func (vs *Vectors) push(m *gccore.Mutator, v gccore.Ref, w gccore.Word, slow func(*Vectors, *gccore.Mutator, gccore.Ref, gccore.Word) error) (_ error) {
+	if s := (*vector)(unsafe.Add(nil, v)); object.LayoutID(s.header>>16) == vs.id && s.length < s.capacity && *(*raw.Header)(unsafe.Add(nil, s.array))&raw.Watched == 0 {
+		s.length++
+		*(*gccore.Word)(unsafe.Add(nil, int(s.array)+s.length*raw.WordSize)) = w
+		return
 	}
-	s.length++
-	store(m, vs.encoding, s.array, s.length-1, w)
-	return nil
+	return slow(vs, m, v, w)
+}
+
+func (vs *Vectors) pushSlow(m *gccore.Mutator, v gccore.Ref, w gccore.Word) error {
+	return vs.Insert(m, v, vs.Len(v), w)
 }
 
 // Pop removes the last element, and returns it.
-func (vs *Vectors) Pop(v gccore.Ref) gccore.Word {
-	w := vs.At(v, vs.Len(v)-1)
+//
+//go:nocheckptr
+func (vs *Vectors) Pop(v gccore.Ref) (w gccore.Word) {
 	s := vs.open(v)
+	if s.length == 0 {
+		panic(indexError{-1, 0})
+	}
+	last := (*gccore.Word)(unsafe.Add(nil, int(s.array)+s.length*raw.WordSize))
+	w, *last = *last, 0
 	s.length--
-	raw.Addr(s.array).Slot(s.length).Store(0)
 	return w
 }
 
@@ -117,7 +143,7 @@ func (vs *Vectors) Insert(m *gccore.Mutator, v gccore.Ref, i int, w gccore.Word)
 				m.CopySlots(s.array, i+1, s.array, i, s.length-i)
 			}
 			s.length++
-			store(m, vs.encoding, s.array, i, w)
+			vs.store(m, s, i, w)
 			return nil
 		}
 		var err error
@@ -149,7 +175,7 @@ func (vs *Vectors) Resize(m *gccore.Mutator, v gccore.Ref, length int, fill gcco
 		}
 	}
 	for ; s.length < length; s.length++ {
-		store(m, vs.encoding, s.array, s.length, fill)
+		vs.store(m, s, s.length, fill)
 	}
 	for s.length > length {
 		vs.Pop(v)

@@ -41,11 +41,11 @@ func init() {
 		"cond":        {"clause ...", 1, many, func(x *expander, s *syntax) expr { return x.cond(x.chain(s, s.items[1:]), literal(unspecified)) }},
 		"case":        {"key clause ...", 2, many, (*expander).caseForm},
 		"let":         {bindings, 2, many, (*expander).let},
-		"let*":        {bindings, 2, many, (*expander).letStar},
+		"let*":        {bindings, 2, many, (*expander).inTurn},
 		"letrec":      {bindings, 2, many, (*expander).letrecForm},
 		"letrec*":     {bindings, 2, many, (*expander).letrecForm},
-		"let-values":  {"((formals init) ...) body ...", 2, many, (*expander).letValues},
-		"let*-values": {"((formals init) ...) body ...", 2, many, (*expander).letValues},
+		"let-values":  {"((formals init) ...) body ...", 2, many, (*expander).inTurn},
+		"let*-values": {"((formals init) ...) body ...", 2, many, (*expander).inTurn},
 		"do":          {"((name init [step]) ...) (test result ...) command ...", 2, many, (*expander).do},
 		"guard":       {"(name clause ...) body ...", 2, many, (*expander).guard},
 	}
@@ -203,18 +203,6 @@ func (x *expander) do(s *syntax) expr {
 	}), inits)
 }
 
-func (x *expander) letStar(s *syntax) expr {
-	b := &block{position: s.position}
-	for _, binding := range s.items[1].list(0, many) {
-		init := x.expand(binding.list(2, 2)[1])
-		v := x.bind(binding.items[0].name())
-		b.variables, b.steps = append(b.variables, v), append(b.steps, define(binding.position, v, init))
-	}
-	b.steps = append(b.steps, x.body(s.from(2)))
-	x.unbind(b.variables...)
-	return b
-}
-
 func (x *expander) letrecForm(s *syntax) expr {
 	var steps []step
 	for _, b := range s.items[1].list(0, many) {
@@ -223,23 +211,30 @@ func (x *expander) letrecForm(s *syntax) expr {
 	return x.letrec(s.position, append(steps, step{expand: func() expr { return x.body(s.from(2)) }}))
 }
 
-// letValues has a procedure with each binding's formals put the values in a vector, and binds the names
-// to its elements. Nesting procedures would have each of them copy all the variables before.
-func (x *expander) letValues(s *syntax) expr {
+// inTurn expands let*, let*-values and let-values to one block. Several values go through a procedure
+// that puts them in a vector: nesting procedures would have each copy all the variables before it.
+func (x *expander) inTurn(s *syntax) expr {
 	b, inits := &block{position: s.position}, []expr(nil)
 	if s.items[0].text == "let-values" {
 		_, inits = x.bindings(s.items[1], 2)
 	}
 	for i, binding := range s.items[1].list(0, many) {
+		bind := func(v *variable, init expr) {
+			b.variables, b.steps = append(b.variables, v), append(b.steps, define(binding.position, v, init))
+		}
 		if i == len(inits) {
 			inits = append(inits, x.expand(binding.list(2, 2)[1]))
 		}
+		if s.items[0].text == "let*" {
+			bind(x.bind(binding.items[0].name()), inits[i])
+			continue
+		}
 		held, gather := reference{binding.position, &variable{}}, x.builtin(binding, "vector")
 		l := x.lambda(binding.items[0], func() expr { return gather })
-		b.steps = append(b.steps, define(held.position, held.variable, x.builtin(binding, "%apply-values", l, inits[i])))
+		b.steps = append(b.steps, define(binding.position, held.variable, x.builtin(binding, "%apply-values", l, inits[i])))
 		for j, param := range l.params {
-			gather.args, b.variables = append(gather.args, reference{held.position, param}), append(b.variables, x.bind(param.name))
-			b.steps = append(b.steps, define(held.position, x.locals[param.name], x.builtin(binding, "vector-ref", held, literal(fixnum(j)))))
+			gather.args = append(gather.args, reference{binding.position, param})
+			bind(x.bind(param.name), x.builtin(binding, "vector-ref", held, literal(fixnum(j))))
 		}
 	}
 	b.steps = append(b.steps, x.body(s.from(2)))

@@ -53,8 +53,6 @@ func (vm *machine) turn(list, tail value) value {
 	return tail
 }
 
-func (*machine) eq(x, y value) bool { return x == y }
-
 func (*machine) eqv(x, y value) bool {
 	return x == y || is(x, flonumKind) && is(y, flonumKind) && *x.Ref().PayloadWord(0) == *y.Ref().PayloadWord(0)
 }
@@ -71,24 +69,34 @@ func (vm *machine) equal(first, second value) bool {
 	x, y := vm.root(first), vm.root(second)
 	todo, classes := vm.m.Root(must(vm.vectors.New(vm.m))), vm.m.Root(must(vm.refs.NewTable(vm.m)))
 	for credit := stride; ; {
-		if n := x.Get().Ref().Len(); credit > n && vm.vectors.Len(todo.Get()) < stride || vm.unite(classes, x.Get(), y.Get()) {
-			if credit -= n; credit <= 0 {
-				credit = stride
+		n, next := x.Get().Ref().Len(), -1 // the first children to compare, which need no push
+		if credit -= n; credit <= 0 || vm.vectors.Len(todo.Get()) >= stride {
+			if credit = stride; !vm.unite(classes, x.Get(), y.Get()) {
+				credit, n = 0, 0
 			}
-			for i := n - 1; i >= 0; i-- {
-				if a, b := field(x.Get(), i), field(y.Get(), i); a != b && haveSameShape(a, b) {
-					check(vm.vectors.Push(vm.m, todo.Get(), a))
-					check(vm.vectors.Push(vm.m, todo.Get(), field(y.Get(), i)))
-				} else if a != b && !vm.equalAtoms(a, b) {
-					return false
+		}
+		for i := n - 1; i >= 0; i-- {
+			switch a, b := field(x.Get(), i), field(y.Get(), i); {
+			case a != b && haveSameShape(a, b):
+				if next >= 0 {
+					check(vm.vectors.Push(vm.m, todo.Get(), field(x.Get(), next)))
+					check(vm.vectors.Push(vm.m, todo.Get(), field(y.Get(), next)))
 				}
+				next = i
+			case a != b && !vm.equalAtoms(a, b):
+				return false
 			}
 		}
-		if vm.vectors.Len(todo.Get()) == 0 {
+		switch {
+		case next >= 0:
+			x.Set(field(x.Get(), next))
+			y.Set(field(y.Get(), next))
+		case vm.vectors.Len(todo.Get()) == 0:
 			return true
+		default:
+			y.Set(vm.vectors.Pop(todo.Get()))
+			x.Set(vm.vectors.Pop(todo.Get()))
 		}
-		y.Set(vm.vectors.Pop(todo.Get()))
-		x.Set(vm.vectors.Pop(todo.Get()))
 	}
 }
 
@@ -154,7 +162,7 @@ func defPath(path int32) {
 }
 
 func init() {
-	defEquivalence("eq?", "memq", "assq", (*machine).eq).inline.op = opSame
+	defEquivalence("eq?", "memq", "assq", func(_ *machine, x, y value) bool { return x == y }).inline.op = opSame
 	defEquivalence("eqv?", "memv", "assv", (*machine).eqv)
 	defEquivalence("equal?", "%member", "%assoc", (*machine).equal)
 	for path := int32(0b10); path <= 0b11111; path++ {

@@ -30,11 +30,8 @@ func (vm *machine) push(values ...value) (base int) {
 // spill makes room for a call.
 func (vm *machine) spill() {
 	for vm.fp >= spillAt {
-		o := vm.alloc(segmentKind, 1+segmentWords, 0)
-		o.InitWord(0, vm.globals[segments])
-		for i, v := range vm.stack[:segmentWords] {
-			o.InitWord(1+i, v)
-		}
+		o := vm.gather(segmentKind, vm.stack[:segmentWords+1]).Ref()
+		o.InitWord(segmentWords, vm.globals[segments])
 		vm.globals[segments] = value(o)
 		copy(vm.stack, vm.stack[segmentWords:vm.sp])
 		vm.shift(-segmentWords)
@@ -45,10 +42,10 @@ func (vm *machine) spill() {
 func (vm *machine) refill() {
 	for vm.fp < 0 {
 		o := vm.globals[segments].Ref()
-		vm.globals[segments] = o.Word(0)
+		vm.globals[segments] = o.Word(segmentWords)
 		copy(vm.stack[segmentWords:], vm.stack[:max(vm.sp, 0)])
 		for i := range segmentWords {
-			vm.stack[i] = o.Word(1 + i)
+			vm.stack[i] = o.Word(i)
 		}
 		vm.shift(segmentWords)
 	}
@@ -67,9 +64,9 @@ func (vm *machine) where() value {
 			return vm.stack[i]
 		}
 		for ; i < base; base -= segmentWords {
-			segment = field(segment, 0)
+			segment = field(segment, segmentWords)
 		}
-		return field(segment, 1+i-base)
+		return field(segment, i-base)
 	}
 	for pc > 0 && vm.sites[pc-1].file == preludeFile {
 		back, drop := splitAddress(word(fp + vm.sites[pc-1].link + 1))

@@ -46,7 +46,7 @@ const (
 	boxKind          // a variable that closures share
 	recordKind       // its type, then the fields
 	typeKind         // of records: a name and the number of fields
-	segmentKind      // of the stack: the segment below, then words
+	segmentKind      // of the stack: words, then the segment below
 	symbolKind       // a string of package container, which defines it
 )
 

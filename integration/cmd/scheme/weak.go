@@ -49,9 +49,7 @@ func init() {
 		check(vm.m.Collect())
 		return unspecified
 	})
-	def("interned-symbol-count", 0, 0, func(vm *machine, _ []value) value {
-		return fixnum(vm.refs.Len(vm.globals[symbolTable].Ref()))
-	})
+	def("interned-symbol-count", 0, 0, func(vm *machine, _ []value) value { return fixnum(vm.refs.Len(vm.globals[symbolTable].Ref())) })
 	for _, k := range weakKinds {
 		def(k.name+"?", 1, 1, func(vm *machine, a []value) value { return boolean(k.has(vm, a[0])) })
 	}

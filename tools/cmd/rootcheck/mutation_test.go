@@ -64,7 +64,7 @@ var mutations = []struct {
 	},
 	{
 		"an element held across a call into package container", "scheme/lists.go",
-		"todo.Get(), field(y.Get(), i)))", "todo.Get(), b))",
+		"todo.Get(), field(y.Get(), next)))", "todo.Get(), b))",
 		[]string{`lists.go.*: b is used after vm.vectors.Push`},
 	},
 	{
