@@ -27,23 +27,35 @@ func goOutput(t *testing.T, dir string, env []string, args ...string) string {
 }
 
 // That the compiler can inline a method does not mean that it does so in every importer.
-func TestFastPathsInlineInAnotherModule(t *testing.T) {
+func assertInlines(t *testing.T, client string, calls map[string][]string) {
 	dir := t.TempDir()
 	require.NoError(t, os.CopyFS(dir, os.DirFS("testdata/client")))
 	own := []string{"GOWORK=" + filepath.Join(dir, "go.work")}
 	goOutput(t, dir, []string{"GOWORK=off"}, "mod", "init", "example.com/client")
 	goOutput(t, dir, own, "work", "init", ".", must(filepath.Abs(".")), must(filepath.Abs("../taskapi")))
-	out := goOutput(t, dir, own, "build", "-gcflags=-m", ".")
-	for prefix, names := range map[string][]string{
-		"gccore.(*Mutator).": {"Alloc", "TryAlloc", "Store", "StoreWord", "Touch", "Safepoint", "Scope", "Root", "RootWord"},
-		"gccore.":            {"Scope.Close", "Local.Get", "Local.Set", "WordLocal.Get", "WordLocal.Set"},
-		"object.Ref.":        {"Get", "Word", "Init", "InitWord", "Len", "Layout", "Bytes", "PayloadWord"},
-		"object.":            {"Encoding.Box", "Encoding.Unbox", "Word.Ref"},
-	} {
+	out := goOutput(t, dir, own, "build", "-gcflags=-m", client)
+	for prefix, names := range calls {
 		for _, name := range names {
 			assert.Contains(t, out, "inlining call to "+prefix+name+"\n")
 		}
 	}
+}
+
+func TestFastPathsInlineInAnotherModule(t *testing.T) {
+	assertInlines(t, ".", map[string][]string{
+		"gccore.(*Mutator).": {"Alloc", "TryAlloc", "Store", "StoreWord", "Touch", "Safepoint", "Scope", "Root", "RootWord"},
+		"gccore.":            {"Scope.Close", "Local.Get", "Local.Set", "WordLocal.Get", "WordLocal.Set"},
+		"object.Ref.":        {"Get", "Word", "Init", "InitWord", "Len", "Layout", "Bytes", "PayloadWord"},
+		"object.":            {"Encoding.Box", "Encoding.Unbox", "Word.Ref"},
+	})
+}
+
+func TestContainersInlineInAnotherModule(t *testing.T) {
+	assertInlines(t, "./containers", map[string][]string{
+		"container.(*Vectors).": {"Len", "At", "Set", "set", "Push", "push", "Pop", "ID"},
+		"container.(*Strings).": {"Bytes", "bytes", "ID"},
+		"container.(*Tables).":  {"Len", "Entries", "TableID"},
+	})
 }
 
 // A runtime wraps these in accessors of its own, which must fit the budget of 80 too.

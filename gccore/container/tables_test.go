@@ -3,7 +3,6 @@ package container_test
 import (
 	"fmt"
 	"runtime"
-	"slices"
 	"sync"
 	"testing"
 
@@ -302,6 +301,34 @@ func TestContainersWorkInAClone(t *testing.T) {
 	assert.Equal(t, 5, f.numberIf(f.tables.LookupText(table.Get(), "5")))
 }
 
+func TestContainersTakeNothingFromGosHeap(t *testing.T) {
+	f := newFixture(t, gccore.Options{})
+	table, vector, builder := f.keep(f.tables.NewTable(f.m)), f.keep(f.vectors.New(f.m)), f.keep(f.strings.NewBuilder(f.m))
+	names := make([]string, 3000)
+	for i := range names {
+		names[i] = fmt.Sprint("a name that is too long for Go's stack, ", i)
+	}
+	assert.Zero(t, testing.AllocsPerRun(50, func() {
+		for _, name := range names {
+			s := must(f.tables.Intern(f.m, table.Get(), name))
+			check(f.vectors.Push(f.m, vector.Get(), box(s)))
+			check(f.strings.Append(f.m, builder.Get(), f.vectors.At(vector.Get(), 0).Ref()))
+			key := box(must(f.strings.Build(f.m, builder.Get())))
+			check(f.tables.Put(f.m, table.Get(), key, 0))
+			key = f.newCell(0)
+			check(f.tables.Put(f.m, table.Get(), key, 0))
+			f.tables.LookupText(table.Get(), name)
+		}
+		var cursor container.Cursor
+		for key, _, ok := f.tables.First(table.Get()); ok; key, _, ok, _ = f.tables.After(table.Get(), key) {
+			f.tables.Next(table.Get(), &cursor)
+			f.tables.Lookup(table.Get(), key)
+			f.tables.Delete(table.Get(), key)
+		}
+		check(f.vectors.Resize(f.m, vector.Get(), 0, 0))
+	}))
+}
+
 func TestMistakesAreNamed(t *testing.T) {
 	f, other := newFixture(t, gccore.Options{}), newFixture(t, gccore.Options{})
 	table, vector := f.keep(f.tables.NewTable(f.m)), f.keep(f.vectors.New(f.m))
@@ -331,7 +358,5 @@ func TestMistakesAreNamed(t *testing.T) {
 			c.mistake()
 		}()
 	}
-	assert.Empty(t, slices.Collect(func(yield func(gccore.Word) bool) {
-		f.tables.Entries(table)(func(key, _ gccore.Word) bool { return yield(key) })
-	}))
+	assert.Zero(t, f.tables.Len(table.Get()))
 }

@@ -68,16 +68,19 @@ func (vs *Vectors) At(v gccore.Ref, i int) gccore.Word {
 }
 
 // The fast paths take their slow paths as parameters, as gccore's do, and spell out what they
-// would call. TestFastPathsInlineInAnotherModule holds them to the inliner's budget.
+// would call. TestContainersInlineInAnotherModule holds them to the inliner's budget. They read headers,
+// which another mutator may flag meanwhile, so the race detector is kept out.
 
 // Set replaces element i.
 func (vs *Vectors) Set(m *gccore.Mutator, v gccore.Ref, i int, w gccore.Word) {
 	vs.set(m, v, i, w, (*Vectors).setSlow)
 }
 
+//go:norace
 //go:nocheckptr
 func (vs *Vectors) set(m *gccore.Mutator, v gccore.Ref, i int, w gccore.Word, slow func(*Vectors, *gccore.Mutator, gccore.Ref, int, gccore.Word)) {
-	if s := (*vector)(unsafe.Add(nil, v)); object.LayoutID(s.header>>16) == vs.id && uint(i) < uint(s.length) && *(*raw.Header)(unsafe.Add(nil, s.array))&raw.Watched == 0 {
+	if s := (*vector)(unsafe.Add(nil, v)); object.LayoutID(s.header>>16) == vs.id && uint(i) < uint(s.length) &&
+		*(*raw.Header)(unsafe.Add(nil, s.array))&raw.Watched == 0 {
 		*(*gccore.Word)(unsafe.Add(nil, int(s.array)+raw.WordSize+i*raw.WordSize)) = w
 	} else {
 		slow(vs, m, v, i, w)
@@ -103,9 +106,11 @@ func (vs *Vectors) Push(m *gccore.Mutator, v gccore.Ref, w gccore.Word) error {
 	return vs.push(m, v, w, (*Vectors).pushSlow)
 }
 
+//go:norace
 //go:nocheckptr
 func (vs *Vectors) push(m *gccore.Mutator, v gccore.Ref, w gccore.Word, slow func(*Vectors, *gccore.Mutator, gccore.Ref, gccore.Word) error) (_ error) {
-	if s := (*vector)(unsafe.Add(nil, v)); object.LayoutID(s.header>>16) == vs.id && s.length < s.capacity && *(*raw.Header)(unsafe.Add(nil, s.array))&raw.Watched == 0 {
+	if s := (*vector)(unsafe.Add(nil, v)); object.LayoutID(s.header>>16) == vs.id && s.length < s.capacity &&
+		*(*raw.Header)(unsafe.Add(nil, s.array))&raw.Watched == 0 {
 		s.length++
 		*(*gccore.Word)(unsafe.Add(nil, int(s.array)+s.length*raw.WordSize)) = w
 		return
