@@ -84,6 +84,9 @@ func (h *Heap) repace(order pacer.Order, out pacer.Outcome) {
 	for _, s := range h.spaces {
 		out.Used += s.Occupied()
 	}
+	if h.marking { // its lists grow only into room that is spare, and are not promotion
+		out.Used -= h.marker.Backlog()
+	}
 	if out.Mutators = len(h.mutators.open); out.Mutators > 2 {
 		out.Mutators = min(out.Mutators, max(2, runtime.GOMAXPROCS(0)))
 	}

@@ -2,6 +2,7 @@ package gccore_test
 
 import (
 	"fmt"
+	"math/rand/v2"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -221,4 +222,52 @@ func TestAskingForNurseryCollectionsDoesNotKeepOldGarbage(t *testing.T) {
 		check(f.CollectNursery())
 	}
 	assert.Less(t, f.heap.Stats().Last.Used, 12<<20)
+}
+
+// Strings of many sizes, each with a small entry, are replaced at random.
+func TestACacheOfThreeQuartersOfTheLimitNeedsNoWholePause(t *testing.T) {
+	const limit = 64 << 20
+	whole := 0
+	f := newFixture(t, gccore.Options{Limit: limit, Tasks: taskapi.Serial{}, OnCollect: func(c gccore.CollectionStats) {
+		if c.Kind != gccore.Nursery && !c.Concurrent && c.Used > limit/2 {
+			whole++
+		}
+	}})
+	const entries = limit * 3 / 4 / (8 + 32 + 8 + 184)
+	text, r := f.define(gccore.LayoutSpec{}), rand.New(rand.NewPCG(1, 1))
+	cache, body := f.Root(must(f.AllocSized(f.node, entries, 0))), f.Root(gccore.Nil)
+	for i := range size(8, 2) * entries {
+		for range 3 {
+			body.Set(must(f.AllocSized(text, 0, 32+r.IntN(300))))
+		}
+		entry := f.newNode(i)
+		if entry.Init(0, body.Get()); i >= entries {
+			i = r.IntN(entries)
+		}
+		f.Store(cache.Get(), i, entry)
+	}
+	assert.Zero(t, whole)
+}
+
+func TestSmallObjectsThatDieAtRandomLeaveRoomThatIsUsed(t *testing.T) {
+	const n = 1 << 20
+	f, r := newFixture(t, gccore.Options{Tasks: taskapi.Serial{}}), rand.New(rand.NewPCG(1, 1))
+	all, most := f.Root(must(f.AllocSized(f.node, n, 0))), 0
+	for i := range size(12, 2) * n {
+		o := f.newNode(i)
+		if f.Store(all.Get(), r.IntN(n), o); i%4096 == 0 {
+			most = max(most, f.heap.Stats().Committed)
+		}
+	}
+	assert.Less(t, most, 3*n*(8+32))
+}
+
+func TestANurseryThatSurvivesWholeIsNotCopiedWhole(t *testing.T) {
+	f := newFixture(t, gccore.Options{Tasks: taskapi.Serial{}})
+	gccore.PoolOf(f.heap).Allow(32<<20, 64<<20)
+	list := f.newList(16 << 20 / 32)
+	require.NoError(t, f.CollectNursery())
+	s := f.heap.Stats()
+	assert.Equal(t, [3]int{1, 16 << 20, 16 << 20 / 32}, [3]int{s.Collections, s.Last.Survived, listLength(list.Get())})
+	assert.Less(t, s.Committed, 24<<20)
 }

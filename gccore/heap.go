@@ -56,8 +56,8 @@ type Heap struct {
 
 	// A collection holds mu from start to end.
 	mu       sync.Mutex
-	stopped  sync.Cond // signalled when running drops to zero, and on closing
-	running  int       // mutators that a collection must wait for
+	stopped  sync.Cond    // signalled when running drops to zero, and on closing
+	running  atomic.Int32 // mutators that a collection must wait for
 	mutators mutators
 	pause    pause // the leader's. It is kept here, so that collecting leaves no garbage for Go.
 

@@ -40,7 +40,7 @@ func TestRandomProgramsMatchTheirShadows(t *testing.T) {
 
 func TestRandomProgramsCatchPlantedFaults(t *testing.T) {
 	for fault, finding := range map[string]string{
-		"dropped barrier":        "stale Ref",
+		"dropped barrier":        "heap check failed",
 		"missed root":            "stale Ref: entry 0 of the stack",
 		"skipped PostScanObject": "PostScanObject did not mark",
 	} {

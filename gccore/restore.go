@@ -129,7 +129,7 @@ func (h *Heap) check(im *Image) (charges int, err error) {
 func (h *Heap) allocSegments(segments []image.Segment) (starts []raw.Addr, ok bool) {
 	starts = make([]raw.Addr, len(segments))
 	for i, s := range segments {
-		// A plan puts a wide object in lines or a region, and never in a cell of one size.
+		// A plan puts a wide object in a hole or a region, and never in a cell of one size.
 		request := plan.Request{Size: max(s.Size, raw.MaxSmall+raw.WordSize), Immortal: s.Immortal}
 		if starts[i] = h.plan.Alloc(new(space.Buffers), request).Start; starts[i] == 0 {
 			return starts, false
@@ -168,7 +168,7 @@ func (h *Heap) adopt(s image.Segment, start raw.Addr) {
 	case s.Size > block.MaxRun:
 		space.MarkExtent(raw.ObjectAt(start))
 	default:
-		block.Mark(start, s.Size)
+		block.Mark(start, s.Size, false)
 	}
 	if h.pace.Generational && h.verifier == nil && !s.Immortal {
 		return

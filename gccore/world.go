@@ -1,6 +1,10 @@
 package gccore
 
-import "time"
+import (
+	"time"
+
+	"example.com/weft.git/gccore/internal/work"
+)
 
 // Stopping the world. All steps are under Heap.mu.
 //
@@ -22,7 +26,7 @@ const patience = time.Second
 
 func (h *Heap) leave(m *Mutator) {
 	m.status = stopped
-	if h.running--; h.running == 0 {
+	if h.running.Add(-1) == 0 {
 		h.stopped.Signal()
 	}
 }
@@ -37,7 +41,7 @@ func (h *Heap) enter(m *Mutator) {
 			h.crew.Standby(shift)
 		}()
 	} else {
-		h.running++
+		h.running.Add(1)
 	}
 	m.status = running
 }
@@ -80,7 +84,7 @@ func (m *Mutator) pause(f func(*pause)) (_ news, led bool) {
 		}
 		background := h.marking && !h.closed.Load() && h.crew.Spare()
 		h.stopping.Store(false)
-		h.running += h.crew.Dismiss()
+		h.running.Add(int32(h.crew.Dismiss()))
 		h.enter(m)
 		if h.marker != nil {
 			h.marker.Resume(background)
@@ -108,11 +112,17 @@ func (h *Heap) stopMarker() {
 }
 
 func (h *Heap) awaitStop() {
-	if h.running == 0 {
+	stopped := func() bool { return h.running.Load() == 0 || h.closed.Load() }
+	if !stopped() {
+		h.mu.Unlock()
+		work.Spin(stopped)
+		h.mu.Lock()
+	}
+	if stopped() {
 		return
 	}
 	defer time.AfterFunc(patience, h.logLaggards).Stop()
-	for h.running > 0 && !h.closed.Load() {
+	for !stopped() {
 		h.stopped.Wait()
 	}
 }

@@ -79,6 +79,7 @@ func (p *Processor) defineClasses() error {
 		return failure
 	}
 	queue := gccore.HostSpec[*process.Queue]{Name: "queue"}
+	queue.Clone = func(q *process.Queue, _ func(gccore.Ref) gccore.Ref) (*process.Queue, error) { return q.Clone(), nil }
 	if p.queues, failure = gccore.DefineHost(p.heap, queue); failure == nil {
 		p.enrol(p.queues.ID(), &class{typ: QueueType})
 	}

@@ -20,6 +20,10 @@ type Finalizer struct {
 // cancelled before, or has gone with its queue.
 func (f Finalizer) Cancel() bool { return f.queues != nil && f.queues.Cancel(f.ticket) }
 
+// In returns the same registration in a clone of its heap, whose processor is p. It must have been
+// made before the heap was captured.
+func (f Finalizer) In(p *Processor) Finalizer { return Finalizer{&p.core.Queues, f.ticket} }
+
 // AddFinalizer gives queue one notice of object, with value, once the object is
 // unreachable. That revives it and all it refers to: whoever takes the notice may
 // keep the object, or register it again.

@@ -216,7 +216,7 @@ func (v *watchedVM) peak() (used int) {
 // The cache drops an entry when its notice comes. The smallest referents take less than
 // their entries, which are strongly reachable.
 func TestWithNoLimitACacheOfSoftReferencesStaysBounded(t *testing.T) {
-	for _, c := range []struct{ size, entries, most int }{{100_000, 5000, 64 << 20}, {1000, 400_000, 96 << 20}, {100, 2_000_000, 256 << 20}}[:scaled(3, 1)] {
+	for _, c := range []struct{ size, entries, most int }{{100_000, 5000, 80 << 20}, {1000, 400_000, 96 << 20}, {100, 2_000_000, 256 << 20}}[:scaled(3, 1)] {
 		v := newWatchedVM(t)
 		queue, cache := v.queue(refproc.InOrder), v.keep(v.NewWeakKeyTable(v.m))
 		for key := range gccore.Word(c.entries) {

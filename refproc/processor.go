@@ -40,7 +40,7 @@ type Processor struct {
 // its own, so a runtime that counts on the numbers of its layouts defines those first.
 func New(heap *gccore.Heap, o Options) (*Processor, error) {
 	p := &Processor{heap: heap, words: codec{o.Encoding}}
-	p.core = process.New(process.Config{Memory: heap.Memory(), Encoding: o.Encoding, SoftPolicy: o.SoftPolicy, QueueOf: p.queueOf})
+	p.core = process.New(process.Config{Memory: heap.Memory(), Encoding: o.Encoding, SoftPolicy: o.SoftPolicy, QueueOf: p.queueOf, Clock: &p.clock})
 	if err := p.defineTables(o.Strings); err != nil {
 		return nil, err
 	}

@@ -18,6 +18,8 @@ type Config struct {
 	SoftPolicy SoftPolicy
 	// QueueOf returns the Go side of a queue. It is needed if there are any.
 	QueueOf func(object.Ref) *Queue
+	// Clock, if set, is where the stamps of soft places come from. A clone carries it on.
+	Clock *atomic.Uint64
 }
 
 // A Processor is a [trace.IncrementalHook] for any number of kinds of holder, and for

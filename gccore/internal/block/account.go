@@ -35,7 +35,7 @@ func (p *Pool) copyReserve() (bytes int) {
 			bytes += a.lent
 		}
 	}
-	return bytes + 2*bytes/MaxRun*Size // the copies may need chunks of their own
+	return bytes + 2*bytes/MaxRun*metadataSize // the copies may need chunks of their own
 }
 
 // A Borrower says how close to the limit a loan may go.
@@ -103,7 +103,7 @@ func (a *Account) place(l Loan) (Run, error) {
 	case Compactor:
 		// Beside the object in hand, there are the forwarding table and the metadata of
 		// the chunks that are being emptied.
-		room += a.MaxCompacted() + a.limit/32 + 4*Size
+		room += a.MaxCompacted() + a.limit/32 + 2*metadataSize + 2*Size
 		most = bounds{room, room}
 		// Copies are packed across the edges of blocks, so they need long runs.
 		gap = max(gap, min(PerChunk, m.expected/Size)/2-1)
@@ -114,7 +114,7 @@ func (a *Account) place(l Loan) (Run, error) {
 	switch {
 	case m.used+l.Blocks*Size > most.used:
 		return Run{}, errLimit
-	case l.Blocks >= PerChunk:
+	case l.Blocks*Size > MaxRun:
 		return m.takeRegion(l.Blocks, most)
 	}
 	c, first, err := m.find(gap)

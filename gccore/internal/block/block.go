@@ -1,7 +1,7 @@
 // Package block divides a heap's memory into blocks, lends them to spaces, and
 // holds the heap to its limit.
 //
-// Memory comes in aligned chunks. The first block of a chunk describes the
+// Memory comes in aligned chunks. The first blocks of a chunk describe the
 // others, so an object's address leads to its heap, its space and its mark bit by
 // arithmetic alone.
 package block
@@ -10,14 +10,15 @@ import "example.com/weft.git/gccore/internal/raw"
 
 // The geometry. A chunk is the size of a huge page.
 const (
-	LineSize  = 256
 	Size      = 32 << 10
-	Lines     = Size / LineSize
 	ChunkSize = 2 << 20
 	PerChunk  = ChunkSize / Size
 
+	// A chunk starts with a block of marks, and then one of free maps.
+	metadataSize = 2 * Size
+
 	// MaxRun is the most bytes that adjacent blocks of one chunk can have.
-	MaxRun = ChunkSize - Size
+	MaxRun = ChunkSize - metadataSize
 )
 
 // A Block is the address of a block.
@@ -26,8 +27,8 @@ type Block raw.Addr
 // Of returns the block that a lies in.
 func Of(a raw.Addr) Block { return Block(a &^ (Size - 1)) }
 
-// Line returns the address of line i.
-func (b Block) Line(i int) raw.Addr { return raw.Addr(b) + raw.Addr(i)*LineSize }
+// Start returns the address of the block's first byte.
+func (b Block) Start() raw.Addr { return raw.Addr(b) }
 
 // End returns the address after the block.
 func (b Block) End() raw.Addr { return raw.Addr(b) + Size }

@@ -8,7 +8,7 @@ import (
 )
 
 // A run that is too long for a chunk has a region of its own, which starts with a block
-// of metadata like a chunk.
+// of marks like a chunk.
 
 // maxIdleRegion is the largest that is kept for reuse. Zeroing it is cheaper than having
 // the system do so page by page, but a larger one may well be used sparsely.

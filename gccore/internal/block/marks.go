@@ -2,7 +2,6 @@ package block
 
 import (
 	"math/bits"
-	"slices"
 	"sync/atomic"
 
 	"example.com/weft.git/gccore/internal/raw"
@@ -10,15 +9,14 @@ import (
 
 // The mark bitmap has a bit for each word of a chunk. A first visit sets the bit of
 // an object's header, and by the end of a trace the bits of its whole extent are
-// set. So the bitmap alone says which lines are in use and how many bytes live,
-// and a sweep reads no object.
+// set. So the bitmap alone says which memory is in use, and a sweep reads no object.
 //
 // Sweeping clears the marks, and a block that is not lent has none.
 
 // MarkSpan is the number of bytes that one word of marks stands for.
 const MarkSpan = 64 * raw.WordSize
 
-// Marks are those of one block.
+// Marks are those of one block, or any other bitmap of its words.
 type Marks [Size / MarkSpan]uint64
 
 // MarkWord returns the word that has the mark of a, and the bit's position.
@@ -35,42 +33,48 @@ func Marked(a raw.Addr) bool {
 	return *word>>bit&1 != 0
 }
 
-// Mark marks size bytes from a on, beside other threads that do the same.
-func Mark(a raw.Addr, size int) {
-	or := func(word *uint64, mask uint64) { atomic.OrUint64(word, mask) }
-	head := min(size, int(-a%MarkSpan))
-	whole := (size - head) / MarkSpan
-	eachMarkWord(a, head, or)
-	a += raw.Addr(head)
-	setAll(a, whole)
-	eachMarkWord(a+raw.Addr(whole*MarkSpan), (size-head)%MarkSpan, or)
-}
-
-// setAll needs no atomic operation, since whoever else writes its words sets bits too.
+// Mark marks size bytes from a on, which may not be zero. If shared is set, other threads may be
+// marking the memory around them.
 //
 //go:norace
-func setAll(a raw.Addr, words int) {
-	first, _ := MarkWord(a)
-	all := raw.Slice[uint64](raw.AddrOf(first), words)
-	for i := range all {
-		all[i] = ^uint64(0)
+func Mark(a raw.Addr, size int, shared bool) {
+	word, bit := MarkWord(a)
+	mask, end := allBits<<bit, bit+uint(size)/raw.WordSize
+	for ; end > 64; end -= 64 {
+		SetMarks(word, mask, shared && mask != allBits) // whoever else writes a whole word sets bits too
+		word, mask = wordAfter(word), allBits
 	}
+	SetMarks(word, mask&(allBits>>(-end%64)), shared)
 }
 
-var allMarked = Marks(slices.Repeat([]uint64{^uint64(0)}, len(Marks{})))
+const allBits = ^uint64(0)
+
+func wordAfter(word *uint64) *uint64 { return raw.At[uint64](raw.AddrOf(word) + raw.WordSize) }
+
+// SetMarks sets bits that were seen clear, and reports false if another thread has set them since.
+//
+//go:norace
+func SetMarks(word *uint64, mask uint64, shared bool) bool {
+	if shared {
+		return atomic.OrUint64(word, mask)&mask == 0
+	}
+	*word |= mask
+	return true
+}
 
 // Unmark clears the marks of size bytes from a on.
 func Unmark(a raw.Addr, size int) {
-	eachMarkWord(a, size, func(word *uint64, mask uint64) { *word &^= mask })
+	word, bit := MarkWord(a)
+	clearBits(word, bit, uint(size)/raw.WordSize)
 }
 
-func eachMarkWord(a raw.Addr, size int, f func(word *uint64, mask uint64)) {
-	for n := uint(size) / raw.WordSize; n > 0; {
-		word, bit := MarkWord(a)
-		here := min(n, 64-bit)
-		f(word, ^uint64(0)>>(64-here)<<bit)
-		a, n = a+raw.Addr(here)*raw.WordSize, n-here
+func clearBits(word *uint64, bit, n uint) {
+	mask, end := allBits<<bit, bit+n
+	for ; end > 64; end -= 64 {
+		*word &^= mask
+		word, mask = wordAfter(word), allBits
 	}
+	*word &^= mask & (allBits >> (-end % 64))
 }
 
 // Marks returns the block's part of the bitmap.
@@ -81,12 +85,17 @@ func (b Block) Marks() *Marks {
 
 // NextMarked returns the first marked word of the block from a on, or the block's end.
 func (b Block) NextMarked(a raw.Addr) raw.Addr {
-	for ; a < b.End(); a = a&^(MarkSpan-1) + MarkSpan {
-		if word, bit := MarkWord(a); *word>>bit != 0 {
-			return a + raw.Addr(bits.TrailingZeros64(*word>>bit))*raw.WordSize
+	return b.Start() + raw.Addr(b.Marks().next(uint(a-b.Start())/raw.WordSize, 0)*raw.WordSize)
+}
+
+// next returns the first bit from i on that differs from those of same, or the number of bits.
+func (m *Marks) next(i uint, same uint64) uint {
+	for ; i/64 < uint(len(m)); i = i&^63 + 64 {
+		if rest := (m[i/64] ^ same) >> (i % 64); rest != 0 {
+			return i + uint(bits.TrailingZeros64(rest))
 		}
 	}
-	return b.End()
+	return 64 * uint(len(m))
 }
 
 // Empty reports whether nothing is marked.
@@ -98,23 +107,4 @@ func (m *Marks) Bytes() (n int) {
 		n += bits.OnesCount64(word)
 	}
 	return n * raw.WordSize
-}
-
-// FreeLines returns the lines that have no mark.
-func (m *Marks) FreeLines() LineSet {
-	switch {
-	case m.Empty():
-		return AllLines()
-	case *m == allMarked:
-		return LineSet{}
-	}
-	half := func(words []uint64) (used uint64) {
-		for i, word := range words {
-			// Adding all ones carries into bit 32 unless the line's 32 marks are zero.
-			const ones = 1<<32 - 1
-			used |= ((word&ones+ones)>>32 | (word>>32+ones)>>32<<1) << (2 * uint(i) % 64)
-		}
-		return ^used
-	}
-	return LineSet{half(m[:len(m)/2]), half(m[len(m)/2:])}
 }

@@ -15,8 +15,7 @@ const (
 	hugePagesFrom = 4 << 20 // a smaller heap cannot afford to round up to them
 	maxGrowth     = 128     // chunks reserved at once
 
-	allBlocks     = ^uint64(0)
-	metadataBlock = uint64(1)
+	metadataBlocks = uint64(1<<(metadataSize/Size) - 1)
 )
 
 // errLimit is the refusal that does not come from the system.
@@ -26,7 +25,7 @@ var errLimit = errors.New("over the limit")
 type chunk struct {
 	base      raw.Addr
 	index     int
-	data      uint64 // can be lent: all but the first, or fewer under a small limit
+	data      uint64 // can be lent: all but the metadata, or fewer under a small limit
 	free      uint64
 	retired   uint64 // hold nothing, but are not free yet
 	resting   uint64 // free, but passed over while others are to be had
@@ -87,13 +86,13 @@ func (m *memory) pages(mask uint64) uint64 {
 func (m *memory) take(c *chunk, first, n int, most bounds) (Run, error) {
 	mask, cost := runMask(first, n), n*Size
 	if c.free == c.data {
-		cost += Size
+		cost += metadataSize
 	}
 	if m.used+cost > most.used {
 		return Run{}, errLimit
 	}
 	c.free &^= mask
-	if err := m.commit(c, m.pages(mask|metadataBlock), most.committed); err != nil {
+	if err := m.commit(c, m.pages(mask|metadataBlocks), most.committed); err != nil {
 		c.free |= mask
 		return Run{}, err
 	}
@@ -108,8 +107,8 @@ func (m *memory) commit(c *chunk, mask uint64, most int) error {
 	if mask &^= c.committed; mask == 0 {
 		return nil
 	}
-	if c.committed == 0 && c.data == ^metadataBlock && m.committed >= hugePagesFrom && m.committed+ChunkSize <= most && vmem.HugePages {
-		c.huge, mask = true, allBlocks
+	if c.committed == 0 && c.data == ^metadataBlocks && m.committed >= hugePagesFrom && m.committed+ChunkSize <= most && vmem.HugePages {
+		c.huge, mask = true, allBits
 		vmem.UseHugePages(c.base, ChunkSize, true)
 	}
 	if m.trim(most - blockBytes(mask)); m.committed+blockBytes(mask) > most {
@@ -120,7 +119,7 @@ func (m *memory) commit(c *chunk, mask uint64, most int) error {
 			return err
 		}
 	}
-	if mask&metadataBlock != 0 {
+	if mask&metadataBlocks != 0 {
 		describe(c.base).owner, describe(c.base).index = m.owner, c.index
 	}
 	m.count(blockBytes(mask))
@@ -194,12 +193,12 @@ func (m *memory) grow(blocks int) error {
 	if vmem.Lazy {
 		n = max(1, min(len(m.chunks), maxGrowth, m.expected/ChunkSize-len(m.chunks)))
 	}
-	size := min(n*ChunkSize, max(m.expected, (1+blocks)*Size))
+	size := min(n*ChunkSize, max(m.expected, metadataSize+blocks*Size))
 	region, err := m.regions.reserve(size &^ (Size - 1))
 	if err != nil {
 		return err
 	}
-	data := runMask(1, min(region.Size/Size, PerChunk)-1)
+	data := runMask(0, min(region.Size/Size, PerChunk)) &^ metadataBlocks
 	for i := range n {
 		m.chunks = append(m.chunks, chunk{base: region.Base + raw.Addr(i*ChunkSize), index: len(m.chunks), data: data, free: data})
 	}
@@ -210,7 +209,7 @@ func (m *memory) free(c *chunk, mask uint64) {
 	m.used -= blockBytes(mask &^ c.retired)
 	c.retired &^= mask
 	if c.free |= mask; c.free == c.data {
-		m.used -= Size
+		m.used -= metadataSize
 	}
 	m.released = min(m.released, int32(c.index))
 }
@@ -241,7 +240,7 @@ func (m *memory) trimChunks(keep int, onlyEmpty bool) {
 		if onlyEmpty && c.free != c.data {
 			continue
 		}
-		drop := c.committed &^ m.pages(c.data&^(c.free|c.retired)|metadataBlock)
+		drop := c.committed &^ m.pages(c.data&^(c.free|c.retired)|metadataBlocks)
 		for drop != 0 {
 			page := m.pages(drop & -drop)
 			if m.committed-blockBytes(drop&^page) > keep {
@@ -249,7 +248,7 @@ func (m *memory) trimChunks(keep int, onlyEmpty bool) {
 			}
 			drop &^= page
 		}
-		if c.free == c.data && c.committed&^drop == m.pages(metadataBlock) {
+		if c.free == c.data && c.committed&^drop == m.pages(metadataBlocks) {
 			drop = c.committed
 		}
 		if drop != 0 {

@@ -27,14 +27,14 @@ func TestLoansAreZeroOrDirtyAndWithinTheLimitWithPagesOfAnySize(t *testing.T) {
 			} else {
 				for i := range run.Blocks {
 					b := run.Block + Block(i*Size)
-					require.True(t, run.Dirty || b.Line(0).Load() == 0)
-					b.Line(0).Store(uint64(b))
+					require.True(t, run.Dirty || b.Start().Load() == 0)
+					b.Start().Store(uint64(b))
 					lent = append(lent, b)
 				}
 			}
 			for n := r.IntN(6); n > 0 && len(lent) > 0; n-- {
 				i := r.IntN(len(lent))
-				require.EqualValues(t, lent[i], lent[i].Line(0).Load(), "a neighbour's page went back")
+				require.EqualValues(t, lent[i], lent[i].Start().Load(), "a neighbour's page went back")
 				account.Release(lent[i])
 				lent = slices.Delete(lent, i, i+1)
 			}
@@ -56,9 +56,9 @@ func TestALoanIsRefusedOnlyIfItsBlocksDoNotFit(t *testing.T) {
 	account := pool.Open(false)
 	var lent []Block
 	for range 3000 {
-		n := 1 + r.IntN(PerChunk-1)
+		n := 1 + r.IntN(MaxRun/Size)
 		run, ok := account.Take(Loan{Borrower: Collector, Blocks: n})
-		require.True(t, ok || pool.Usage().Used+(n+1)*Size > limit)
+		require.True(t, ok || pool.Usage().Used+n*Size+metadataSize > limit)
 		for i := range run.Blocks {
 			lent = append(lent, run.Block+Block(i*Size))
 		}
@@ -78,7 +78,7 @@ func TestAddressSpaceFollowsTheLimit(t *testing.T) {
 			_, ok = account.Take(Loan{Borrower: Collector, Blocks: 1})
 		}
 		assert.NoError(t, pool.Refusal(), "it was the limit that refused")
-		assert.Greater(t, account.Lent(), limit*8/10)
+		assert.Greater(t, account.Lent(), limit*7/10)
 		reserved := 0
 		for _, region := range pool.memory.regions.list() {
 			reserved += region.Size

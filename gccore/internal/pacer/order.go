@@ -81,7 +81,8 @@ type Outcome struct {
 	Marked        int   // by the cycle so far
 	Sliced        int   // of those, in this pause
 	Held          int   // taken up by survivors that stayed young
-	Holes, Gaps   int   // free lines and parts of lines, which a compaction could give back
+	Holes, Gaps   int   // free memory between objects, which a compaction could give back
+	Stranded      int   // holes that were all too short for an allocation since the collection before
 
 	// From the trace.
 	Survived   int

@@ -13,9 +13,11 @@ const (
 	block     = 32 * kib // the least that a mutator can draw
 
 	// A heap with next to nothing in it collects this often, so that thousands fit
-	// in a process. Its slack then grows steeply, up to smallSlack.
+	// in a process. Beyond that it gets extra slack, which grows steeply up to extraSlack.
 	minSlack   = 2 * block
 	tinyHeap   = 16 * kib
+	extraSlack = 16 * mib
+	// A small heap that has no nursery collects this often, and stays in the cache.
 	smallSlack = 8 * mib
 	// Beyond this, a generational heap with no limit grows by only half its size.
 	largeHeap = 64 * mib
@@ -53,6 +55,7 @@ type State struct {
 	fullCost   int
 	sinceFull  int // allocated
 	waste      waste
+	stranded   int // about how much of the free memory will be of no use; see Outcome.Stranded
 	cycle      cycle
 	background float64 // see cycle.backgroundRate
 
@@ -93,16 +96,17 @@ func (s State) After(order Order, o Outcome) State {
 	}
 	peak := s.Used + o.Allocated
 	s.shrank, s.Used, s.last = o.Used < s.Used, o.Used, o
+	s.stranded = strandedAfter(s.stranded, o)
 	if s.waste = (waste{o.Holes, o.Gaps}); o.Swept {
 		s.resize(order, peak)
 	}
 	// Work that recurs has to be spread over enough allocation, however small the heap.
-	more := max(0, min(8*o.Overhead-s.firstRoom, s.usable()-s.ceiling))
+	more := max(0, min(8*max(o.Overhead, s.cycle.overhead)-s.firstRoom, s.usable()-s.ceiling))
 	s.ceiling, s.firstRoom = min(s.ceiling+more, s.usable()), s.firstRoom+more
 	s.schedule()
 	// Spare memory goes back slowly, so that a swinging live size does not keep the system
 	// busy with pages. The quarter is for free blocks that lie too far apart to be used.
-	s.Footprint -= o.Allocated / 4
+	s.Footprint -= o.Allocated / 32
 	if order.Requested && o.Swept {
 		s.Footprint -= s.Footprint / 4
 	}
@@ -114,12 +118,26 @@ func (s State) After(order Order, o Outcome) State {
 
 func (s State) stale() bool { return s.sinceFull > nurseryRun*s.ceiling }
 
-// usable returns the part of the limit that is not the copy reserve.
+// usable returns the part of the limit that objects can fill.
 func (s State) usable() int {
 	if s.Limit == 0 {
 		return unbounded
 	}
-	return s.Limit - s.last.Reserve
+	return s.Limit - s.last.Reserve - s.stranded
+}
+
+// strandedAfter expects as much as last time, since a program's holes keep their pattern. It
+// hopes for a little less after each sweep, or it would never find out that they have changed.
+func strandedAfter(before int, o Outcome) int {
+	switch {
+	case o.Depth == Compact:
+		return 0
+	case o.Stranded > 0:
+		return o.Stranded
+	case o.Swept:
+		return before - before/32
+	}
+	return before
 }
 
 // resize sets the ceiling after a collection of the old objects. It comes down slowly,
@@ -146,14 +164,14 @@ func (s State) slack(earned int) int {
 	if s.Generational && s.Limit == 0 && earned > largeHeap {
 		slack = (earned + largeHeap) / 2
 	}
-	slack = max(slack, minSlack, min(16*(earned-tinyHeap), smallSlack), 8*s.cycle.overhead)
+	slack = max(slack, minSlack)
 	if s.last.Mutators > 1 {
 		slack = max(slack, s.last.Mutators*slackPerMutator)
 	}
 	if s.Limit > 0 { // it says how much memory is there for the taking
 		slack *= 2
 	}
-	return slack
+	return slack + min(12*max(0, earned-tinyHeap), extraSlack)
 }
 
 // schedule picks the next collection, and how much is allocated before it.
@@ -186,7 +204,7 @@ func (s *State) schedule() {
 func (s State) Remembered() int { return max(32<<10, s.last.Overhead/32) }
 
 // Full returns the order for a collection of everything in one pause. It compacts if
-// the last one left its lines half empty, or more holes than can be filled.
+// the last one left more in gaps than in objects, or more holes than can be filled.
 func (s State) Full() Order {
 	const negligible = 8 * block
 	if w := s.waste; w.gaps > max(s.Used-w.gaps, negligible) || w.holes > max(s.firstRoom, negligible) {

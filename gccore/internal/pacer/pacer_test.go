@@ -39,13 +39,13 @@ func TestHowMuchAHeapMayGrow(t *testing.T) {
 		want   int
 	}{
 		"empty":                  {simple, 0, full(0), 64 * kib},
-		"small":                  {simple, 0, full(mib), 8 * mib},
-		"large":                  {simple, 0, full(1000 * mib), 1000 * mib},
-		"large and generational": {incremental, 0, full(1000 * mib), 532 * mib},
-		"under a far limit":      {simple, 1000 * mib, full(100 * mib), 200 * mib},
+		"small":                  {simple, 0, full(mib + tinyHeap), 13*mib + tinyHeap},
+		"large":                  {simple, 0, full(1000 * mib), 1016 * mib},
+		"large and generational": {incremental, 0, full(1000 * mib), 548 * mib},
+		"under a far limit":      {simple, 1000 * mib, full(100 * mib), 216 * mib},
 		"under a near one":       {simple, 150 * mib, full(100 * mib), 50 * mib},
 		"with a copy reserve":    {simple, 250 * mib, with(100*mib, func(o *Outcome) { o.Reserve = 100 * mib }), 50 * mib},
-		"mostly held softly":     {simple, 0, with(100*mib, func(o *Outcome) { o.Discounted = 80 * mib }), 20 * mib},
+		"mostly held softly":     {simple, 0, with(100*mib, func(o *Outcome) { o.Discounted = 80 * mib }), 36 * mib},
 		"with many roots":        {simple, 0, with(0, func(o *Outcome) { o.Overhead = 10 * mib }), 80 * mib},
 		"with four mutators":     {simple, 0, with(0, func(o *Outcome) { o.Mutators = 4 }), 8 * mib},
 	} {
@@ -176,4 +176,15 @@ func TestAHeapWithTooLittleRoomRunsOutOfCredit(t *testing.T) {
 		assert.Greater(t, collections, 3, "a handler gets a few")
 		assert.True(t, s.After(s.Next, full(limit/2)).Enough(), "and the heap goes on once half is dropped")
 	}
+}
+
+func TestHolesThatNothingFitsAreNoRoom(t *testing.T) {
+	s := holding(incremental, 200*mib, 100*mib)
+	s = s.After(s.Next, Outcome{Used: s.Used, Stranded: 64 * mib})
+	assert.Equal(t, 136*mib, s.ceiling)
+	assert.Equal(t, 138*mib, s.After(Order{}, full(100*mib)).ceiling, "it hopes for a little more after each sweep")
+
+	compacted := full(100 * mib)
+	compacted.Depth, compacted.Stranded = Compact, 64*mib
+	assert.Equal(t, 200*mib, s.After(Order{}, compacted).ceiling)
 }

@@ -74,5 +74,6 @@ func (p *genImmix) collectNursery(w World, o pacer.Order) pacer.Outcome {
 
 	out := p.cycle.advance(w, o)
 	out.Aged, out.Tenured, out.Held = spec.Age, spec.Target == nil, p.main.Held()
+	out.Stranded = p.main.Stranded()
 	return out
 }

@@ -50,7 +50,7 @@ type Request struct {
 
 // strategy returns how to allocate an object that is likely to stay where it is put.
 func (r Request) strategy() space.Strategy {
-	return space.Strategy{Zero: r.walkable || r.Small(), Walkable: r.walkable}
+	return space.Strategy{Zero: r.walkable || r.Small(), Occupy: r.Tenured && !r.walkable}
 }
 
 // Small reports whether the request is for an ordinary object that is not wide.
@@ -116,7 +116,7 @@ func allocIn(s *space.Immix, b *space.Bump, r Request) Memory {
 // AllocSmall bumps through a space. With fresh set, it prefers empty blocks to holes.
 func AllocSmall(s *space.Immix, b *space.Buffers, r Request, fresh bool) Memory {
 	how := r.strategy()
-	how.Fresh = fresh
+	how.Fresh, b.Apart.BySize = fresh, r.Tenured
 	return Memory{Start: s.Alloc(b.For(r.Size, r.Text), r.Size, how)}
 }
 
@@ -144,5 +144,6 @@ func (p *Base) FinishFull(w World, o pacer.Order, s *space.Immix, moveAll bool) 
 	p.Sweep()
 	s.Sweep()
 	out.Holes, out.Gaps = s.Waste()
+	out.Stranded = s.Stranded()
 	return out
 }

@@ -1,6 +1,7 @@
 package space
 
 import (
+	"math/bits"
 	"sync/atomic"
 
 	"example.com/weft.git/gccore/internal/block"
@@ -13,23 +14,27 @@ type Buffers struct {
 	Small Bump
 	// Apart takes objects that would waste the rest of a short hole, and strings and the
 	// like, which would thin out the linked objects that programs chase through.
-	Apart Bump
+	Apart Bumps
 	Wide  Bump    // not zeroed ahead
 	Fixed Bump    // immortal objects; not zeroed ahead
 	cells []cells // by size class, for MarkSweep
 }
 
+// Short is the size of the largest object that may move a bump on from a hole that smaller
+// objects could still fill.
+const Short = 64
+
 // For returns the bump for a small object.
 func (b *Buffers) For(size int, text bool) *Bump {
-	if text || size > block.LineSize && b.Small.block != 0 && !b.Small.fits(size) {
-		return &b.Apart
+	if text || size > Short && b.Small.block != 0 && !b.Small.fits(size) {
+		return b.Apart.For(size)
 	}
 	return &b.Small
 }
 
 // Try returns zeroed memory for a small object from what the buffers hold, or zero.
 func (b *Buffers) Try(size int, text bool) raw.Addr {
-	if o := b.For(size, text).Try(size); o != 0 {
+	if o := b.For(size, text).TryHoles(size); o != 0 {
 		return o
 	}
 	return b.tryCell(size)
@@ -37,26 +42,51 @@ func (b *Buffers) Try(size int, text bool) raw.Addr {
 
 // InUse reports whether the buffers hold any memory.
 func (b *Buffers) InUse() bool {
-	return b.Small.block|b.Apart.block|b.Wide.block|b.Fixed.block != 0 || b.cells != nil
+	return b.Small.block|b.Wide.block|b.Fixed.block != 0 || b.Apart != Bumps{} || b.cells != nil
 }
 
 // Abandon sends the owner's next allocation to the pool.
 func (b *Buffers) Abandon() {
-	for _, bump := range [...]*Bump{&b.Small, &b.Apart, &b.Wide, &b.Fixed} {
-		bump.Next, bump.holes = 0, block.LineSet{}
+	for _, bump := range [...]*Bump{&b.Small, &b.Wide, &b.Fixed} {
+		bump.Next, bump.holes = 0, 0
 		atomic.StoreUintptr(&bump.Limit, 0)
 	}
+	b.Apart = Bumps{}
 	clear(b.cells)
+}
+
+// Bumps is one bump, or one for each power of two of a small object's size.
+type Bumps struct {
+	// BySize suits a heap with many holes. A single bump would split the long ones for short
+	// objects, and pass over the short ones for long objects.
+	BySize bool
+	all    [5]Bump
+}
+
+// For returns the bump for a size.
+func (b *Bumps) For(size int) *Bump {
+	if !b.BySize {
+		return &b.all[0]
+	}
+	return &b.all[min(bits.Len(uint(size-1)/Short), len(b.all)-1)]
+}
+
+// MarkCopies is [Bump.MarkCopies] for each.
+func (b *Bumps) MarkCopies() {
+	for i := range b.all {
+		b.all[i].MarkCopies()
+	}
 }
 
 // A Strategy says where a [Bump] looks for memory, and how it prepares it.
 type Strategy struct {
 	Borrower block.Borrower
 	Fresh    bool // prefer empty blocks to holes; a mutator, only while the heap can afford them
-	Zero     bool // zero each hole on entering it, which also brings it into the cache
-	// Walkable, with Zero, also zeroes the start of each hole that it may never enter. Each
-	// hole then holds objects end to end up to a zero word, as [Immix.Tenure] needs.
-	Walkable bool
+	// Zero zeroes a block's holes on taking it, which also brings them into the cache. Each then
+	// holds objects end to end up to a zero word, as [Immix.Tenure] needs in order to scan them.
+	Zero bool
+	// Occupy takes each hole off the free map on entering it, for a Tenure that does not scan.
+	Occupy bool
 }
 
 func (s Strategy) nursery() bool { return s.Fresh && s.Borrower == block.Mutator }
@@ -65,14 +95,15 @@ func (s Strategy) nursery() bool { return s.Fresh && s.Borrower == block.Mutator
 // follow if it can get them.
 type Bump struct {
 	Next raw.Addr
-	// Limit is read and written atomically, so that another thread can zero it
+	// A mutator's Limit is read and written atomically, so that another thread can zero it
 	// and send the owner down its slow path.
 	Limit uintptr
 
 	block    block.Block
-	holes    block.LineSet // not yet entered
-	dirty    bool          // the holes, as they came, may hold something other than zeros
-	unmarked raw.Addr      // a collector's copies from here to Next have no marks yet
+	how      Strategy // by which it was taken
+	holes    raw.Addr // where to look for its next hole, or zero
+	dirty    bool     // the holes, as they came, may hold something other than zeros
+	unmarked raw.Addr // a collector's copies from here to Next have no marks yet
 }
 
 func (b *Bump) fits(size int) bool {
@@ -92,42 +123,64 @@ func (b *Bump) Try(size int) raw.Addr {
 // that does not.
 func (b *Bump) Dirty() bool { return b.dirty }
 
+// TryHoles is [Bump.Try], and moves on through the holes of the current block.
+func (b *Bump) TryHoles(size int) raw.Addr {
+	if !b.fits(size) && b.holes != 0 {
+		begin, end := b.block.NextHole(b.holes, size)
+		if begin == end {
+			b.holes = 0
+			return 0
+		}
+		if b.holes = end; b.how.Occupy {
+			block.Occupy(begin, int(end-begin))
+		}
+		b.enter(begin, end)
+	}
+	return b.Try(size)
+}
+
 // MarkCopies marks what a collector has allocated. Copies lie end to end, so this
 // is far cheaper than marking each.
 func (b *Bump) MarkCopies() {
-	if b.unmarked != 0 {
-		block.Mark(b.unmarked, int(b.Next-b.unmarked))
+	if b.unmarked != 0 && b.unmarked < b.Next {
+		// Holes are the first choice only where all else in their block is old, and is not traced.
+		block.Mark(b.unmarked, int(b.Next-b.unmarked), b.how.Fresh)
 		b.unmarked = b.Next
 	}
 }
 
-// nextHole moves on to a hole of the current block that fits size bytes.
-func (b *Bump) nextHole(size int, how Strategy) bool {
-	if size > block.Size {
-		return false
-	}
-	begin, end := b.holes.TakeHole(linesFor(size))
-	if begin < end {
-		b.enter(b.block.Line(begin), b.block.Line(end), how)
-	}
-	return begin < end
-}
-
-func (b *Bump) enter(begin, end raw.Addr, how Strategy) {
+// adopt moves on to empty blocks, or if the run has none, to the holes of its block.
+func (b *Bump) adopt(run block.Run, how Strategy) {
 	b.MarkCopies()
-	if b.Next = begin; how.Borrower != block.Mutator {
-		b.unmarked = begin
+	begin, adjacent := run.Start(), b.atEdge() && b.block.End() == run.Start()
+	if b.how = how; run.Blocks == 0 {
+		b.block, b.holes, b.dirty = run.Block, begin, true
+		if how.Zero {
+			for begin, end := range run.Holes {
+				begin.Zero(int(end - begin))
+			}
+		}
+		return
 	}
-	b.extend(begin, end, how)
+	if run.Dirty && how.Zero {
+		begin.Zero(run.Blocks * block.Size)
+	}
+	b.block, b.holes = run.Block+block.Block((run.Blocks-1)*block.Size), 0
+	if b.dirty = run.Dirty || adjacent && b.dirty; adjacent {
+		begin = b.Next
+	}
+	b.enter(begin, b.block.End())
 }
 
-// extend adds memory that starts at the limit.
-func (b *Bump) extend(begin, end raw.Addr, how Strategy) {
-	if how.Zero && b.dirty {
-		begin.Zero(int(end - begin))
+func (b *Bump) enter(begin, end raw.Addr) {
+	if b.how.Borrower != block.Mutator {
+		b.MarkCopies()
+		b.Next, b.Limit, b.unmarked = begin, uintptr(end), begin
+		return
 	}
 	// With the load in fits, this also keeps the zeros ahead of any store that
 	// shows the marker an object here.
+	b.Next = begin
 	atomic.StoreUintptr(&b.Limit, uintptr(end))
 }
 
@@ -135,7 +188,5 @@ func (b *Bump) extend(begin, end raw.Addr, how Strategy) {
 func (b *Bump) atEdge() bool {
 	return b.block != 0 && raw.Addr(atomic.LoadUintptr(&b.Limit)) == b.block.End()
 }
-
-func linesFor(size int) int { return (size + block.LineSize - 1) / block.LineSize }
 
 func blocksFor(size int) int { return (size + block.Size - 1) / block.Size }

@@ -29,11 +29,12 @@ type sourceChunk struct {
 	first        int // the forwarding of the lowest block in left
 }
 
-// A forwarding says where the objects of one block went. Those whose headers share
-// a word of marks stay together, so it needs the address of only the first.
-type forwarding struct {
-	headers block.Marks
-	first   [len(block.Marks{})]raw.Addr
+// A forwarding says where the objects of one block went. Those whose headers share a word of
+// marks stay together, so an object's address is that of the first plus the words before it.
+type forwarding [len(block.Marks{})]struct {
+	first raw.Addr
+	words uint64 // of the objects that moved
+	grown uint64 // the headers of those that gained a word for their hash
 }
 
 // NewCompaction returns a compaction that has moved nothing yet.
@@ -83,12 +84,12 @@ func (c *Compaction) moveChunk(s *Immix, sources []entry) {
 		// Moving a block whose hashed objects would outgrow it could only lose room.
 		size := e.block.Marks().Bytes()
 		end := eachMarked(e.block, next, func(o raw.Addr) { size += Growth(o.Header()) })
-		if size <= block.Size && c.chunk(e.block.Line(0)).pinned>>e.block.Index()&1 == 0 {
+		if size <= block.Size && c.chunk(e.block.Start()).pinned>>e.block.Index()&1 == 0 {
 			eachMarked(e.block, next, func(o raw.Addr) { c.add(s, o) })
 			c.moveGroup(s)
 		}
 		if next = end; e.block.Marks().Empty() {
-			s.lines -= block.Lines - e.holes.Len()
+			s.taken -= block.Size - int(e.free)
 			s.Retire(e.block)
 		} else {
 			s.active = append(s.active, e)
@@ -120,14 +121,19 @@ func (c *Compaction) moveGroup(s *Immix) {
 	if to == 0 {
 		return
 	}
-	f, word := c.forwardingFor(group[0]), group[0]%block.Size/block.MarkSpan
-	f.first[word] = to
+	f, base := &c.forwardingFor(group[0])[group[0]%block.Size/block.MarkSpan], group[0]&^(block.MarkSpan-1)
+	bit := func(a raw.Addr) uint64 { return 1 << ((max(a, base) - base) / raw.WordSize) }
+	start, _ := group[0].Extent()
+	f.first = to + max(start, base) - start // a wide object may start before the span
 	for _, o := range group {
 		start, size := o.Extent()
 		copy(raw.Slice[byte](to, size), raw.Slice[byte](start, size))
 		KeepHash(to+(o-start), o)
-		to += raw.Addr(size + Growth(o.Header()))
-		f.headers[word] |= 1 << (o / raw.WordSize % 64)
+		growth := Growth(o.Header())
+		if to += raw.Addr(size + growth); growth > 0 {
+			f.grown |= bit(o)
+		}
+		f.words |= bit(start+raw.Addr(size)) - bit(start)
 		block.Unmark(start, size)
 	}
 }
@@ -150,16 +156,12 @@ func (c *Compaction) Locate(o raw.Addr) raw.Addr {
 	if uint(i) >= uint(len(c.chunks)) || c.chunks[i].left&bit == 0 || block.OwnerOf(o) != c.pool.Owner() {
 		return o
 	}
-	f := &c.table[c.chunks[i].first+bits.OnesCount64(c.chunks[i].left&(bit-1))]
-	word, header := o%block.Size/block.MarkSpan, uint64(1)<<(o/raw.WordSize%64)
-	if f.headers[word]&header == 0 {
+	f := &c.table[c.chunks[i].first+bits.OnesCount64(c.chunks[i].left&(bit-1))][o%block.Size/block.MarkSpan]
+	header := uint64(1) << (o / raw.WordSize % 64)
+	if f.words&header == 0 {
 		return o
 	}
-	at := f.first[word]
-	for range bits.OnesCount64(f.headers[word] & (header - 1)) {
-		at += raw.Addr(at.Header().SmallSize()) // nothing follows a wide object in its group
-	}
-	return raw.ObjectAt(at)
+	return f.first + raw.Addr(bits.OnesCount64(f.words&(header-1))+bits.OnesCount64(f.grown&(header-1)))*raw.WordSize
 }
 
 // Finish lets the old addresses be used again, once nothing refers to them.

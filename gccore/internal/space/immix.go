@@ -2,7 +2,6 @@ package space
 
 import (
 	"cmp"
-	"math/bits"
 	"slices"
 	"sync"
 
@@ -11,18 +10,11 @@ import (
 	"example.com/weft.git/gccore/trace"
 )
 
-const (
-	// holeClasses is how many values LineSet.HoleClass has for a block in use.
-	holeClasses = 7
-	// sweepAhead is how many blocks an allocation sweeps in search of a hole.
-	sweepAhead = 16
-)
+// sweepAhead is how many blocks an allocation sweeps in search of a hole.
+const sweepAhead = 16
 
-// Immix reclaims memory by the line, and bumps through the holes. An object may
-// run across adjacent blocks, so one of any size up to [block.MaxRun] wastes less
-// than a line.
-//
-// Young and old objects may share a block, but never a line.
+// Immix bumps through the holes between objects, and through empty blocks. An object may run
+// across adjacent blocks, so no size up to [block.MaxRun] wastes much of one.
 type Immix struct {
 	*block.Account
 	moves Moves
@@ -33,26 +25,28 @@ type Immix struct {
 	swept   lists
 	unswept lists
 
-	lines int // that old objects take, in all blocks
-	held  int // lines of the holes in which young objects have stayed
-	live  int // bytes marked, in the blocks swept since the last full collection
+	taken int // bytes that are in no hole: old objects, and the gaps between them
+	held  int // bytes of the holes in which young objects have stayed
+	// The bytes in the holes of swept, and the most that they came to when none was long enough.
+	free, stranded int
+	live           int // bytes marked, in the blocks swept since the last full collection
 }
 
-// An entry is a block and its free map: the lines that have no old object. It stays
-// valid while the block's marks are being rebuilt.
+// An entry is a block, and the bytes in it that no old object takes. Its free map is valid
+// only if that is some of it, and not all.
 type entry struct {
 	block   block.Block
-	holes   block.LineSet
+	free    int32
 	nursery bool // a mutator that prefers empty blocks had it last
 }
 
 // lists sorts blocks by their longest hole, with two more lists after those.
-type lists [holeClasses + 2][]entry
+type lists [block.HoleClasses + 2][]entry
 
 const (
 	// Mostly empty blocks in which young objects had to stay, as pinned ones do. They go on
 	// serving as the nursery, or each such object could come to keep a whole block.
-	nurseryBlocks = holeClasses + iota
+	nurseryBlocks = block.HoleClasses + iota
 	fullBlocks
 )
 
@@ -69,37 +63,39 @@ func (s *Immix) Moves() Moves { return s.moves }
 // at once, each with its own b.
 func (s *Immix) Alloc(b *Bump, size int, how Strategy) raw.Addr {
 	for {
-		if o := b.Try(size); o != 0 {
+		if o := b.TryHoles(size); o != 0 {
 			return o
 		}
-		if !b.nextHole(size, how) && !s.refill(b, size, how) {
+		run, ok := s.take(b, size, how)
+		if !ok {
 			return 0
 		}
-	}
-}
-
-func (s *Immix) refill(b *Bump, size int, how Strategy) bool {
-	run, ok := s.take(b, size, how)
-	if run.Blocks > 0 {
 		b.adopt(run, how) // zeroes, so it runs outside the lock
 	}
-	return ok
 }
 
-// take gives b the holes of a block, or returns empty blocks for it.
+// take returns empty blocks for b, or a run of none at a block that has holes.
 func (s *Immix) take(b *Bump, size int, how Strategy) (block.Run, bool) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if how.nursery() && len(s.swept[nurseryBlocks]) > 0 {
-		return block.Run{}, s.takeFrom(nurseryBlocks, b, how)
+		return s.takeFrom(nurseryBlocks, b, how)
 	}
 	if how.Fresh && (how.Borrower != block.Mutator || s.Roomy()) {
 		if run, ok := s.takeFresh(b, size, how); ok || how.Borrower == block.Compactor {
 			return run, ok
 		}
 	}
-	if class, ok := s.findHoles(size); ok && s.takeFrom(class, b, how) {
-		return block.Run{}, true
+	if class, ok := s.findHoles(size); ok {
+		// Young objects soon leave their holes again, so they may as well have the longest.
+		for c := class; c < block.HoleClasses && how.nursery(); c++ {
+			if len(s.swept[c]) > 0 {
+				class = c
+			}
+		}
+		if run, ok := s.takeFrom(class, b, how); ok {
+			return run, true
+		}
 	}
 	return s.takeFresh(b, size, how)
 }
@@ -107,9 +103,9 @@ func (s *Immix) take(b *Bump, size int, how Strategy) (block.Run, bool) {
 // findHoles returns the list whose holes fit most tightly, which leaves the long holes to the
 // objects that need them.
 func (s *Immix) findHoles(size int) (class int, ok bool) {
-	least := bits.Len(uint(linesFor(size) - 1))
-	for swept := 0; least < holeClasses; swept++ {
-		for class := least; class < holeClasses; class++ {
+	least := block.ClassFor(size)
+	for swept := 0; least < block.HoleClasses; swept++ {
+		for class := least; class < block.HoleClasses; class++ {
 			if len(s.swept[class]) > 0 {
 				return class, true
 			}
@@ -117,92 +113,93 @@ func (s *Immix) findHoles(size int) (class int, ok bool) {
 		if size <= raw.MaxSmall && len(s.swept[nurseryBlocks]) > 0 {
 			return nurseryBlocks, true
 		}
-		if swept == sweepAhead || !s.sweepOne() {
+		if swept == sweepAhead {
+			return 0, false
+		}
+		if !s.sweepOne() {
 			break
 		}
 	}
+	s.stranded = max(s.stranded, s.free)
 	return 0, false
 }
 
-func (s *Immix) takeFrom(class int, b *Bump, how Strategy) bool {
+func (s *Immix) takeFrom(class int, b *Bump, how Strategy) (block.Run, bool) {
 	list := &s.swept[class]
-	if how.Borrower == block.Mutator && !s.Spend((*list)[len(*list)-1].holes.Len()*block.LineSize, b.block == 0) {
-		return false
+	if how.Borrower == block.Mutator && !s.Spend(int((*list)[len(*list)-1].free), b.block == 0) {
+		return block.Run{}, false
 	}
 	e := pop(list)
+	s.free -= int(e.free)
 	e.nursery = how.nursery()
 	s.active = append(s.active, e)
-	b.block, b.holes, b.dirty = e.block, e.holes, true
-	for how.Walkable && e.holes != (block.LineSet{}) {
-		begin, _ := e.holes.TakeHole(1)
-		e.block.Line(begin).SetHeader(0)
-	}
-	return true
+	return block.Run{Block: e.block}, true
 }
 
 // takeFresh borrows empty blocks. For an object of some size it asks for those that
 // follow the current hole, so that the rest of the hole is not lost.
 func (s *Immix) takeFresh(b *Bump, size int, how Strategy) (block.Run, bool) {
 	loan := block.Loan{Borrower: how.Borrower, Blocks: blocksFor(size), First: b.block == 0}
-	if b.atEdge() && (size > block.LineSize || how.Borrower == block.Compactor) {
+	if b.atEdge() && (size > Short || how.Borrower == block.Compactor) {
 		loan.After, loan.BlocksAfter = b.block, blocksFor(size-int(b.block.End()-b.Next))
 	}
 	run, ok := s.Take(loan)
 	for i := range run.Blocks {
-		s.active = append(s.active, entry{run.Block + block.Block(i*block.Size), block.AllLines(), how.nursery()})
+		s.active = append(s.active, entry{run.Block + block.Block(i*block.Size), block.Size, how.nursery()})
 	}
 	return run, ok
-}
-
-func (b *Bump) adopt(run block.Run, how Strategy) {
-	begin, adjacent := run.Line(0), b.atEdge() && b.block.End() == run.Line(0)
-	b.block, b.holes = run.Block+block.Block((run.Blocks-1)*block.Size), block.LineSet{}
-	if adjacent {
-		b.dirty = run.Dirty || b.dirty && !how.Zero
-		b.extend(begin, b.block.End(), how)
-	} else {
-		b.dirty = run.Dirty
-		b.enter(begin, b.block.End(), how)
-	}
 }
 
 // SweepYoung reclaims what a nursery collection left unmarked. It looks only at the
 // blocks that can hold young objects.
 func (s *Immix) SweepYoung(fate Fate) {
 	s.held = 0
-	s.active = slices.DeleteFunc(s.active, func(e entry) bool {
-		holes := e.holes
-		if marks := e.block.Marks(); !marks.Empty() {
-			if holes = holes.And(marks.FreeLines()); fate != PromotedMarked {
-				*marks = block.Marks{}
-			}
+	s.active = slices.DeleteFunc(s.active, func(e entry) (filed bool) {
+		marks := e.block.Marks()
+		switch empty := marks.Empty(); {
+		case empty && e.free == block.Size:
+			s.Release(e.block)
+			return true
+		case !empty && fate == Aged:
+			s.held += int(e.free)
+		default:
+			s.refile(e)
+			filed = true
 		}
-		if fate == Aged && holes != e.holes {
-			s.held += e.holes.Len()
-			return false
+		if fate != PromotedMarked {
+			*marks = block.Marks{}
 		}
-		s.file(e, holes)
-		return true
+		return filed
 	})
 }
 
-// file gives a block its new free map, and puts it in the list for that.
-func (s *Immix) file(e entry, holes block.LineSet) {
-	s.lines += e.holes.Len() - holes.Len()
-	class := fullBlocks
+// refile takes what is marked out of a block's holes, which must leave something in it.
+func (s *Immix) refile(e entry) {
+	if e.free == block.Size {
+		e.block.FreeAll()
+	}
+	free, class := e.block.TrimHoles()
+	s.file(e, free, class)
+}
+
+// file puts a block in the list for its new free map.
+func (s *Immix) file(e entry, free, class int) {
+	s.taken += int(e.free) - free
 	switch {
-	case holes == block.AllLines():
+	case free == block.Size:
 		s.Release(e.block)
 		return
-	case holes != block.LineSet{}:
-		if class = holes.HoleClass(); e.nursery && holes.Len() >= block.Lines/2 && block.LineSize<<class >= raw.MaxSmall {
-			class = nurseryBlocks
-		}
+	case free == 0:
+		class = fullBlocks
+	case e.nursery && free >= block.Size/2 && class >= block.ClassFor(raw.MaxSmall):
+		class = nurseryBlocks
 	}
-	s.swept[class] = append(s.swept[class], entry{e.block, holes, e.nursery})
-	for s.Poisons() && holes.Len() > 0 {
-		begin, end := holes.TakeHole(1)
-		e.block.Line(begin).Poison((end - begin) * block.LineSize)
+	s.free += free
+	s.swept[class] = append(s.swept[class], entry{e.block, int32(free), e.nursery})
+	if s.Poisons() && free > 0 {
+		for begin, end := range e.block.Holes {
+			begin.Poison(int(end - begin))
+		}
 	}
 }
 
@@ -217,7 +214,7 @@ func (s *Immix) Sweep() {
 func (s *Immix) StartSweep() {
 	s.swept, s.unswept = s.unswept, s.swept
 	s.unswept[0] = append(s.unswept[0], s.active...)
-	s.active, s.held, s.live = s.active[:0], 0, 0
+	s.active, s.held, s.live, s.free = s.active[:0], 0, 0, 0
 }
 
 // SweepSome sweeps up to n blocks, and reports whether the sweep is over.
@@ -234,15 +231,26 @@ func (s *Immix) sweepOne() bool {
 	for class := range s.unswept {
 		if list := &s.unswept[class]; len(*list) > 0 {
 			e := pop(list)
-			marks := e.block.Marks()
-			holes := marks.FreeLines()
-			s.live += marks.Bytes()
-			*marks = block.Marks{}
-			s.file(e, holes)
+			s.sweep(e)
 			return true
 		}
 	}
 	return false
+}
+
+func (s *Immix) sweep(e entry) {
+	marks := e.block.Marks()
+	live, free, class := marks.Bytes(), block.Size, 0
+	switch s.live += live; live {
+	case 0:
+	case block.Size:
+		free = 0
+	default:
+		e.block.FreeAll()
+		free, class = e.block.TrimHoles()
+	}
+	*marks = block.Marks{}
+	s.file(e, free, class)
 }
 
 // ClearMarks drops the marks of a marking that will not be finished.
@@ -280,13 +288,20 @@ func (s *Immix) Each(f func(raw.Addr)) {
 }
 
 // Occupied implements [Space].
-func (s *Immix) Occupied() int { return (s.lines + s.held) * block.LineSize }
+func (s *Immix) Occupied() int { return s.taken + s.held }
 
 // Held returns the part of Occupied that young objects keep from being reused.
-func (s *Immix) Held() int { return s.held * block.LineSize }
+func (s *Immix) Held() int { return s.held }
+
+// Stranded returns the bytes in holes that were all too short for some allocation since the
+// last call, or zero if there was no such time.
+func (s *Immix) Stranded() (bytes int) {
+	bytes, s.stranded = s.stranded, 0
+	return bytes
+}
 
 // Waste returns the bytes that a compaction could give back, just after a Sweep: those
-// in holes, and the gaps between the objects of a line.
+// in holes, and the gaps that are too short for holes.
 func (s *Immix) Waste() (holes, gaps int) { return s.Lent() - s.Occupied(), s.Occupied() - s.live }
 
 func pop[T any](list *[]T) T {

@@ -34,10 +34,10 @@ func (s *Large) Alloc(size int) (start raw.Addr, dirty bool) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.runs = append(s.runs, run)
-	return run.Line(0), run.Dirty
+	return run.Start(), run.Dirty
 }
 
-func objectIn(run block.Run) raw.Addr { return run.Line(0) + raw.WidePrefix }
+func objectIn(run block.Run) raw.Addr { return run.Start() + raw.WidePrefix }
 
 // Sweep implements [Space].
 func (s *Large) Sweep() {

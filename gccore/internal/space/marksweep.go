@@ -71,7 +71,7 @@ func (s *MarkSweep) Alloc(b *Buffers, size int) raw.Addr {
 		if !ok {
 			return 0
 		}
-		b.cells[class] = cells{next.Line(0), next.Line(block.Lines), raw.Addr(cellSize(class))}
+		b.cells[class] = cells{next.Start(), next.End(), raw.Addr(cellSize(class))}
 	}
 }
 
@@ -106,7 +106,7 @@ func (s *MarkSweep) refill(class int, first bool) (block.Block, bool) {
 		return 0, false
 	}
 	if run.Dirty {
-		run.Line(0).Zero(block.Size)
+		run.Start().Zero(block.Size)
 	}
 	s.blocks = append(s.blocks, cellBlock{Block: run.Block, class: class})
 	return run.Block, true
@@ -143,7 +143,7 @@ func (s *MarkSweep) Sweep() {
 }
 
 func (s *MarkSweep) sweepCells(b block.Block, size int) (live int) {
-	for o := b.Line(0); o+raw.Addr(size) <= b.End(); o += raw.Addr(size) {
+	for o := b.Start(); o+raw.Addr(size) <= b.End(); o += raw.Addr(size) {
 		switch {
 		case block.Marked(o):
 			live += size

@@ -56,14 +56,14 @@ func MarkExtent(o raw.Addr) {
 	if size > block.MaxRun {
 		start, size = o, raw.WordSize // the rest of a region has no bitmap
 	}
-	block.Mark(start, size)
+	block.Mark(start, size, true)
 }
 
 // eachMarked calls f with each marked object that starts in b, from the address
 // from on. It returns where the last one ends, which may be in a later block.
 func eachMarked(b block.Block, from raw.Addr, f func(o raw.Addr)) raw.Addr {
 	for {
-		start := b.NextMarked(max(from, b.Line(0)))
+		start := b.NextMarked(max(from, b.Start()))
 		if start == b.End() {
 			return from
 		}

@@ -23,18 +23,17 @@ func EachInRow(f func(raw.Addr)) RowFunc {
 	}
 }
 
-// walkActive calls row for each hole of the active blocks, which must have been filled by
-// a Walkable strategy. After each block, left gets the lines that are still free.
-func (s *Immix) walkActive(row RowFunc, left func(entry, block.LineSet)) {
+// walkActive calls row for each hole of the active blocks, which must have been zeroed ahead.
+func (s *Immix) walkActive(row RowFunc) {
 	var next raw.Addr // an object may end in a later block
 	for _, e := range sorted(s.active) {
-		free := e.holes
-		for holes := e.holes; holes != (block.LineSet{}); {
-			begin, end := holes.TakeHole(1)
-			next = row(max(next, e.block.Line(begin)), e.block.Line(end))
-			free.Remove(begin, min(end, linesFor(int(next-e.block.Line(0)))))
+		if e.free == block.Size {
+			next = row(max(next, e.block.Start()), e.block.End())
+			continue
 		}
-		left(e, free)
+		for begin, end := range e.block.Holes {
+			next = row(max(next, begin), end)
+		}
 	}
 }
 
@@ -42,20 +41,26 @@ func (s *Immix) walkActive(row RowFunc, left func(entry, block.LineSet)) {
 // old. If scan is not nil, old objects are being marked: it gets these, and they are marked
 // too. Tenure returns about how many bytes they take.
 func (s *Immix) Tenure(scan RowFunc) (bytes int) {
-	before := s.lines
-	if scan == nil {
-		for _, e := range s.active {
-			s.file(e, block.LineSet{})
-		}
-	} else {
+	before := s.taken
+	if scan != nil {
 		s.walkActive(func(from, limit raw.Addr) raw.Addr {
 			end := scan(from, limit)
-			block.Mark(from, int(end-from))
+			if end > from {
+				block.Mark(from, int(end-from), false)
+			}
 			return end
-		}, s.file)
+		})
+		s.SweepYoung(PromotedMarked)
+	}
+	for _, e := range s.active {
+		if e.free == block.Size {
+			s.file(e, 0, 0)
+		} else {
+			s.refile(e)
+		}
 	}
 	s.active = s.active[:0]
-	return (s.lines - before) * block.LineSize
+	return s.taken - before
 }
 
 // Tenure is like [Immix.Tenure].
@@ -63,7 +68,7 @@ func (s *Large) Tenure(scan RowFunc) (bytes int) {
 	for ; s.old < len(s.runs); s.old++ {
 		run := s.runs[s.old]
 		if bytes += run.Blocks * block.Size; scan != nil {
-			scan(run.Line(0), objectIn(run))
+			scan(run.Start(), objectIn(run))
 			MarkExtent(objectIn(run))
 		}
 	}
@@ -72,6 +77,4 @@ func (s *Large) Tenure(scan RowFunc) (bytes int) {
 
 // EachAllocated calls f for every object of a space that has never been swept, and so has
 // nothing but zeros around them.
-func (s *Immix) EachAllocated(f func(raw.Addr)) {
-	s.walkActive(EachInRow(f), func(entry, block.LineSet) {})
-}
+func (s *Immix) EachAllocated(f func(raw.Addr)) { s.walkActive(EachInRow(f)) }

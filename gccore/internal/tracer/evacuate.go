@@ -31,26 +31,36 @@ func (d *planDelegate) evacuate(w *worker) {
 		case h&raw.AgeBits == raw.Forwarded:
 			retarget(slot, h.Forwardee())
 			continue
-		}
-
-		size := h.SmallSize()
-		b := w.bumpFor(h, size)
-		var to raw.Addr
-		if h&uncommon == 0 && d.moves(o, h) && top <= stackSize-maxPush {
-			to = b.Try(size)
-		}
-		if to != 0 {
-			to.SetHeader(t.stamped(h))
-			raw.CopyBody(to, o, size)
-			if !t.swapHeader(o, h, raw.Header(to)|raw.Forwarded) {
-				b.Next, to = to, 0
-			}
-		}
-		if to == 0 {
+		case h&uncommon != 0 || top > stackSize-maxPush:
 			retarget(slot, raw.Addr(d.TraceObject(&w.objects.queue, object.Ref(o), w.objects.worker)))
 			continue
 		}
-		retarget(slot, to)
+
+		size, next := h.SmallSize(), t.stamped(h)
+		b := w.bumpFor(h, size)
+		var to raw.Addr
+		if d.moves(o, h) && !w.exhausted {
+			if to = b.Try(size); to == 0 {
+				to = w.allocCopy(b, size)
+			}
+		}
+		if to != 0 {
+			to.SetHeader(next)
+			raw.CopyBody(to, o, size)
+			next = raw.Header(to) | raw.Forwarded
+		}
+		switch {
+		case !t.swapHeader(o, h, next): // another worker was first, so look again
+			if top++; to != 0 {
+				b.Next = to
+			}
+			continue
+		case to != 0:
+			retarget(slot, to)
+		default:
+			to = o
+			block.Mark(o, size, t.shared)
+		}
 		if survived += size; h&(raw.AgedA|raw.AgedB) != 0 {
 			w.resurvived += size
 		}

@@ -53,12 +53,12 @@ func (d *planDelegate) mark(w *worker) {
 		}
 		size := h.SmallSize()
 		words := uint(size) / raw.WordSize
-		if !t.setMarks(word, ones(words)<<bit) {
+		if !block.SetMarks(word, ones(words)<<bit, t.shared) {
 			continue
 		}
 		if bit+words > 64 {
 			here := int(64-bit) * raw.WordSize
-			t.markSmall(o+raw.Addr(here), size-here)
+			block.Mark(o+raw.Addr(here), size-here, t.shared)
 		}
 		if survived += size; h&raw.Old == 0 {
 			o.SetHeader(t.stamped(h))

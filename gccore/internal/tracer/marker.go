@@ -109,6 +109,14 @@ func (m *Marker) Progress() (bytes int) {
 	return bytes
 }
 
+// Backlog returns the bytes that the marker's lists take, until it finishes.
+func (m *Marker) Backlog() (bytes int) {
+	for _, l := range m.backlog.lists() {
+		bytes += l.Size()
+	}
+	return bytes
+}
+
 // Finish ends marking, whether or not it is complete.
 func (m *Marker) Finish() Result {
 	m.active = false

@@ -1,8 +1,6 @@
 package tracer
 
 import (
-	"sync/atomic"
-
 	"example.com/weft.git/gccore/internal/block"
 	"example.com/weft.git/gccore/internal/raw"
 	"example.com/weft.git/gccore/internal/space"
@@ -96,7 +94,7 @@ func (d *planDelegate) claim(w *worker, o raw.Addr, h raw.Header) raw.Addr {
 		}
 		return o
 	}
-	if word, bit := block.MarkWord(o); !t.setMarks(word, 1<<bit) {
+	if word, bit := block.MarkWord(o); !block.SetMarks(word, 1<<bit, t.shared) {
 		return 0
 	}
 	if h&raw.Old == 0 {
@@ -113,33 +111,14 @@ func (t *Tracer) swapHeader(o raw.Addr, h, next raw.Header) bool {
 	return true
 }
 
-// setMarks sets bits that were seen clear, and reports false if another worker has
-// set them since.
-func (t *Tracer) setMarks(word *uint64, mask uint64) bool {
-	if t.shared {
-		return atomic.OrUint64(word, mask)&mask == 0
-	}
-	*word |= mask
-	return true
-}
-
 func (d *planDelegate) MayMoveObjects() bool { return d.t.Target != nil }
 
 func (d *planDelegate) PostScanObject(r object.Ref) {
 	o := raw.Addr(r)
 	if h := o.Header(); h&raw.Wide == 0 {
-		d.t.markSmall(o, h.SmallSize())
+		block.Mark(o, h.SmallSize(), d.t.shared)
 	} else {
 		space.MarkExtent(o)
-	}
-}
-
-// markSmall is [block.Mark] for a small object, and needs no atomic operation when
-// the worker is alone.
-func (t *Tracer) markSmall(o raw.Addr, size int) {
-	for end := o + raw.Addr(size); o < end; o = o&^(block.MarkSpan-1) + block.MarkSpan {
-		word, bit := block.MarkWord(o)
-		t.setMarks(word, ones(uint(end-o)/raw.WordSize)<<bit)
 	}
 }
 

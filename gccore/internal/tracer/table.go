@@ -50,7 +50,7 @@ func (d *tableDelegate) TraceObject(q *trace.Queue, r object.Ref, id trace.Worke
 		now.SetHeader(t.stamped(now.Header()))
 	}
 	if !t.Young {
-		block.Mark(now, raw.WordSize)
+		block.Mark(now, raw.WordSize, true)
 	}
 	w.admit(o, now, h)
 	w.enqueue(q, now)

@@ -18,6 +18,13 @@ const (
 	stackSize = 8 * maxPush
 	maxQueue  = 4 * stepSize
 
+	// Once a worker has copied so much of a nursery, the survivors are dense enough to stay where
+	// they are. That needs no fresh memory, whose page faults would make a long pause longer.
+	maxCopied = 2 << 20
+
+	// A heap of less than this cannot afford a partly filled block for each size of object.
+	smallHeap = 4 << 20
+
 	// callCost is about what calling back into the runtime costs, in words traced.
 	callCost = 8
 )
@@ -61,8 +68,9 @@ type worker struct {
 
 	// Strings and the like are promoted apart from the rest. That keeps the structures
 	// that a program chases through dense in the cache, and short holes from being skipped.
-	copies, apart space.Bump
-	exhausted     bool // a copy found no room, so later ones do not ask
+	copies    space.Bump
+	apart     space.Bumps
+	exhausted bool // it copies no more in this trace
 
 	// In bytes. Traced is like survived, but counts a long row as it is scanned.
 	survived, resurvived, overhead, rescanned, traced, charged int
@@ -83,6 +91,7 @@ func (w *worker) start() {
 	if w.scratch == nil {
 		w.scratch = scratches.Get().(*scratch)
 		w.objects.delegate, w.objects.queue = w.tracer.Engine, w.queue[:0]
+		w.apart.BySize = w.tracer.Used > smallHeap
 	}
 }
 
@@ -306,16 +315,16 @@ func (w *worker) shade(o raw.Addr) {
 
 // bumpFor returns where the copy of a small object with this header goes.
 func (w *worker) bumpFor(h raw.Header, size int) *space.Bump {
-	if size > 4*raw.WordSize && (size > block.LineSize || h.SmallSlots() == 0) && !w.tracer.toFresh() {
-		return &w.apart
+	if size > 4*raw.WordSize && (size > space.Short || h.SmallSlots() == 0) && !w.tracer.toFresh() {
+		return w.apart.For(size)
 	}
 	return &w.copies
 }
 
-// allocCopy returns zero if there is no room.
+// allocCopy returns zero if there is no room, or the worker has copied enough.
 func (w *worker) allocCopy(b *space.Bump, size int) raw.Addr {
 	t := w.tracer
-	if w.exhausted {
+	if w.exhausted = w.exhausted || t.Young && w.survived > maxCopied; w.exhausted {
 		return 0
 	}
 	to := t.Target.Alloc(b, size, space.Strategy{Borrower: block.Collector, Fresh: t.toFresh()})

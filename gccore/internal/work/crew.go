@@ -9,10 +9,6 @@ import (
 	"example.com/weft.git/taskapi"
 )
 
-// spins is how often a waiter yields before it sleeps. Most waits in a
-// collection are shorter than waking a thread takes.
-const spins = 500
-
 // A Packet is a piece of a collection. No two run under one worker number at once.
 type Packet func(worker int)
 
@@ -216,9 +212,7 @@ func (c *Crew) announce() {
 func (c *Crew) await() {
 	seen := c.news.Load()
 	c.mu.Unlock()
-	for i := 0; i < spins && c.news.Load() == seen; i++ {
-		runtime.Gosched()
-	}
+	Spin(func() bool { return c.news.Load() != seen })
 	c.mu.Lock()
 	if c.news.Load() == seen {
 		c.changed.Wait()

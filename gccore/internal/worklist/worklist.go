@@ -10,6 +10,7 @@ import (
 	"math/bits"
 	"sync"
 	"sync/atomic"
+	"unsafe"
 
 	"example.com/weft.git/gccore/internal/block"
 	"example.com/weft.git/gccore/internal/raw"
@@ -38,6 +39,11 @@ type bitmap struct {
 
 // Len returns about how many addresses there are, and zero only if there are none.
 func (l *List) Len() int { return int(l.size.Load()) }
+
+// Size returns the bytes that the list takes. Nothing else may use it meanwhile.
+func (l *List) Size() int {
+	return cap(l.stack)*raw.WordSize + cap(l.bitmaps)*int(unsafe.Sizeof(bitmap{}))
+}
 
 // Put adds addresses.
 func (l *List) Put(addrs []raw.Addr) {
@@ -105,7 +111,7 @@ func (l *List) Take(to []raw.Addr) int {
 
 // address returns that of the lowest bit of word i.
 func (b *bitmap) address(i int, word uint64) raw.Addr {
-	return b.block.Line(0) + raw.Addr(i*block.MarkSpan+bits.TrailingZeros64(word)*raw.WordSize)
+	return b.block.Start() + raw.Addr(i*block.MarkSpan+bits.TrailingZeros64(word)*raw.WordSize)
 }
 
 // Each calls f with every address. Nothing else may use the list meanwhile.

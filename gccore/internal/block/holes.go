@@ -1,0 +1,97 @@
+package block
+
+import (
+	"math/bits"
+
+	"example.com/weft.git/gccore/internal/raw"
+)
+
+// A block's free map has a bit for each word that can be allocated, and a run of such words is
+// a hole. Holes are exact to the word, so the place of a single dead object can be used again.
+// With lines of a fixed size, small objects that die at random would free next to nothing.
+//
+// The map is kept apart from the marks, so it stays valid while those are being rebuilt.
+
+const (
+	// minHole is the size of the shortest hole. Shorter gaps are not worth finding.
+	minHole = 4 * raw.WordSize
+	// HoleClasses is how many classes there are of holes that are shorter than a block: four for
+	// each power of two. A block has the class of its longest hole.
+	HoleClasses = 40
+)
+
+// classOf returns the class of a hole.
+func classOf(size int) int {
+	octave := bits.Len(uint(size)/minHole) - 1
+	return 4*octave + size/(minHole/4<<octave) - 4
+}
+
+// ClassFor returns the lowest class whose holes all fit size bytes.
+func ClassFor(size int) int {
+	if size <= minHole {
+		return 0
+	}
+	return classOf(size-raw.WordSize) + 1
+}
+
+func (b Block) freeMap() *Marks { return raw.At[Marks](raw.AddrOf(b.Marks()) + Size) }
+
+// FreeAll makes the whole block one hole.
+func (b Block) FreeAll() {
+	for i, free := 0, b.freeMap(); i < len(free); i++ {
+		free[i] = allBits
+	}
+}
+
+// Occupy takes size bytes from a on out of the free map.
+func Occupy(a raw.Addr, size int) {
+	clearBits(&Of(a).freeMap()[a%Size/MarkSpan], uint(a/raw.WordSize)%64, uint(size)/raw.WordSize)
+}
+
+// NextHole returns the bounds of the first hole of at least size bytes from an address on. Both
+// are the block's end if there is none.
+func (b Block) NextHole(from raw.Addr, size int) (begin, end raw.Addr) {
+	free := b.freeMap()
+	for at := uint(from-b.Start()) / raw.WordSize; at < Size/raw.WordSize; {
+		first := free.next(at, 0)
+		if at = free.next(first, allBits); int(at-first)*raw.WordSize >= size {
+			return b.Start() + raw.Addr(first*raw.WordSize), b.Start() + raw.Addr(at*raw.WordSize)
+		}
+	}
+	return b.End(), b.End()
+}
+
+// Holes yields the bounds of each hole.
+func (b Block) Holes(yield func(begin, end raw.Addr) bool) {
+	for begin, end := b.NextHole(b.Start(), 1); begin < end && yield(begin, end); {
+		begin, end = b.NextHole(end, 1)
+	}
+}
+
+// TrimHoles takes what is marked out of the free map, and any gap that is then too short to be a
+// hole. It returns the bytes that are left and, if there are any, the block's class.
+func (b Block) TrimHoles() (bytes, class int) {
+	free, marks := b.freeMap(), b.Marks()
+	var before uint64 // the last bit of the word before
+	begin, longest := 0, 0
+	for i := 0; i <= len(free); i++ {
+		var word uint64
+		if i < len(free) {
+			word = free[i] &^ marks[i]
+			free[i] = word
+		}
+		for edges := word ^ (word<<1 | before); edges != 0; edges &= edges - 1 {
+			at := (64*i + bits.TrailingZeros64(edges)) * raw.WordSize
+			switch size := at - begin; {
+			case word&edges&-edges != 0:
+				begin = at
+			case size < minHole:
+				Occupy(b.Start()+raw.Addr(begin), size)
+			default:
+				bytes, longest = bytes+size, max(longest, size)
+			}
+		}
+		before = word >> 63
+	}
+	return bytes, classOf(max(longest, minHole))
+}
