@@ -19,6 +19,7 @@ func Suite() bench.Suite {
 		containerCase("map-strings", 2*allNumbers+2*entries, weftMap((*weftVM).stringKey), goMap(stringKey)),
 		containerCase("intern", entries, weftIntern, goIntern),
 		containerCase("append", allNumbers, weftAppend, goAppend),
+		cloneCase(),
 	}}
 }
 

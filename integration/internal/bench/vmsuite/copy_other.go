@@ -1,0 +1,7 @@
+//go:build !linux
+
+package vmsuite
+
+import "example.com/weft.git/integration/internal/bench"
+
+func copyPeers() []bench.Peer { return nil }
