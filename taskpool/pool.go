@@ -41,10 +41,12 @@ type Pool struct {
 	workers []*Worker
 	crew    *idle.Crew
 	hunger  *hunger
+	foreign *foreignWords
 	lobby   []lobbySlot
 	cpus    []topology.CPU // of each worker, or nil
 	name    string
 	log     zerolog.Logger
+	bubbled bool // it was made in a synctest bubble
 	elastic bool // it follows GOMAXPROCS
 	closed  atomic.Bool
 	active  atomic.Int32 // how many of the workers may take work; see resize
@@ -59,17 +61,16 @@ type Pool struct {
 	closing sync.Once
 }
 
-// hunger counts the workers and waiters that are looking for work. It is an
-// allocation of its own, free of pointers, so that C may read it.
+// hunger counts the workers and waiters that are looking for work.
 type hunger struct {
 	atomic.Int32
 	_ [cacheLine - 4]byte
 }
 
-var defaultPool = sync.OnceValue(func() *Pool {
+var defaultPool = sync.OnceValue(func() (p *Pool) {
 	workers := min(max(runtime.NumCPU(), runtime.GOMAXPROCS(0), 2)-1, maxWorkers)
-	p, _ := newPool(Options{Name: "default", Workers: workers}, true) // nothing here can fail
-	p.closing.Do(func() {})                                           // it is shared, so no one user may close it
+	outsideBubble(func() { p, _ = newPool(Options{Name: "default", Workers: workers}, true) }) // nothing here can fail
+	p.closing.Do(func() {})                                                                    // it is shared, so no one user may close it
 	return p
 })
 
@@ -94,6 +95,7 @@ func newPool(o Options, elastic bool) (*Pool, error) {
 	}
 
 	p := &Pool{workers: make([]*Worker, n), hunger: new(hunger), lobby: newLobby(n), cpus: cpus, name: cmp.Or(o.Name, "unnamed"), elastic: elastic}
+	p.foreign, p.bubbled = new(foreignWords), inBubble()
 	p.active.Store(int32(n))
 	p.log = o.Logger.With().Str("pool", p.name).Logger()
 	p.crew = idle.NewCrew(n, func() bool { return p.closed.Load() || p.hasWork(nil) })
@@ -182,10 +184,3 @@ func (p *Pool) stop() {
 // the caller. It is the ThreadCount of the pool's batches, and never changes: the
 // default pool uses fewer while GOMAXPROCS is lower.
 func (p *Pool) Threads() int { return len(p.workers) + 1 }
-
-// IdleWord returns the address of a count that is above zero while a worker or
-// a waiter has nothing to do. It lets foreign code run a task in place, without
-// calling Go, when nobody would take it. The address is stable and its memory
-// holds no Go pointers, so it can be pinned and given to C. Read it atomically,
-// and never write it.
-func (p *Pool) IdleWord() *atomic.Int32 { return &p.hunger.Int32 }

@@ -62,6 +62,7 @@ func (w *Worker) search() (p piece, found bool) {
 	pool := w.pool
 	pool.hunger.Add(1)
 	pool.crew.Search()
+	idle := idleSpell{words: pool.foreign}
 	for spin := newSpin(); !pool.closed.Load() && !w.surplus(); {
 		if spin.turn(); spin.elapsed < spin.looked+w.patience.Duration {
 			continue
@@ -71,9 +72,11 @@ func (w *Worker) search() (p piece, found bool) {
 			break
 		}
 		if spin.elapsed > spinTime || w.crowded {
+			idle.begin()
 			w.sleep()
 			spin = newSpin()
 		} else if spin.inVain() {
+			idle.begin()
 			if pool.ask(); !w.pinned {
 				runtime.Gosched()
 			}
@@ -83,6 +86,7 @@ func (w *Worker) search() (p piece, found bool) {
 		hurry()
 	}
 	pool.hunger.Add(-1)
+	idle.end()
 	return p, found
 }
 

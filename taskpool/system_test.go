@@ -106,6 +106,44 @@ func TestIdleWordSaysWhetherAnyoneWantsWork(t *testing.T) {
 	until(func() bool { return word.Load() == 3 })
 }
 
+func TestQueueingWorkClearsTheStandbyWord(t *testing.T) {
+	p := newPool(t, 1)
+	word := p.StandbyWord()
+	word.Store(1)
+	var h taskapi.Handle
+	p.Alloc(&h, 8, 8)
+	assert.EqualValues(t, 1, word.Load())
+	launch(p, &h, 1, func(int) {})
+	assert.Zero(t, word.Load())
+	p.Sync(h)
+
+	word.Store(1)
+	taskpool.For(p, 100, func(*taskpool.Worker, int, int) {})
+	assert.Zero(t, word.Load())
+}
+
+// The caller parks on a channel of its guest, which the first bubble made it create.
+func TestAPoolOutlivesABubble(t *testing.T) {
+	p := newPool(t, 1)
+	parkCaller := func() {
+		var h taskapi.Handle
+		var started atomic.Bool
+		launch(p, &h, 1, func(int) {
+			parks := p.Stats().Parks
+			started.Store(true)
+			until(func() bool { return p.Stats().Parks > parks })
+		})
+		for !started.Load() {
+			runtime.Gosched()
+		}
+		p.Sync(h)
+	}
+	for range 3 {
+		synctest.Test(t, func(*testing.T) { parkCaller() })
+		parkCaller()
+	}
+}
+
 func TestAStaleOrForeignHandleIsRefused(t *testing.T) {
 	const message = "taskpool: the handle is another system's, or has been synced; start with an empty one"
 	p := newPool(t, 1)

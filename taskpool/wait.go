@@ -28,9 +28,9 @@ func (w *Worker) help(s *scope, mayPark func() bool) {
 
 // await spins and sleeps until it has stolen a piece within s, or help is to return.
 func (w *Worker) await(s *scope, mayPark func() bool) (piece, bool) {
-	hungry := false
+	hungry, idle := false, idleSpell{words: w.pool.foreign}
 	defer func() {
-		if hungry {
+		if idle.end(); hungry {
 			w.pool.hunger.Add(-1)
 		}
 	}()
@@ -44,9 +44,11 @@ func (w *Worker) await(s *scope, mayPark func() bool) (piece, bool) {
 			w.pool.hunger.Add(1)
 		}
 		if spin.inVain() {
+			idle.begin()
 			w.pool.ask()
 		}
 		if spin.elapsed > spinTime {
+			idle.begin()
 			if !mayPark() {
 				break
 			}

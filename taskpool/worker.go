@@ -134,7 +134,12 @@ func (p *Pool) freeGuest() *Worker {
 	if seat := p.guests.Lease(); seat != nil {
 		return seat.Value
 	}
-	w := newWorker(p)
+	var w *Worker
+	if p.bubbled {
+		w = newWorker(p)
+	} else {
+		outsideBubble(func() { w = newWorker(p) })
+	}
 	w.victims = p.workers
 	w.seat = p.guests.Add(w)
 	return w
