@@ -20,11 +20,28 @@ func BenchmarkWith(b *testing.B) {
 	}
 }
 
+type namedSystem struct {
+	name  string
+	tasks taskapi.TaskSystem
+}
+
+func benchedSystems() []namedSystem {
+	return []namedSystem{{"default", nil}, {"pool", taskpool.Default()}, {"serial", taskapi.Serial{}}}
+}
+
+func BenchmarkFib(b *testing.B) {
+	for _, system := range benchedSystems() {
+		b.Run(system.name, func(b *testing.B) {
+			defer ispcbridge.Install(ispcbridge.Install(system.tasks))
+			for b.Loop() {
+				kernels.Fib(20)
+			}
+		})
+	}
+}
+
 func BenchmarkScale(b *testing.B) {
-	for _, system := range []struct {
-		name  string
-		tasks taskapi.TaskSystem
-	}{{"default", nil}, {"pool", taskpool.Default()}, {"serial", taskapi.Serial{}}} {
+	for _, system := range benchedSystems() {
 		for _, n := range []int32{1 << 6, 1 << 14, 1 << 17, 1 << 22} {
 			b.Run(fmt.Sprint(system.name, "/", n), func(b *testing.B) {
 				defer ispcbridge.Install(ispcbridge.Install(system.tasks))
@@ -34,6 +51,12 @@ func BenchmarkScale(b *testing.B) {
 				}
 			})
 		}
+	}
+}
+
+func BenchmarkCallback(b *testing.B) {
+	for b.Loop() {
+		kernels.Mix(1, 2, 3, true)
 	}
 }
 

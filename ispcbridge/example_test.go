@@ -3,7 +3,9 @@
 package ispcbridge_test
 
 import (
+	"context"
 	"fmt"
+	"time"
 
 	"example.com/weft.git/ispcbridge"
 	"example.com/weft.git/ispcbridge/internal/kernels"
@@ -39,6 +41,20 @@ func ExampleInstall() {
 
 	fmt.Println(kernels.Fib(20), "on", ispcbridge.ThreadCount(), "threads")
 	// Output: 6765 on 4 threads
+}
+
+func ExampleWithContext() {
+	ctx, cancel := context.WithTimeout(context.Background(), 10*time.Millisecond)
+	defer cancel()
+
+	values := make([]float32, 1<<20)
+	err := ispcbridge.WithContext(ctx, func() {
+		for { // until a kernel is stopped
+			kernels.Scale(values, 1<<20, 2)
+		}
+	})
+	fmt.Println(err)
+	// Output: context deadline exceeded
 }
 
 func ExampleLanes() {

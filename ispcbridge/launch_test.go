@@ -18,6 +18,7 @@ import (
 	"example.com/weft.git/ispcbridge/internal/kernels"
 	"example.com/weft.git/ispcbridge/internal/kernels/plain"
 	"example.com/weft.git/taskapi"
+	"example.com/weft.git/taskpool"
 )
 
 // deep is a nesting at which a Shortcut runs launches in place.
@@ -55,7 +56,7 @@ func TestEachPointOfTheGridRunsOnce(t *testing.T) {
 	})
 }
 
-// Launches around a microsecond long race their lookouts.
+// Launches around a microsecond long race their helpers.
 func TestLaunchesOfEveryLengthRunOnce(t *testing.T) {
 	for _, callers := range []int{1, 3} {
 		concurrently(callers, func(i int) {
@@ -187,6 +188,51 @@ func TestLongLaunchSpreadsAfterShortOnes(*testing.T) {
 	}
 }
 
+func TestEachThreadBeginsAtItsOwnHome(t *testing.T) {
+	install(t, ispcbridge.Shortcut(newPool(t, 3)))
+	for range 50 {
+		firsts := make([]int32, 4)
+		kernels.FirstTasks(firsts, 402)
+		require.Equal(t, []int32{0, 101, 202, 302}, firsts)
+	}
+}
+
+func TestThreadsEnterCOnceForALaunch(t *testing.T) {
+	install(t, ispcbridge.Shortcut(newPool(t, 3)))
+	firsts := make([]int32, 4)
+	before := runtime.NumCgoCall()
+	kernels.FirstTasks(firsts, 3_000_000)
+	assert.Less(t, runtime.NumCgoCall()-before, int64(12))
+}
+
+// This hangs if helpers stay in C for as long as launches keep coming.
+func TestPoolClosesDuringLaunches(t *testing.T) {
+	pool := newPool(t, 1)
+	install(t, ispcbridge.Shortcut(pool))
+	var closed atomic.Bool
+	var closer sync.WaitGroup
+	kernels.Gather(1, 2, 2)
+	closer.Go(func() { pool.Close(); closed.Store(true) })
+	for !closed.Load() {
+		require.True(t, checkGrid(t, 8, 1, 1, 1000, 0))
+	}
+	closer.Wait()
+}
+
+// The group's second launch, and a loop on the pool, both need the helper that is standing by.
+func TestHelpersLeaveForOtherWork(t *testing.T) {
+	pool := newPool(t, 1)
+	install(t, ispcbridge.Shortcut(pool))
+	for range 100 {
+		kernels.Gather(1, 2, 2)
+		kernels.Gather(2, 1, 2)
+		kernels.Gather(1, 2, 2)
+		var both sync.WaitGroup
+		both.Add(2)
+		taskpool.ForCapped(pool, 2, 1, func(*taskpool.Worker, int, int) { both.Done(); both.Wait() })
+	}
+}
+
 func TestTaskStartsBeforeSync(t *testing.T) {
 	onParallelSystems(t, func(*testing.T) {
 		for range 100 {
@@ -231,9 +277,8 @@ func TestUnsyncedCalleeLeavesItsCallersParametersAlone(t *testing.T) {
 	})
 }
 
-// This hangs if a lookout waits for the clock, which stands still in a bubble.
+// This hangs if a helper waits for the clock, which stands still in a bubble.
 func TestLaunchSpreadsUnderSynctest(t *testing.T) {
-	kernels.Fib(1) // so that the default pool does not start in the bubble
 	synctest.Test(t, func(t *testing.T) {
 		ispcbridge.With(ispcbridge.Shortcut(newPool(t, 1)), func() {
 			for range 200 {
@@ -241,6 +286,21 @@ func TestLaunchSpreadsUnderSynctest(t *testing.T) {
 			}
 		})
 	})
+}
+
+func TestDefaultSystemWorksInAndOutOfBubbles(t *testing.T) {
+	if !isChild() { // where the default pool has yet to start
+		out, err := runChild(t)
+		require.NoError(t, err, out)
+		return
+	}
+	for range 20 {
+		synctest.Test(t, func(t *testing.T) {
+			concurrently(4, func(int) { checkGrid(t, 4, 2, 1, 20_000, 2) })
+			ispcbridge.With(taskapi.Serial{}, func() { checkGrid(t, 4, 2, 1, 0, 2) })
+		})
+		concurrently(4, func(int) { checkGrid(t, 4, 2, 1, 20_000, 2) })
+	}
 }
 
 func TestPlainCgoCallsWork(t *testing.T) {

@@ -1,6 +1,8 @@
 package ispcbridge
 
 import (
+	"context"
+
 	"example.com/weft.git/ispcbridge/internal/shim"
 	"example.com/weft.git/taskapi"
 	"example.com/weft.git/taskpool"
@@ -25,10 +27,22 @@ func Install(s taskapi.TaskSystem) (previous taskapi.TaskSystem) { return shim.I
 // [iter.Pull] iterator that was made outside it.
 func With(s taskapi.TaskSystem, f func()) { shim.With(s, f) }
 
+// WithContext calls f, and stops the kernels that this goroutine calls meanwhile once
+// ctx has ended. It returns [context.Cause] of ctx, so nil means that all of f has run.
+//
+// A kernel stops between tasks: running ones are awaited, and the others are dropped.
+// Its Go function does not return, since its results are incomplete. It panics, and
+// WithContext recovers, so f's deferred calls run and the rest of f does not. A kernel
+// that can neither launch tasks nor call Go is never stopped.
+//
+// Calls nest, and the inner one stops when either context ends. Kernels that callbacks
+// or other goroutines call are not affected. The goroutine is locked as under [With].
+func WithContext(ctx context.Context, f func()) error { return shim.WithContext(ctx, f) }
+
 // Shortcut returns p in the form that is fastest for [Install] and [With]. The
-// pool then hears only of launches that another thread might take: parameters
-// are allocated in C, and while every worker is busy, nested launches run in
-// place. Nil stands for [taskpool.Default].
+// pool then only lends its threads, which enter C once and share out the tasks
+// there, and while every worker is busy, nested launches run in place.
+// Nil stands for [taskpool.Default].
 func Shortcut(p *taskpool.Pool) taskapi.TaskSystem {
 	if p == nil {
 		p = taskpool.Default()

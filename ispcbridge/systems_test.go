@@ -112,15 +112,23 @@ func await(word *int32, value int32) {
 	}
 }
 
-// crash runs f in a copy of this process, and returns what that wrote to a pipe as it failed.
+func isChild() bool { return os.Getenv("ISPCBRIDGE_CHILD") != "" }
+
+// runChild runs the test in a copy of this process, and returns what that wrote to a pipe.
+func runChild(t *testing.T) (string, error) {
+	cmd := exec.Command(os.Args[0], "-test.run=^"+t.Name()+"$")
+	cmd.Env = append(os.Environ(), "ISPCBRIDGE_CHILD=1", "GOTRACEBACK=single")
+	out, err := cmd.CombinedOutput()
+	return string(out), err
+}
+
+// crash runs f in a child, and returns what that wrote as it failed.
 func crash(t *testing.T, f func()) string {
-	if os.Getenv("ISPCBRIDGE_CRASH") != "" {
+	if isChild() {
 		f()
 		os.Exit(0)
 	}
-	cmd := exec.Command(os.Args[0], "-test.run=^"+t.Name()+"$")
-	cmd.Env = append(os.Environ(), "ISPCBRIDGE_CRASH=1", "GOTRACEBACK=single")
-	out, err := cmd.CombinedOutput()
-	require.Error(t, err, "%s", out)
-	return string(out)
+	out, err := runChild(t)
+	require.Error(t, err, out)
+	return out
 }

@@ -1,19 +1,22 @@
 // Package binding is what the code that ispcgen generates calls. Programs
 // should use package ispcbridge instead.
 //
-// Importing it also links the ISPC runtime, and this C function:
+// Importing it also links the ISPC runtime, and these C functions:
 //
+//	uintptr_t weft_run_as(uintptr_t system, uintptr_t name, void (*body)(void *), void *args);
 //	uintptr_t weft_run(uintptr_t system, void (*body)(void *), void *args);
+//	void weft_guard(void (*body)(void *), void *args);
 //
-// It calls body(args), which calls a kernel, and returns once no task of that
-// kernel is running. It takes the result of [Call.System], and returns the
-// status for [Call.End]. The C function that Go calls to reach it must have a name
-// that begins with call_, or a failure ends the process as under plain cgo.
+// The first calls body(args), which calls a kernel, and returns once no task of that
+// kernel is running. It takes the results of [Call.System] and [Name], and returns the
+// status for [Call.End]. The second does the same with no name. With the third a kernel
+// calls body(args), which may call Go. If that panics, the kernel fails.
 package binding
 
 import (
 	"fmt"
 	"runtime"
+	"unsafe"
 
 	"example.com/weft.git/ispcbridge"
 	"example.com/weft.git/ispcbridge/internal/shim"
@@ -25,19 +28,28 @@ type Call struct{ system *shim.System }
 // Begin starts a call.
 func Begin() Call { return Call{shim.Admit()} }
 
-// System returns the first argument of weft_run.
+// System returns the first argument of weft_run_as.
 func (c Call) System() uintptr { return c.system.Address() }
 
 // ThreadCount returns the threadCount that this call's tasks will see, whatever
 // is installed meanwhile.
 func (c Call) ThreadCount() int { return c.system.ThreadCount() }
 
-// End takes the result of weft_run, and raises the panic that it stands for, if any.
+// Tasks are a kernel's, on their way to another goroutine.
+type Tasks = shim.Tasks
+
+// Name returns the second argument of weft_run_as. Other goroutines run the kernel's
+// tasks through run, so that profiles name the function in which that is written.
+// It must be a literal that returns t.Run() and captures no variables.
+func Name(run func(t Tasks) bool) uintptr { return *(*uintptr)(unsafe.Pointer(&run)) }
+
+// End takes the result of weft_run_as, and raises the panic that it stands for, if any.
 func (c Call) End(status uintptr) {
 	runtime.KeepAlive(c.system)
 	if status != 0 {
 		panic(shim.TakeFailure(status))
 	}
+	shim.YieldIfDue()
 }
 
 // Unavailable returns what the function fn panics with in a build that has no

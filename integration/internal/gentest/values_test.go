@@ -26,6 +26,18 @@ func need(tb testing.TB, target ispcbridge.Target) {
 // raw returns what a bool really holds.
 func raw(b bool) byte { return *(*byte)(unsafe.Pointer(&b)) }
 
+func TestACallbackPanicFailsOnlyItsCall(t *testing.T) {
+	need(t, tasks.Target())
+	values := make([]float32, 4)
+	for bad := range values {
+		tasks.Weight = func(index int, k float32) float32 { return k * float32(12/(index-bad)) }
+		assert.Panics(t, func() { tasks.Weigh(values, 4, 1) })
+		tasks.Weight = func(index int, k float32) float32 { return k * float32(index+bad) }
+		tasks.Weigh(values, 4, 0.5)
+		assert.Equal(t, float32(3+bad)/2, values[3])
+	}
+}
+
 func TestScalarsArriveIntact(t *testing.T) {
 	need(t, plain.Target())
 	got := plain.SumScalars(-100, 200, -30000, 60000, -2e9, 4e9, -1<<40, 1<<41, 0.5, 0.25, true, plain.ModeBack)

@@ -9,7 +9,30 @@ package kernels
 #include <stdbool.h>
 #include <stdint.h>
 
-uintptr_t weft_run(uintptr_t system, void (*body)(void *), void *args);
+uintptr_t weft_run_as(uintptr_t system, uintptr_t name, void (*body)(void *), void *args);
+void weft_guard(void (*body)(void *), void *args);
+
+void extern_weftTestCallback(void) __asm__("weftTestCallback");
+struct extern_weftTestCallback { char none; };
+static void guarded_weftTestCallback(void *p) {
+	extern_weftTestCallback();
+}
+void ispcgen_0c42c21f5133g_weftTestCallback(void) {
+	struct extern_weftTestCallback a = {0};
+	weft_guard(guarded_weftTestCallback, &a);
+}
+
+double extern_weftTestMix(uint8_t p0, float p1, char *p2, uint8_t p3) __asm__("weftTestMix");
+struct extern_weftTestMix { uint8_t p0; float p1; char *p2; uint8_t p3; double result; };
+static void guarded_weftTestMix(void *p) {
+	struct extern_weftTestMix *a = p;
+	a->result = extern_weftTestMix(a->p0, a->p1, a->p2, a->p3);
+}
+double ispcgen_0c42c21f5133g_weftTestMix(uint8_t p0, float p1, char *p2, uint8_t p3) {
+	struct extern_weftTestMix a = {p0, p1, p2, p3};
+	weft_guard(guarded_weftTestMix, &a);
+	return a.result;
+}
 
 // ISPC's dispatcher calls the one of these that suits the processor.
 int ispcgen_0c42c21f5133_ispcgen_isa(void);
@@ -22,9 +45,9 @@ static void body_scale(void *p) {
 	struct args_scale *a = p;
 	ispcgen_0c42c21f5133_scale(a->values_, a->n_, a->k_);
 }
-static uintptr_t call_scale(uintptr_t system, char *values_, int32_t n_, float k_) {
+static uintptr_t call_scale(uintptr_t system, uintptr_t name, char *values_, int32_t n_, float k_) {
 	struct args_scale a = {values_, n_, k_};
-	uintptr_t status = weft_run(system, body_scale, &a);
+	uintptr_t status = weft_run_as(system, name, body_scale, &a);
 	return status;
 }
 
@@ -38,9 +61,9 @@ static void body_grid(void *p) {
 	struct args_grid *a = p;
 	ispcgen_0c42c21f5133_grid(a->visits_, a->a_, a->b_, a->c_, a->steps_, a->depth_);
 }
-static uintptr_t call_grid(uintptr_t system, char *visits_, int32_t a_, int32_t b_, int32_t c_, int32_t steps_, int32_t depth_) {
+static uintptr_t call_grid(uintptr_t system, uintptr_t name, char *visits_, int32_t a_, int32_t b_, int32_t c_, int32_t steps_, int32_t depth_) {
 	struct args_grid a = {visits_, a_, b_, c_, steps_, depth_};
-	uintptr_t status = weft_run(system, body_grid, &a);
+	uintptr_t status = weft_run_as(system, name, body_grid, &a);
 	return status;
 }
 
@@ -50,9 +73,9 @@ static void body_count(void *p) {
 	struct args_count *a = p;
 	ispcgen_0c42c21f5133_count(a->counts_, a->a_, a->b_, a->c_);
 }
-static uintptr_t call_count(uintptr_t system, char *counts_, int32_t a_, int32_t b_, int32_t c_) {
+static uintptr_t call_count(uintptr_t system, uintptr_t name, char *counts_, int32_t a_, int32_t b_, int32_t c_) {
 	struct args_count a = {counts_, a_, b_, c_};
-	uintptr_t status = weft_run(system, body_count, &a);
+	uintptr_t status = weft_run_as(system, name, body_count, &a);
 	return status;
 }
 
@@ -63,9 +86,9 @@ static void body_clashes(void *p) {
 	struct args_clashes *a = p;
 	a->result = ispcgen_0c42c21f5133_clashes(a->seats_, a->threads_, a->fan_, a->depth_);
 }
-static struct ret_clashes call_clashes(uintptr_t system, char *seats_, int32_t threads_, int32_t fan_, int32_t depth_) {
+static struct ret_clashes call_clashes(uintptr_t system, uintptr_t name, char *seats_, int32_t threads_, int32_t fan_, int32_t depth_) {
 	struct args_clashes a = {seats_, threads_, fan_, depth_};
-	uintptr_t status = weft_run(system, body_clashes, &a);
+	uintptr_t status = weft_run_as(system, name, body_clashes, &a);
 	return (struct ret_clashes){status, a.result};
 }
 
@@ -75,9 +98,9 @@ static void body_gather(void *p) {
 	struct args_gather *a = p;
 	ispcgen_0c42c21f5133_gather(a->launches_, a->n_, a->quorum_);
 }
-static uintptr_t call_gather(uintptr_t system, int32_t launches_, int32_t n_, int32_t quorum_) {
+static uintptr_t call_gather(uintptr_t system, uintptr_t name, int32_t launches_, int32_t n_, int32_t quorum_) {
 	struct args_gather a = {launches_, n_, quorum_};
-	uintptr_t status = weft_run(system, body_gather, &a);
+	uintptr_t status = weft_run_as(system, name, body_gather, &a);
 	return status;
 }
 
@@ -86,9 +109,9 @@ struct args_meet_launcher { char none; };
 static void body_meet_launcher(void *p) {
 	ispcgen_0c42c21f5133_meet_launcher();
 }
-static uintptr_t call_meet_launcher(uintptr_t system) {
+static uintptr_t call_meet_launcher(uintptr_t system, uintptr_t name) {
 	struct args_meet_launcher a = {0};
-	uintptr_t status = weft_run(system, body_meet_launcher, &a);
+	uintptr_t status = weft_run_as(system, name, body_meet_launcher, &a);
 	return status;
 }
 
@@ -98,9 +121,9 @@ static void body_hold(void *p) {
 	struct args_hold *a = p;
 	ispcgen_0c42c21f5133_hold(a->gate_);
 }
-static uintptr_t call_hold(uintptr_t system, char *gate_) {
+static uintptr_t call_hold(uintptr_t system, uintptr_t name, char *gate_) {
 	struct args_hold a = {gate_};
-	uintptr_t status = weft_run(system, body_hold, &a);
+	uintptr_t status = weft_run_as(system, name, body_hold, &a);
 	return status;
 }
 
@@ -110,9 +133,21 @@ static void body_hog(void *p) {
 	struct args_hog *a = p;
 	ispcgen_0c42c21f5133_hog(a->gate_, a->n_);
 }
-static uintptr_t call_hog(uintptr_t system, char *gate_, int32_t n_) {
+static uintptr_t call_hog(uintptr_t system, uintptr_t name, char *gate_, int32_t n_) {
 	struct args_hog a = {gate_, n_};
-	uintptr_t status = weft_run(system, body_hog, &a);
+	uintptr_t status = weft_run_as(system, name, body_hog, &a);
+	return status;
+}
+
+void ispcgen_0c42c21f5133_hog_recursively(char *gate_, int32_t depth_);
+struct args_hog_recursively { char *gate_; int32_t depth_; };
+static void body_hog_recursively(void *p) {
+	struct args_hog_recursively *a = p;
+	ispcgen_0c42c21f5133_hog_recursively(a->gate_, a->depth_);
+}
+static uintptr_t call_hog_recursively(uintptr_t system, uintptr_t name, char *gate_, int32_t depth_) {
+	struct args_hog_recursively a = {gate_, depth_};
+	uintptr_t status = weft_run_as(system, name, body_hog_recursively, &a);
 	return status;
 }
 
@@ -122,9 +157,9 @@ static void body_forget(void *p) {
 	struct args_forget *a = p;
 	ispcgen_0c42c21f5133_forget(a->done_, a->n_);
 }
-static uintptr_t call_forget(uintptr_t system, char *done_, int32_t n_) {
+static uintptr_t call_forget(uintptr_t system, uintptr_t name, char *done_, int32_t n_) {
 	struct args_forget a = {done_, n_};
-	uintptr_t status = weft_run(system, body_forget, &a);
+	uintptr_t status = weft_run_as(system, name, body_forget, &a);
 	return status;
 }
 
@@ -135,9 +170,9 @@ static void body_forget_in_task(void *p) {
 	struct args_forget_in_task *a = p;
 	a->result = ispcgen_0c42c21f5133_forget_in_task(a->done_, a->n_, a->depth_);
 }
-static struct ret_forget_in_task call_forget_in_task(uintptr_t system, char *done_, int32_t n_, int32_t depth_) {
+static struct ret_forget_in_task call_forget_in_task(uintptr_t system, uintptr_t name, char *done_, int32_t n_, int32_t depth_) {
 	struct args_forget_in_task a = {done_, n_, depth_};
-	uintptr_t status = weft_run(system, body_forget_in_task, &a);
+	uintptr_t status = weft_run_as(system, name, body_forget_in_task, &a);
 	return (struct ret_forget_in_task){status, a.result};
 }
 
@@ -148,9 +183,9 @@ static void body_sum_launches(void *p) {
 	struct args_sum_launches *a = p;
 	a->result = ispcgen_0c42c21f5133_sum_launches(a->n_, a->tasks_);
 }
-static struct ret_sum_launches call_sum_launches(uintptr_t system, int32_t n_, int32_t tasks_) {
+static struct ret_sum_launches call_sum_launches(uintptr_t system, uintptr_t name, int32_t n_, int32_t tasks_) {
 	struct args_sum_launches a = {n_, tasks_};
-	uintptr_t status = weft_run(system, body_sum_launches, &a);
+	uintptr_t status = weft_run_as(system, name, body_sum_launches, &a);
 	return (struct ret_sum_launches){status, a.result};
 }
 
@@ -161,9 +196,9 @@ static void body_fib(void *p) {
 	struct args_fib *a = p;
 	a->result = ispcgen_0c42c21f5133_fib(a->n_);
 }
-static struct ret_fib call_fib(uintptr_t system, int32_t n_) {
+static struct ret_fib call_fib(uintptr_t system, uintptr_t name, int32_t n_) {
 	struct args_fib a = {n_};
-	uintptr_t status = weft_run(system, body_fib, &a);
+	uintptr_t status = weft_run_as(system, name, body_fib, &a);
 	return (struct ret_fib){status, a.result};
 }
 
@@ -173,9 +208,9 @@ static void body_overflow(void *p) {
 	struct args_overflow *a = p;
 	ispcgen_0c42c21f5133_overflow(a->trail_, a->n_, a->depth_);
 }
-static uintptr_t call_overflow(uintptr_t system, char *trail_, int32_t n_, int32_t depth_) {
+static uintptr_t call_overflow(uintptr_t system, uintptr_t name, char *trail_, int32_t n_, int32_t depth_) {
 	struct args_overflow a = {trail_, n_, depth_};
-	uintptr_t status = weft_run(system, body_overflow, &a);
+	uintptr_t status = weft_run_as(system, name, body_overflow, &a);
 	return status;
 }
 
@@ -185,9 +220,58 @@ static void body_call_back(void *p) {
 	struct args_call_back *a = p;
 	ispcgen_0c42c21f5133_call_back(a->n_);
 }
-static uintptr_t call_call_back(uintptr_t system, int32_t n_) {
+static uintptr_t call_call_back(uintptr_t system, uintptr_t name, int32_t n_) {
 	struct args_call_back a = {n_};
-	uintptr_t status = weft_run(system, body_call_back, &a);
+	uintptr_t status = weft_run_as(system, name, body_call_back, &a);
+	return status;
+}
+
+void ispcgen_0c42c21f5133_call_back_again(int32_t n_);
+struct args_call_back_again { int32_t n_; };
+static void body_call_back_again(void *p) {
+	struct args_call_back_again *a = p;
+	ispcgen_0c42c21f5133_call_back_again(a->n_);
+}
+static uintptr_t call_call_back_again(uintptr_t system, uintptr_t name, int32_t n_) {
+	struct args_call_back_again a = {n_};
+	uintptr_t status = weft_run_as(system, name, body_call_back_again, &a);
+	return status;
+}
+
+void ispcgen_0c42c21f5133_call_back_beside_tasks(char *trail_);
+struct args_call_back_beside_tasks { char *trail_; };
+static void body_call_back_beside_tasks(void *p) {
+	struct args_call_back_beside_tasks *a = p;
+	ispcgen_0c42c21f5133_call_back_beside_tasks(a->trail_);
+}
+static uintptr_t call_call_back_beside_tasks(uintptr_t system, uintptr_t name, char *trail_) {
+	struct args_call_back_beside_tasks a = {trail_};
+	uintptr_t status = weft_run_as(system, name, body_call_back_beside_tasks, &a);
+	return status;
+}
+
+double ispcgen_0c42c21f5133_mix(int8_t a_, float b_, int64_t c_, bool d_);
+struct ret_mix { uintptr_t status; double result; };
+struct args_mix { int8_t a_; float b_; int64_t c_; bool d_; double result; };
+static void body_mix(void *p) {
+	struct args_mix *a = p;
+	a->result = ispcgen_0c42c21f5133_mix(a->a_, a->b_, a->c_, a->d_);
+}
+static struct ret_mix call_mix(uintptr_t system, uintptr_t name, int8_t a_, float b_, int64_t c_, bool d_) {
+	struct args_mix a = {a_, b_, c_, d_};
+	uintptr_t status = weft_run_as(system, name, body_mix, &a);
+	return (struct ret_mix){status, a.result};
+}
+
+void ispcgen_0c42c21f5133_first_tasks(char *firsts_, int32_t n_);
+struct args_first_tasks { char *firsts_; int32_t n_; };
+static void body_first_tasks(void *p) {
+	struct args_first_tasks *a = p;
+	ispcgen_0c42c21f5133_first_tasks(a->firsts_, a->n_);
+}
+static uintptr_t call_first_tasks(uintptr_t system, uintptr_t name, char *firsts_, int32_t n_) {
+	struct args_first_tasks a = {firsts_, n_};
+	uintptr_t status = weft_run_as(system, name, body_first_tasks, &a);
 	return status;
 }
 
@@ -197,9 +281,9 @@ static void body_expect_answer(void *p) {
 	struct args_expect_answer *a = p;
 	ispcgen_0c42c21f5133_expect_answer(a->answer_);
 }
-static uintptr_t call_expect_answer(uintptr_t system, int32_t answer_) {
+static uintptr_t call_expect_answer(uintptr_t system, uintptr_t name, int32_t answer_) {
 	struct args_expect_answer a = {answer_};
-	uintptr_t status = weft_run(system, body_expect_answer, &a);
+	uintptr_t status = weft_run_as(system, name, body_expect_answer, &a);
 	return status;
 }
 
@@ -209,9 +293,9 @@ static void body_descend(void *p) {
 	struct args_descend *a = p;
 	ispcgen_0c42c21f5133_descend(a->launches_);
 }
-static uintptr_t call_descend(uintptr_t system, int32_t launches_) {
+static uintptr_t call_descend(uintptr_t system, uintptr_t name, int32_t launches_) {
 	struct args_descend a = {launches_};
-	uintptr_t status = weft_run(system, body_descend, &a);
+	uintptr_t status = weft_run_as(system, name, body_descend, &a);
 	return status;
 }
 
@@ -221,9 +305,9 @@ static void body_forget_in_callee(void *p) {
 	struct args_forget_in_callee *a = p;
 	ispcgen_0c42c21f5133_forget_in_callee(a->done_, a->first_, a->n_);
 }
-static uintptr_t call_forget_in_callee(uintptr_t system, char *done_, int32_t first_, int32_t n_) {
+static uintptr_t call_forget_in_callee(uintptr_t system, uintptr_t name, char *done_, int32_t first_, int32_t n_) {
 	struct args_forget_in_callee a = {done_, first_, n_};
-	uintptr_t status = weft_run(system, body_forget_in_callee, &a);
+	uintptr_t status = weft_run_as(system, name, body_forget_in_callee, &a);
 	return status;
 }
 
@@ -233,9 +317,9 @@ static void body_hog_then_overflow(void *p) {
 	struct args_hog_then_overflow *a = p;
 	ispcgen_0c42c21f5133_hog_then_overflow(a->gate_, a->n_);
 }
-static uintptr_t call_hog_then_overflow(uintptr_t system, char *gate_, int32_t n_) {
+static uintptr_t call_hog_then_overflow(uintptr_t system, uintptr_t name, char *gate_, int32_t n_) {
 	struct args_hog_then_overflow a = {gate_, n_};
-	uintptr_t status = weft_run(system, body_hog_then_overflow, &a);
+	uintptr_t status = weft_run_as(system, name, body_hog_then_overflow, &a);
 	return status;
 }
 */
@@ -283,6 +367,7 @@ func Scale(values []float32, n int32, k float32) {
 	values = binding.Slice(fn, "values", values, binding.Int(n))
 	ret := C.call_scale(
 		C.uintptr_t(call.System()),
+		C.uintptr_t(binding.Name(func(t binding.Tasks) bool { return t.Run() })),
 		(*C.char)(binding.Data(values)),
 		C.int32_t(n),
 		C.float(k),
@@ -314,6 +399,7 @@ func Grid(visits []Visit, a, b, c, steps, depth int32) {
 	binding.Indexable32(fn, "visits", visits)
 	ret := C.call_grid(
 		C.uintptr_t(call.System()),
+		C.uintptr_t(binding.Name(func(t binding.Tasks) bool { return t.Run() })),
 		(*C.char)(binding.Data(visits)),
 		C.int32_t(a),
 		C.int32_t(b),
@@ -331,6 +417,7 @@ func Count(counts []int64, a, b, c int32) {
 	counts = binding.Slice(fn, "counts", counts, binding.Int(16).Mul(binding.Int(call.ThreadCount())))
 	ret := C.call_count(
 		C.uintptr_t(call.System()),
+		C.uintptr_t(binding.Name(func(t binding.Tasks) bool { return t.Run() })),
 		(*C.char)(binding.Data(counts)),
 		C.int32_t(a),
 		C.int32_t(b),
@@ -347,6 +434,7 @@ func Clashes(seats []int32, threads, fan, depth int32) int32 {
 	seats = binding.Slice(fn, "seats", seats, binding.Int(threads))
 	ret := C.call_clashes(
 		C.uintptr_t(call.System()),
+		C.uintptr_t(binding.Name(func(t binding.Tasks) bool { return t.Run() })),
 		(*C.char)(binding.Data(seats)),
 		C.int32_t(threads),
 		C.int32_t(fan),
@@ -359,14 +447,23 @@ func Clashes(seats []int32, threads, fan, depth int32) int32 {
 // Gather makes several launches of n tasks, which end only once quorum have started.
 func Gather(launches, n, quorum int32) {
 	call := binding.Begin()
-	ret := C.call_gather(C.uintptr_t(call.System()), C.int32_t(launches), C.int32_t(n), C.int32_t(quorum))
+	ret := C.call_gather(
+		C.uintptr_t(call.System()),
+		C.uintptr_t(binding.Name(func(t binding.Tasks) bool { return t.Run() })),
+		C.int32_t(launches),
+		C.int32_t(n),
+		C.int32_t(quorum),
+	)
 	call.End(uintptr(ret))
 }
 
 // MeetLauncher launches a task, and waits for it to start before it syncs.
 func MeetLauncher() {
 	call := binding.Begin()
-	ret := C.call_meet_launcher(C.uintptr_t(call.System()))
+	ret := C.call_meet_launcher(
+		C.uintptr_t(call.System()),
+		C.uintptr_t(binding.Name(func(t binding.Tasks) bool { return t.Run() })),
+	)
 	call.End(uintptr(ret))
 }
 
@@ -375,7 +472,11 @@ func Hold(gate *int32) {
 	const fn = "kernels.Hold"
 	call := binding.Begin()
 	binding.One(fn, "gate", gate)
-	ret := C.call_hold(C.uintptr_t(call.System()), (*C.char)(unsafe.Pointer(gate)))
+	ret := C.call_hold(
+		C.uintptr_t(call.System()),
+		C.uintptr_t(binding.Name(func(t binding.Tasks) bool { return t.Run() })),
+		(*C.char)(unsafe.Pointer(gate)),
+	)
 	call.End(uintptr(ret))
 }
 
@@ -384,7 +485,26 @@ func Hog(gate *int32, n int32) {
 	const fn = "kernels.Hog"
 	call := binding.Begin()
 	binding.One(fn, "gate", gate)
-	ret := C.call_hog(C.uintptr_t(call.System()), (*C.char)(unsafe.Pointer(gate)), C.int32_t(n))
+	ret := C.call_hog(
+		C.uintptr_t(call.System()),
+		C.uintptr_t(binding.Name(func(t binding.Tasks) bool { return t.Run() })),
+		(*C.char)(unsafe.Pointer(gate)),
+		C.int32_t(n),
+	)
+	call.End(uintptr(ret))
+}
+
+// HogRecursively forks to a depth, where each task sets gate to one.
+func HogRecursively(gate *int32, depth int32) {
+	const fn = "kernels.HogRecursively"
+	call := binding.Begin()
+	binding.One(fn, "gate", gate)
+	ret := C.call_hog_recursively(
+		C.uintptr_t(call.System()),
+		C.uintptr_t(binding.Name(func(t binding.Tasks) bool { return t.Run() })),
+		(*C.char)(unsafe.Pointer(gate)),
+		C.int32_t(depth),
+	)
 	call.End(uintptr(ret))
 }
 
@@ -393,7 +513,12 @@ func Forget(done *int32, n int32) {
 	const fn = "kernels.Forget"
 	call := binding.Begin()
 	binding.One(fn, "done", done)
-	ret := C.call_forget(C.uintptr_t(call.System()), (*C.char)(unsafe.Pointer(done)), C.int32_t(n))
+	ret := C.call_forget(
+		C.uintptr_t(call.System()),
+		C.uintptr_t(binding.Name(func(t binding.Tasks) bool { return t.Run() })),
+		(*C.char)(unsafe.Pointer(done)),
+		C.int32_t(n),
+	)
 	call.End(uintptr(ret))
 }
 
@@ -405,6 +530,7 @@ func ForgetInTask(done *int32, n, depth int32) int32 {
 	binding.One(fn, "done", done)
 	ret := C.call_forget_in_task(
 		C.uintptr_t(call.System()),
+		C.uintptr_t(binding.Name(func(t binding.Tasks) bool { return t.Run() })),
 		(*C.char)(unsafe.Pointer(done)),
 		C.int32_t(n),
 		C.int32_t(depth),
@@ -416,7 +542,12 @@ func ForgetInTask(done *int32, n, depth int32) int32 {
 // SumLaunches makes n launches with large parameters. Each task of launch i adds 4i to the result.
 func SumLaunches(n, tasks int32) int64 {
 	call := binding.Begin()
-	ret := C.call_sum_launches(C.uintptr_t(call.System()), C.int32_t(n), C.int32_t(tasks))
+	ret := C.call_sum_launches(
+		C.uintptr_t(call.System()),
+		C.uintptr_t(binding.Name(func(t binding.Tasks) bool { return t.Run() })),
+		C.int32_t(n),
+		C.int32_t(tasks),
+	)
 	call.End(uintptr(ret.status))
 	return int64(ret.result)
 }
@@ -424,7 +555,11 @@ func SumLaunches(n, tasks int32) int64 {
 // Fib returns the nth Fibonacci number.
 func Fib(n int32) int32 {
 	call := binding.Begin()
-	ret := C.call_fib(C.uintptr_t(call.System()), C.int32_t(n))
+	ret := C.call_fib(
+		C.uintptr_t(call.System()),
+		C.uintptr_t(binding.Name(func(t binding.Tasks) bool { return t.Run() })),
+		C.int32_t(n),
+	)
 	call.End(uintptr(ret.status))
 	return int32(ret.result)
 }
@@ -436,6 +571,7 @@ func Overflow(trail *Trail, n, depth int32) {
 	binding.One(fn, "trail", trail)
 	ret := C.call_overflow(
 		C.uintptr_t(call.System()),
+		C.uintptr_t(binding.Name(func(t binding.Tasks) bool { return t.Run() })),
 		(*C.char)(unsafe.Pointer(trail)),
 		C.int32_t(n),
 		C.int32_t(depth),
@@ -446,21 +582,86 @@ func Overflow(trail *Trail, n, depth int32) {
 // CallBack launches n tasks that each call Callback.
 func CallBack(n int32) {
 	call := binding.Begin()
-	ret := C.call_call_back(C.uintptr_t(call.System()), C.int32_t(n))
+	ret := C.call_call_back(
+		C.uintptr_t(call.System()),
+		C.uintptr_t(binding.Name(func(t binding.Tasks) bool { return t.Run() })),
+		C.int32_t(n),
+	)
+	call.End(uintptr(ret))
+}
+
+// CallBackAgain is CallBack under another name.
+func CallBackAgain(n int32) {
+	call := binding.Begin()
+	ret := C.call_call_back_again(
+		C.uintptr_t(call.System()),
+		C.uintptr_t(binding.Name(func(t binding.Tasks) bool { return t.Run() })),
+		C.int32_t(n),
+	)
+	call.End(uintptr(ret))
+}
+
+// CallBackBesideTasks calls Callback while a task is writing to its locals.
+func CallBackBesideTasks(trail *Trail) {
+	const fn = "kernels.CallBackBesideTasks"
+	call := binding.Begin()
+	binding.One(fn, "trail", trail)
+	ret := C.call_call_back_beside_tasks(
+		C.uintptr_t(call.System()),
+		C.uintptr_t(binding.Name(func(t binding.Tasks) bool { return t.Run() })),
+		(*C.char)(unsafe.Pointer(trail)),
+	)
+	call.End(uintptr(ret))
+}
+
+// Mix returns what Go makes of its arguments.
+func Mix(a int8, b float32, c int64, d bool) float64 {
+	call := binding.Begin()
+	ret := C.call_mix(
+		C.uintptr_t(call.System()),
+		C.uintptr_t(binding.Name(func(t binding.Tasks) bool { return t.Run() })),
+		C.int8_t(a),
+		C.float(b),
+		C.int64_t(c),
+		C.bool(d),
+	)
+	call.End(uintptr(ret.status))
+	return float64(ret.result)
+}
+
+// FirstTasks launches n tasks, and notes the one that each thread begins with.
+func FirstTasks(firsts []int32, n int32) {
+	const fn = "kernels.FirstTasks"
+	call := binding.Begin()
+	firsts = binding.Slice(fn, "firsts", firsts, binding.Int(call.ThreadCount()))
+	ret := C.call_first_tasks(
+		C.uintptr_t(call.System()),
+		C.uintptr_t(binding.Name(func(t binding.Tasks) bool { return t.Run() })),
+		(*C.char)(binding.Data(firsts)),
+		C.int32_t(n),
+	)
 	call.End(uintptr(ret))
 }
 
 // ExpectAnswer asserts, in a task, that answer is 42.
 func ExpectAnswer(answer int32) {
 	call := binding.Begin()
-	ret := C.call_expect_answer(C.uintptr_t(call.System()), C.int32_t(answer))
+	ret := C.call_expect_answer(
+		C.uintptr_t(call.System()),
+		C.uintptr_t(binding.Name(func(t binding.Tasks) bool { return t.Run() })),
+		C.int32_t(answer),
+	)
 	call.End(uintptr(ret))
 }
 
 // Descend launches a task that makes the given number of launches of itself.
 func Descend(launches int32) {
 	call := binding.Begin()
-	ret := C.call_descend(C.uintptr_t(call.System()), C.int32_t(launches))
+	ret := C.call_descend(
+		C.uintptr_t(call.System()),
+		C.uintptr_t(binding.Name(func(t binding.Tasks) bool { return t.Run() })),
+		C.int32_t(launches),
+	)
 	call.End(uintptr(ret))
 }
 
@@ -472,6 +673,7 @@ func ForgetInCallee(done *int32, first, n int32) {
 	binding.One(fn, "done", done)
 	ret := C.call_forget_in_callee(
 		C.uintptr_t(call.System()),
+		C.uintptr_t(binding.Name(func(t binding.Tasks) bool { return t.Run() })),
 		(*C.char)(unsafe.Pointer(done)),
 		C.int32_t(first),
 		C.int32_t(n),
@@ -484,7 +686,12 @@ func HogThenOverflow(gate *int32, n int32) {
 	const fn = "kernels.HogThenOverflow"
 	call := binding.Begin()
 	binding.One(fn, "gate", gate)
-	ret := C.call_hog_then_overflow(C.uintptr_t(call.System()), (*C.char)(unsafe.Pointer(gate)), C.int32_t(n))
+	ret := C.call_hog_then_overflow(
+		C.uintptr_t(call.System()),
+		C.uintptr_t(binding.Name(func(t binding.Tasks) bool { return t.Run() })),
+		(*C.char)(unsafe.Pointer(gate)),
+		C.int32_t(n),
+	)
 	call.End(uintptr(ret))
 }
 
@@ -498,9 +705,9 @@ var (
 //
 //ispcgen:compiler "1.17.0 (build commit 7c9f0fb8d5eb4739 @ 20220213, LLVM 13.0.1)"
 //ispcgen:settings "example.com/weft.git/ispcbridge/internal/kernels kernels kernels.ispc --target-os=linux --arch=x86-64 --target=sse2-i32x4,avx2-i32x8 --pic --addressing=64 -O2 --wno-perf"
-//ispcgen:file f5142d718c1188a439d98ca9 "ispc_kernels_avx2_linux_amd64.syso"
-//ispcgen:file d71463928061aa70d0dc13bc "ispc_kernels_linux_amd64.syso"
-//ispcgen:file ea5f4a68afa7e780d6b3b231 "ispc_kernels_sse2_linux_amd64.syso"
-//ispcgen:file e85974f347d69bdf55c8aa8a "ispc_linux_amd64.go"
+//ispcgen:file 2a2fa99e93c63946013f0467 "ispc_kernels_avx2_linux_amd64.syso"
+//ispcgen:file 487768a43c7a4adb4aaeea1b "ispc_kernels_linux_amd64.syso"
+//ispcgen:file a5a0ddf52e880eb071790774 "ispc_kernels_sse2_linux_amd64.syso"
+//ispcgen:file 064c7cf8866965cc38e1724f "ispc_linux_amd64.go"
 //ispcgen:file 154eac2a098e8eb720dad047 "ispc_linux_amd64.syso"
-//ispcgen:file ce9f935dd08c1c847484f303 "kernels.ispc"
+//ispcgen:file 11e880726a319e57c362f4a8 "kernels.ispc"

@@ -78,6 +78,11 @@ func Hog(gate *int32, n int32) {
 	panic(binding.Unavailable("kernels.Hog"))
 }
 
+// HogRecursively forks to a depth, where each task sets gate to one.
+func HogRecursively(gate *int32, depth int32) {
+	panic(binding.Unavailable("kernels.HogRecursively"))
+}
+
 // Forget makes n launches of four slow tasks that count in done, and never syncs.
 func Forget(done *int32, n int32) {
 	panic(binding.Unavailable("kernels.Forget"))
@@ -107,6 +112,26 @@ func Overflow(trail *Trail, n, depth int32) {
 // CallBack launches n tasks that each call Callback.
 func CallBack(n int32) {
 	panic(binding.Unavailable("kernels.CallBack"))
+}
+
+// CallBackAgain is CallBack under another name.
+func CallBackAgain(n int32) {
+	panic(binding.Unavailable("kernels.CallBackAgain"))
+}
+
+// CallBackBesideTasks calls Callback while a task is writing to its locals.
+func CallBackBesideTasks(trail *Trail) {
+	panic(binding.Unavailable("kernels.CallBackBesideTasks"))
+}
+
+// Mix returns what Go makes of its arguments.
+func Mix(a int8, b float32, c int64, d bool) float64 {
+	panic(binding.Unavailable("kernels.Mix"))
+}
+
+// FirstTasks launches n tasks, and notes the one that each thread begins with.
+func FirstTasks(firsts []int32, n int32) {
+	panic(binding.Unavailable("kernels.FirstTasks"))
 }
 
 // ExpectAnswer asserts, in a task, that answer is 42.

@@ -1,5 +1,6 @@
 extern "C" uniform int sched_yield();
 extern "C" void weftTestCallback();
+extern "C" uniform double weftTestMix(uniform int8 a, uniform float b, uniform int64 *uniform c, uniform bool d);
 
 static inline void bump(uniform int *uniform p) { atomic_add_global(p, (uniform int)1); }
 
@@ -134,6 +135,18 @@ static task void poll(uniform int *uniform gate) {
 // Hog launches n tasks, which set gate to one, and are slow until it is two.
 export void hog(uniform int &gate, uniform int n) { launch[n] poll(&gate); }
 
+static task void poll_below(uniform int *uniform gate, uniform int depth) {
+    if (depth == 0) {
+        atomic_swap_global(gate, (uniform int)1);
+        return;
+    }
+    launch poll_below(gate, depth - 1);
+    launch poll_below(gate, depth - 1);
+}
+
+// HogRecursively forks to a depth, where each task sets gate to one.
+export void hog_recursively(uniform int &gate, uniform int depth) { launch poll_below(&gate, depth); }
+
 static task void finish_late(uniform int *uniform done) {
     dawdle(20000);
     bump(done);
@@ -233,6 +246,44 @@ static task void call_go() { weftTestCallback(); }
 
 // CallBack launches n tasks that each call Callback.
 export void call_back(uniform int n) { launch[n] call_go(); }
+
+// CallBackAgain is CallBack under another name.
+export void call_back_again(uniform int n) { launch[n] call_go(); }
+
+static task void scribble(uniform int locals[], uniform int *uniform started, uniform Trail *uniform trail) {
+    bump(&trail->started);
+    bump(started);
+    for (uniform int i = 0; i < 4096 * 20; i++)
+        bump(&locals[i % 4096]);
+    bump(&trail->finished);
+}
+
+// CallBackBesideTasks calls Callback while a task is writing to its locals.
+export void call_back_beside_tasks(uniform Trail &trail) {
+    uniform int locals[4096], started = 0;
+    launch scribble(locals, &started, &trail);
+    await(&started, 1);
+    weftTestCallback();
+    bump(&trail.continued);
+    sync;
+}
+
+// Mix returns what Go makes of its arguments.
+export uniform double mix(uniform int8 a, uniform float b, uniform int64 c, uniform bool d) { return weftTestMix(a, b, &c, d); }
+
+static task void note_arrival(uniform int firsts[], uniform int *uniform arrived) {
+    if (atomic_add_global(arrived, (uniform int)1) < threadCount)
+        firsts[threadIndex] = taskIndex;
+    await(arrived, threadCount);
+}
+
+// FirstTasks launches n tasks, and notes the one that each thread begins with.
+//ispcgen:len firsts threadCount
+export void first_tasks(uniform int firsts[], uniform int n) {
+    uniform int arrived = 0;
+    launch[n] note_arrival(firsts, &arrived);
+    sync;
+}
 
 static task void insist(uniform int answer) { assert(answer == 42); }
 

@@ -21,28 +21,32 @@ import "C"
 import (
 	"runtime/cgo"
 	"unsafe"
-
-	"example.com/weft.git/taskapi"
 )
 
 func init() { C.flush_each_line() }
 
-// This compiles only while both languages put threads in the same place.
-var _ [unsafe.Offsetof(pinnedSystem{}.threads)]byte = [unsafe.Offsetof(C.weft_system{}.threads)]byte{}
+type cSystem = C.weft_system
 
-func systemOf(s *C.weft_system) *pinnedSystem { return (*pinnedSystem)(unsafe.Pointer(s)) }
+func systemOf(s *cSystem) *pinnedSystem { return (*pinnedSystem)(unsafe.Pointer(s)) }
 
-func insideKernel() bool { return bool(C.weft_inside()) }
+func holdsIndex() bool { return bool(C.weft_holds_index()) }
 
-func chosen() *pinnedSystem { return systemOf(C.weft_chosen()) }
-
-func choose(p *pinnedSystem) (previous *pinnedSystem) {
-	return systemOf(C.weft_choose(C.uintptr_t(uintptr(unsafe.Pointer(p)))))
+func chosen() choice {
+	c := C.weft_chosen()
+	return choice{systemOf(c.system), (*scope)(unsafe.Pointer(c.stop))}
 }
 
-// TakeFailure returns the panic behind a status from weft_run that is not zero.
-func TakeFailure(status uintptr) *taskapi.PanicError {
-	h := cgo.Handle(status)
-	defer h.Delete()
-	return h.Value().(*taskapi.PanicError)
+func choose(c choice) {
+	C.weft_choose(C.uintptr_t(uintptr(unsafe.Pointer(c.system))), C.uintptr_t(uintptr(unsafe.Pointer(c.scope))))
 }
+
+// These stand in for the generated wrapper when plain cgo has called a kernel.
+
+//export weftAdopt
+func weftAdopt() (system, handle uintptr) {
+	s := Installed()
+	return s.Address(), uintptr(cgo.NewHandle(s))
+}
+
+//export weftDisown
+func weftDisown(f *C.weft_frame) { cgo.Handle(f.adopted).Delete() }

@@ -8,96 +8,105 @@
 #include "frame.h"
 
 #include <setjmp.h>
-#include <stdlib.h>
 
-#include "_cgo_export.h"
-
-// The builtins cost a few stores, but not every compiler has them elsewhere.
-#ifdef __x86_64__
+// The builtins cost a few stores, but not every compiler has them elsewhere. There
+// plain setjmp may save the signal mask, which on macOS takes two system calls.
+#if defined(__x86_64__)
 typedef void *exit_point[5];
 #define set_exit(e) __builtin_setjmp(e)
 #define take_exit(e) __builtin_longjmp(e, 1)
-#else
+#elif defined(_WIN32)
 typedef jmp_buf exit_point;
 #define set_exit(e) setjmp(e)
 #define take_exit(e) longjmp(e, 1)
+#else
+typedef jmp_buf exit_point;
+#define set_exit(e) _setjmp(e)
+#define take_exit(e) _longjmp(e, 1)
 #endif
 
 // A frame with the first chunk of its arena, which serves most calls. It is small
 // because each level of nested launches can put one on the C stack.
 typedef struct {
     weft_frame frame;
+    uintptr_t stop; // for an adopted frame
     char memory[512];
     weft_chunk chunk;
 } roomy_frame;
 
 _Thread_local weft_thread weft_self = {.index = WEFT_NO_INDEX, .stack_floor = UINTPTR_MAX};
+weft_lease weft_leases[WEFT_MAX_INDICES];
 
-bool weft_inside(void) { return weft_self.frame; }
+weft_choice weft_chosen(void) { return weft_self.chosen; }
+void weft_choose(uintptr_t system, uintptr_t stop) { weft_self.chosen = (weft_choice){(void *)system, (void *)stop}; }
+bool weft_holds_index(void) { return weft_self.index != WEFT_NO_INDEX; }
 
-const weft_system *weft_chosen(void) { return weft_self.chosen; }
-
-const weft_system *weft_choose(uintptr_t system) {
-    const weft_system *previous = weft_self.chosen;
-    weft_self.chosen = (const weft_system *)system;
-    return previous;
+// Leases any index from lo up to hi, and waits if all are out.
+int32_t weft_lease_any(int32_t lo, int32_t hi) {
+    if (hi > WEFT_MAX_INDICES) hi = WEFT_MAX_INDICES;
+    // From the top, since every caller from outside a pool prefers index zero.
+    for (int32_t index = hi - 1; index >= lo; index--)
+        if (change_lease(index, WEFT_FREE, WEFT_HELD)) return index;
+    return weftAwaitIndex(lo, hi);
 }
 
-static inline weft_frame *enter(roomy_frame *r, const weft_system *system, void *exit) {
+static inline weft_call new_call(uintptr_t installed, uintptr_t *stop, uintptr_t name) {
+    const weft_system *s = weft_self.chosen.system ? weft_self.chosen.system : (const weft_system *)installed;
+    return (weft_call){stop, name, s, s->teams[weft_self.team % WEFT_STANDING_TEAMS], .breadth = 1};
+}
+
+static inline weft_frame *enter(roomy_frame *r, const weft_call *call, const weft_batch *b, void *exit) {
     // Field by field, since compilers clear a struct of this size with a slow string instruction.
     weft_frame *f = &r->frame;
-    f->system = system;
-    f->context[0] = f->context[1] = f->failure = f->adopted = 0;
-    f->root = f->groups = NULL;
-    f->block = NULL; // Go's write barrier reads the pointer that it replaces
+    f->call = *call, f->batch = b, f->exit = exit;
+    f->groups = NULL, f->block = NULL, f->adopted = 0;
     f->arena = weft_arena_on(r->memory, &r->chunk);
-    f->breadth = 1;
-    f->width = 0;
-    f->outer = weft_self.frame;
-    f->outer_index = weft_self.index;
-    f->exit = exit;
+    f->outer = weft_self.frame, f->outer_index = weft_self.index;
     return weft_self.frame = f;
 }
 
-out_of_line void weft_leave(weft_frame *f) {
-    if (f->groups) weft_close_groups(f, NULL);
-    if (f->arena.chunk->next) weft_arena_free(&f->arena);
+void weft_leave(weft_frame *f) {
+    if (unlikely(f->groups)) weft_close_groups(f, NULL);
+    if (unlikely(f->arena.chunk->next)) weft_arena_free(&f->arena);
     hold(f->outer_index);
     weft_self.frame = f->outer;
 }
 
-uintptr_t weft_run(uintptr_t system, void (*body)(void *), void *args) {
+// Calls body in a new frame, and returns when that returns or is abandoned.
+void weft_within(const weft_call *call, const weft_batch *b, weft_body *body, void *args) {
     roomy_frame r;
     exit_point exit;
-    enter(&r, weft_self.chosen ? weft_self.chosen : (const weft_system *)system, exit);
+    enter(&r, call, b, exit);
     if (!set_exit(exit)) body(args);
-    if (unlikely(r.frame.groups || r.chunk.next || r.frame.outer_index != weft_self.index))
-        weft_leave(&r.frame);
-    else
-        weft_self.frame = r.frame.outer;
-    return r.frame.failure;
+    weft_leave(&r.frame);
 }
 
-uintptr_t weft_run_batch(uintptr_t launch, int32_t begin, int32_t end, int32_t thread, int32_t threads,
-                         uintptr_t context0, uintptr_t context1) {
-    const weft_launch *l = (const weft_launch *)launch;
-    roomy_frame r;
-    exit_point exit;
-    weft_frame *f = enter(&r, l->system, exit);
-    f->context[0] = context0, f->context[1] = context1;
-    f->root = l->root, f->breadth = l->breadth, f->width = l->width;
-    if (l->backlog && begin == 0) __atomic_fetch_sub(l->backlog, 1, __ATOMIC_RELAXED);
-    hold_any(thread, threads);
-    if (!set_exit(exit)) weft_run_range(f, l, l->first + begin, l->first + end, threads, NULL);
-    weft_leave(&r.frame);
-    return r.frame.failure;
+// Package binding describes these three, which generated code calls.
+uintptr_t weft_run_as(uintptr_t system, uintptr_t name, weft_body *body, void *args) {
+    _Alignas(64) uintptr_t own[8]; // other threads read it after every task
+    own[0] = 0;
+    uintptr_t *context = weft_self.chosen.stop;
+    weft_call call = new_call(system, context ? context : own, name);
+    weft_self.chosen.stop = NULL; // a kernel that a callback calls must fail on its own
+    weft_within(&call, NULL, body, args);
+    weft_self.chosen.stop = context;
+    return unlikely(peek(call.stop)) ? __atomic_exchange_n(call.stop, 0, __ATOMIC_ACQUIRE) : 0;
+}
+
+uintptr_t weft_run(uintptr_t system, weft_body *body, void *args) { return weft_run_as(system, 0, body, args); }
+
+void weft_guard(weft_body *body, void *args) {
+    weft_frame *f = weft_self.frame;
+    if (!f) return body(args);
+    weft_self.frame = NULL; // so that no kernel which body calls can jump to f's exit, over Go code
+    bool returned = weftGuard(f, body, args);
+    weft_self.frame = f;
+    if (!returned) weft_abandon(f);
 }
 
 // Syncs the groups that were opened after keep.
 void weft_close_groups(weft_frame *f, const weft_group *keep) {
     for (weft_group *g; (g = f->groups) != keep;) {
-        if (g->board && f->failure) weft_withdraw(f, g);
-        if (g->board) weft_run_posted(f, g);
         f->groups = g->outer;
         if (g->shadow) {
             int32_t index = let_go();
@@ -109,24 +118,21 @@ void weft_close_groups(weft_frame *f, const weft_group *keep) {
     }
 }
 
-// Gives up on the ISPC code in a failed frame, which must not go on to use the
+// Gives up on the ISPC code in a stopped frame, which must not go on to use the
 // results of tasks that never ran. Its other tasks may point into its stack.
 void weft_abandon(weft_frame *f) {
     weft_close_groups(f, NULL);
-    weftCheckExit(f);
+    if (f->adopted) weftCrash(f);
     take_exit(f->exit);
 }
 
-// Makes a frame for a kernel that plain cgo has called. It lasts until the
-// kernel's first group ends.
+// Makes a frame for a kernel that plain cgo has called. ISPCSync frees it when
+// the kernel's first group ends.
 weft_frame *weft_adopt(void) {
-    weft_frame *f = enter(weft_malloc(sizeof(roomy_frame)), weft_self.chosen, NULL);
-    weftAdopt(f);
-    return f;
-}
-
-void weft_disown(weft_frame *f) {
-    weft_leave(f);
-    weftDisown(f);
-    free(f);
+    roomy_frame *r = weft_malloc(sizeof *r);
+    struct weftAdopt_return installed = weftAdopt();
+    r->stop = 0;
+    weft_call call = new_call(installed.r0, &r->stop, 0);
+    enter(r, &call, NULL, NULL)->adopted = installed.r1;
+    return &r->frame;
 }

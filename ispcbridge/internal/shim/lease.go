@@ -1,10 +1,9 @@
 package shim
 
-// #include "lease.h"
+// #include "shim.h"
 import "C"
 
 import (
-	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -38,20 +37,20 @@ type span struct{ lo, hi C.int32_t }
 
 type waiter struct {
 	span
-	since time.Time
-	given C.int32_t
+	since  C.int64_t
+	given  C.int32_t
+	asleep sync.Mutex // unlike a sync.Cond, it works across the edge of a synctest bubble
 }
 
 var (
 	// turnstiles has a *sync.Mutex for each span, which admits one waiter at a
-	// time, so that a returned lease does not wake a crowd.
+	// time, so that a returned lease wakes few.
 	turnstiles sync.Map
 
 	waiting struct {
 		mu      sync.Mutex
-		waiters []*waiter // oldest first
+		waiters []*waiter // that are asleep
 	}
-	returned = sync.NewCond(&waiting.mu)
 )
 
 var leases = &C.weft_leases
@@ -60,8 +59,8 @@ func leaseState(index C.int32_t) *int32 { return (*int32)(&leases[index].state) 
 
 //export weftAwaitIndex
 func weftAwaitIndex(lo, hi C.int32_t) C.int32_t {
-	joinCrowd()
-	defer leaveCrowd()
+	blocked.Add(1)
+	defer unblock()
 	w := &waiter{span: span{lo, hi}, given: C.WEFT_NO_INDEX}
 	entry, _ := turnstiles.LoadOrStore(w.span, new(sync.Mutex))
 	turnstile := entry.(*sync.Mutex)
@@ -70,12 +69,13 @@ func weftAwaitIndex(lo, hi C.int32_t) C.int32_t {
 
 	waiting.mu.Lock()
 	defer waiting.mu.Unlock()
-	w.since = time.Now()
-	waiting.waiters = append(waiting.waiters, w)
-	for w.given == C.WEFT_NO_INDEX && !w.takeOrMark() {
-		returned.Wait()
+	w.asleep.Lock()
+	for w.since = C.weft_now(); w.given == C.WEFT_NO_INDEX && !w.takeOrMark(); {
+		waiting.waiters = append(waiting.waiters, w)
+		waiting.mu.Unlock()
+		w.asleep.Lock()
+		waiting.mu.Lock()
 	}
-	waiting.waiters = slices.DeleteFunc(waiting.waiters, func(other *waiter) bool { return other == w })
 	return w.given
 }
 
@@ -97,12 +97,18 @@ func (w *waiter) takeOrMark() bool {
 func weftPassOnIndex(index C.int32_t) {
 	waiting.mu.Lock()
 	defer waiting.mu.Unlock()
-	returned.Broadcast()
+	var heir *waiter
+	latest := C.weft_now() - C.int64_t(starving)
 	for _, w := range waiting.waiters {
-		if w.given == C.WEFT_NO_INDEX && w.lo <= index && index < w.hi && time.Since(w.since) > starving {
-			w.given = index
-			return
+		if w.lo <= index && index < w.hi && w.since < latest {
+			heir, latest = w, w.since
 		}
+		w.asleep.Unlock()
 	}
-	atomic.StoreInt32(leaseState(index), C.WEFT_FREE)
+	waiting.waiters = waiting.waiters[:0]
+	if heir != nil {
+		heir.given = index
+	} else {
+		atomic.StoreInt32(leaseState(index), C.WEFT_FREE)
+	}
 }

@@ -6,17 +6,19 @@ import "example.com/weft.git/taskapi"
 
 // Without cgo no kernel can run, but programs that have a fallback still build.
 
-type shortcut struct{}
+type cSystem struct{}
 
-func (*pinnedSystem) setUpBoards() {}
+func (*pinnedSystem) setUpTeams(int) {}
+func (*pinnedSystem) disbandTeams()  {}
+func holdsIndex() bool               { return false }
+func chosen() choice                 { return choice{} }
+func choose(choice)                  {}
 
-func (*pinnedSystem) recallLookouts() {}
+// YieldIfDue is never due.
+func YieldIfDue() {}
 
-func insideKernel() bool { return false }
-
-func chosen() *pinnedSystem { return nil }
-
-func choose(*pinnedSystem) *pinnedSystem { return nil }
+// Tasks are never made.
+type Tasks struct{}
 
 // TakeFailure has no failure to return.
 func TakeFailure(uintptr) *taskapi.PanicError { return nil }

@@ -2,11 +2,11 @@
 
 #include "frame.h"
 
-// Syncs what the task left open, and lets a waiter have a turn with the lease.
+// Syncs what the task left open, stops if the kernel must, and lets a waiter have a turn with the lease.
 void weft_after_task(weft_frame *f, const weft_group *open, int32_t threads) {
     weft_close_groups(f, open);
     check(f);
-    if (weft_lease_wanted(weft_self.index)) hold_any(weft_self.index, threads);
+    if (peek(&weft_leases[weft_self.index].state) == WEFT_WANTED) hold_any(weft_self.index, threads);
 }
 
 // Runs tasks of one row of the grid, which begins at task start, until end or
@@ -38,9 +38,18 @@ static out_of_line int32_t run_row(const weft_frame *f, const weft_group *open, 
 int32_t weft_run_range(weft_frame *f, const weft_launch *l, int32_t task, int32_t end, int32_t threads,
                        const int32_t *idle) {
     const weft_group *open = f->groups;
+    check(f);
     do {
         task = run_row(f, open, l, threads, task, idle ? task + 1 : end);
         if (needs_attention(f, open, weft_self.index)) weft_after_task(f, open, threads);
-    } while (task < end && !(idle && someone_idle(idle)));
+    } while (task < end && !(idle && peek(idle) > 0));
     return task;
 }
+
+static void run_batch(void *args) {
+    const weft_batch *b = args;
+    hold_any(b->thread, b->threads);
+    weft_run_range(weft_self.frame, (const weft_launch *)b->record, b->begin, b->end, b->threads, NULL);
+}
+
+void weft_run_batch(weft_batch b) { weft_within(&((const weft_launch *)b.record)->call, &b, run_batch, &b); }

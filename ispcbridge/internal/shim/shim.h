@@ -1,85 +1,124 @@
-// The records that the C and Go halves of the shim share.
+// The records that the C and Go halves of the shim share. Go memory that they
+// point to is pinned.
 #ifndef WEFT_SHIM_H
 #define WEFT_SHIM_H
 
 #include <stdbool.h>
-#include <stddef.h>
-#include <stdint.h>
 
 #include "arena.h"
 
+typedef void weft_body(void *args);
 typedef void weft_task(void *params, int32_t thread, int32_t threads, int32_t index, int32_t count,
                        int32_t x, int32_t y, int32_t z, int32_t count0, int32_t count1, int32_t count2);
 
-// One launch. It ends the data that the system is given, which is how a batch
-// finds it. Batches only read it.
+enum { WEFT_STANDING_TEAMS = 8 };
+
+// The front of a Go pinnedSystem. It is all zero unless the system is a Shortcut.
+typedef struct {
+    int32_t *idle, *standby; // the pool's words of those names
+    struct weft_team *teams[WEFT_STANDING_TEAMS];
+    int32_t threads;
+    int32_t width; // atomic: the pool's, when it was last asked for helpers
+} weft_system;
+
+// What a task inherits from the code that launched it.
+typedef struct {
+    uintptr_t *stop; // atomic: nonzero once the kernel must stop; see failure.go
+    uintptr_t name;  // the kernel's Go Name, or zero
+    const weft_system *system;
+    struct weft_team *team; // the standing team of the kernel's caller, on a Shortcut
+    int32_t breadth;        // about how many tasks the enclosing launches have made
+    int32_t lanes;          // in the gang, once ISPCInstrument has seen it
+} weft_call;
+
 typedef struct {
     weft_task *task;
     void *params;
-    const struct weft_system *system;
-    void *root;       // the outermost Go group around it, once the system has heard of it
-    int32_t *backlog; // the group's, if this launch counts in it
     int32_t grid[3];
-    int32_t count;   // the grid's product, or -1 if that overflows
-    int32_t first;   // the tasks before this one are the launcher's, not the system's
-    int32_t breadth; // for its tasks' frames
-    int32_t width;   // likewise
+    int32_t count; // the grid's product, or -1 if that overflows
+    weft_call call;
 } weft_launch;
 
-// Where a launch waits for its launcher or a lookout. The protocol is in board.go.
-typedef struct {
-    uint64_t notice;  // atomic: a serial number, and in the low half the tasks left
-    uintptr_t launch; // handed over by notice; Go must not take it for a pointer
-    int32_t owned;    // atomic; hands the board from one launcher to the next
-    int32_t watched;  // atomic; set while a lookout has yet to look
-    char padding[104];
-} weft_board;
+// Threads on a pool that share the tasks of a launch; see team.c. Words that are
+// written at different times are on different cache lines.
+typedef struct weft_team {
+    int32_t serial;  // atomic: counts the launches, and hands each to the helpers
+    int32_t homes;   // atomic: how many are in use
+    int32_t helpers; // atomic: how many are sure to see the next launch
+    weft_launch launch;
 
-// The front of a Go pinnedSystem. It is all zero unless the system is a Shortcut.
-typedef struct weft_system {
-    const int32_t *idle; // the pool's idle word
-    weft_board *boards;  // one for each thread
-    int32_t threads;
-} weft_system;
+    _Alignas(128) int32_t left; // atomic: tasks that no helper has finished; hands results to the launcher
+
+    _Alignas(128) const weft_system *system;
+    void *shadow;      // a standing team's Go group, or else null
+    int32_t *backlog;  // the launcher's group's, unless it is a standing team
+    int32_t dismissed; // atomic: nobody may stand by
+    int32_t prompt;    // atomic: a helper's word that it will come to the next launch at once
+
+    _Alignas(128) int32_t owned; // atomic: hands a standing team from one launcher to the next
+    int32_t recruits;            // the owner's count of the launches in shadow
+
+    struct weft_home {
+        _Alignas(128) uint64_t range; // atomic
+    } home[];
+} weft_team;
 
 // What an ISPC handle points to. It belongs to the thread that opened it.
 typedef struct weft_group {
     struct weft_group *outer;
-    weft_arena mark;   // the frame's arena before this group
-    void *shadow;      // the pinned Go group, once the system has heard of it
-    weft_board *board; // instead of shadow, while its only launch is posted there
-    int32_t backlog;   // atomic: launches given to a Shortcut that have not begun
+    weft_arena mark; // the frame's arena before this group
+    void *shadow;    // the Go group, once the system has heard of it
+    weft_team *team; // the standing team that has its first launch, if any
+    int32_t backlog; // atomic: its other launches that no helper has come to
 } weft_group;
 
-// One entry from Go into ISPC code: a kernel call, or a batch of tasks.
+// A taskapi.Batch as C sees it. The Go caller keeps its pointers alive.
+typedef struct {
+    uintptr_t record; // a weft_launch, or for weft_help a weft_team
+    uintptr_t name;   // the Name on the goroutine's stack
+    uintptr_t context[2];
+    int32_t begin, end, thread, threads;
+} weft_batch;
+
+// One entry from Go into ISPC code.
 typedef struct weft_frame {
-    const weft_system *system;
-    uintptr_t context[2]; // the batch's Context, which its Go caller keeps alive
-    void *root;           // the batch's launch's, or null
-    uintptr_t failure;    // a cgo.Handle for the first panic
-    weft_group *groups;   // the open ones, newest first
+    weft_call call;
+    const weft_batch *batch; // null for a kernel's own frame
+    weft_group *groups;      // the open ones, newest first
     weft_arena arena;
     char *block;         // the system's last answer to Alloc, until a launch uses it
     weft_launch *record; // the room at the end of block
-    int32_t breadth;     // about how many tasks the enclosing launches have made
-    int32_t width;       // of the gang, once ISPCInstrument has seen it
 
     struct weft_frame *outer;
     int32_t outer_index; // the lease that the thread held on entry
-    uintptr_t adopted;   // a cgo.Handle for the system, if weft_run was bypassed
-    void *exit;          // where to jump on failure
+    uintptr_t adopted;   // a cgo.Handle for the system, if plain cgo called the kernel
+    void *exit;          // where to jump when the kernel is stopped, unless adopted
 } weft_frame;
 
-uintptr_t weft_run(uintptr_t system, void (*body)(void *), void *args);
-uintptr_t weft_run_batch(uintptr_t launch, int32_t begin, int32_t end, int32_t thread, int32_t threads,
-                         uintptr_t context0, uintptr_t context1);
+// The state of a thread index; see lease.go.
+enum { WEFT_FREE, WEFT_HELD, WEFT_WANTED };
+enum { WEFT_NO_INDEX = -1, WEFT_MAX_INDICES = 4096 };
+typedef struct {
+    _Alignas(128) int32_t state;
+} weft_lease;
+
+extern weft_lease weft_leases[WEFT_MAX_INDICES];
+extern int32_t weft_yield_due; // atomic: a helper sets it, and the next caller to finish clears it
+
+// What With and WithContext have chosen for a thread; either may be null.
+typedef struct {
+    const weft_system *system;
+    uintptr_t *stop;
+} weft_choice;
+
+weft_choice weft_chosen(void);
+void weft_choose(uintptr_t system, uintptr_t stop);
+bool weft_holds_index(void);
+void weft_run_batch(weft_batch b);
+bool weft_help(weft_batch b);
 void weft_leave(weft_frame *f);
+int64_t weft_now(void); // in nanoseconds
 
-// Reports whether this thread has ISPC code on its stack.
-bool weft_inside(void);
-
-// The system that With has chosen for this thread, if any.
-const weft_system *weft_chosen(void);
-const weft_system *weft_choose(uintptr_t system);
+static inline void weft_invoke(weft_body *body, void *args) { body(args); }
 
 #endif

@@ -2,13 +2,14 @@
 // track of each thread's groups and runs ranges of tasks. Its Go half calls the
 // TaskSystem, and stops panics short of C.
 //
-// Start at tasks.c, which is the ABI. Files frame.c, forward.go and batch.go lead
-// between the two languages. The protocols are in lease.go, for thread indices,
-// and board.go, for launches that stay in C.
+// Start at abi.c. Launches on a pool go from there to team.c, and those on any
+// other system to forward.go and batch.go. The protocols are in team.c, for who
+// runs a task; lease.go, for thread indices; and failure.go, for stopping.
 package shim
 
 import (
 	"errors"
+	"math"
 	"runtime"
 	"sync"
 	"sync/atomic"
@@ -21,51 +22,51 @@ import (
 // ErrTooDeep is the failure of a launch near the end of its thread's C stack.
 var ErrTooDeep = errors.New("ispcbridge: launches are nested too deeply for the thread's C stack; nest fewer, or raise ulimit -s")
 
-// A Shortcut is a pool whose idle word C may use to avoid calling it.
+// A Shortcut is a pool that only lends its threads to launches; see team.c.
 type Shortcut struct{ *taskpool.Pool }
+
+// A Name calls Run. Each kernel has its own, which names it in profiles of other
+// goroutines. It must capture no variables, since C holds its address.
+type Name func(Tasks) (again bool)
 
 // A System is a TaskSystem that C can refer to while the System is reachable.
 type System struct{ pinned *pinnedSystem }
 
 type pinnedSystem struct {
-	// C reads these as a weft_system.
-	idle       *atomic.Int32
-	firstBoard unsafe.Pointer
-	threads    int32
-
-	shortcut
+	c           cSystem // first, so that the two have one address
 	tasks       taskapi.TaskSystem
+	pool        *taskpool.Pool     // nil unless it is a Shortcut
 	given       taskapi.TaskSystem // nil for the default
 	threadCount func() int
 	pins        runtime.Pinner
 }
 
 // newSystem returns s, or the default if s is nil, which the caller must release.
-func newSystem(s taskapi.TaskSystem) *pinnedSystem {
+func newSystem(s taskapi.TaskSystem, callers int) *pinnedSystem {
 	p := &pinnedSystem{tasks: s, given: s}
+	p.pins.Pin(p)
 	if s == nil {
 		s = Shortcut{taskpool.Default()}
 	}
-	if pool, ok := s.(Shortcut); ok {
-		p.tasks, p.threadCount = pool.Pool, pool.Threads
-		p.idle, p.threads = pool.IdleWord(), int32(pool.Threads())
-		p.pins.Pin(p.idle)
-		p.setUpBoards()
+	if shortcut, ok := s.(Shortcut); ok {
+		p.tasks, p.pool, p.threadCount = shortcut.Pool, shortcut.Pool, shortcut.Threads
+		p.setUpTeams(callers)
 	} else {
 		p.threadCount = sync.OnceValue(func() int { return taskapi.ThreadCount(s) })
 	}
-	p.pins.Pin(p)
 	return p
 }
 
 func (p *pinnedSystem) release() {
-	p.recallLookouts()
+	if p.pool != nil {
+		p.disbandTeams()
+	}
 	p.pins.Unpin()
 }
 
 // share returns a System that stays pinned until the last call on it is over.
 func share(s taskapi.TaskSystem) *System {
-	shared := &System{newSystem(s)}
+	shared := &System{newSystem(s, math.MaxInt)}
 	runtime.AddCleanup(shared, (*pinnedSystem).release, shared.pinned)
 	return shared
 }
@@ -97,32 +98,4 @@ func Install(s taskapi.TaskSystem) (previous taskapi.TaskSystem) {
 		return old.pinned.given
 	}
 	return nil
-}
-
-// choices counts the calls of With in progress. While there are none, there is no
-// need to ask C for the thread's choice.
-var choices atomic.Int32
-
-// With makes s the system of this goroutine while f runs.
-func With(s taskapi.TaskSystem, f func()) {
-	avoidCrowd() // now, since a goroutine that is locked keeps its thread at the door too
-	p := newSystem(s)
-	defer p.release()
-	runtime.LockOSThread() // the choice is kept in a C thread-local
-	defer runtime.UnlockOSThread()
-	choices.Add(1)
-	defer choices.Add(-1)
-	defer choose(choose(p))
-	f()
-}
-
-// ThreadCount returns the thread count of this goroutine's system, given that s
-// is the system of the process.
-func (s *System) ThreadCount() int {
-	if choices.Load() > 0 {
-		if p := chosen(); p != nil {
-			return p.threadCount()
-		}
-	}
-	return s.pinned.threadCount()
 }

@@ -158,7 +158,27 @@ func TestOnlyKernelsThatCouldLaunchOrCallGoUseTheBridge(t *testing.T) {
 	code := f.read(bindingsFile)
 	assert.Equal(t, []string{"C.call_calls_c", "C.call_launches", "C.call_calls_pointer"}, regexp.MustCompile(`C\.call_\w+`).FindAllString(code, -1))
 	assert.Regexp(t, `#cgo nocallback \w+_plain\n`, code)
-	assert.Contains(t, f.read("ispc_k_linux_amd64.syso"), "\x00report\x00")
+}
+
+func TestOnlyFunctionsThatCouldCallGoAreGuarded(t *testing.T) {
+	compiling(t)
+	f := newFixture(t)
+	f.write("a.ispc", `
+		extern "C" void report(uniform int);
+		extern "C" void c_helper();
+		extern "C" void never_called();
+		extern "C" void in_b();
+		extern "C" float takes_a_gang(float);
+		extern "C" uniform int rand();
+		export void run(uniform float x[8]) { report(rand()); c_helper(); in_b(); x[programIndex] = takes_a_gang(x[programIndex]); }`)
+	f.write("b.ispc", `export void in_b() {}`)
+	guarded := func() []string { return regexp.MustCompile(`__asm__\(.*\)`).FindAllString(f.read(bindingsFile), -1) }
+	f.succeeds("a.ispc", "b.ispc")
+	assert.Equal(t, []string{`__asm__("c_helper")`, `__asm__("report")`}, guarded())
+	f.succeeds("-nocallback", "c_*", "a.ispc", "b.ispc")
+	assert.Equal(t, []string{`__asm__("report")`}, guarded())
+	f.fails("were made with", "-check", "a.ispc", "b.ispc")
+	f.fails(`"c_hepler" matches no`, "-nocallback", "c_hepler", "a.ispc", "b.ispc")
 }
 
 func TestKernelsThatAdvanceNoPointerAreKnown(t *testing.T) {

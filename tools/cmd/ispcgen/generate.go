@@ -31,18 +31,21 @@ func (j *job) generate(ctx context.Context, c *compiler.Compiler) (output.Files,
 	}
 	// The import path is what tells two packages of one program apart.
 	prefix := fmt.Sprintf("%s%.6x", output.SymbolPrefix, sha256.Sum256([]byte(j.pkg.importPath)))
-	files, needs, err := j.objects(prefix, b)
+	callbacks, err := j.filter.Callbacks(b.bindings)
 	if err != nil {
 		return nil, err
 	}
-	api, err := bind.Merge(b.bindings)
+	p := &emit.Package{Name: j.pkg.name, Prefix: prefix, Options: j.Options, Choices: b.selector.Choices, Callbacks: callbacks}
+	files, needs, err := j.objects(prefix, b, p.Guards())
 	if err != nil {
+		return nil, err
+	}
+	if p.API, err = bind.Merge(b.bindings); err != nil {
 		return nil, err
 	}
 	if err := j.checkNeeds(needs); err != nil {
 		return nil, err
 	}
-	p := &emit.Package{API: api, Name: j.pkg.name, Prefix: prefix, Options: j.Options, Choices: b.selector.Choices}
 	if folder := j.platform.ObjectFolder(); folder != "" {
 		p.Objects, files[folder+"/objects.go"] = j.pkg.importPath+"/"+folder, []byte(emit.ObjectsFile)
 	}
@@ -56,7 +59,7 @@ func (j *job) generate(ctx context.Context, c *compiler.Compiler) (output.Files,
 	if err := j.out.Seal(j.platform, files, output.Record{Compiler: c.Version, Settings: j.settings()}, sources); err != nil {
 		return nil, err
 	}
-	for _, note := range api.Notes {
+	for _, note := range p.Notes {
 		fmt.Fprintln(j.log, note)
 	}
 	files[output.StubsName], err = j.stubs(p)
@@ -99,7 +102,7 @@ func (j *job) compile(ctx context.Context, c *compiler.Compiler) (*compiled, err
 
 // objects returns the object files with their symbols renamed, and the symbols
 // that they need from elsewhere.
-func (j *job) objects(prefix string, b *compiled) (output.Files, map[string]string, error) {
+func (j *job) objects(prefix string, b *compiled, guards map[string]string) (output.Files, map[string]string, error) {
 	var inputs []object.Input
 	var names []string
 	for _, u := range b.units {
@@ -112,7 +115,7 @@ func (j *job) objects(prefix string, b *compiled) (output.Files, map[string]stri
 			}
 		}
 	}
-	renamed, needs, err := object.Isolate(prefix, inputs)
+	renamed, needs, err := object.Isolate(prefix, inputs, guards)
 	if err != nil {
 		return nil, nil, err
 	}

@@ -129,7 +129,7 @@ func TestFlagsReachTheCompiler(t *testing.T) {
 	f.write("k.ispc", "export uniform float NAME(uniform size_t n) { return sin((uniform float)n); }")
 	f.succeeds("-DNAME=wave", "-O1", "-g", "-instrument", "-math-lib", "system", "-addressing", "32", "k.ispc")
 	assert.Contains(t, f.read(bindingsFile), "func Wave(n uint32) float32")
-	assert.Contains(t, f.read(bindingsFile), "weft_run(")
+	assert.Contains(t, f.read(bindingsFile), "weft_run_as(")
 	for _, want := range []string{".debug_info", "\x00ISPCInstrument\x00", "\x00sinf\x00"} {
 		assert.Contains(t, f.read("ispc_k_linux_amd64.syso"), want)
 	}

@@ -9,7 +9,7 @@ package library
 #include <stdbool.h>
 #include <stdint.h>
 
-uintptr_t weft_run(uintptr_t system, void (*body)(void *), void *args);
+uintptr_t weft_run_as(uintptr_t system, uintptr_t name, void (*body)(void *), void *args);
 
 int32_t ispcgen_018057ab0cde_effort(char *q_);
 #cgo noescape ispcgen_018057ab0cde_effort
@@ -28,9 +28,9 @@ static void body_evaluate(void *p) {
 	struct args_evaluate *a = p;
 	a->result = ispcgen_018057ab0cde_evaluate(a->c_, a->x_);
 }
-static struct ret_evaluate call_evaluate(uintptr_t system, char *c_, float x_) {
+static struct ret_evaluate call_evaluate(uintptr_t system, uintptr_t name, char *c_, float x_) {
 	struct args_evaluate a = {c_, x_};
-	uintptr_t status = weft_run(system, body_evaluate, &a);
+	uintptr_t status = weft_run_as(system, name, body_evaluate, &a);
 	return (struct ret_evaluate){status, a.result};
 }
 
@@ -46,9 +46,9 @@ static void body_compare(void *p) {
 	struct args_compare *a = p;
 	ispcgen_018057ab0cde_compare(a->same_, a->a_, a->b_, a->n_);
 }
-static uintptr_t call_compare(uintptr_t system, char *same_, char *a_, char *b_, int32_t n_) {
+static uintptr_t call_compare(uintptr_t system, uintptr_t name, char *same_, char *a_, char *b_, int32_t n_) {
 	struct args_compare a = {same_, a_, b_, n_};
-	uintptr_t status = weft_run(system, body_compare, &a);
+	uintptr_t status = weft_run_as(system, name, body_compare, &a);
 	return status;
 }
 
@@ -58,9 +58,9 @@ static void body_invert(void *p) {
 	struct args_invert *a = p;
 	ispcgen_018057ab0cde_invert(a->dst_, a->src_);
 }
-static uintptr_t call_invert(uintptr_t system, char *dst_, char *src_) {
+static uintptr_t call_invert(uintptr_t system, uintptr_t name, char *dst_, char *src_) {
 	struct args_invert a = {dst_, src_};
-	uintptr_t status = weft_run(system, body_invert, &a);
+	uintptr_t status = weft_run_as(system, name, body_invert, &a);
 	return status;
 }
 
@@ -221,7 +221,12 @@ func Evaluate(c *Curve, x float32) float32 {
 	const fn = "library.Evaluate"
 	call := binding.Begin()
 	binding.One(fn, "c", (*byte)(unsafe.Pointer(c)))
-	ret := C.call_evaluate(C.uintptr_t(call.System()), (*C.char)(unsafe.Pointer(c)), C.float(x))
+	ret := C.call_evaluate(
+		C.uintptr_t(call.System()),
+		C.uintptr_t(binding.Name(func(t binding.Tasks) bool { return t.Run() })),
+		(*C.char)(unsafe.Pointer(c)),
+		C.float(x),
+	)
 	call.End(uintptr(ret.status))
 	return float32(ret.result)
 }
@@ -267,6 +272,7 @@ func Compare(same, a, b []int32, n int32) {
 	binding.Disjoint(fn, "same", same, "b", b)
 	ret := C.call_compare(
 		C.uintptr_t(call.System()),
+		C.uintptr_t(binding.Name(func(t binding.Tasks) bool { return t.Run() })),
 		(*C.char)(binding.Data(same)),
 		(*C.char)(binding.Data(a)),
 		(*C.char)(binding.Data(b)),
@@ -320,6 +326,7 @@ func Invert(dst, src *Plane) {
 	}()
 	ret := C.call_invert(
 		C.uintptr_t(call.System()),
+		C.uintptr_t(binding.Name(func(t binding.Tasks) bool { return t.Run() })),
 		(*C.char)(binding.Data(dst_copy)),
 		(*C.char)(binding.Data(src_copy)),
 	)
@@ -631,5 +638,5 @@ var (
 //ispcgen:settings "example.com/weft.git/integration/internal/gentest/library library bindings.ispc -skip=*_lanes --target-os=linux --arch=aarch64 --target=neon-i32x4 --cpu=cortex-a35 --pic --addressing=64 -O2 --woff"
 //ispcgen:file 25b9259d783fbeb162d13170 "bindings.ispc"
 //ispcgen:file 64d4d55301e6615cd116a738 "ispc_bindings_linux_arm64.syso"
-//ispcgen:file 2bea50f602d87bbd9c1fcac6 "ispc_linux_arm64.go"
+//ispcgen:file 985347ee960616e86cad3480 "ispc_linux_arm64.go"
 //ispcgen:file e3ed63627a4feb126cdc728d "upstream/codec.ispc"

@@ -9,7 +9,7 @@ package plain
 #include <stdbool.h>
 #include <stdint.h>
 
-uintptr_t weft_run(uintptr_t system, void (*body)(void *), void *args);
+uintptr_t weft_run_as(uintptr_t system, uintptr_t name, void (*body)(void *), void *args);
 
 // ISPC's dispatcher calls the one of these that suits the processor.
 int ispcgen_d0029f3e60c1_ispcgen_isa(void);
@@ -112,9 +112,9 @@ static void body_fill_bodies(void *p) {
 	struct args_fill_bodies *a = p;
 	ispcgen_d0029f3e60c1_fill_bodies(a->bodies_, a->n_);
 }
-static uintptr_t call_fill_bodies(uintptr_t system, char *bodies_, int32_t n_) {
+static uintptr_t call_fill_bodies(uintptr_t system, uintptr_t name, char *bodies_, int32_t n_) {
 	struct args_fill_bodies a = {bodies_, n_};
-	uintptr_t status = weft_run(system, body_fill_bodies, &a);
+	uintptr_t status = weft_run_as(system, name, body_fill_bodies, &a);
 	return status;
 }
 
@@ -144,9 +144,9 @@ static void body_negate_first(void *p) {
 	struct args_negate_first *a = p;
 	ispcgen_d0029f3e60c1_negate_first(a->values_);
 }
-static uintptr_t call_negate_first(uintptr_t system, char *values_) {
+static uintptr_t call_negate_first(uintptr_t system, uintptr_t name, char *values_) {
 	struct args_negate_first a = {values_};
-	uintptr_t status = weft_run(system, body_negate_first, &a);
+	uintptr_t status = weft_run_as(system, name, body_negate_first, &a);
 	return status;
 }
 */
@@ -524,7 +524,12 @@ func FillBodies(bodies []Body, n int32) {
 			binding.Bools(bodies[at0].Seen[:])
 		}
 	}()
-	ret := C.call_fill_bodies(C.uintptr_t(call.System()), (*C.char)(binding.Data(bodies)), C.int32_t(n))
+	ret := C.call_fill_bodies(
+		C.uintptr_t(call.System()),
+		C.uintptr_t(binding.Name(func(t binding.Tasks) bool { return t.Run() })),
+		(*C.char)(binding.Data(bodies)),
+		C.int32_t(n),
+	)
 	call.End(uintptr(ret))
 }
 
@@ -613,7 +618,11 @@ func NegateFirst(values *[2]float32) {
 	const fn = "plain.NegateFirst"
 	call := binding.Begin()
 	binding.One(fn, "values", values)
-	ret := C.call_negate_first(C.uintptr_t(call.System()), (*C.char)(unsafe.Pointer(values)))
+	ret := C.call_negate_first(
+		C.uintptr_t(call.System()),
+		C.uintptr_t(binding.Name(func(t binding.Tasks) bool { return t.Run() })),
+		(*C.char)(unsafe.Pointer(values)),
+	)
 	call.End(uintptr(ret))
 }
 
@@ -635,7 +644,7 @@ var (
 //ispcgen:compiler "1.17.0 (build commit 7c9f0fb8d5eb4739 @ 20220213, LLVM 13.0.1)"
 //ispcgen:settings "example.com/weft.git/integration/internal/gentest/plain plain lookup.ispc slices.ispc types.ispc --target-os=linux --arch=x86-64 --target=sse2-i32x4,sse4-i32x4,avx2-i32x8,avx512skx-i32x16 --pic --addressing=64 -O2 -DCHANNELS=3 -I include --wno-perf"
 //ispcgen:file 1bb501482e7eafc1ba298eda "include/shared.isph"
-//ispcgen:file bffdd148e8474f483e8425ec "ispc_linux_amd64.go"
+//ispcgen:file 291b696042247520b0e00902 "ispc_linux_amd64.go"
 //ispcgen:file 99bfd97c3565ba874eff4cef "ispc_linux_amd64.syso"
 //ispcgen:file 8e20ac70488279d3b1d29034 "ispc_lookup_avx2_linux_amd64.syso"
 //ispcgen:file 5b2b42671f1ddd3107ef3926 "ispc_lookup_avx512skx_linux_amd64.syso"

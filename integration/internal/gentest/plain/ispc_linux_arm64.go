@@ -9,7 +9,7 @@ package plain
 #include <stdbool.h>
 #include <stdint.h>
 
-uintptr_t weft_run(uintptr_t system, void (*body)(void *), void *args);
+uintptr_t weft_run_as(uintptr_t system, uintptr_t name, void (*body)(void *), void *args);
 
 void ispcgen_d0029f3e60c1_lookup(char *sums_, char *indices_, int32_t n_, char *table_, int32_t size_);
 #cgo noescape ispcgen_d0029f3e60c1_lookup
@@ -105,9 +105,9 @@ static void body_fill_bodies(void *p) {
 	struct args_fill_bodies *a = p;
 	ispcgen_d0029f3e60c1_fill_bodies(a->bodies_, a->n_);
 }
-static uintptr_t call_fill_bodies(uintptr_t system, char *bodies_, int32_t n_) {
+static uintptr_t call_fill_bodies(uintptr_t system, uintptr_t name, char *bodies_, int32_t n_) {
 	struct args_fill_bodies a = {bodies_, n_};
-	uintptr_t status = weft_run(system, body_fill_bodies, &a);
+	uintptr_t status = weft_run_as(system, name, body_fill_bodies, &a);
 	return status;
 }
 
@@ -137,9 +137,9 @@ static void body_negate_first(void *p) {
 	struct args_negate_first *a = p;
 	ispcgen_d0029f3e60c1_negate_first(a->values_);
 }
-static uintptr_t call_negate_first(uintptr_t system, char *values_) {
+static uintptr_t call_negate_first(uintptr_t system, uintptr_t name, char *values_) {
 	struct args_negate_first a = {values_};
-	uintptr_t status = weft_run(system, body_negate_first, &a);
+	uintptr_t status = weft_run_as(system, name, body_negate_first, &a);
 	return status;
 }
 */
@@ -514,7 +514,12 @@ func FillBodies(bodies []Body, n int32) {
 			binding.Bools(bodies[at0].Seen[:])
 		}
 	}()
-	ret := C.call_fill_bodies(C.uintptr_t(call.System()), (*C.char)(binding.Data(bodies)), C.int32_t(n))
+	ret := C.call_fill_bodies(
+		C.uintptr_t(call.System()),
+		C.uintptr_t(binding.Name(func(t binding.Tasks) bool { return t.Run() })),
+		(*C.char)(binding.Data(bodies)),
+		C.int32_t(n),
+	)
 	call.End(uintptr(ret))
 }
 
@@ -603,7 +608,11 @@ func NegateFirst(values *[2]float32) {
 	const fn = "plain.NegateFirst"
 	call := binding.Begin()
 	binding.One(fn, "values", values)
-	ret := C.call_negate_first(C.uintptr_t(call.System()), (*C.char)(unsafe.Pointer(values)))
+	ret := C.call_negate_first(
+		C.uintptr_t(call.System()),
+		C.uintptr_t(binding.Name(func(t binding.Tasks) bool { return t.Run() })),
+		(*C.char)(unsafe.Pointer(values)),
+	)
 	call.End(uintptr(ret))
 }
 
@@ -625,7 +634,7 @@ var (
 //ispcgen:compiler "1.26.0 (build  @ 20250326, LLVM 19.1.7)"
 //ispcgen:settings "example.com/weft.git/integration/internal/gentest/plain plain lookup.ispc slices.ispc types.ispc --target-os=linux --arch=aarch64 --target=neon-i32x4 --cpu=cortex-a35 --pic --addressing=64 -O2 -DCHANNELS=3 -I include --wno-perf"
 //ispcgen:file 1bb501482e7eafc1ba298eda "include/shared.isph"
-//ispcgen:file c8efd5b27e273d4efb3e22a1 "ispc_linux_arm64.go"
+//ispcgen:file aceb44134bed12046385e084 "ispc_linux_arm64.go"
 //ispcgen:file a0de0a60655a4f8407a65ae5 "ispc_lookup_linux_arm64.syso"
 //ispcgen:file 60964544172938084389f970 "ispc_slices_linux_arm64.syso"
 //ispcgen:file f78ce5bd162f7023d19f3a02 "ispc_types_linux_arm64.syso"

@@ -9,7 +9,20 @@ package tasks
 #include <stdbool.h>
 #include <stdint.h>
 
-uintptr_t weft_run(uintptr_t system, void (*body)(void *), void *args);
+uintptr_t weft_run_as(uintptr_t system, uintptr_t name, void (*body)(void *), void *args);
+void weft_guard(void (*body)(void *), void *args);
+
+float extern_gentestWeigh(uint32_t p0, float p1) __asm__("gentestWeigh");
+struct extern_gentestWeigh { uint32_t p0; float p1; float result; };
+static void guarded_gentestWeigh(void *p) {
+	struct extern_gentestWeigh *a = p;
+	a->result = extern_gentestWeigh(a->p0, a->p1);
+}
+float ispcgen_53bb3994b18fg_gentestWeigh(uint32_t p0, float p1) {
+	struct extern_gentestWeigh a = {p0, p1};
+	weft_guard(guarded_gentestWeigh, &a);
+	return a.result;
+}
 
 // ISPC's dispatcher calls the one of these that suits the processor.
 int ispcgen_53bb3994b18f_ispcgen_isa(void);
@@ -24,9 +37,9 @@ static void body_scale(void *p) {
 	struct args_scale *a = p;
 	ispcgen_53bb3994b18f_scale(a->values_, a->n_, a->k_);
 }
-static uintptr_t call_scale(uintptr_t system, char *values_, int32_t n_, float k_) {
+static uintptr_t call_scale(uintptr_t system, uintptr_t name, char *values_, int32_t n_, float k_) {
 	struct args_scale a = {values_, n_, k_};
-	uintptr_t status = weft_run(system, body_scale, &a);
+	uintptr_t status = weft_run_as(system, name, body_scale, &a);
 	return status;
 }
 
@@ -37,9 +50,9 @@ static void body_count_tasks(void *p) {
 	struct args_count_tasks *a = p;
 	a->result = ispcgen_53bb3994b18f_count_tasks(a->counts_, a->n_);
 }
-static struct ret_count_tasks call_count_tasks(uintptr_t system, char *counts_, int32_t n_) {
+static struct ret_count_tasks call_count_tasks(uintptr_t system, uintptr_t name, char *counts_, int32_t n_) {
 	struct args_count_tasks a = {counts_, n_};
-	uintptr_t status = weft_run(system, body_count_tasks, &a);
+	uintptr_t status = weft_run_as(system, name, body_count_tasks, &a);
 	return (struct ret_count_tasks){status, a.result};
 }
 
@@ -49,9 +62,9 @@ static void body_scale_if_long(void *p) {
 	struct args_scale_if_long *a = p;
 	ispcgen_53bb3994b18f_scale_if_long(a->values_, a->n_);
 }
-static uintptr_t call_scale_if_long(uintptr_t system, char *values_, int32_t n_) {
+static uintptr_t call_scale_if_long(uintptr_t system, uintptr_t name, char *values_, int32_t n_) {
 	struct args_scale_if_long a = {values_, n_};
-	uintptr_t status = weft_run(system, body_scale_if_long, &a);
+	uintptr_t status = weft_run_as(system, name, body_scale_if_long, &a);
 	return status;
 }
 
@@ -60,13 +73,25 @@ struct args_launch_one { char none; };
 static void body_launch_one(void *p) {
 	ispcgen_53bb3994b18f_launch_one();
 }
-static uintptr_t call_launch_one(uintptr_t system) {
+static uintptr_t call_launch_one(uintptr_t system, uintptr_t name) {
 	struct args_launch_one a = {0};
-	uintptr_t status = weft_run(system, body_launch_one, &a);
+	uintptr_t status = weft_run_as(system, name, body_launch_one, &a);
 	return status;
 }
 
 int32_t ispcgen_53bb3994b18f_call_instance(int32_t x_);
+
+void ispcgen_53bb3994b18f_weigh(char *values_, int32_t n_, float k_);
+struct args_weigh { char *values_; int32_t n_; float k_; };
+static void body_weigh(void *p) {
+	struct args_weigh *a = p;
+	ispcgen_53bb3994b18f_weigh(a->values_, a->n_, a->k_);
+}
+static uintptr_t call_weigh(uintptr_t system, uintptr_t name, char *values_, int32_t n_, float k_) {
+	struct args_weigh a = {values_, n_, k_};
+	uintptr_t status = weft_run_as(system, name, body_weigh, &a);
+	return status;
+}
 */
 import "C"
 
@@ -93,6 +118,7 @@ func Scale(values []float32, n int32, k float32) {
 	values = binding.Slice(fn, "values", values, binding.Int(n))
 	ret := C.call_scale(
 		C.uintptr_t(call.System()),
+		C.uintptr_t(binding.Name(func(t binding.Tasks) bool { return t.Run() })),
 		(*C.char)(binding.Data(values)),
 		C.int32_t(n),
 		C.float(k),
@@ -105,7 +131,12 @@ func CountTasks(counts []int32, n int32) bool {
 	const fn = "tasks.CountTasks"
 	call := binding.Begin()
 	counts = binding.Slice(fn, "counts", counts, binding.Int(call.ThreadCount()))
-	ret := C.call_count_tasks(C.uintptr_t(call.System()), (*C.char)(binding.Data(counts)), C.int32_t(n))
+	ret := C.call_count_tasks(
+		C.uintptr_t(call.System()),
+		C.uintptr_t(binding.Name(func(t binding.Tasks) bool { return t.Run() })),
+		(*C.char)(binding.Data(counts)),
+		C.int32_t(n),
+	)
 	call.End(uintptr(ret.status))
 	return ret.result&1 != 0
 }
@@ -115,14 +146,22 @@ func ScaleIfLong(values []float32, n int32) {
 	const fn = "tasks.ScaleIfLong"
 	call := binding.Begin()
 	values = binding.Slice(fn, "values", values, binding.Int(n))
-	ret := C.call_scale_if_long(C.uintptr_t(call.System()), (*C.char)(binding.Data(values)), C.int32_t(n))
+	ret := C.call_scale_if_long(
+		C.uintptr_t(call.System()),
+		C.uintptr_t(binding.Name(func(t binding.Tasks) bool { return t.Run() })),
+		(*C.char)(binding.Data(values)),
+		C.int32_t(n),
+	)
 	call.End(uintptr(ret))
 }
 
 // LaunchOne calls the ISPC function launch_one.
 func LaunchOne() {
 	call := binding.Begin()
-	ret := C.call_launch_one(C.uintptr_t(call.System()))
+	ret := C.call_launch_one(
+		C.uintptr_t(call.System()),
+		C.uintptr_t(binding.Name(func(t binding.Tasks) bool { return t.Run() })),
+	)
 	call.End(uintptr(ret))
 }
 
@@ -132,15 +171,30 @@ func CallInstance(x int32) int32 {
 	return int32(ret)
 }
 
+// Weigh sets the first n values to what Weight returns for their indices.
+func Weigh(values []float32, n int32, k float32) {
+	const fn = "tasks.Weigh"
+	call := binding.Begin()
+	values = binding.Slice(fn, "values", values, binding.Int(n))
+	ret := C.call_weigh(
+		C.uintptr_t(call.System()),
+		C.uintptr_t(binding.Name(func(t binding.Tasks) bool { return t.Run() })),
+		(*C.char)(binding.Data(values)),
+		C.int32_t(n),
+		C.float(k),
+	)
+	call.End(uintptr(ret))
+}
+
 // What this was made from, for ispcgen -check.
 //
 //ispcgen:compiler "1.17.0 (build commit 7c9f0fb8d5eb4739 @ 20220213, LLVM 13.0.1)"
 //ispcgen:settings "example.com/weft.git/integration/internal/gentest/tasks tasks tasks.ispc --target-os=linux --arch=x86-64 --target=sse2-i32x4,sse4-i32x4,avx2-i32x8,avx512skx-i32x16 --pic --addressing=64 -O2 --wno-perf"
-//ispcgen:file 1bf0344d876a7b217b84176e "ispc_linux_amd64.go"
+//ispcgen:file d8923a73c0ae2b57dc1d7d8a "ispc_linux_amd64.go"
 //ispcgen:file 1151f329fc3591033f8fc61b "ispc_linux_amd64.syso"
-//ispcgen:file 0df9569bebb6f93bcd18b647 "ispc_tasks_avx2_linux_amd64.syso"
-//ispcgen:file f30c29099cacc902f86d6aa6 "ispc_tasks_avx512skx_linux_amd64.syso"
-//ispcgen:file c474b0367ddfbcdb2fea1ce6 "ispc_tasks_linux_amd64.syso"
-//ispcgen:file 08916d45d5e14d03fb08bf61 "ispc_tasks_sse2_linux_amd64.syso"
-//ispcgen:file dd8dd8402d50532d4c715d74 "ispc_tasks_sse4_linux_amd64.syso"
-//ispcgen:file 8126ca29acf0f09fe8fbc2f0 "tasks.ispc"
+//ispcgen:file df5e6527ca8c7a76d3779d86 "ispc_tasks_avx2_linux_amd64.syso"
+//ispcgen:file 355723748d309897af98c61d "ispc_tasks_avx512skx_linux_amd64.syso"
+//ispcgen:file 994f1d486872f6d2c9525d83 "ispc_tasks_linux_amd64.syso"
+//ispcgen:file fe9763269d31c3606417432e "ispc_tasks_sse2_linux_amd64.syso"
+//ispcgen:file 4402a60c8edc63749695c1b5 "ispc_tasks_sse4_linux_amd64.syso"
+//ispcgen:file 53a6a2e8ed3bb90960335bf5 "tasks.ispc"

@@ -9,7 +9,20 @@ package tasks
 #include <stdbool.h>
 #include <stdint.h>
 
-uintptr_t weft_run(uintptr_t system, void (*body)(void *), void *args);
+uintptr_t weft_run_as(uintptr_t system, uintptr_t name, void (*body)(void *), void *args);
+void weft_guard(void (*body)(void *), void *args);
+
+float extern_gentestWeigh(uint32_t p0, float p1) __asm__("gentestWeigh");
+struct extern_gentestWeigh { uint32_t p0; float p1; float result; };
+static void guarded_gentestWeigh(void *p) {
+	struct extern_gentestWeigh *a = p;
+	a->result = extern_gentestWeigh(a->p0, a->p1);
+}
+float ispcgen_53bb3994b18fg_gentestWeigh(uint32_t p0, float p1) {
+	struct extern_gentestWeigh a = {p0, p1};
+	weft_guard(guarded_gentestWeigh, &a);
+	return a.result;
+}
 
 void ispcgen_53bb3994b18f_scale(char *values_, int32_t n_, float k_);
 struct args_scale { char *values_; int32_t n_; float k_; };
@@ -17,9 +30,9 @@ static void body_scale(void *p) {
 	struct args_scale *a = p;
 	ispcgen_53bb3994b18f_scale(a->values_, a->n_, a->k_);
 }
-static uintptr_t call_scale(uintptr_t system, char *values_, int32_t n_, float k_) {
+static uintptr_t call_scale(uintptr_t system, uintptr_t name, char *values_, int32_t n_, float k_) {
 	struct args_scale a = {values_, n_, k_};
-	uintptr_t status = weft_run(system, body_scale, &a);
+	uintptr_t status = weft_run_as(system, name, body_scale, &a);
 	return status;
 }
 
@@ -30,9 +43,9 @@ static void body_count_tasks(void *p) {
 	struct args_count_tasks *a = p;
 	a->result = ispcgen_53bb3994b18f_count_tasks(a->counts_, a->n_);
 }
-static struct ret_count_tasks call_count_tasks(uintptr_t system, char *counts_, int32_t n_) {
+static struct ret_count_tasks call_count_tasks(uintptr_t system, uintptr_t name, char *counts_, int32_t n_) {
 	struct args_count_tasks a = {counts_, n_};
-	uintptr_t status = weft_run(system, body_count_tasks, &a);
+	uintptr_t status = weft_run_as(system, name, body_count_tasks, &a);
 	return (struct ret_count_tasks){status, a.result};
 }
 
@@ -42,9 +55,9 @@ static void body_scale_if_long(void *p) {
 	struct args_scale_if_long *a = p;
 	ispcgen_53bb3994b18f_scale_if_long(a->values_, a->n_);
 }
-static uintptr_t call_scale_if_long(uintptr_t system, char *values_, int32_t n_) {
+static uintptr_t call_scale_if_long(uintptr_t system, uintptr_t name, char *values_, int32_t n_) {
 	struct args_scale_if_long a = {values_, n_};
-	uintptr_t status = weft_run(system, body_scale_if_long, &a);
+	uintptr_t status = weft_run_as(system, name, body_scale_if_long, &a);
 	return status;
 }
 
@@ -53,13 +66,25 @@ struct args_launch_one { char none; };
 static void body_launch_one(void *p) {
 	ispcgen_53bb3994b18f_launch_one();
 }
-static uintptr_t call_launch_one(uintptr_t system) {
+static uintptr_t call_launch_one(uintptr_t system, uintptr_t name) {
 	struct args_launch_one a = {0};
-	uintptr_t status = weft_run(system, body_launch_one, &a);
+	uintptr_t status = weft_run_as(system, name, body_launch_one, &a);
 	return status;
 }
 
 int32_t ispcgen_53bb3994b18f_call_instance(int32_t x_);
+
+void ispcgen_53bb3994b18f_weigh(char *values_, int32_t n_, float k_);
+struct args_weigh { char *values_; int32_t n_; float k_; };
+static void body_weigh(void *p) {
+	struct args_weigh *a = p;
+	ispcgen_53bb3994b18f_weigh(a->values_, a->n_, a->k_);
+}
+static uintptr_t call_weigh(uintptr_t system, uintptr_t name, char *values_, int32_t n_, float k_) {
+	struct args_weigh a = {values_, n_, k_};
+	uintptr_t status = weft_run_as(system, name, body_weigh, &a);
+	return status;
+}
 */
 import "C"
 
@@ -83,6 +108,7 @@ func Scale(values []float32, n int32, k float32) {
 	values = binding.Slice(fn, "values", values, binding.Int(n))
 	ret := C.call_scale(
 		C.uintptr_t(call.System()),
+		C.uintptr_t(binding.Name(func(t binding.Tasks) bool { return t.Run() })),
 		(*C.char)(binding.Data(values)),
 		C.int32_t(n),
 		C.float(k),
@@ -95,7 +121,12 @@ func CountTasks(counts []int32, n int32) bool {
 	const fn = "tasks.CountTasks"
 	call := binding.Begin()
 	counts = binding.Slice(fn, "counts", counts, binding.Int(call.ThreadCount()))
-	ret := C.call_count_tasks(C.uintptr_t(call.System()), (*C.char)(binding.Data(counts)), C.int32_t(n))
+	ret := C.call_count_tasks(
+		C.uintptr_t(call.System()),
+		C.uintptr_t(binding.Name(func(t binding.Tasks) bool { return t.Run() })),
+		(*C.char)(binding.Data(counts)),
+		C.int32_t(n),
+	)
 	call.End(uintptr(ret.status))
 	return ret.result&1 != 0
 }
@@ -105,14 +136,22 @@ func ScaleIfLong(values []float32, n int32) {
 	const fn = "tasks.ScaleIfLong"
 	call := binding.Begin()
 	values = binding.Slice(fn, "values", values, binding.Int(n))
-	ret := C.call_scale_if_long(C.uintptr_t(call.System()), (*C.char)(binding.Data(values)), C.int32_t(n))
+	ret := C.call_scale_if_long(
+		C.uintptr_t(call.System()),
+		C.uintptr_t(binding.Name(func(t binding.Tasks) bool { return t.Run() })),
+		(*C.char)(binding.Data(values)),
+		C.int32_t(n),
+	)
 	call.End(uintptr(ret))
 }
 
 // LaunchOne calls the ISPC function launch_one.
 func LaunchOne() {
 	call := binding.Begin()
-	ret := C.call_launch_one(C.uintptr_t(call.System()))
+	ret := C.call_launch_one(
+		C.uintptr_t(call.System()),
+		C.uintptr_t(binding.Name(func(t binding.Tasks) bool { return t.Run() })),
+	)
 	call.End(uintptr(ret))
 }
 
@@ -122,10 +161,25 @@ func CallInstance(x int32) int32 {
 	return int32(ret)
 }
 
+// Weigh sets the first n values to what Weight returns for their indices.
+func Weigh(values []float32, n int32, k float32) {
+	const fn = "tasks.Weigh"
+	call := binding.Begin()
+	values = binding.Slice(fn, "values", values, binding.Int(n))
+	ret := C.call_weigh(
+		C.uintptr_t(call.System()),
+		C.uintptr_t(binding.Name(func(t binding.Tasks) bool { return t.Run() })),
+		(*C.char)(binding.Data(values)),
+		C.int32_t(n),
+		C.float(k),
+	)
+	call.End(uintptr(ret))
+}
+
 // What this was made from, for ispcgen -check.
 //
 //ispcgen:compiler "1.26.0 (build  @ 20250326, LLVM 19.1.7)"
 //ispcgen:settings "example.com/weft.git/integration/internal/gentest/tasks tasks tasks.ispc --target-os=linux --arch=aarch64 --target=neon-i32x4 --cpu=cortex-a35 --pic --addressing=64 -O2 --wno-perf"
-//ispcgen:file cf7123a0b9690bcd25b08985 "ispc_linux_arm64.go"
-//ispcgen:file 726b3a9ccf90feb41c442544 "ispc_tasks_linux_arm64.syso"
-//ispcgen:file 8126ca29acf0f09fe8fbc2f0 "tasks.ispc"
+//ispcgen:file 17fd691914eedc68d4f13aef "ispc_linux_arm64.go"
+//ispcgen:file bdf9605fe6449dbe3d043506 "ispc_tasks_linux_arm64.syso"
+//ispcgen:file 53a6a2e8ed3bb90960335bf5 "tasks.ispc"

@@ -37,3 +37,8 @@ func LaunchOne() {
 func CallInstance(x int32) int32 {
 	panic(binding.Unavailable("tasks.CallInstance"))
 }
+
+// Weigh sets the first n values to what Weight returns for their indices.
+func Weigh(values []float32, n int32, k float32) {
+	panic(binding.Unavailable("tasks.Weigh"))
+}

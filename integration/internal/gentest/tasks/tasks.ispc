@@ -35,3 +35,11 @@ template <typename T>
 noinline uniform T instance(uniform T x) { return x + 2; }
 
 export uniform int call_instance(uniform int x) { return instance(x); }
+
+extern "C" uniform float gentestWeigh(uniform int index, uniform float k);
+
+task void weigh_one(uniform float values[], uniform float k) { values[taskIndex] = gentestWeigh(taskIndex, k); }
+
+// Weigh sets the first n values to what Weight returns for their indices.
+//ispcgen:len values n
+export void weigh(uniform float values[], uniform int n, uniform float k) { launch[n] weigh_one(values, k); }

@@ -9,7 +9,7 @@ package kernels
 #include <stdbool.h>
 #include <stdint.h>
 
-uintptr_t weft_run(uintptr_t system, void (*body)(void *), void *args);
+uintptr_t weft_run_as(uintptr_t system, uintptr_t name, void (*body)(void *), void *args);
 
 // ISPC's dispatcher calls the one of these that suits the processor.
 int ispcgen_d4f4bda0c30f_ispcgen_isa(void);
@@ -24,9 +24,9 @@ static void body_stir(void *p) {
 	struct args_stir *a = p;
 	ispcgen_d4f4bda0c30f_stir(a->values_, a->n_, a->tally_);
 }
-static uintptr_t call_stir(uintptr_t system, char *values_, int32_t n_, char *tally_) {
+static uintptr_t call_stir(uintptr_t system, uintptr_t name, char *values_, int32_t n_, char *tally_) {
 	struct args_stir a = {values_, n_, tally_};
-	uintptr_t status = weft_run(system, body_stir, &a);
+	uintptr_t status = weft_run_as(system, name, body_stir, &a);
 	return status;
 }
 */
@@ -58,6 +58,7 @@ func Stir(values []uint32, n int32, tally []int32) {
 	binding.Disjoint(fn, "values", values, "tally", tally)
 	ret := C.call_stir(
 		C.uintptr_t(call.System()),
+		C.uintptr_t(binding.Name(func(t binding.Tasks) bool { return t.Run() })),
 		(*C.char)(binding.Data(values)),
 		C.int32_t(n),
 		(*C.char)(binding.Data(tally)),
@@ -74,6 +75,6 @@ func Stir(values []uint32, n int32, tally []int32) {
 //ispcgen:file 51162f57997b7383ae039876 "ispc_kernels_linux_amd64.syso"
 //ispcgen:file 190a8d68a0d90d2e71d67b60 "ispc_kernels_sse2_linux_amd64.syso"
 //ispcgen:file 66e9004ace5110f447386274 "ispc_kernels_sse4_linux_amd64.syso"
-//ispcgen:file 2b6ffca6f103b8170ac13856 "ispc_linux_amd64.go"
+//ispcgen:file 0707f45c021054d7172bd3d3 "ispc_linux_amd64.go"
 //ispcgen:file b5674a0722024787b6c0c390 "ispc_linux_amd64.syso"
 //ispcgen:file c84b6554fea5170a3a2987b4 "kernels.ispc"

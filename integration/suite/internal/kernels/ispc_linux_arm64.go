@@ -9,7 +9,7 @@ package kernels
 #include <stdbool.h>
 #include <stdint.h>
 
-uintptr_t weft_run(uintptr_t system, void (*body)(void *), void *args);
+uintptr_t weft_run_as(uintptr_t system, uintptr_t name, void (*body)(void *), void *args);
 
 void ispcgen_d4f4bda0c30f_stir(char *values_, int32_t n_, char *tally_);
 struct args_stir { char *values_; int32_t n_; char *tally_; };
@@ -17,9 +17,9 @@ static void body_stir(void *p) {
 	struct args_stir *a = p;
 	ispcgen_d4f4bda0c30f_stir(a->values_, a->n_, a->tally_);
 }
-static uintptr_t call_stir(uintptr_t system, char *values_, int32_t n_, char *tally_) {
+static uintptr_t call_stir(uintptr_t system, uintptr_t name, char *values_, int32_t n_, char *tally_) {
 	struct args_stir a = {values_, n_, tally_};
-	uintptr_t status = weft_run(system, body_stir, &a);
+	uintptr_t status = weft_run_as(system, name, body_stir, &a);
 	return status;
 }
 */
@@ -48,6 +48,7 @@ func Stir(values []uint32, n int32, tally []int32) {
 	binding.Disjoint(fn, "values", values, "tally", tally)
 	ret := C.call_stir(
 		C.uintptr_t(call.System()),
+		C.uintptr_t(binding.Name(func(t binding.Tasks) bool { return t.Run() })),
 		(*C.char)(binding.Data(values)),
 		C.int32_t(n),
 		(*C.char)(binding.Data(tally)),
@@ -60,5 +61,5 @@ func Stir(values []uint32, n int32, tally []int32) {
 //ispcgen:compiler "1.26.0 (build  @ 20250326, LLVM 19.1.7)"
 //ispcgen:settings "example.com/weft.git/integration/suite/internal/kernels kernels kernels.ispc --target-os=linux --arch=aarch64 --target=neon-i32x4 --cpu=cortex-a35 --pic --addressing=64 -O2 --wno-perf"
 //ispcgen:file 02d18e307e067bc8561bcb9b "ispc_kernels_linux_arm64.syso"
-//ispcgen:file 1a530c12155c620734c3c5c9 "ispc_linux_arm64.go"
+//ispcgen:file 0f638c31bf82bbf69bec1857 "ispc_linux_arm64.go"
 //ispcgen:file c84b6554fea5170a3a2987b4 "kernels.ispc"

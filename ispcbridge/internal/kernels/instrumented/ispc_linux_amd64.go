@@ -9,7 +9,7 @@ package instrumented
 #include <stdbool.h>
 #include <stdint.h>
 
-uintptr_t weft_run(uintptr_t system, void (*body)(void *), void *args);
+uintptr_t weft_run_as(uintptr_t system, uintptr_t name, void (*body)(void *), void *args);
 
 void ispcgen_d394fbfdaaf3_double_firsts(char *values_, int32_t tasks_);
 struct args_double_firsts { char *values_; int32_t tasks_; };
@@ -17,9 +17,9 @@ static void body_double_firsts(void *p) {
 	struct args_double_firsts *a = p;
 	ispcgen_d394fbfdaaf3_double_firsts(a->values_, a->tasks_);
 }
-static uintptr_t call_double_firsts(uintptr_t system, char *values_, int32_t tasks_) {
+static uintptr_t call_double_firsts(uintptr_t system, uintptr_t name, char *values_, int32_t tasks_) {
 	struct args_double_firsts a = {values_, tasks_};
-	uintptr_t status = weft_run(system, body_double_firsts, &a);
+	uintptr_t status = weft_run_as(system, name, body_double_firsts, &a);
 	return status;
 }
 */
@@ -44,7 +44,12 @@ func DoubleFirsts(values []int32, tasks int32) {
 	call := binding.Begin()
 	values = binding.Slice(fn, "values", values, binding.Int(4).Mul(binding.Int(tasks)))
 	binding.Indexable32(fn, "values", values)
-	ret := C.call_double_firsts(C.uintptr_t(call.System()), (*C.char)(binding.Data(values)), C.int32_t(tasks))
+	ret := C.call_double_firsts(
+		C.uintptr_t(call.System()),
+		C.uintptr_t(binding.Name(func(t binding.Tasks) bool { return t.Run() })),
+		(*C.char)(binding.Data(values)),
+		C.int32_t(tasks),
+	)
 	call.End(uintptr(ret))
 }
 
@@ -52,6 +57,6 @@ func DoubleFirsts(values []int32, tasks int32) {
 //
 //ispcgen:compiler "1.17.0 (build commit 7c9f0fb8d5eb4739 @ 20220213, LLVM 13.0.1)"
 //ispcgen:settings "example.com/weft.git/ispcbridge/internal/kernels/instrumented instrumented quarter.ispc --target-os=linux --arch=x86-64 --target=sse2-i32x4 --pic --addressing=64 -O2 --instrument --wno-perf"
-//ispcgen:file 8a575dd035e135d03654eb80 "ispc_linux_amd64.go"
+//ispcgen:file af04e174215665d8dc72e710 "ispc_linux_amd64.go"
 //ispcgen:file 9c72d9be9d6bd7f322656ade "ispc_quarter_linux_amd64.syso"
 //ispcgen:file 431e3106db7a876f5f777761 "quarter.ispc"

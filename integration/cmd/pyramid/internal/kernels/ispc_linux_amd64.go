@@ -9,7 +9,7 @@ package kernels
 #include <stdbool.h>
 #include <stdint.h>
 
-uintptr_t weft_run(uintptr_t system, void (*body)(void *), void *args);
+uintptr_t weft_run_as(uintptr_t system, uintptr_t name, void (*body)(void *), void *args);
 
 // ISPC's dispatcher calls the one of these that suits the processor.
 int ispcgen_eb5ced6ef479_ispcgen_isa(void);
@@ -24,9 +24,9 @@ static void body_mandelbrot(void *p) {
 	struct args_mandelbrot *a = p;
 	ispcgen_eb5ced6ef479_mandelbrot(a->out_, a->w_, a->h_, a->left_, a->top_, a->step_, a->palette_);
 }
-static uintptr_t call_mandelbrot(uintptr_t system, char *out_, int32_t w_, int32_t h_, int32_t left_, int32_t top_, float step_, char *palette_) {
+static uintptr_t call_mandelbrot(uintptr_t system, uintptr_t name, char *out_, int32_t w_, int32_t h_, int32_t left_, int32_t top_, float step_, char *palette_) {
 	struct args_mandelbrot a = {out_, w_, h_, left_, top_, step_, palette_};
-	uintptr_t status = weft_run(system, body_mandelbrot, &a);
+	uintptr_t status = weft_run_as(system, name, body_mandelbrot, &a);
 	return status;
 }
 
@@ -36,9 +36,9 @@ static void body_halve(void *p) {
 	struct args_halve *a = p;
 	ispcgen_eb5ced6ef479_halve(a->out_, a->stride_, a->src_, a->w_, a->h_);
 }
-static uintptr_t call_halve(uintptr_t system, char *out_, int32_t stride_, char *src_, int32_t w_, int32_t h_) {
+static uintptr_t call_halve(uintptr_t system, uintptr_t name, char *out_, int32_t stride_, char *src_, int32_t w_, int32_t h_) {
 	struct args_halve a = {out_, stride_, src_, w_, h_};
-	uintptr_t status = weft_run(system, body_halve, &a);
+	uintptr_t status = weft_run_as(system, name, body_halve, &a);
 	return status;
 }
 */
@@ -71,6 +71,7 @@ func Mandelbrot(out []uint32, w, h, left, top int32, step float32, palette []uin
 	binding.Disjoint(fn, "out", out, "palette", palette)
 	ret := C.call_mandelbrot(
 		C.uintptr_t(call.System()),
+		C.uintptr_t(binding.Name(func(t binding.Tasks) bool { return t.Run() })),
 		(*C.char)(binding.Data(out)),
 		C.int32_t(w),
 		C.int32_t(h),
@@ -94,6 +95,7 @@ func Halve(out []uint32, stride int32, src []uint32, w, h int32) {
 	binding.Disjoint(fn, "out", out, "src", src)
 	ret := C.call_halve(
 		C.uintptr_t(call.System()),
+		C.uintptr_t(binding.Name(func(t binding.Tasks) bool { return t.Run() })),
 		(*C.char)(binding.Data(out)),
 		C.int32_t(stride),
 		(*C.char)(binding.Data(src)),
@@ -112,6 +114,6 @@ func Halve(out []uint32, stride int32, src []uint32, w, h int32) {
 //ispcgen:file 53093071263e14abe1ae5e22 "ispc_kernels_linux_amd64.syso"
 //ispcgen:file c989a8ef9b8b8b70607004ca "ispc_kernels_sse2_linux_amd64.syso"
 //ispcgen:file d37e9ad167cc50f1333107be "ispc_kernels_sse4_linux_amd64.syso"
-//ispcgen:file 154dee34d1aaaad375d0df25 "ispc_linux_amd64.go"
+//ispcgen:file d725276eda81aefebc324897 "ispc_linux_amd64.go"
 //ispcgen:file 564945589c6b6eae2d16453f "ispc_linux_amd64.syso"
 //ispcgen:file ea852d5b4e32446145a5a006 "kernels.ispc"

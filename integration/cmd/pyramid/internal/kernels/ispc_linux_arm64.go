@@ -9,7 +9,7 @@ package kernels
 #include <stdbool.h>
 #include <stdint.h>
 
-uintptr_t weft_run(uintptr_t system, void (*body)(void *), void *args);
+uintptr_t weft_run_as(uintptr_t system, uintptr_t name, void (*body)(void *), void *args);
 
 void ispcgen_eb5ced6ef479_mandelbrot(char *out_, int32_t w_, int32_t h_, int32_t left_, int32_t top_, float step_, char *palette_);
 struct args_mandelbrot { char *out_; int32_t w_; int32_t h_; int32_t left_; int32_t top_; float step_; char *palette_; };
@@ -17,9 +17,9 @@ static void body_mandelbrot(void *p) {
 	struct args_mandelbrot *a = p;
 	ispcgen_eb5ced6ef479_mandelbrot(a->out_, a->w_, a->h_, a->left_, a->top_, a->step_, a->palette_);
 }
-static uintptr_t call_mandelbrot(uintptr_t system, char *out_, int32_t w_, int32_t h_, int32_t left_, int32_t top_, float step_, char *palette_) {
+static uintptr_t call_mandelbrot(uintptr_t system, uintptr_t name, char *out_, int32_t w_, int32_t h_, int32_t left_, int32_t top_, float step_, char *palette_) {
 	struct args_mandelbrot a = {out_, w_, h_, left_, top_, step_, palette_};
-	uintptr_t status = weft_run(system, body_mandelbrot, &a);
+	uintptr_t status = weft_run_as(system, name, body_mandelbrot, &a);
 	return status;
 }
 
@@ -29,9 +29,9 @@ static void body_halve(void *p) {
 	struct args_halve *a = p;
 	ispcgen_eb5ced6ef479_halve(a->out_, a->stride_, a->src_, a->w_, a->h_);
 }
-static uintptr_t call_halve(uintptr_t system, char *out_, int32_t stride_, char *src_, int32_t w_, int32_t h_) {
+static uintptr_t call_halve(uintptr_t system, uintptr_t name, char *out_, int32_t stride_, char *src_, int32_t w_, int32_t h_) {
 	struct args_halve a = {out_, stride_, src_, w_, h_};
-	uintptr_t status = weft_run(system, body_halve, &a);
+	uintptr_t status = weft_run_as(system, name, body_halve, &a);
 	return status;
 }
 */
@@ -61,6 +61,7 @@ func Mandelbrot(out []uint32, w, h, left, top int32, step float32, palette []uin
 	binding.Disjoint(fn, "out", out, "palette", palette)
 	ret := C.call_mandelbrot(
 		C.uintptr_t(call.System()),
+		C.uintptr_t(binding.Name(func(t binding.Tasks) bool { return t.Run() })),
 		(*C.char)(binding.Data(out)),
 		C.int32_t(w),
 		C.int32_t(h),
@@ -84,6 +85,7 @@ func Halve(out []uint32, stride int32, src []uint32, w, h int32) {
 	binding.Disjoint(fn, "out", out, "src", src)
 	ret := C.call_halve(
 		C.uintptr_t(call.System()),
+		C.uintptr_t(binding.Name(func(t binding.Tasks) bool { return t.Run() })),
 		(*C.char)(binding.Data(out)),
 		C.int32_t(stride),
 		(*C.char)(binding.Data(src)),
@@ -98,5 +100,5 @@ func Halve(out []uint32, stride int32, src []uint32, w, h int32) {
 //ispcgen:compiler "1.26.0 (build  @ 20250326, LLVM 19.1.7)"
 //ispcgen:settings "example.com/weft.git/integration/cmd/pyramid/internal/kernels kernels kernels.ispc --target-os=linux --arch=aarch64 --target=neon-i32x4 --cpu=cortex-a35 --pic --addressing=64 -O2 --opt=disable-fma --wno-perf"
 //ispcgen:file d4c86288c61fe97972a92372 "ispc_kernels_linux_arm64.syso"
-//ispcgen:file b514cd123ebe6e6439fe6160 "ispc_linux_arm64.go"
+//ispcgen:file e7c525ce09d55909dd56015a "ispc_linux_arm64.go"
 //ispcgen:file ea852d5b4e32446145a5a006 "kernels.ispc"

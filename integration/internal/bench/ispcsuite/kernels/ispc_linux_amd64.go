@@ -9,7 +9,7 @@ package kernels
 #include <stdbool.h>
 #include <stdint.h>
 
-uintptr_t weft_run(uintptr_t system, void (*body)(void *), void *args);
+uintptr_t weft_run_as(uintptr_t system, uintptr_t name, void (*body)(void *), void *args);
 
 // ISPC's dispatcher calls the one of these that suits the processor.
 int ispcgen_8dc59ee44ca8_ispcgen_isa(void);
@@ -24,9 +24,9 @@ static void body_touch(void *p) {
 	struct args_touch *a = p;
 	ispcgen_8dc59ee44ca8_touch(a->lines_, a->n_);
 }
-static uintptr_t call_touch(uintptr_t system, char *lines_, int32_t n_) {
+static uintptr_t call_touch(uintptr_t system, uintptr_t name, char *lines_, int32_t n_) {
 	struct args_touch a = {lines_, n_};
-	uintptr_t status = weft_run(system, body_touch, &a);
+	uintptr_t status = weft_run_as(system, name, body_touch, &a);
 	return status;
 }
 
@@ -37,9 +37,9 @@ static void body_fib(void *p) {
 	struct args_fib *a = p;
 	a->result = ispcgen_8dc59ee44ca8_fib(a->n_);
 }
-static struct ret_fib call_fib(uintptr_t system, int32_t n_) {
+static struct ret_fib call_fib(uintptr_t system, uintptr_t name, int32_t n_) {
 	struct args_fib a = {n_};
-	uintptr_t status = weft_run(system, body_fib, &a);
+	uintptr_t status = weft_run_as(system, name, body_fib, &a);
 	return (struct ret_fib){status, a.result};
 }
 
@@ -49,9 +49,9 @@ static void body_saxpy(void *p) {
 	struct args_saxpy *a = p;
 	ispcgen_8dc59ee44ca8_saxpy(a->y_, a->x_, a->n_, a->a_, a->tasks_);
 }
-static uintptr_t call_saxpy(uintptr_t system, char *y_, char *x_, int32_t n_, float a_, int32_t tasks_) {
+static uintptr_t call_saxpy(uintptr_t system, uintptr_t name, char *y_, char *x_, int32_t n_, float a_, int32_t tasks_) {
 	struct args_saxpy a = {y_, x_, n_, a_, tasks_};
-	uintptr_t status = weft_run(system, body_saxpy, &a);
+	uintptr_t status = weft_run_as(system, name, body_saxpy, &a);
 	return status;
 }
 
@@ -61,9 +61,9 @@ static void body_churn(void *p) {
 	struct args_churn *a = p;
 	ispcgen_8dc59ee44ca8_churn(a->out_, a->n_, a->steps_);
 }
-static uintptr_t call_churn(uintptr_t system, char *out_, int32_t n_, int32_t steps_) {
+static uintptr_t call_churn(uintptr_t system, uintptr_t name, char *out_, int32_t n_, int32_t steps_) {
 	struct args_churn a = {out_, n_, steps_};
-	uintptr_t status = weft_run(system, body_churn, &a);
+	uintptr_t status = weft_run_as(system, name, body_churn, &a);
 	return status;
 }
 
@@ -73,9 +73,9 @@ static void body_phases(void *p) {
 	struct args_phases *a = p;
 	ispcgen_8dc59ee44ca8_phases(a->out_, a->n_, a->steps_, a->rounds_);
 }
-static uintptr_t call_phases(uintptr_t system, char *out_, int32_t n_, int32_t steps_, int32_t rounds_) {
+static uintptr_t call_phases(uintptr_t system, uintptr_t name, char *out_, int32_t n_, int32_t steps_, int32_t rounds_) {
 	struct args_phases a = {out_, n_, steps_, rounds_};
-	uintptr_t status = weft_run(system, body_phases, &a);
+	uintptr_t status = weft_run_as(system, name, body_phases, &a);
 	return status;
 }
 
@@ -85,9 +85,9 @@ static void body_mandelbrot(void *p) {
 	struct args_mandelbrot *a = p;
 	ispcgen_8dc59ee44ca8_mandelbrot(a->counts_, a->width_, a->height_, a->limit_, a->tasks_);
 }
-static uintptr_t call_mandelbrot(uintptr_t system, char *counts_, int32_t width_, int32_t height_, int32_t limit_, int32_t tasks_) {
+static uintptr_t call_mandelbrot(uintptr_t system, uintptr_t name, char *counts_, int32_t width_, int32_t height_, int32_t limit_, int32_t tasks_) {
 	struct args_mandelbrot a = {counts_, width_, height_, limit_, tasks_};
-	uintptr_t status = weft_run(system, body_mandelbrot, &a);
+	uintptr_t status = weft_run_as(system, name, body_mandelbrot, &a);
 	return status;
 }
 */
@@ -115,14 +115,23 @@ func Touch(lines []uint32, n int32) {
 	call := binding.Begin()
 	lines = binding.Slice(fn, "lines", lines, binding.Int(16).Mul(binding.Int(n)))
 	binding.Indexable32(fn, "lines", lines)
-	ret := C.call_touch(C.uintptr_t(call.System()), (*C.char)(binding.Data(lines)), C.int32_t(n))
+	ret := C.call_touch(
+		C.uintptr_t(call.System()),
+		C.uintptr_t(binding.Name(func(t binding.Tasks) bool { return t.Run() })),
+		(*C.char)(binding.Data(lines)),
+		C.int32_t(n),
+	)
 	call.End(uintptr(ret))
 }
 
 // Fib returns the nth Fibonacci number, with two launches and a sync for each step.
 func Fib(n int32) int32 {
 	call := binding.Begin()
-	ret := C.call_fib(C.uintptr_t(call.System()), C.int32_t(n))
+	ret := C.call_fib(
+		C.uintptr_t(call.System()),
+		C.uintptr_t(binding.Name(func(t binding.Tasks) bool { return t.Run() })),
+		C.int32_t(n),
+	)
 	call.End(uintptr(ret.status))
 	return int32(ret.result)
 }
@@ -136,6 +145,7 @@ func Saxpy(y, x []float32, n int32, a float32, tasks int32) {
 	binding.Disjoint(fn, "y", y, "x", x)
 	ret := C.call_saxpy(
 		C.uintptr_t(call.System()),
+		C.uintptr_t(binding.Name(func(t binding.Tasks) bool { return t.Run() })),
 		(*C.char)(binding.Data(y)),
 		(*C.char)(binding.Data(x)),
 		C.int32_t(n),
@@ -152,6 +162,7 @@ func Churn(out []uint32, n, steps int32) {
 	out = binding.Slice(fn, "out", out, binding.Int(n))
 	ret := C.call_churn(
 		C.uintptr_t(call.System()),
+		C.uintptr_t(binding.Name(func(t binding.Tasks) bool { return t.Run() })),
 		(*C.char)(binding.Data(out)),
 		C.int32_t(n),
 		C.int32_t(steps),
@@ -167,6 +178,7 @@ func Phases(out []uint32, n, steps, rounds int32) {
 	binding.Indexable32(fn, "out", out)
 	ret := C.call_phases(
 		C.uintptr_t(call.System()),
+		C.uintptr_t(binding.Name(func(t binding.Tasks) bool { return t.Run() })),
 		(*C.char)(binding.Data(out)),
 		C.int32_t(n),
 		C.int32_t(steps),
@@ -184,6 +196,7 @@ func Mandelbrot(counts []int32, width, height, limit, tasks int32) {
 	binding.Indexable32(fn, "counts", counts)
 	ret := C.call_mandelbrot(
 		C.uintptr_t(call.System()),
+		C.uintptr_t(binding.Name(func(t binding.Tasks) bool { return t.Run() })),
 		(*C.char)(binding.Data(counts)),
 		C.int32_t(width),
 		C.int32_t(height),
@@ -202,6 +215,6 @@ func Mandelbrot(counts []int32, width, height, limit, tasks int32) {
 //ispcgen:file 8400313fb459e53bdc33b994 "ispc_kernels_linux_amd64.syso"
 //ispcgen:file 0b1ec2b4e447ca0879ec0263 "ispc_kernels_sse2_linux_amd64.syso"
 //ispcgen:file 0f8d203e32fafbcd838dd824 "ispc_kernels_sse4_linux_amd64.syso"
-//ispcgen:file f57c8d439416b7a6cdfc6969 "ispc_linux_amd64.go"
+//ispcgen:file 6e9496b5bccfa7f017808a1c "ispc_linux_amd64.go"
 //ispcgen:file dd8303f1dba950219a0d7281 "ispc_linux_amd64.syso"
 //ispcgen:file bfc477224244d10c654fb63a "kernels.ispc"

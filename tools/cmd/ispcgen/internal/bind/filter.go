@@ -11,7 +11,10 @@ import (
 
 // A Filter chooses exports by their names in ISPC. Its patterns are those of
 // [path.Match]. The zero Filter chooses all.
-type Filter struct{ Only, Skip []string }
+type Filter struct {
+	Only, Skip []string
+	NoCallback []string // extern functions that never call Go
+}
 
 func (f Filter) chooses(name string) bool {
 	fits := func(pattern string) bool { return matches(pattern, name) }
@@ -47,6 +50,9 @@ func (f Filter) Flags() []string {
 	}
 	for _, pattern := range f.Skip {
 		flags = append(flags, "-skip="+pattern)
+	}
+	for _, pattern := range f.NoCallback {
+		flags = append(flags, "-nocallback="+pattern)
 	}
 	return flags
 }

@@ -45,7 +45,7 @@ func CheckCapture(units []*Unit) error {
 			}
 		}
 		for _, user := range units {
-			for _, name := range user.needs() {
+			for _, name := range user.Needs() {
 				if standard.MatchString(name) && u.exports(name) || u != user && implicit.MatchString(name) && u.Entry.Defines(name) {
 					return captured(u, name, user.Source+" uses")
 				}
@@ -59,8 +59,13 @@ func captured(u *Unit, name, user string) error {
 	return fmt.Errorf("%s: %s would take the place of C's %[2]s, which %s; rename it, or pass -D%[2]s=NEW_NAME", u.Source, name, user)
 }
 
-// needs lists the undefined symbols of a unit's objects.
-func (u *Unit) needs() []string {
+// HasSymbol says whether any of a unit's objects defines a symbol.
+func (u *Unit) HasSymbol(name string) bool {
+	return u.Entry.Defines(name) || slices.ContainsFunc(u.Variants, func(v Variant) bool { return v.Object != nil && v.Object.Defines(name) })
+}
+
+// Needs lists the undefined symbols of a unit's objects.
+func (u *Unit) Needs() []string {
 	names := u.Entry.Needs()
 	for _, v := range u.Variants {
 		if v.Object != nil {

@@ -26,6 +26,8 @@ type Answers struct {
 	OnlyRead map[string][]bool
 	// OnlyAssigns holds the exports that certainly advance no pointer in memory.
 	OnlyAssigns map[string]bool
+	// Externs are the undefined functions through which the code may reach Go.
+	Externs []Extern
 }
 
 // Probe has the compiler evaluate integer expressions, as if they and the
@@ -75,7 +77,7 @@ var (
 )
 
 func readIR(ir, isa string, expressions []string) Answers {
-	a := Answers{map[string]int64{}, map[string]source.Pos{}, map[string]bool{}, map[string][]bool{}, map[string]bool{}}
+	a := Answers{map[string]int64{}, map[string]source.Pos{}, map[string]bool{}, map[string][]bool{}, map[string]bool{}, externs(ir)}
 	files := map[string]string{}
 	probe := len(expressions) // the one whose function is being read
 	for line := range strings.Lines(ir) {

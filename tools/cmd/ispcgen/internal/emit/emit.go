@@ -28,6 +28,8 @@ type Package struct {
 	Objects string // the import path of the package that holds the objects, if another does
 	Options compiler.Options
 	Choices []compiler.Choice
+	// Callbacks are the functions that kernels call through guards.
+	Callbacks []compiler.Extern
 }
 
 // Bindings returns the file for one platform, which calls the objects.

@@ -16,7 +16,13 @@ func preamble(p *Package) string {
 	var b strings.Builder
 	b.WriteString("/*\n#cgo LDFLAGS: -lm\n#include <stdbool.h>\n#include <stdint.h>\n")
 	if slices.ContainsFunc(p.Funcs, func(f *bind.Func) bool { return !f.Direct }) {
-		b.WriteString("\nuintptr_t weft_run(uintptr_t system, void (*body)(void *), void *args);\n")
+		b.WriteString("\nuintptr_t weft_run_as(uintptr_t system, uintptr_t name, void (*body)(void *), void *args);\n")
+	}
+	if len(p.Callbacks) > 0 {
+		b.WriteString("void weft_guard(void (*body)(void *), void *args);\n")
+	}
+	for _, e := range p.Callbacks {
+		p.guard(&b, e)
 	}
 	if len(p.Choices) > 1 {
 		fmt.Fprintf(&b, "\n// ISPC's dispatcher calls the one of these that suits the processor.\nint %s_%s(void);\n", p.Prefix, compiler.SelectorFunc)
@@ -62,9 +68,9 @@ func (p *Package) declare(b *strings.Builder, f *bind.Func) {
 		fmt.Fprintf(b, "\tstruct args_%s *a = p;\n", f.Symbol)
 	}
 	fmt.Fprintf(b, "\t%s%s(%s);\n}\n", store, symbol, strings.Join(fields, ", "))
-	fmt.Fprintf(b, "static %s call_%s(%s) {\n", returns, f.Symbol, strings.Join(slices.Concat([]string{"uintptr_t system"}, params), ", "))
+	fmt.Fprintf(b, "static %s call_%s(%s) {\n", returns, f.Symbol, strings.Join(slices.Concat([]string{"uintptr_t system, uintptr_t name"}, params), ", "))
 	fmt.Fprintf(b, "\tstruct args_%s a = {%s};\n", f.Symbol, cmp.Or(strings.Join(names, ", "), "0"))
-	fmt.Fprintf(b, "\tuintptr_t status = weft_run(system, body_%s, &a);\n\treturn %s;\n}\n", f.Symbol, value)
+	fmt.Fprintf(b, "\tuintptr_t status = weft_run_as(system, name, body_%s, &a);\n\treturn %s;\n}\n", f.Symbol, value)
 }
 
 func (p *Package) symbol(f *bind.Func) string { return p.Prefix + "_" + f.Symbol }

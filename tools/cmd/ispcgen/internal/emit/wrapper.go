@@ -223,7 +223,7 @@ func (w *writer) bools(p bind.Param) {
 func (w *writer) call(f *bind.Func) {
 	var args []string
 	if !f.Direct {
-		args = append(args, "C.uintptr_t(call.System())")
+		args = append(args, "C.uintptr_t(call.System())", "C.uintptr_t(binding.Name(func(t binding.Tasks) bool { return t.Run() }))")
 	}
 	for _, p := range f.Params {
 		if p.Type.HasBuffer {

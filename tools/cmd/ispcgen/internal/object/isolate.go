@@ -1,6 +1,7 @@
 package object
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -14,9 +15,10 @@ type Input struct {
 }
 
 // Isolate gives every symbol that the inputs define a prefix, in definitions
-// and uses alike, so that they link beside any other objects. It returns the
+// and uses alike, so that they link beside any other objects. Uses of an
+// undefined symbol go to its stand-in, if it has one. Isolate returns the
 // new files, and the symbols that they still need with a source that needs each.
-func Isolate(prefix string, inputs []Input) (files [][]byte, needs map[string]string, err error) {
+func Isolate(prefix string, inputs []Input, standIns map[string]string) (files [][]byte, needs map[string]string, err error) {
 	shared, needs := map[string]string{}, map[string]string{}
 	for _, in := range inputs {
 		for _, s := range in.Symbols {
@@ -48,7 +50,7 @@ func Isolate(prefix string, inputs []Input) (files [][]byte, needs map[string]st
 			case s.Defined:
 				return fmt.Sprintf("%s%d_%s", prefix, i, s.Name)
 			}
-			return in.libraryName(s.Name)
+			return cmp.Or(standIns[s.Name], in.libraryName(s.Name))
 		}))
 	}
 	maps.DeleteFunc(needs, func(name, _ string) bool { return shared[name] != "" })

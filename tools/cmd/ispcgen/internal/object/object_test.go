@@ -60,7 +60,7 @@ func TestIsolateRenamesWhatIsDefined(t *testing.T) {
 			data := load(t, name)
 			f, err := object.Parse(data)
 			require.NoError(t, err)
-			files, needs, err := object.Isolate("p", []object.Input{{"a.ispc", f}})
+			files, needs, err := object.Isolate("p", []object.Input{{"a.ispc", f}}, nil)
 			require.NoError(t, err)
 			assert.Equal(t, map[string]string{"ISPCLaunch": "a.ispc"}, needs)
 
@@ -68,7 +68,7 @@ func TestIsolateRenamesWhatIsDefined(t *testing.T) {
 				Replace(strings.Join(list(t, data), " "))
 			assert.Equal(t, want, strings.Join(list(t, files[0]), " "))
 
-			_, _, err = object.Isolate("p", []object.Input{{"a.ispc", f}, {"b.ispc", f}})
+			_, _, err = object.Isolate("p", []object.Input{{"a.ispc", f}, {"b.ispc", f}}, nil)
 			assert.ErrorContains(t, err, "is also defined by a.ispc")
 		})
 	}
@@ -77,7 +77,7 @@ func TestIsolateRenamesWhatIsDefined(t *testing.T) {
 func TestWindowsObjectsKeepTheirInstancesAndFindTheStackProbe(t *testing.T) {
 	f, err := object.Parse(load(t, "template"))
 	require.NoError(t, err)
-	files, _, err := object.Isolate("p", []object.Input{{"a.ispc", f}})
+	files, _, err := object.Isolate("p", []object.Input{{"a.ispc", f}}, nil)
 	require.NoError(t, err)
 	assert.Subset(t, samples["x86_64-windows"](t, files[0]), []string{"p0_instance", "p0_.weak.instance.default.kernel", "p_kernel", "___chkstk_ms"})
 }

@@ -1,8 +1,35 @@
+// What differs between operating systems.
+
 #define _GNU_SOURCE
 #include "frame.h"
 
-#ifdef __linux__
+#ifdef _WIN32
+#include <windows.h>
+
+int64_t weft_now(void) {
+    LARGE_INTEGER ticks, rate;
+    QueryPerformanceCounter(&ticks);
+    QueryPerformanceFrequency(&rate);
+    return ticks.QuadPart * (1e9 / rate.QuadPart);
+}
+
+bool weft_may_be_profiled(void) { return true; }
+#else
 #include <pthread.h>
+#include <sys/time.h>
+#include <time.h>
+
+int64_t weft_now(void) {
+    struct timespec t;
+    clock_gettime(CLOCK_MONOTONIC, &t);
+    return t.tv_sec * INT64_C(1000000000) + t.tv_nsec;
+}
+
+// Go has no call that tells, but it runs this timer for as long as it profiles.
+bool weft_may_be_profiled(void) {
+    struct itimerval timer;
+    return getitimer(ITIMER_PROF, &timer) != 0 || timer.it_interval.tv_sec || timer.it_interval.tv_usec;
+}
 #endif
 
 #if defined(__linux__) && !defined(__GLIBC__) && !defined(__ANDROID__)

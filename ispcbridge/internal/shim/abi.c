@@ -1,0 +1,119 @@
+// ISPC's task ABI. Any system gets each call as it comes. A Shortcut hears nothing
+// of Alloc, and its launches go to team.c.
+
+#include "frame.h"
+
+#include <stdlib.h>
+
+static inline weft_group *open_group(weft_frame *f, weft_arena mark, weft_group *g) {
+    *g = (weft_group){.outer = f->groups, .mark = mark};
+    return f->groups = g;
+}
+
+static inline bool stack_is_low(void) {
+    char here;
+    return (uintptr_t)&here < weft_self.stack_floor;
+}
+
+static out_of_line void *allocate(void **handle, size_t size, size_t align) {
+    weft_frame *f = weft_self.frame ? weft_self.frame : weft_adopt();
+    if (unlikely(weft_self.stack_floor == UINTPTR_MAX)) weft_self.stack_floor = weft_find_stack_floor();
+    if (unlikely(stack_is_low())) {
+        weftRefuseNesting(f);
+        weft_abandon(f);
+    }
+    if (!*handle) {
+        weft_arena mark = f->arena;
+        *handle = open_group(f, mark, weft_arena_alloc(&f->arena, sizeof(weft_group), WEFT_ALIGN));
+    }
+    if (align < WEFT_ALIGN) align = WEFT_ALIGN;
+    if (f->call.team) return weft_arena_alloc(&f->arena, size, align);
+
+    size = weft_round_up(size, _Alignof(weft_launch));
+    int32_t index = let_go();
+    f->block = (char *)weftAlloc(f, *handle, size + sizeof(weft_launch), align);
+    hold(index);
+    check(f);
+    f->record = (weft_launch *)(f->block + size);
+    return f->block;
+}
+
+void *ISPCAlloc(void **handle, int64_t size, int32_t align) {
+    weft_frame *f = weft_self.frame;
+    if (unlikely(!f || !f->call.team || align > WEFT_ALIGN || !weft_arena_has(&f->arena, WEFT_ALIGN + size) ||
+                 stack_is_low()))
+        return allocate(handle, size, align);
+    _Static_assert(sizeof(weft_group) <= WEFT_ALIGN, "the room above includes a group");
+    weft_arena arena = f->arena;
+    if (!*handle) *handle = open_group(f, f->arena, weft_arena_take(&arena, sizeof(weft_group)));
+    void *block = weft_arena_take(&arena, size);
+    f->arena.top = arena.top;
+    return block;
+}
+
+// The twin of taskapi.Grid.Len, which reports the overflow.
+static inline int32_t count_tasks(int32_t count0, int32_t count1, int32_t count2) {
+    if (count0 <= 0 || count1 <= 0 || count2 <= 0) return 0;
+    int32_t count;
+    return __builtin_mul_overflow(count0, count1, &count) || __builtin_mul_overflow(count, count2, &count) ? -1 : count;
+}
+
+static out_of_line void launch(void **handle, weft_task *task, void *params, int32_t count0, int32_t count1,
+                               int32_t count2) {
+    // The compiler always calls ISPCAlloc just before, but its manual does not promise to.
+    weft_frame *f = weft_self.frame;
+    if (unlikely(!*handle || !(f->call.team || (f->block && f->block == params)))) {
+        allocate(handle, 0, 1);
+        f = weft_self.frame;
+    }
+    weft_launch l = {task, params, {count0, count1, count2}, count_tasks(count0, count1, count2), f->call};
+    int64_t breadth = (int64_t)l.call.breadth * (l.count < 2 ? 2 : l.count); // a single task is one side of a fork
+    l.call.breadth = breadth < INT32_MAX ? breadth : INT32_MAX;
+    if (unlikely(l.count < 0)) {
+        weftRefuseGrid(f, count0, count1, count2);
+    } else if (!f->call.team) {
+        *f->record = l;
+        int32_t index = let_go();
+        weftLaunch(f, *handle);
+        hold(index);
+        f->block = NULL;
+    } else if (l.count > 0) {
+        weft_share(f, *handle, &l);
+    }
+    check(f);
+}
+
+void ISPCLaunch(void **handle, void *task, void *params, int32_t count0, int32_t count1, int32_t count2) {
+    weft_frame *f = weft_self.frame;
+    if (count0 != 1 || count1 != 1 || count2 != 1 || !f || !nobody_needs_work(f))
+        return launch(handle, task, params, count0, count1, count2);
+
+    // Recursive kernels spend their time here.
+    const weft_group *open = f->groups;
+    int32_t index = weft_self.index;
+    ((weft_task *)task)(params, index, f->call.system->threads, 0, 1, 0, 0, 0, 1, 1, 1);
+    if (needs_attention(f, open, index)) {
+        weft_after_task(f, open, f->call.system->threads);
+        hold(index);
+    }
+}
+
+static out_of_line void sync_group(weft_frame *f, weft_group *g) {
+    if (g->team) weft_join(f, g);
+    weft_close_groups(f, g->outer);
+    check(f);
+    if (f->adopted && !f->groups) {
+        weft_leave(f);
+        weftDisown(f);
+        free(f);
+    }
+}
+
+void ISPCSync(void *handle) {
+    weft_group *g = handle;
+    if (unlikely(!g)) return;
+    weft_frame *f = weft_self.frame;
+    if (g != f->groups || g->shadow || f->adopted) return sync_group(f, g);
+    f->groups = g->outer;
+    f->arena = g->mark;
+}

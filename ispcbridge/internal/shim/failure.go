@@ -1,0 +1,85 @@
+package shim
+
+// #include "shim.h"
+import "C"
+
+import (
+	"runtime/cgo"
+	"sync/atomic"
+	"unsafe"
+
+	"example.com/weft.git/taskapi"
+)
+
+// All the frames of one kernel call share a stop word. It is zero, cancelled, or a
+// cgo.Handle for the call's first panic. C reads it after each task and each call of
+// the system, and abandons its frame unless it is zero. So a failure goes round the
+// system, and a panic from Launch never means that a group is over.
+
+func word(p *C.uintptr_t) *uintptr { return (*uintptr)(unsafe.Pointer(p)) }
+
+// fail stops a call with the result of recover, which outranks a cancellation.
+func fail(call *C.weft_call, recovered any) {
+	h, stop := cgo.NewHandle(taskapi.NewPanicError(recovered)), word(call.stop)
+	if !atomic.CompareAndSwapUintptr(stop, 0, uintptr(h)) && !atomic.CompareAndSwapUintptr(stop, cancelled, uintptr(h)) {
+		h.Delete()
+	}
+}
+
+// TakeFailure returns the panic behind a stop word that is not zero.
+func TakeFailure(status uintptr) *taskapi.PanicError {
+	if status == cancelled {
+		return errCancelled
+	}
+	h := cgo.Handle(status)
+	defer h.Delete()
+	return h.Value().(*taskapi.PanicError)
+}
+
+// guard runs Go code for C, and keeps its panic from unwinding through f.
+func guard(f *C.weft_frame, call func()) (returned bool) {
+	// Nothing stops runtime.Goexit, which drops the C frames. Recover cannot tell
+	// that it is under way, since a deferred call may have panicked meanwhile.
+	exiting := true
+	defer func() {
+		if exiting {
+			C.weft_leave(f)
+			if f.batch == nil {
+				_ = TakeFailure(atomic.SwapUintptr(word(f.call.stop), cancelled)) // the wrapper will not
+			}
+		}
+	}()
+	func() {
+		defer func() {
+			if !returned {
+				fail(&f.call, recover())
+			}
+		}()
+		call()
+		returned = true
+	}()
+	exiting = false
+	return returned
+}
+
+//export weftGuard
+func weftGuard(f *C.weft_frame, body *C.weft_body, args unsafe.Pointer) bool {
+	return guard(f, func() { C.weft_invoke(body, args) })
+}
+
+//export weftRefuseNesting
+func weftRefuseNesting(f *C.weft_frame) { fail(&f.call, ErrTooDeep) }
+
+//export weftRefuseGrid
+func weftRefuseGrid(f *C.weft_frame, count0, count1, count2 C.int32_t) {
+	guard(f, func() { taskapi.Grid{int(count0), int(count1), int(count2)}.Len() })
+}
+
+// weftCrash ends the process, since plain cgo has no wrapper to report f's failure.
+//
+//export weftCrash
+func weftCrash(f *C.weft_frame) {
+	failure := TakeFailure(atomic.LoadUintptr(word(f.call.stop)))
+	go func() { panic(failure) }()
+	select {}
+}

@@ -1,0 +1,226 @@
+// Who runs a task on a Shortcut. That is decided here alone: the pool lends threads,
+// and never sees the tasks.
+//
+// A launch that another thread could help with goes to a team. Its tasks are dealt into
+// one range for each thread, that thread's home, so a thread meets the same data in launch
+// after launch. A thread claims batches from the front of its home, and then from the back
+// of the others. A helper is a task of the pool that enters C once to do that.
+//
+// Most teams serve one launch, and Sync waits for their helpers through the pool. But a
+// kernel's outermost launch borrows a standing team, whose pool group stays open between
+// kernels and whose helpers stand by in C. Such a launch seldom calls Go at all:
+//
+//     launcher                                helper
+//     deal the tasks                          take part in each new serial
+//     add one to serial                       to leave, take one from helpers,
+//     load helpers, and recruit any missing   load serial, and take part if it is new
+//     in Sync: take part, and stand by
+//     until left holds only its own tasks
+//
+// Each side stores before it loads, so some helper sees every launch. A late helper cannot
+// harm the next launch, since it uses the record only while tasks that it has claimed count
+// in left. A launcher that has stood by too long dismisses the team and syncs its pool
+// group. So does one whose kernel was stopped, as dropped tasks stay in left.
+//
+// TestLaunchesOfEveryLengthRunOnce and TestLongLaunchSpreadsAfterShortOnes check this.
+
+#include "frame.h"
+
+enum { // in nanoseconds
+    GRACE = 2000,       // a thread this far behind is not late: its tasks would cost more in another cache
+    WORTHWHILE = 800,   // a helper that works for less delays the launcher
+    PATIENCE = 8000,    // the longest that a helper looks away from such launches
+    STANDBY = 500000,   // the longest wait in C, where a thread cannot sleep
+    SLICE = 3000000,    // between the yields of a kernel's caller; see YieldIfDue
+    TENURE = 100000000, // the longest stay in C, where the pool cannot close, shrink or rebalance
+};
+
+enum {
+    AMPLE_BACKLOG = 16, // a loop that is this many launches ahead of each thread runs the next itself
+    MAX_RECRUITS = 64,  // before a standing team's pool group is synced, to free its records
+};
+
+int32_t weft_yield_due;
+
+static inline int64_t least(int64_t a, int64_t b) { return a < b ? a : b; }
+static inline int64_t most(int64_t a, int64_t b) { return a > b ? a : b; }
+
+// A home holds its first unclaimed task in the low half, and its end in the high.
+static inline int32_t tasks_in(uint64_t range) { return (range >> 32) - (uint32_t)range; }
+
+// Deals out the tasks of l from first on, and returns the number of homes.
+static int32_t deal(weft_team *t, const weft_launch *l, int32_t first) {
+    const int32_t tasks = l->count - first, homes = least(tasks, peek(&t->system->width));
+    t->launch = *l;
+    __atomic_store_n(&t->left, tasks, __ATOMIC_RELAXED);
+    for (int32_t h = 0, end; h < homes; h++, first = end) {
+        end = first + tasks / homes + (h < tasks % homes);
+        __atomic_store_n(&t->home[h].range, (uint64_t)end << 32 | first, __ATOMIC_RELEASE);
+    }
+    __atomic_store_n(&t->homes, homes, __ATOMIC_RELEASE); // last: others may hold a stopped launch's tasks
+    return homes;
+}
+
+// One thread's part in a launch.
+typedef struct {
+    int32_t thread, serial;
+    int32_t kept;   // the tasks that the launcher has run, which it does not take from left
+    int64_t worked; // the time that a standing team's helper has spent on tasks
+} part;
+
+// Runs tasks of a home until it is empty. Nobody can take the batch in hand, so
+// batches start small, and shrink again towards the end.
+static inline void drain(weft_frame *f, weft_team *t, part *p, uint64_t *home, bool own) {
+    const bool helper = f->batch, staying = helper && !peek(&t->dismissed);
+    int32_t ran = 0, threads = t->system->threads;
+    int64_t start = 0;
+    // A write fetches the cache line once, where a read and then a claim would twice.
+    for (uint64_t range = own && staying ? __atomic_fetch_add(home, 0, __ATOMIC_RELAXED) : peek(home); tasks_in(range) > 0;) {
+        if (weft_self.index == WEFT_NO_INDEX) hold_any(p->thread, threads);
+        uint64_t size = least(7 * (int64_t)ran + 1, tasks_in(range) - tasks_in(range) / 2);
+        uint64_t rest = own ? range + size : range - (size << 32);
+        if (!__atomic_compare_exchange_n(home, &range, rest, false, __ATOMIC_ACQUIRE, __ATOMIC_RELAXED)) continue;
+        if (ran == 0) f->call = t->launch.call, start = staying ? weft_now() : 0;
+        int32_t begin = own ? (uint32_t)range : rest >> 32;
+        weft_run_range(f, &t->launch, begin, begin + size, threads, NULL);
+        ran += size, range = peek(home);
+    }
+    if (staying && ran > 0) {
+        p->worked += weft_now() - start;
+        update(t->system->standby, true); // before the launcher can go on to queue other work
+    }
+    if (!helper) p->kept += ran;
+    else if (ran > 0) __atomic_fetch_sub(&t->left, ran, __ATOMIC_RELEASE);
+}
+
+// Runs tasks of the latest launch until none is left to claim.
+static part take_part(weft_frame *f, weft_team *t, int32_t thread) {
+    part p = {thread, __atomic_load_n(&t->serial, __ATOMIC_SEQ_CST)};
+    __builtin_prefetch(peek(&t->launch.params)); // so that these misses overlap the claim's
+    __builtin_prefetch(peek(&t->launch.call.stop));
+    __builtin_prefetch(&t->launch.call.lanes);
+    const int32_t homes = __atomic_load_n(&t->homes, __ATOMIC_ACQUIRE), own = thread < homes ? thread : thread % homes;
+    drain(f, t, &p, &t->home[own].range, true);
+    bool over = false;
+    if (peek(&t->prompt))
+        for (int64_t late = weft_now() + GRACE; !over && weft_now() < late;)
+            over = f->batch ? peek(&t->serial) != p.serial : peek(&t->left) == p.kept;
+    for (int32_t h = own; !over && (h = (h ? h : homes) - 1) != own; over = peek(&t->serial) != p.serial)
+        drain(f, t, &p, &t->home[h].range, false);
+    let_go();
+    return p;
+}
+
+// Waits for a word to change, but does not read it before the time look. It gives up at the
+// deadline, or once the thread could do more good in the pool, where it counts as idle.
+static bool stand_by(const weft_team *t, const int32_t *word, int32_t old, int64_t now, int64_t look, int64_t deadline) {
+    bool idle = false;
+    for (int64_t brief = now + PATIENCE; (now < look || peek(word) == old) && now < deadline; now = weft_now()) {
+        if (peek(&t->dismissed) || !peek(t->system->standby)) break;
+        if (now > brief && !idle) __atomic_fetch_add(t->system->idle, idle = true, __ATOMIC_RELAXED);
+    }
+    if (idle) __atomic_fetch_sub(t->system->idle, 1, __ATOMIC_RELAXED);
+    return peek(word) != old;
+}
+
+// A standing team's helper earns as much time to stand by as it has worked. Each look takes
+// cache lines from the launcher, so it looks less often while launches are not worthwhile.
+// If a profile would name the wrong kernel, it sets *renamed and returns without leaving.
+static void help(void *renamed) {
+    static int64_t slice_end; // atomic
+    weft_frame *f = weft_self.frame;
+    weft_team *t = (weft_team *)f->batch->record;
+    if (!peek(&t->dismissed)) update(t->system->standby, true);
+    part p = take_part(f, t, f->batch->thread);
+    if (!t->shadow) return;
+
+    bool asked = false;
+    for (int64_t now = weft_now(), retirement = now + TENURE, deadline = 0, patience = 0;; now = weft_now()) {
+        if (now > peek(&slice_end) && p.worked < 2 * SLICE) {
+            __atomic_store_n(&slice_end, now + SLICE, __ATOMIC_RELAXED);
+            update(&weft_yield_due, true);
+        }
+        patience = p.worked >= WORTHWHILE ? 0 : least(2 * patience + WORTHWHILE / 4, PATIENCE);
+        deadline = least(most(deadline + 2 * p.worked, now + p.worked + PATIENCE), now + STANDBY);
+        if (now > retirement || peek(&t->dismissed)) break;
+        update(&t->prompt, patience == 0);
+        if (!stand_by(t, &t->serial, p.serial, now, now + patience, deadline) || (patience && !peek(t->system->standby))) break;
+        if (!asked && peek(&t->launch.call.name) != f->batch->name) {
+            if ((*(bool *)renamed = weft_may_be_profiled())) return;
+            asked = true;
+        }
+        p = take_part(f, t, p.thread);
+    }
+    update(&t->prompt, false);
+    __atomic_fetch_sub(&t->helpers, 1, __ATOMIC_SEQ_CST);
+    if (__atomic_load_n(&t->serial, __ATOMIC_SEQ_CST) != p.serial) take_part(f, t, p.thread);
+}
+
+bool weft_help(weft_batch b) {
+    bool renamed = false;
+    weft_within(&(weft_call){0}, &b, help, &renamed);
+    return renamed;
+}
+
+// Runs tasks of l until another thread could help, and returns the next.
+static int32_t run_in_place(weft_frame *f, const weft_launch *l) {
+    const weft_system *s = f->call.system;
+    const int32_t breadth = f->call.breadth, index = weft_self.index;
+    if (index == WEFT_NO_INDEX || index >= s->threads) hold_any(0, s->threads);
+    f->call.breadth = l->call.breadth;
+    int32_t next = weft_run_range(f, l, 0, l->count, s->threads, s->idle);
+    f->call.breadth = breadth;
+    hold(index);
+    return next;
+}
+
+// Gives l to the standing team t, which the thread has just come to own.
+static void post(weft_frame *f, weft_group *g, weft_team *t, const weft_launch *l) {
+    g->team = t, g->shadow = t->shadow;
+    update(&t->dismissed, false);
+    int32_t wanted = least(deal(t, l, 0), peek(&t->system->width) - 1);
+    __atomic_fetch_add(&t->serial, 1, __ATOMIC_SEQ_CST);
+    int32_t missing = wanted - __atomic_load_n(&t->helpers, __ATOMIC_SEQ_CST);
+    if (missing <= 0) return;
+    __atomic_fetch_add(&t->helpers, missing, __ATOMIC_RELAXED);
+    t->recruits++;
+    weftRecruit(f, g, t, missing);
+}
+
+// Sees to it that the tasks of l, of which there is at least one, will be run.
+void weft_share(weft_frame *f, weft_group *g, const weft_launch *l) {
+    const weft_system *s = f->call.system;
+    if (f->call.breadth == 1 && !g->shadow) {
+        if (!__atomic_exchange_n(&f->call.team->owned, 1, __ATOMIC_ACQUIRE)) return post(f, g, f->call.team, l);
+        weft_self.team++;
+    }
+    bool far_ahead = peek(&g->backlog) >= AMPLE_BACKLOG * s->threads;
+    int32_t first = far_ahead || nobody_needs_work(f) ? run_in_place(f, l) : 0;
+    if (first == l->count) return;
+
+    update(&f->call.team->dismissed, true); // those who stand by would not see this launch
+    size_t size = sizeof(weft_team) + least(l->count - first, s->threads) * sizeof(struct weft_home);
+    weft_team *t = weft_arena_alloc(&f->arena, size, _Alignof(weft_team));
+    t->system = s, t->shadow = NULL, t->backlog = &g->backlog;
+    t->serial = t->prompt = 0, t->dismissed = true;
+    __atomic_fetch_add(t->backlog, 1, __ATOMIC_RELAXED);
+    weftRecruit(f, g, t, deal(t, l, first));
+}
+
+// Works on the launch of g's standing team. If that then ends soon, the pool need
+// not hear of the sync.
+void weft_join(weft_frame *f, weft_group *g) {
+    weft_team *t = g->team;
+    const int32_t index = let_go(), kept = take_part(f, t, 0).kept;
+    f->call.breadth = 1;
+    if (peek(&t->left) > kept && !peek(&t->dismissed)) {
+        update(t->system->standby, true);
+        int64_t now = weft_now(), deadline = now + STANDBY;
+        for (int32_t left; (left = peek(&t->left)) > kept && stand_by(t, &t->left, left, now, now, deadline);) {}
+    }
+    if (__atomic_load_n(&t->left, __ATOMIC_ACQUIRE) == kept && !peek(&t->dismissed) && t->recruits < MAX_RECRUITS) {
+        g->shadow = NULL;
+        __atomic_store_n(&t->owned, 0, __ATOMIC_RELEASE);
+    }
+    hold(index);
+}
