@@ -57,6 +57,7 @@ func trials() (all []trial) {
 	add("workers-as-mutators/one", collecting, func(s setting) { everyWorkerAMutator(s, 1) })
 	add("workers-as-mutators/three", collecting, func(s setting) { everyWorkerAMutator(s, 3) })
 	add("many-heaps", collecting[:1], manyHeapsOnOnePool)
+	add("clones", collecting[:1], clonesOnOnePool)
 	add("close-pool", collecting, closePoolUnderLoad)
 	add("close-heap", collecting, closeHeapUnderLoad)
 	return append(all, trial{"limit", someHog})

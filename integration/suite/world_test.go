@@ -46,6 +46,12 @@ type world struct {
 }
 
 func newWorld(s setting, o gccore.Options) *world {
+	w := emptyWorld(s, o)
+	w.visit(0, func(g *guest) { w.ballast = must(g.NewGlobal(g.newTree(ballastDepth, 1))) })
+	return w
+}
+
+func emptyWorld(s setting, o gccore.Options) *world {
 	w := &world{setting: s, helpers: &counted{TaskSystem: s.tasks}}
 	if o.Tasks = w.helpers; w.collects() {
 		o.Limit = heapLimit
@@ -60,7 +66,6 @@ func newWorld(s setting, o gccore.Options) *world {
 	if s.enqueuing&gctest.Objects != 0 {
 		w.nodes = append(w.nodes, must(w.heap.Define(gccore.LayoutSpec{Name: "scanned node", Slots: 2, Bytes: 8, Scan: scanNode})))
 	}
-	w.visit(0, func(g *guest) { w.ballast = must(g.NewGlobal(g.newTree(ballastDepth, 1))) })
 	return w
 }
 
