@@ -1,6 +1,6 @@
 // Bench times Weft beside its peers, and prints medians, spread and ratios.
 //
-//	go run ./integration/cmd/bench [-suite pool|ispc|gc|refs] [-json]
+//	go run ./integration/cmd/bench [-suite pool|ispc|gc|refs|vm] [-json]
 //
 // A ratio is the peer's time over Weft's, so above one Weft is faster. Saved
 // -json output from any number of runs becomes a table or a chart:
@@ -42,6 +42,7 @@ func run() error {
 	flag.DurationVar(&runner.Cutoff, "cutoff", 0, "give up on a peer when one sample takes this long (default: the suite's own)")
 	flag.StringVar(&runner.Profile, "cpuprofile", "", "write the CPU profile of Weft's last run to this `file`")
 	flag.StringVar(&runner.Cache, "cache", "", "build peers in this `folder` (default: weft-bench in the user's cache)")
+	flag.BoolFunc("no-huge-pages", "give no peer huge pages, which only some can ask for", func(string) error { return bench.DisableHugePages() })
 	asJSON := flag.Bool("json", false, "print one JSON object for each case and peer")
 	build := flag.Bool("build", false, "only build the peers, and print the Debian packages that are missing")
 	table := flag.Bool("table", false, "print the table for the -json output in the files named")
