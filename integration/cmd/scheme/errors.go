@@ -105,8 +105,11 @@ func (vm *machine) execute(entry int) {
 			if r := vm.report; r != nil {
 				r.fail("%s...", r.text)
 			}
-			vm.reserve.release(vm.m)
-			cause = catch(func() { vm.signal("%to-guard", vm.defined("%out-of-memory")); vm.run() })
+			handler := "%to-guard"
+			if !vm.reserve.release(vm.m) {
+				handler = "%uncaught"
+			}
+			cause = catch(func() { vm.signal(handler, vm.defined("%out-of-memory")); vm.run() })
 		case halt:
 			panic(c)
 		}
@@ -144,6 +147,7 @@ func (vm *machine) signal(name string, condition value) {
 // handler gets one share to work in, even if all the program's data is still alive.
 type reserve struct {
 	shares, wanted int
+	misses         int // times in a row that the heap has filled with no share left
 	retryAt        int // a count of collections; asking in vain costs several
 }
 
@@ -166,11 +170,15 @@ func (r *reserve) take(m *gccore.Mutator) {
 	}
 }
 
-func (r *reserve) release(m *gccore.Mutator) {
-	if r.retryAt = 0; r.shares > 0 {
+// release reports false once the program has shown that it will drop nothing. Its handlers may
+// need so little that it could otherwise catch the error for ever.
+func (r *reserve) release(m *gccore.Mutator) bool {
+	const mostMisses = 8
+	if r.retryAt, r.misses = 0, r.misses+1; r.shares > 0 {
 		m.Heap().Uncharge(shareBytes)
-		r.shares--
+		r.shares, r.misses = r.shares-1, 0
 	}
+	return r.misses <= mostMisses
 }
 
 func init() {
