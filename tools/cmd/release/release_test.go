@@ -221,7 +221,11 @@ func TestRehome(t *testing.T) {
 
 func TestRehomeIsUndoneIfItFails(t *testing.T) {
 	f := newRepo(t)
-	f.write("lib/generate.go", "package lib\n\n//go:generate git config -f made.txt made.again yes\n//go:generate git no-such-command\n")
+	// The generators make a file and a folder, and then fail.
+	f.write("lib/generate.go", "package lib\n\n"+
+		"//go:generate git config -f made.txt made.again yes\n"+
+		"//go:generate git checkout-index --prefix made/ lib.go\n"+
+		"//go:generate git no-such-command\n")
 	f.commit("Generate")
 	assert.Contains(t, f.refuse("rehome", "example.org/demo"), "no-such-command")
 }

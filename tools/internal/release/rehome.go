@@ -30,7 +30,7 @@ func (r *Repo) Rehome(ctx context.Context, base string) error {
 		// The tree was clean, so all that differs from HEAD is ours.
 		ctx := context.WithoutCancel(ctx)
 		_, resetErr := r.git(ctx, "reset", "--hard", "--quiet")
-		_, cleanErr := r.git(ctx, "clean", "--force", "--quiet")
+		_, cleanErr := r.git(ctx, "clean", "--force", "-d", "--quiet")
 		return errors.Join(fmt.Errorf("the modules stay under %s: %w", r.base, err), resetErr, cleanErr)
 	}
 	r.printf("moved from %s to %s\nRun the tests, and commit.", r.base, base)
