@@ -4,7 +4,6 @@ import (
 	"flag"
 	"os"
 	"path/filepath"
-	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -35,16 +34,16 @@ func TestRehearseRelease(t *testing.T) {
 	repo.commit("Patch the pool")
 	zips := newFolder(t).dir
 	assert.Contains(t, repo.release("tag", "-zips", zips, "taskpool"), "tagged taskpool/v0.1.1\n")
-	assert.Equal(t, 7, strings.Count(repo.release("status"), "unchanged"))
+	assert.Regexp(t, `^(\w+: unchanged since \S+\n)+$`, repo.release("status"))
 	for _, module := range []string{"ispcbridge", "integration"} {
 		repo.in(module, "GOWORK=off").run("go", "mod", "tidy", "-diff")
 	}
 
 	var sums []string
-	for i, route := range routes(repo, base, zips) {
-		t.Run([]string{"git", "zips"}[i], func(t *testing.T) { sums = append(sums, consume(newConsumer(t, route))) })
+	for _, route := range routes(repo, base, zips) {
+		t.Run(route.name, func(t *testing.T) { sums = append(sums, consume(newConsumer(t, route))) })
 	}
-	if len(sums) == 2 {
+	if len(sums) == 2 { // unless a route failed, or -run left it out
 		assert.Equal(t, sums[0], sums[1], "both routes give the same bytes")
 	}
 }
@@ -74,7 +73,7 @@ func consume(c folder) string {
 
 	c.run("go", "install", base+"/tools/cmd/ispcgen@v0.1.0")
 	if os.Getenv("ISPC") != "" {
-		kernel := c.in("ispcbridge")
+		kernel := c.in("ispcbridge") // the module made above, which requires the bridge
 		kernel.write("main.go", "package main\n\nfunc main() { println(Answer()) }\n")
 		kernel.write("answer.ispc", "export uniform int answer() { return 42; }\n")
 		kernel.run(filepath.Join(c.dir, "ispcgen"), "answer.ispc")

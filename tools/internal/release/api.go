@@ -16,11 +16,11 @@ import (
 
 // compareAPI records how the module's API, on this platform, differs from its last release's.
 func (r *Repo) compareAPI(ctx context.Context, s *status) error {
-	exported, err := r.export(ctx, s.ref(s.released))
+	oldRoot, err := r.extract(ctx, s.ref(s.released))
 	if err != nil {
 		return err
 	}
-	before, err := loadPackages(ctx, filepath.Join(exported, s.dir))
+	before, err := loadPackages(ctx, filepath.Join(oldRoot, s.dir))
 	if err != nil {
 		return fmt.Errorf("loading %s: %w", s.tag(s.released), err)
 	}
@@ -43,7 +43,7 @@ func (r *Repo) compareAPI(ctx context.Context, s *status) error {
 			changes = apidiff.Changes(before[name], after[name]).Changes
 		}
 		for _, c := range changes {
-			if isInternal(name) && !visible[name+"."+subject(c)] {
+			if isInternal(name) && !visible[name+"."+declaration(c)] {
 				continue
 			}
 			list := &s.breaking
@@ -63,7 +63,7 @@ func loadPackages(ctx context.Context, dir string) (map[string]*types.Package, e
 		Mode:       packages.NeedName | packages.NeedTypes,
 		Dir:        dir,
 		Env:        append(os.Environ(), "GOWORK=off"),
-		BuildFlags: []string{"-trimpath"}, // lets an exported tree share the build cache
+		BuildFlags: []string{"-trimpath"}, // lets an extracted tree share the build cache
 	}, "./...")
 	if err != nil {
 		return nil, err
@@ -98,8 +98,8 @@ func aliasedTypes(pkgs map[string]*types.Package) map[string]bool {
 	return aliased
 }
 
-// subject returns the top-level name that a change concerns: T for "(*T).M: removed".
-func subject(c apidiff.Change) string {
+// declaration returns the top-level name that a change concerns: T for "(*T).M: removed".
+func declaration(c apidiff.Change) string {
 	return strings.FieldsFunc(c.Message, func(r rune) bool { return strings.ContainsRune("(*).[:,", r) })[0]
 }
 

@@ -80,21 +80,22 @@ func (r *Repo) check(ctx context.Context, p *plan, opts Options) error {
 
 // consumerEnv returns the settings under which the go command finds this
 // repository's modules in proxy. Its module cache is new, because a used one
-// would serve whatever it once saw under a candidate's version. The used one
-// stands behind the proxy, to spare downloading everything else.
+// would serve whatever it once saw under a candidate's version. The user's own
+// cache comes second in GOPROXY, so that other modules are not downloaded again.
 func (r *Repo) consumerEnv(ctx context.Context, proxy string) ([]string, error) {
 	out, err := command{dir: r.scratch}.output(ctx, "go", "env", "GOMODCACHE", "GOPROXY", "GONOSUMDB")
 	if err != nil {
 		return nil, err
 	}
 	usual := strings.Split(string(out), "\n")
+	userCache, userProxy, userNoSumDB := usual[0], usual[1], usual[2]
 	return []string{
 		"GOWORK=off",
 		"GOFLAGS=-modcacherw",
 		"GOMODCACHE=" + filepath.Join(r.scratch, "modcache"),
-		"GOPROXY=" + fileURL(proxy) + "," + fileURL(filepath.Join(usual[0], "cache", "download")) + "," + usual[1],
+		"GOPROXY=" + fileURL(proxy) + "," + fileURL(filepath.Join(userCache, "cache", "download")) + "," + userProxy,
 		"GONOPROXY=none",
-		"GONOSUMDB=" + r.base + "," + usual[2],
+		"GONOSUMDB=" + r.base + "," + userNoSumDB,
 	}, nil
 }
 
@@ -143,13 +144,13 @@ func (r *Repo) consume(ctx context.Context, c candidate, required map[string]str
 // siblingHint names the siblings that a consumer gets at an earlier release
 // than the code in the working tree.
 func (r *Repo) siblingHint(c candidate, p *plan) string {
-	released := map[string]bool{}
+	included := map[string]bool{}
 	for _, other := range p.candidates {
-		released[other.path] = true
+		included[other.path] = true
 	}
 	var hint strings.Builder
 	for _, req := range c.goMod.Require {
-		if s := r.sibling(req.Mod.Path); s != nil && !released[s.path] {
+		if s := r.sibling(req.Mod.Path); s != nil && !included[s.path] {
 			fmt.Fprintf(&hint, "\nA consumer gets %s. If that is stale, require a later version or add %s to this release.",
 				s.tag(req.Mod.Version), s.dir)
 		}

@@ -54,8 +54,8 @@ func (r *Repo) plan(ctx context.Context, specs []string) (*plan, error) {
 			return nil, err
 		}
 	}
-	// Modules outside the release follow too: through replace, they see the
-	// candidates' requirements, and would be left untidy.
+	// Raise the requirements of modules outside the release too. Through replace they
+	// see the candidates' new requirements, so go mod tidy would otherwise change them.
 	for _, m := range r.modules {
 		goMod, err := r.readGoMod(m.dir)
 		if err != nil {
@@ -74,6 +74,7 @@ func (r *Repo) plan(ctx context.Context, specs []string) (*plan, error) {
 	return p, err
 }
 
+// choose returns the candidates that specs name, each with its version.
 func (r *Repo) choose(ctx context.Context, specs []string) ([]candidate, error) {
 	const all = "all"
 	asked := map[string]string{} // a version, or none, by folder

@@ -4,8 +4,6 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strconv"
-	"strings"
 
 	"golang.org/x/mod/modfile"
 	"golang.org/x/mod/module"
@@ -150,35 +148,10 @@ func (s *status) next() string {
 	default:
 		next = bump(s.released, patch)
 	}
+	// It is also at least what a pre-release has announced, and the major version in the path.
 	floors := []string{next, withoutPrerelease(s.newest)}
 	if _, suffix, _ := module.SplitPathVersion(s.path); suffix != "" {
 		floors = append(floors, module.PathMajorPrefix(suffix)+".0.0")
 	}
 	return slices.MaxFunc(floors, semver.Compare)
-}
-
-// The parts of a version.
-const (
-	major = iota
-	minor
-	patch
-)
-
-func bump(version string, part int) string {
-	parts := strings.Split(version[1:], ".")
-	n, _ := strconv.Atoi(parts[part])
-	parts[part] = strconv.Itoa(n + 1)
-	return semver.Canonical("v" + strings.Join(parts[:part+1], "."))
-}
-
-// nextBreaking returns the lowest version that may break users of the given one.
-func nextBreaking(version string) string {
-	if semver.Major(version) == "v0" {
-		return bump(version, minor)
-	}
-	return bump(version, major)
-}
-
-func withoutPrerelease(version string) string {
-	return strings.TrimSuffix(version, semver.Prerelease(version))
 }

@@ -50,7 +50,7 @@ func (r *Repo) Tag(ctx context.Context, specs []string, opts Options) error {
 		r.printf("%s\nwould tag %s", diff, strings.Join(tags, " "))
 		return nil
 	}
-	if err := r.publish(context.WithoutCancel(ctx), p.head, commit, updates); err != nil {
+	if err := r.apply(context.WithoutCancel(ctx), p.head, commit, updates); err != nil {
 		return err
 	}
 	r.printf("tagged %s\nTo publish: git push --atomic origin HEAD %[1]s", strings.Join(tags, " "))
@@ -58,7 +58,7 @@ func (r *Repo) Tag(ctx context.Context, specs []string, opts Options) error {
 }
 
 // refUpdates makes the tag objects, and returns the transaction that moves the
-// branch to commit and names them.
+// branch to commit and creates their refs.
 func (r *Repo) refUpdates(ctx context.Context, p *plan, commit string) (string, error) {
 	tagger, err := r.git(ctx, "var", "GIT_COMMITTER_IDENT")
 	if err != nil {
@@ -76,9 +76,9 @@ func (r *Repo) refUpdates(ctx context.Context, p *plan, commit string) (string, 
 	return updates, nil
 }
 
-// publish moves the working tree from one commit to the other and applies the
+// apply moves the working tree from one commit to the other and applies the
 // updates, which git does atomically. If they fail, it moves the tree back.
-func (r *Repo) publish(ctx context.Context, from, to, updates string) error {
+func (r *Repo) apply(ctx context.Context, from, to, updates string) error {
 	if err := r.requireClean(ctx); err != nil { // again, since the check takes minutes
 		return err
 	}
