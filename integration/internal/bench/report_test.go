@@ -30,6 +30,14 @@ func TestTableMarksTheBestRival(t *testing.T) {
 	assert.Regexp(t, `hung .* failed: cut off\n.*absent .* skipped: install libabsent-dev`, table.String())
 }
 
+func TestTableShowsPausesOfACaseWithNoHeapLimit(t *testing.T) {
+	var table strings.Builder
+	require.NoError(t, bench.WriteTable(&table, []bench.Result{
+		{Suite: "s", Case: "one", Peer: "weft", Pauses: bench.Pauses{Median: 1, P99: 2, Max: 3}},
+	}))
+	assert.Regexp(t, `peak RSS +pause p50 +p99 +max\n.* 1 s +2 s +3 s\n`, table.String())
+}
+
 func TestChartDrawsRatiosToALogarithmicScale(t *testing.T) {
 	var out strings.Builder
 	require.NoError(t, bench.WriteChart(&out, saved))

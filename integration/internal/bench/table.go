@@ -34,19 +34,29 @@ func (r Result) title() string {
 func writeSuite(w io.Writer, suite []Result) {
 	var aligned strings.Builder
 	table := tabwriter.NewWriter(&aligned, 0, 0, 2, ' ', 0)
+	hasHeap := slices.ContainsFunc(suite, func(r Result) bool { return r.HeapBytes > 0 })
+	hasPauses := slices.ContainsFunc(suite, func(r Result) bool { return r.Pauses.Max > 0 })
 	header := []string{"case", "peer", "median", "spread", "ratio", "cpu", "peak RSS"}
-	if slices.ContainsFunc(suite, func(r Result) bool { return r.HeapBytes > 0 }) {
-		header = append(header, "heap", "pause p50", "p99", "max")
+	if hasHeap {
+		header = append(header, "heap")
+	}
+	if hasPauses {
+		header = append(header, "pause p50", "p99", "max")
 	}
 	fmt.Fprintln(table, strings.Join(header, "\t")+"\t")
 	for _, results := range groupBy(suite, func(r Result) string { return r.Case }) {
 		for _, r := range results {
 			cells := []string{
 				r.Case, r.Peer, seconds(r.Time), figure("%.1f%%", 100*r.Spread), figure("%.2f", r.Ratio),
-				seconds(r.CPU), mebibytes(float64(r.PeakRSS)), mebibytes(float64(r.HeapBytes)),
-				seconds(r.Pauses.Median), seconds(r.Pauses.P99), seconds(r.Pauses.Max),
+				seconds(r.CPU), mebibytes(float64(r.PeakRSS)),
 			}
-			fmt.Fprintf(table, "%s\t%s\n", strings.Join(cells[:len(header)], "\t"), remarks(r, results))
+			if hasHeap {
+				cells = append(cells, mebibytes(float64(r.HeapBytes)))
+			}
+			if hasPauses {
+				cells = append(cells, seconds(r.Pauses.Median), seconds(r.Pauses.P99), seconds(r.Pauses.Max))
+			}
+			fmt.Fprintf(table, "%s\t%s\n", strings.Join(cells, "\t"), remarks(r, results))
 		}
 	}
 	table.Flush()
@@ -73,6 +83,7 @@ func remarks(r Result, all []Result) string {
 	return strings.Join(notes, "; ")
 }
 
+// writeMeans prints the geometric mean of each rival's ratios, if it has several.
 func writeMeans(w io.Writer, suite []Result) {
 	rivals := slices.DeleteFunc(slices.Clone(suite), func(r Result) bool { return !r.rival() })
 	for _, results := range groupBy(rivals, func(r Result) string { return r.Peer }) {
