@@ -38,11 +38,11 @@ func run() error {
 	listFlag(&selection.Cases, "case")
 	listFlag(&selection.Peers, "peer")
 	flag.Float64Var(&runner.HeapFactor, "heap", 3, "give each collector this `multiple` of the case's live size")
-	flag.BoolVar(&runner.Quick, "quick", false, "take few samples, for tuning")
+	flag.BoolVar(&runner.Quick, "quick", false, "take few samples: faster, but noisier")
 	flag.DurationVar(&runner.Cutoff, "cutoff", 0, "give up on a peer when one sample takes this long (default: the suite's own)")
 	flag.StringVar(&runner.Profile, "cpuprofile", "", "write the CPU profile of Weft's last run to this `file`")
 	flag.StringVar(&runner.Cache, "cache", "", "build peers in this `folder` (default: weft-bench in the user's cache)")
-	flag.BoolFunc("no-huge-pages", "give no peer huge pages, which only some can ask for", func(string) error { return bench.DisableHugePages() })
+	flag.BoolFunc("no-huge-pages", "turn huge pages off for all peers, since only some ask for them (Linux)", func(string) error { return bench.DisableHugePages() })
 	asJSON := flag.Bool("json", false, "print one JSON object for each case and peer")
 	build := flag.Bool("build", false, "only build the peers, and print the Debian packages that are missing")
 	table := flag.Bool("table", false, "print the table for the -json output in the files named")
@@ -59,7 +59,7 @@ func run() error {
 	case !(runner.HeapFactor >= 1 && runner.HeapFactor <= 100):
 		return errors.New("-heap must be from 1 to 100")
 	case runner.Cutoff < 0:
-		return errors.New("-cutoff must be positive")
+		return errors.New("-cutoff must not be negative")
 	}
 	selected, err := selection.Apply(suites())
 	if err != nil {

@@ -59,7 +59,7 @@ var demo = bench.Suite{Name: "demo", Rounds: 2, Cutoff: time.Minute, Cases: []be
 		scripted("babbles", `hello`),
 		goPeer("go", func() {}, sum),
 		goPeer("wrong", func() {}, func(bench.Params) int { return 41 }),
-		goPeer("hangs", func() { time.Sleep(time.Hour) }, sum),
+		goPeer("hangs", func() { time.Sleep(30 * time.Second); panic("was not cut off") }, sum),
 		goPeer("crashes", func() { panic("out of memory") }, sum),
 		goPeer("weft-crashes", func() { panic("bug") }, sum),
 		compiled("absent", "peer.c", "", bench.NeedHeader("libabsent-dev", "absent/absent.h"), "false"),
@@ -115,7 +115,7 @@ func TestPeersGetParametersAndReportOnlyTimedPauses(t *testing.T) {
 	}
 }
 
-func TestAPeersMishapIsAResult(t *testing.T) {
+func TestAPeerThatCrashesHangsOrIsMissingIsAResult(t *testing.T) {
 	results, err := run(t, bench.Runner{}, bench.Weft, "crashes", "absent")
 	require.NoError(t, err)
 	assert.Equal(t, "panic: out of memory", results[1].Failed)
@@ -127,7 +127,7 @@ func TestAPeersMishapIsAResult(t *testing.T) {
 	assert.Equal(t, "cut off after 50ms", results[0].Failed)
 }
 
-func TestAFaultOfOursIsAnError(t *testing.T) {
+func TestAFaultOfWeftOrOfTheBenchmarkIsAnError(t *testing.T) {
 	for peer, want := range map[string]string{
 		"wrong":        "checksum 41, want 42",
 		"babbles":      `answered "hello\n"`,

@@ -40,15 +40,15 @@ type Pauses struct {
 	Max    float64 `json:"max"`
 }
 
-// A trial collects what one peer reports on one case.
-type trial struct {
+// A series collects the samples of one peer on one case, over all rounds.
+type series struct {
 	wall, cpu, pauses []float64
 	metrics           map[string][]float64
 	peakRSS           int
 	err               error
 }
 
-func (t *trial) add(s sample, ops int) {
+func (t *series) add(s sample, ops int) {
 	each := func(d time.Duration) float64 { return d.Seconds() / float64(ops) }
 	t.wall = append(t.wall, each(s.Wall))
 	t.cpu = append(t.cpu, each(s.CPU))
@@ -63,7 +63,7 @@ func (t *trial) add(s sample, ops int) {
 	}
 }
 
-func (t *trial) result() Result {
+func (t *series) result() Result {
 	if t.err != nil {
 		return Result{Failed: t.err.Error()}
 	}

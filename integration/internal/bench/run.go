@@ -37,7 +37,7 @@ type built struct {
 }
 
 // Build compiles the suite's peers ahead of any timing, and returns the
-// packages for want of which some were left out.
+// Debian packages that the peers it skipped would need.
 func (r *Runner) Build(s Suite) (missing []string, err error) {
 	if r.built == nil {
 		r.built = map[*Program]built{}
@@ -72,10 +72,10 @@ func (r *Runner) Run(s Suite, emit func([]Result)) error {
 	s.Rounds = max(s.Rounds, 1)
 	s.Cutoff = cmp.Or(r.Cutoff, s.Cutoff, 20*time.Second)
 	for i, c := range s.Cases {
-		trials := make([]trial, len(c.Peers))
+		all := make([]series, len(c.Peers))
 		for round := range s.Rounds {
 			for j, p := range c.Peers {
-				t := &trials[j]
+				t := &all[j]
 				if t.err == nil && r.built[p.Program].missing == nil {
 					r.report("%s %d/%d: %s on %s, round %d/%d", s.Name, i+1, len(s.Cases), c.Name, p.Name, round+1, s.Rounds)
 					t.err = r.round(s, c, p, t)
@@ -84,7 +84,7 @@ func (r *Runner) Run(s Suite, emit func([]Result)) error {
 		}
 		results := make([]Result, len(c.Peers))
 		for j, p := range c.Peers {
-			t := trials[j]
+			t := all[j]
 			results[j] = t.result()
 			res := &results[j]
 			res.Suite, res.Case, res.Peer, res.Aside = s.Name, c.Name, p.Name, p.Aside
@@ -103,7 +103,7 @@ func (r *Runner) Run(s Suite, emit func([]Result)) error {
 }
 
 // round starts the peer, warms it up and adds its samples to t.
-func (r *Runner) round(s Suite, c Case, p Peer, t *trial) (err error) {
+func (r *Runner) round(s Suite, c Case, p Peer, t *series) (err error) {
 	proc, err := r.start(s, c, p)
 	if err != nil {
 		return fmt.Errorf("%w: %w", errBroken, err)
@@ -122,8 +122,8 @@ func (r *Runner) round(s Suite, c Case, p Peer, t *trial) (err error) {
 		return got, err
 	}
 
-	// Warming up also finds how many operations fill a sample. The very first
-	// run pays for start-up, so it settles that only if it is far over.
+	// Warming up also finds n, the number of operations that fill a sample. Start-up
+	// costs inflate the first sample, so that one must last five times as long to count.
 	n := 1
 	for began, enough := time.Now(), 5*sampleTime; ; enough = sampleTime {
 		got, err := take(n)
@@ -137,6 +137,7 @@ func (r *Runner) round(s Suite, c Case, p Peer, t *trial) (err error) {
 		}
 	}
 
+	// The rounds share the budget and the minimum number of samples.
 	least := (minSamples + s.Rounds - 1) / s.Rounds
 	if r.Quick {
 		least = 1

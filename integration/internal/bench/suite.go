@@ -1,6 +1,7 @@
 // Package bench times Weft beside its peers.
 //
-// Each peer runs in a process of its own, which the harness drives over pipes.
+// A peer is one implementation of a case, and Weft is itself one of the peers.
+// Each runs in a process of its own, which the harness drives over pipes.
 // The process gets the case's name and parameters (NAME=VALUE) as arguments.
 // For each count that it then reads from a line of standard input, it times
 // that many operations and answers with a [sample] as one line of JSON. So
@@ -43,7 +44,7 @@ type Case struct {
 	// Live is the peak live size in bytes of a case that needs a heap. Peers get
 	// it as the parameter "live", and a multiple of it as "heap".
 	Live int
-	// Single keeps to one operation a sample, for work that needs preparing each time.
+	// Single makes each sample one operation, for work that is long or needs preparing each time.
 	Single bool
 }
 
@@ -56,7 +57,8 @@ type Peer struct {
 
 	// Warmup is the least time to run before sampling. There is always one run.
 	Warmup time.Duration
-	// Aside marks a peer that is shown for interest and is never the best.
+	// Aside marks a peer that is shown for scale, such as a serial loop. It is never
+	// named the best peer, and has no geometric mean.
 	Aside bool
 }
 

@@ -1,5 +1,6 @@
 // Package collectors sets up the garbage collectors that Weft is compared with,
-// each confined to the bytes of heap that the case allows.
+// each confined to the bytes of heap that the case allows. It also has what all
+// peers of a case must agree on: object sizes and random numbers.
 package collectors
 
 import (
@@ -16,6 +17,10 @@ import (
 //go:embed shared
 var shared embed.FS
 
+// Size is the bytes that an object counts for in a case's live size, whatever
+// it takes in a given collector: a header, its fields and its payload.
+func Size(fields, payload int) int { return 8 + 8*fields + payload }
+
 // Go returns the peer that does a case on Go's own collector, which runs only
 // when the heap is full. Go's limit is soft, so watch the peer's RSS. Its pauses
 // are a cycle's stops added up, and leave out the marking that it makes
@@ -30,6 +35,7 @@ func Go(workload func(bench.Params) bench.Workload) bench.Peer {
 		w.Pauses = func() []time.Duration {
 			var stats debug.GCStats
 			debug.ReadGCStats(&stats)
+			// Go keeps its last 256 pauses, newest first.
 			fresh := stats.Pause[:min(int(stats.NumGC-cycles), len(stats.Pause))]
 			slices.Reverse(fresh)
 			pauses, cycles = append(pauses, fresh...), stats.NumGC

@@ -12,7 +12,3 @@ func (r *Random) Below(n int) int {
 	z = (z ^ z>>27) * 0x94d049bb133111eb
 	return int(((z ^ z>>31) >> 32) * uint64(n) >> 32)
 }
-
-// Size is the bytes that an object counts for in a case's live size, whatever
-// it takes in a given collector: a header, its fields and its payload.
-func Size(fields, payload int) int { return 8 + 8*fields + payload }

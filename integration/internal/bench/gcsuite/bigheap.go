@@ -3,19 +3,20 @@ package gcsuite
 import (
 	"time"
 
+	"example.com/weft.git/gccore"
 	"example.com/weft.git/integration/internal/bench"
 	"example.com/weft.git/integration/internal/bench/collectors"
 )
 
 const (
 	smallDepth   = 5
-	bigHeapSteps = 1_000_000
-	shortLived   = 10 // trees in each step
+	bigHeapSteps = 1_000_000 // for each GiB
+	shortLived   = 10        // trees in each step
 )
 
-// A table holds so many MiB of small trees, with no limit. Each step replaces a random
-// one, and makes ten that die at once. Filling the table is not timed. The checksum counts
-// the nodes of every tree that dies.
+// bigHeapCase keeps a table of small trees, mib MiB in all, with no limit. Each step
+// replaces a random one, and makes ten that die at once. Filling the table is not timed.
+// The checksum counts the nodes of every tree that dies.
 func bigHeapCase(name string, mib int) bench.Case {
 	trees := mib << 20 / (treeSize(smallDepth) * collectors.Size(2, 8))
 	steps := bigHeapSteps * mib / 1024
@@ -26,13 +27,14 @@ func bigHeapCase(name string, mib int) bench.Case {
 	}
 }
 
-// A treeTable is one collector's part of the case. Both calls return a count of nodes.
+// A treeTable is one collector's part of the case. Both calls return the size of the
+// tree that dies.
 type treeTable interface {
-	replace(i int) int
-	temporary() int
+	replace(i int) int // puts a new tree in entry i
+	temporary() int    // makes a tree and drops it
 }
 
-// churnTable also reports the longest stall: the longest time between two steps.
+// churnTable is the workload. It also reports the longest stall, which is the longest step.
 func churnTable(table treeTable, p bench.Params) bench.Workload {
 	var random collectors.Random
 	var longest time.Duration
@@ -58,7 +60,7 @@ func churnTable(table treeTable, p bench.Params) bench.Workload {
 	return w
 }
 
-type goTable []*wideTree
+type goTable []*paddedTree
 
 func goBigHeap(p bench.Params) bench.Workload { return churnTable(make(goTable, p.Get("trees")), p) }
 
@@ -71,3 +73,24 @@ func (t goTable) replace(i int) (nodes int) {
 }
 
 func (goTable) temporary() int { return bottomUp(smallDepth).count() }
+
+type weftTable struct {
+	forest
+	table gccore.Local
+}
+
+func weftBigHeap(h *weftHeap, p bench.Params) bench.Workload {
+	m := h.mutator()
+	return churnTable(&weftTable{forest{m, h.defineTree(8)}, m.Root(must(m.Alloc(h.define("table", p.Get("trees"), 0))))}, p)
+}
+
+func (t *weftTable) replace(i int) (nodes int) {
+	if old := t.table.Get().Get(i); old != gccore.Nil {
+		nodes = countNodes(old)
+	}
+	tree := t.bottomUp(smallDepth)
+	t.m.Store(t.table.Get(), i, tree)
+	return nodes
+}
+
+func (t *weftTable) temporary() int { return countNodes(t.bottomUp(smallDepth)) }

@@ -1,6 +1,9 @@
 package gcsuite
 
-import "example.com/weft.git/integration/internal/bench"
+import (
+	"example.com/weft.git/gccore"
+	"example.com/weft.git/integration/internal/bench"
+)
 
 const fifoNodes, fifoLength = 50_000_000, 10_000
 
@@ -26,6 +29,26 @@ func goFIFO(p bench.Params) bench.Workload {
 			if tail = tail.next; i >= length {
 				sum += head.value
 				head = head.next
+			}
+		}
+		return sum
+	})
+}
+
+func weftFIFO(h *weftHeap, p bench.Params) bench.Workload {
+	nodes, length := p.Get("nodes"), p.Get("length")
+	m, link := h.mutator(), h.define("link", 1, 8)
+	return bench.Checked(func() (sum int) {
+		defer m.Scope().Close()
+		head := m.Root(must(m.Alloc(link)))
+		tail := m.Root(head.Get())
+		for i := 1; i < nodes; i++ {
+			o := must(m.Alloc(link))
+			*o.PayloadWord(0) = gccore.Word(i)
+			m.Store(tail.Get(), 0, o)
+			if tail.Set(o); i >= length {
+				sum += int(*head.Get().PayloadWord(0))
+				head.Set(head.Get().Get(0))
 			}
 		}
 		return sum

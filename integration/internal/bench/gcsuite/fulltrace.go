@@ -7,20 +7,20 @@ import (
 	"example.com/weft.git/integration/internal/bench/collectors"
 )
 
-const graphObjects = 20_000_000
+const tracedObjects = 20_000_000
 
 // One full collection of a random graph. Building the graph is not timed, nor is
 // the checksum, which is a random walk on it. The live size includes the array
 // that building needs.
 var fullTraceCase = bench.Case{
 	Name:   "full-trace",
-	Params: bench.Params{"objects": graphObjects, "walk": 500_000},
-	Live:   graphObjects*collectors.Size(2, 8) + collectors.Size(graphObjects, 0),
+	Params: bench.Params{"objects": tracedObjects, "walk": 500_000},
+	Live:   tracedObjects*collectors.Size(2, 8) + collectors.Size(tracedObjects, 0),
 	Want:   5_000_321_153_234,
 }
 
 func goFullTrace(p bench.Params) bench.Workload {
-	root := newGraph(p.Get("objects"))
+	root := newShuffledGraph(p.Get("objects"))
 	return bench.Workload{
 		Run: runtime.GC,
 		Check: func(int) uint64 {
@@ -44,9 +44,9 @@ type vertex struct {
 	id          int
 }
 
-// newGraph links n objects, in shuffled order, into a tree so that all are
+// newShuffledGraph links n objects, in shuffled order, into a tree so that all are
 // reachable. The fields that the tree leaves empty point anywhere.
-func newGraph(n int) *vertex {
+func newShuffledGraph(n int) *vertex {
 	var random collectors.Random
 	all := make([]*vertex, n)
 	for i := range all {

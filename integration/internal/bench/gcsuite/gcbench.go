@@ -41,35 +41,36 @@ func goGCBench(p bench.Params) bench.Workload {
 	})
 }
 
-type wideTree struct {
-	left, right *wideTree
+// A paddedTree has a word of payload, as GCBench's node does.
+type paddedTree struct {
+	left, right *paddedTree
 	_           int64
 }
 
-func topDown(depth int) *wideTree {
-	t := &wideTree{}
+func topDown(depth int) *paddedTree {
+	t := &paddedTree{}
 	t.populate(depth)
 	return t
 }
 
-func (t *wideTree) populate(depth int) {
+func (t *paddedTree) populate(depth int) {
 	if depth > 0 {
-		t.left = &wideTree{}
-		t.right = &wideTree{}
+		t.left = &paddedTree{}
+		t.right = &paddedTree{}
 		t.left.populate(depth - 1)
 		t.right.populate(depth - 1)
 	}
 }
 
-func bottomUp(depth int) *wideTree {
+func bottomUp(depth int) *paddedTree {
 	if depth == 0 {
-		return &wideTree{}
+		return &paddedTree{}
 	}
 	left, right := bottomUp(depth-1), bottomUp(depth-1)
-	return &wideTree{left: left, right: right}
+	return &paddedTree{left: left, right: right}
 }
 
-func (t *wideTree) count() int {
+func (t *paddedTree) count() int {
 	if t.left == nil {
 		return 1
 	}

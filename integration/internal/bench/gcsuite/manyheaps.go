@@ -25,7 +25,7 @@ func weftManyHeaps(p bench.Params) bench.Workload {
 	w := bench.Checked(func() (nodes int) {
 		for range heaps {
 			h := &weftHeap{Heap: must(gccore.New(gccore.Options{}))}
-			defer h.Close()
+			defer h.Close() // all heaps stay open until they have been measured
 			m := h.mutator()
 			defer m.Close()
 			nodes += keepAFew(m, h.define("node", 2, 8), p.Get("kept"), p.Get("dropped"))
@@ -37,6 +37,7 @@ func weftManyHeaps(p bench.Params) bench.Workload {
 	return w
 }
 
+// keepAFew makes a list of kept nodes, with dropped garbage nodes before each.
 func keepAFew(m *gccore.Mutator, node *gccore.Layout, kept, dropped int) (length int) {
 	list := m.Root(gccore.Nil)
 	for range kept {

@@ -49,16 +49,16 @@ type leaf struct {
 	text    *[leafText]byte
 }
 
-func newPayload(depth, tag int) payload {
+func newPayload(depth, step int) payload {
 	if depth > 0 {
-		left, right := newPayload(depth-1, tag), newPayload(depth-1, tag)
+		left, right := newPayload(depth-1, step), newPayload(depth-1, step)
 		return &branch{left, right}
 	}
 	numbers, text := new([leafNumbers]int), new([leafText]byte)
 	for i := range numbers {
-		numbers[i] = tag + i
+		numbers[i] = step + i
 	}
-	text[leafText-1] = byte(tag & 127)
+	text[leafText-1] = byte(step & 127)
 	return &leaf{numbers, text}
 }
 

@@ -21,7 +21,7 @@ var (
 	withOneWorker = variant{options: gccore.Options{Tasks: taskapi.Serial{}}}
 )
 
-// A weftCase prepares a case on a heap. It ends the process on any error.
+// A weftCase prepares a case on a heap. It panics on any error.
 type weftCase func(h *weftHeap, p bench.Params) bench.Workload
 
 type weftHeap struct {
@@ -40,7 +40,11 @@ func (v variant) peer(name string, c weftCase) bench.Peer {
 			pauses = append(pauses, s.Pause)
 		}
 		w := c(&weftHeap{must(gccore.New(v.options)), v}, p)
-		w.Pauses = func() []time.Duration { return pauses }
+		w.Pauses = func() []time.Duration {
+			mu.Lock()
+			defer mu.Unlock()
+			return pauses
+		}
 		return w
 	}}
 }

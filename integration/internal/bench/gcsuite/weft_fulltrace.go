@@ -9,7 +9,7 @@ import (
 
 func weftFullTrace(h *weftHeap, p bench.Params) bench.Workload {
 	m := h.mutator()
-	root := m.Root(weftGraph(h, m, p.Get("objects")))
+	root := m.Root(weftShuffledGraph(h, m, p.Get("objects")))
 	return bench.Workload{
 		Run: func() { must(0, m.Collect()) },
 		Check: func(int) uint64 {
@@ -24,7 +24,7 @@ func weftFullTrace(h *weftHeap, p bench.Params) bench.Workload {
 	}
 }
 
-func weftGraph(h *weftHeap, m *gccore.Mutator, n int) gccore.Ref {
+func weftShuffledGraph(h *weftHeap, m *gccore.Mutator, n int) gccore.Ref {
 	defer m.Scope().Close()
 	vertex := h.define("vertex", 2, 8)
 	array := m.Root(must(m.Alloc(h.define("array", n, 0))))

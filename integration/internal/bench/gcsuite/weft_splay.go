@@ -9,7 +9,7 @@ import (
 
 // The slots of a splay node, after its children.
 const (
-	cargo = right + 1 + iota
+	nodePayload = right + 1 + iota
 	nodeKey
 )
 
@@ -18,7 +18,7 @@ func keyOf(n gccore.Ref) int { return untag(n.Word(nodeKey)) }
 type splayer struct {
 	m                                 *gccore.Mutator
 	node, branch, leaf, numbers, text *gccore.Layout
-	sides                             gccore.Local // a spare node for splay to build on
+	sides                             gccore.Local // the header node of top-down splaying
 }
 
 func weftSplay(h *weftHeap, p bench.Params) bench.Workload {
@@ -49,7 +49,7 @@ func (s *splayer) newNode(key, depth, step int) gccore.Ref {
 	defer s.m.Scope().Close()
 	tree := s.m.Root(s.newPayload(depth, step))
 	n := must(s.m.Alloc(s.node))
-	n.Init(cargo, tree.Get())
+	n.Init(nodePayload, tree.Get())
 	n.InitWord(nodeKey, tag(key))
 	return n
 }

@@ -1,7 +1,6 @@
 package poolsuite
 
 import (
-	"cmp"
 	"runtime"
 	"slices"
 	"sync"
@@ -33,8 +32,8 @@ func differences[T comparable](got, want []T) uint64 {
 	return uint64(wrong)
 }
 
-// computes makes a peer of a function of the case's input, which must agree with twin.
-func computes[T comparable](name string, input func(n int) []int64, f, twin func([]int64) []T) bench.Peer {
+// functionPeer makes a peer that times f on the case's input. It must agree with twin.
+func functionPeer[T comparable](name string, input func(n int) []int64, f, twin func([]int64) []T) bench.Peer {
 	return bench.Peer{Name: name, Go: func(p bench.Params) bench.Workload {
 		values := input(p.Get("n"))
 		var got []T
@@ -58,61 +57,13 @@ func inParts[R any](values []int64, f func([]int64) R) []R {
 	return results
 }
 
-// sorts makes a peer that sorts a fresh copy of its input in each sample. Its
-// checksum counts the neighbours that are out of order, and one if the keys changed.
-func sorts[T any](name string, element func(key int64) T, key func(T) int64, sort func([]T)) bench.Peer {
-	return bench.Peer{Name: name, Go: func(p bench.Params) bench.Workload {
-		keys, s := randomValues(p.Get("n")), make([]T, p.Get("n"))
-		return bench.Workload{
-			Before: func() {
-				for i, k := range keys {
-					s[i] = element(k)
-				}
-			},
-			Run: func() { sort(s) },
-			Check: func(int) (wrong uint64) {
-				var lost int64
-				for i, v := range s {
-					if lost += keys[i] - key(v); i > 0 && key(v) < key(s[i-1]) {
-						wrong++
-					}
-				}
-				return wrong + min(uint64(lost), 1)
-			},
-		}
-	}}
-}
-
-func sortPeers() []bench.Peer {
-	same := func(v int64) int64 { return v }
+// algorithmPeers returns Weft, hand-written goroutines, rayon and the serial twin.
+func algorithmPeers[T comparable](input func(n int) []int64, weft, goroutines, twin func([]int64) []T) []bench.Peer {
 	return []bench.Peer{
-		sorts(bench.Weft, same, same, func(s []int64) { taskpool.Sort(nil, s) }),
+		functionPeer(bench.Weft, input, weft, twin),
+		functionPeer("goroutines", input, goroutines, twin),
 		{Name: "rayon", Program: rayon},
-	}
-}
-
-type record struct {
-	key     int64
-	payload [2]int64
-}
-
-func sortFuncPeers() []bench.Peer {
-	element := func(key int64) record { return record{key, [2]int64{key, -key}} }
-	key := func(r record) int64 { return r.key }
-	byKey := func(a, b record) int { return cmp.Compare(a.key, b.key) }
-	return []bench.Peer{
-		sorts(bench.Weft, element, key, func(s []record) { taskpool.SortFunc(nil, s, byKey) }),
-		sorts("slices", element, key, func(s []record) { slices.SortFunc(s, byKey) }),
-	}
-}
-
-// againstBoth returns Weft, hand-written goroutines and rayon as the peers of a case.
-func againstBoth[T comparable](input func(n int) []int64, weft, goroutines, twin func([]int64) []T) []bench.Peer {
-	return []bench.Peer{
-		computes(bench.Weft, input, weft, twin),
-		computes("goroutines", input, goroutines, twin),
-		{Name: "rayon", Program: rayon},
-		aside(computes("serial", input, twin, twin)),
+		aside(functionPeer("serial", input, twin, twin)),
 	}
 }
 
@@ -175,6 +126,8 @@ func haystack(n int) []int64 {
 	return values
 }
 
+// firstZero is not inlined, for the same reason as count.
+//
 //go:noinline
 func firstZero(values []int64) int { return slices.Index(values, 0) }
 

@@ -27,7 +27,7 @@ func streamPeer(name string, m orderedMap) bench.Peer {
 				return results
 			}
 		}
-		return computes(name, randomValues, through(m), through(serialMap)).Go(p)
+		return functionPeer(name, randomValues, through(m), through(serialMap)).Go(p)
 	}}
 }
 

@@ -30,7 +30,7 @@ func Suite() bench.Suite {
 			},
 			{
 				Name: "for-busy", Params: bench.Params{"n": 100_000, "callers": 16}, Want: 16 * 500_000,
-				Peers: append(loopPeers(axpy, evenChunks), serial(axpy)),
+				Peers: append(loopPeers(axpy, evenChunks), serial(axpy)), // with no core idle, plain loops are a rival
 			},
 			{Name: "fib", Params: bench.Params{"n": 30}, Want: 832_040, Peers: forkPeers(weftFib)},
 			{
@@ -53,16 +53,16 @@ func Suite() bench.Suite {
 			{Name: "sort-func", Params: bench.Params{"n": 2_000_000}, Want: 0, Single: true, Peers: sortFuncPeers()},
 			{
 				Name: "filter", Params: bench.Params{"n": 10_000_000}, Want: 0,
-				Peers: againstBoth(randomValues, weftFilter, goroutinesFilter, serialFilter),
+				Peers: algorithmPeers(randomValues, weftFilter, goroutinesFilter, serialFilter),
 			},
 			{
 				Name: "histogram", Params: bench.Params{"n": 10_000_000}, Want: 0,
-				Peers: againstBoth(randomValues, weftHistogram, goroutinesHistogram, serialHistogram),
+				Peers: algorithmPeers(randomValues, weftHistogram, goroutinesHistogram, serialHistogram),
 			},
 			{
 				Name: "find-first", Params: bench.Params{"n": 10_000_000}, Want: 0,
-				Peers: append(againstBoth(haystack, weftFindFirst, goroutinesFindFirst, serialFindFirst),
-					computes(bench.Weft+"-by-item", haystack, weftFindFirstByItem, serialFindFirst)),
+				Peers: append(algorithmPeers(haystack, weftFindFirst, goroutinesFindFirst, serialFindFirst),
+					functionPeer(bench.Weft+"-by-item", haystack, weftFindFirstByItem, serialFindFirst)),
 			},
 			{Name: "stream", Params: bench.Params{"n": 100_000, "steps": 1000}, Want: 0, Peers: streamPeers()},
 		},

@@ -8,7 +8,7 @@ final class Jvm {
         bench.serve(switch (bench.caseName()) {
             case "binary-trees" -> Bench.checked(() -> Tree.binaryTrees(bench.param("depth")));
             case "two-mutators" -> Bench.checked(() -> Tree.twoMutators(bench.param("depth")));
-            case "gcbench" -> Bench.checked(() -> WideTree.gcbench(bench.param("depth"), bench.param("array")));
+            case "gcbench" -> Bench.checked(() -> PaddedTree.gcbench(bench.param("depth"), bench.param("array")));
             case "splay" -> Bench.checked(() -> Splay.run(bench.param("nodes"), bench.param("depth"), bench.param("steps")));
             case "lru" -> Bench.checked(() -> new Cache(bench.param("buckets"))
                     .run(bench.param("entries"), bench.param("keys"), bench.param("requests")));
@@ -45,28 +45,28 @@ record Tree(Tree left, Tree right) {
     }
 }
 
-final class WideTree {
-    WideTree left, right;
+final class PaddedTree {
+    PaddedTree left, right;
     long unused;
 
-    static WideTree topDown(int depth) {
-        var t = new WideTree();
+    static PaddedTree topDown(int depth) {
+        var t = new PaddedTree();
         t.populate(depth);
         return t;
     }
 
     void populate(int depth) {
         if (depth > 0) {
-            left = new WideTree();
-            right = new WideTree();
+            left = new PaddedTree();
+            right = new PaddedTree();
             left.populate(depth - 1);
             right.populate(depth - 1);
         }
     }
 
-    static WideTree bottomUp(int depth) {
-        if (depth == 0) return new WideTree();
-        WideTree left = bottomUp(depth - 1), right = bottomUp(depth - 1), t = new WideTree();
+    static PaddedTree bottomUp(int depth) {
+        if (depth == 0) return new PaddedTree();
+        PaddedTree left = bottomUp(depth - 1), right = bottomUp(depth - 1), t = new PaddedTree();
         t.left = left;
         t.right = right;
         return t;
@@ -82,7 +82,7 @@ final class WideTree {
 
     static long gcbench(int stretch, int length) {
         long sum = bottomUp(stretch).count();
-        WideTree longLived = topDown(stretch - 2);
+        PaddedTree longLived = topDown(stretch - 2);
         var array = new double[length];
         for (int i = 0; i < length / 2; i++) array[i] = i;
         for (int depth = 4; depth <= stretch - 2; depth += 2) {
@@ -113,15 +113,15 @@ interface Payload {
         }
     }
 
-    static Payload of(int depth, int tag) {
+    static Payload of(int depth, int step) {
         if (depth > 0) {
-            Payload left = of(depth - 1, tag), right = of(depth - 1, tag);
+            Payload left = of(depth - 1, step), right = of(depth - 1, step);
             return new Branch(left, right);
         }
         var numbers = new long[LEAF_NUMBERS];
-        for (int i = 0; i < LEAF_NUMBERS; i++) numbers[i] = tag + i;
+        for (int i = 0; i < LEAF_NUMBERS; i++) numbers[i] = step + i;
         var text = new byte[LEAF_TEXT];
-        text[LEAF_TEXT - 1] = (byte) (tag & 127);
+        text[LEAF_TEXT - 1] = (byte) (step & 127);
         return new Leaf(numbers, text);
     }
 }

@@ -43,23 +43,23 @@ static long two_mutators(void) {
 
 // gcbench
 
-static Tree *new_wide(void) { return GC_MALLOC(sizeof(Tree) + sizeof(int64_t)); }
+static Tree *new_padded(void) { return GC_MALLOC(sizeof(Tree) + sizeof(int64_t)); }
 
 static Tree *populate(Tree *t, int depth) {
     if (depth > 0) {
-        t->left = new_wide();
-        t->right = new_wide();
+        t->left = new_padded();
+        t->right = new_padded();
         populate(t->left, depth - 1);
         populate(t->right, depth - 1);
     }
     return t;
 }
 
-static Tree *top_down(int depth) { return populate(new_wide(), depth); }
+static Tree *top_down(int depth) { return populate(new_padded(), depth); }
 
 static Tree *bottom_up(int depth) {
-    if (depth == 0) return new_wide();
-    Tree *left = bottom_up(depth - 1), *right = bottom_up(depth - 1), *t = new_wide();
+    if (depth == 0) return new_padded();
+    Tree *left = bottom_up(depth - 1), *right = bottom_up(depth - 1), *t = new_padded();
     *t = (Tree){left, right};
     return t;
 }
@@ -99,16 +99,16 @@ typedef struct Splay {
     long key;
 } Splay;
 
-static Payload *new_payload(int depth, long tag) {
+static Payload *new_payload(int depth, long step) {
     Payload fields;
     if (depth > 0) {
-        fields.first = new_payload(depth - 1, tag);
-        fields.second = new_payload(depth - 1, tag);
+        fields.first = new_payload(depth - 1, step);
+        fields.second = new_payload(depth - 1, step);
     } else {
         long *numbers = fields.first = GC_MALLOC_ATOMIC(LEAF_NUMBERS * sizeof(long));
-        for (int i = 0; i < LEAF_NUMBERS; i++) numbers[i] = tag + i;
+        for (int i = 0; i < LEAF_NUMBERS; i++) numbers[i] = step + i;
         char *text = fields.second = memset(GC_MALLOC_ATOMIC(LEAF_TEXT), 0, LEAF_TEXT);
-        text[LEAF_TEXT - 1] = tag & 127;
+        text[LEAF_TEXT - 1] = step & 127;
     }
     Payload *p = GC_NEW(Payload);
     *p = fields;

@@ -8,7 +8,7 @@ import (
 )
 
 // axpy is y += 2x, where x repeats 1, 2, 3, 4. With several callers, each has
-// vectors of its own and makes a run of loops.
+// vectors of its own and runs the loop 32 times. The checksum is the sum of y after one loop.
 func axpy(p bench.Params, l loop) bench.Workload {
 	n, repeats := p.Get("n"), 1
 	ys, callers := make([][]float32, p.Get("callers")), make([]func(), p.Get("callers"))
@@ -49,6 +49,8 @@ func axpy(p bench.Params, l loop) bench.Workload {
 	return w
 }
 
+// addScaled is not inlined, so that every peer runs the same machine code.
+//
 //go:noinline
 func addScaled(y, x []float32, a float32) {
 	y = y[:len(x)]
@@ -57,7 +59,7 @@ func addScaled(y, x []float32, a float32) {
 	}
 }
 
-// skewed costs each index a number of steps that rises with its square.
+// skewed gives each index a number of steps that rises with its square.
 func skewed(p bench.Params, l loop) bench.Workload {
 	n, most := int64(p.Get("n")), int64(p.Get("steps"))
 	steps := make([]int, n)
@@ -67,12 +69,12 @@ func skewed(p bench.Params, l loop) bench.Workload {
 	return stepping(steps, l)
 }
 
-// even costs each index the same.
+// even gives each index the same number of steps.
 func even(p bench.Params, l loop) bench.Workload {
 	return stepping(slices.Repeat([]int{p.Get("steps")}, p.Get("n")), l)
 }
 
-// cold is even, and lets every thread fall asleep first.
+// cold is like even, but lets every thread fall asleep before each sample.
 func cold(p bench.Params, l loop) bench.Workload {
 	w := even(p, l)
 	reset := w.Before
@@ -97,17 +99,12 @@ func stepping(steps []int, l loop) bench.Workload {
 				got[i] = advance(uint64(i+1), steps[i])
 			}
 		}),
-		Check: func(int) (wrong uint64) {
-			for i := range got {
-				if got[i] != want[i] {
-					wrong++
-				}
-			}
-			return wrong
-		},
+		Check: func(int) uint64 { return differences(got, want) },
 	}
 }
 
+// advance steps a linear congruential generator. Like addScaled, it is not inlined.
+//
 //go:noinline
 func advance(state uint64, steps int) uint64 {
 	for range steps {

@@ -6,8 +6,9 @@ import (
 	"example.com/weft.git/integration/internal/bench/collectors"
 )
 
-// A search tree that copies the path of each update, and keeps its last few versions. A node
-// counts the copies of it. The checksum adds the counts along the left edge of each version.
+// A search tree that copies the path of each update, and keeps its last few versions. Each node
+// counts how often it has been copied. The checksum adds the counts along the left edge
+// of each version.
 var persistentCase = bench.Case{
 	Name:   "persistent",
 	Params: bench.Params{"keys": 100_000, "updates": 1_000_000, "versions": 64},
@@ -26,13 +27,14 @@ func sideOf(key, parent int) int {
 	return right
 }
 
-func (v *version) with(key int) *version {
+// updated returns a tree that has the key, and shares all of v but the path to it.
+func (v *version) updated(key int) *version {
 	if v == nil {
 		return &version{key: key}
 	}
 	c := &version{v.child, v.key, v.count + 1}
 	if side := sideOf(key, v.key); key != v.key {
-		c.child[side] = v.child[side].with(key)
+		c.child[side] = v.child[side].updated(key)
 	}
 	return c
 }
@@ -44,7 +46,7 @@ func goPersistent(p bench.Params) bench.Workload {
 		var now *version
 		versions := make([]*version, p.Get("versions"))
 		for i := range p.Get("updates") {
-			now = now.with(random.Below(keys))
+			now = now.updated(random.Below(keys))
 			versions[i%len(versions)] = now
 		}
 		for _, v := range versions {
@@ -56,7 +58,8 @@ func goPersistent(p bench.Params) bench.Workload {
 	})
 }
 
-func (f *forest) with(v gccore.Ref, key int) gccore.Ref {
+// updated is the twin of [version.updated]. A node's payload is its key and its count.
+func (f *forest) updated(v gccore.Ref, key int) gccore.Ref {
 	if v == gccore.Nil {
 		c := must(f.m.Alloc(f.node))
 		*c.PayloadWord(0) = gccore.Word(key)
@@ -67,7 +70,7 @@ func (f *forest) with(v gccore.Ref, key int) gccore.Ref {
 	side, old := sideOf(key, own), f.m.Root(v)
 	below := f.m.Root(v.Get(side))
 	if key != own {
-		below.Set(f.with(below.Get(), key))
+		below.Set(f.updated(below.Get(), key))
 	}
 	c := must(f.m.Alloc(f.node))
 	c.Init(side, below.Get())
@@ -85,7 +88,7 @@ func weftPersistent(h *weftHeap, p bench.Params) bench.Workload {
 		var random collectors.Random
 		now, versions := f.m.Root(gccore.Nil), f.m.Root(must(f.m.Alloc(array)))
 		for i := range p.Get("updates") {
-			now.Set(f.with(now.Get(), random.Below(keys)))
+			now.Set(f.updated(now.Get(), random.Below(keys)))
 			f.m.Store(versions.Get(), i%kept, now.Get())
 		}
 		for i := range kept {

@@ -16,21 +16,21 @@ var graphCase = bench.Case{
 
 const degree = 6
 
-type junction struct {
-	edges  *[degree]*junction
+type walkVertex struct {
+	edges  *[degree]*walkVertex
 	number int
 }
 
-func goWalk(p bench.Params) bench.Workload {
+func goGraph(p bench.Params) bench.Workload {
 	return bench.Checked(func() (sum int) {
 		var random collectors.Random
-		all := make([]*junction, p.Get("vertices"))
+		all := make([]*walkVertex, p.Get("vertices"))
 		for i := range all {
-			all[i] = &junction{new([degree]*junction), i}
+			all[i] = &walkVertex{new([degree]*walkVertex), i}
 		}
 		at := all[0]
 		for range p.Get("steps") {
-			edges := new([degree]*junction)
+			edges := new([degree]*walkVertex)
 			copy(edges[1:], at.edges[:])
 			edges[0] = all[random.Below(len(all))]
 			at.edges = edges
@@ -43,7 +43,7 @@ func goWalk(p bench.Params) bench.Workload {
 	})
 }
 
-func weftWalk(h *weftHeap, p bench.Params) bench.Workload {
+func weftGraph(h *weftHeap, p bench.Params) bench.Workload {
 	vertices := p.Get("vertices")
 	m, array, node, list := h.mutator(), h.define("all", vertices, 0), h.define("vertex", 1, 8), h.define("edges", degree, 0)
 	return bench.Checked(func() (sum int) {

@@ -1,52 +1,15 @@
 package poolsuite
 
 import (
-	"sync"
-	"sync/atomic"
-	"time"
-
 	"example.com/weft.git/integration/internal/bench"
 	"example.com/weft.git/taskpool"
 )
 
-// bystander times how late a goroutine wakes from a short sleep while long loops use
-// every core. The sleep itself is preparation, and so is not timed.
-func bystander(p bench.Params, l loop) bench.Workload {
-	const nap = time.Millisecond
-	work := even(p, l)
-	var stop atomic.Bool
-	var loops sync.WaitGroup
-	var late time.Duration
-	return bench.Workload{
-		Before: func() {
-			work.Before()
-			stop.Store(false)
-			loops.Go(func() {
-				for work.Run(); !stop.Load(); {
-					work.Run()
-				}
-			})
-			time.Sleep(nap) // for the loop to spread
-		},
-		Run: func() {
-			start := time.Now()
-			time.Sleep(nap)
-			late = time.Since(start) - nap
-		},
-		Time: func() time.Duration { return late },
-		Check: func(n int) uint64 {
-			stop.Store(true)
-			loops.Wait()
-			return work.Check(n)
-		},
-	}
-}
-
 // An itemLoop is one library's way to call visit for each element of a slice.
 type itemLoop func(out []uint64, visit func(i int, v *uint64)) (run func())
 
-// hotSpot gives all the cost to a few neighbours, at a new place in each run. Its
-// checksum is how many items were visited, plus how many were slow.
+// hotSpot gives all the cost to a few adjacent items, at a new place in each run.
+// Its checksum is how many items were visited, plus how many were slow.
 func hotSpot(name string, l itemLoop) bench.Peer {
 	return bench.Peer{Name: name, Go: func(p bench.Params) bench.Workload {
 		out, hot, steps := make([]uint64, p.Get("n")), p.Get("hot"), p.Get("steps")
