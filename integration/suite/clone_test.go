@@ -8,33 +8,34 @@ import (
 	"example.com/weft.git/taskpool"
 )
 
-// clonesOnOnePool serves many requests from one image. Some change their clone, and some fill it.
+// clonesOnOnePool restores one image into many heaps at once. Each changes its copy, which
+// no other may see, and a few also run out of memory.
 func clonesOnOnePool(s setting) {
 	withPool(3, func(p *taskpool.Pool) {
 		s.tasks = onPool(p, s.random.Uint64())
-		w := newWorld(s, s.options())
+		f := newFixture(s, s.options())
 		var image *gccore.Image
-		w.visit(0, func(g *guest) { image = must(g.Capture(w.ballast.Get())) })
-		w.heap.Close()
+		f.withMutator(0, func(m *mutator) { image = must(m.Capture(f.ballast.Get())) })
+		f.heap.Close()
 
 		options := s.options()
 		taskpool.Each(p, make([]struct{}, 48), func(_ *taskpool.Worker, i int, _ *struct{}) {
 			options := options
 			options.Plan = gccore.Plan(i) % gccore.NoGC
-			clone := emptyWorld(setting{s.tasks, options.Plan, s.enqueuing, nil}, options)
+			clone := emptyFixture(setting{s.tasks, options.Plan, s.enqueuing, nil}, options)
 			defer clone.heap.Close()
-			clone.visit(0, func(g *guest) {
-				tree := g.Root(must(g.Restore(image))[0])
+			clone.withMutator(0, func(m *mutator) {
+				tree := m.Root(must(m.Restore(image))[0])
 				checkTree(tree.Get(), ballastDepth, 1)
-				graft := g.newTree(ballastDepth-1, 2)
-				g.Store(tree.Get(), 0, graft)
+				branch := m.newTree(ballastDepth-1, 2)
+				m.Store(tree.Get(), 0, branch)
 				if i%16 == 0 && s.enqueuing == gctest.Slots {
-					err := catch(func() { g.newTree(30, 1) })
+					err := catch(func() { m.newTree(30, 1) })
 					expect(errors.Is(err, gccore.ErrOutOfMemory), "a clone did not run out of memory")
 				}
-				check(g.Collect())
+				check(m.Collect())
 				checkTree(tree.Get(), ballastDepth, 1)
-				g.Store(tree.Get(), 1, gccore.Nil)
+				m.Store(tree.Get(), 1, gccore.Nil) // if this reached the image, a later clone would fail
 			})
 		})
 	})

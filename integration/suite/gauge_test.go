@@ -2,11 +2,12 @@ package suite
 
 import (
 	"bytes"
-	"fmt"
 	"os"
+	"regexp"
 	"runtime"
 	"runtime/debug"
 	"runtime/metrics"
+	"strconv"
 )
 
 // A gauge reads something that a leak would make grow.
@@ -27,7 +28,8 @@ func init() {
 	}
 }
 
-// settle empties Go's pools, which takes two collections, and returns free memory.
+// settle empties every sync.Pool, which takes two collections, and gives free memory
+// back to the system.
 func settle() {
 	runtime.GC()
 	debug.FreeOSMemory()
@@ -41,8 +43,10 @@ func threads() int {
 
 func mappings() int { return bytes.Count(must(os.ReadFile("/proc/self/maps")), []byte("\n")) }
 
-func residentMiB() int {
-	var size, resident int
-	must(fmt.Sscan(string(must(os.ReadFile("/proc/self/statm"))), &size, &resident))
-	return resident * os.Getpagesize() >> 20
+func residentMiB() int { return procStatus("VmRSS") >> 20 }
+
+// procStatus returns a size from /proc/self/status, in bytes.
+func procStatus(key string) int {
+	field := regexp.MustCompile(key + `:\s*(\d+) kB`).FindSubmatch(must(os.ReadFile("/proc/self/status")))
+	return must(strconv.Atoi(string(field[1]))) << 10
 }

@@ -9,7 +9,8 @@ import (
 	"example.com/weft.git/refproc"
 )
 
-// A hog is a guest that takes all the memory it can, in one way, under default settings.
+// A hog stands for a guest program that takes all the memory it can, in one way, from a
+// heap with default settings.
 type hog struct {
 	*gccore.Mutator
 	*refproc.Processor
@@ -52,7 +53,8 @@ func (g *hog) keep(o gccore.Ref) {
 
 func (g *hog) fill() { g.exhaust(func() { g.keep(gccore.Nil) }) }
 
-// dropAndRefill shows whether what held the last guest's memory has let go of it.
+// dropAndRefill frees the list and fills the heap with plain nodes. Any side table that
+// kept its memory then takes the process past the limit.
 func (g *hog) dropAndRefill() {
 	g.list.Set(gccore.Nil)
 	g.fill()
@@ -85,7 +87,8 @@ func touch(b []byte) []byte {
 
 func (g *hog) queue() gccore.Local { return g.Root(must(g.NewQueue(g.Mutator, refproc.InOrder))) }
 
-// chain links keys so that each is reached only through the one that is made after it.
+// chain fills the heap with weak-key entries, in which each key's value is the key before
+// it. A collection can then find them only one at a time.
 func (g *hog) chain(link func(key, value gccore.Word)) {
 	key := g.Root(must(g.Alloc(g.atom)))
 	g.exhaust(func() {
@@ -109,12 +112,7 @@ func (g *hog) wide(l *gccore.Layout) {
 	check(g.Collect())
 }
 
-func scanEverySlot(o gccore.Ref, visit func(gccore.Ref) gccore.Ref) {
-	for i := range o.Len() {
-		o.Init(i, visit(o.Get(i)))
-	}
-}
-
+// hogs has one way to fill a heap for each structure that could grow outside the limit.
 var hogs = map[string]func(*hog){
 	"list": (*hog).fill,
 	"walk": func(g *hog) {
@@ -124,6 +122,7 @@ var hogs = map[string]func(*hog){
 	},
 	// Each node leaves a child on the mark stack.
 	"comb": func(g *hog) { g.exhaust(func() { g.keep(must(g.Alloc(g.node))) }) },
+	// Every old node enters the remembered set.
 	"stores": func(g *hog) {
 		g.fill()
 		for range 1 << 12 {
@@ -139,6 +138,7 @@ var hogs = map[string]func(*hog){
 	},
 	"array":         func(g *hog) { g.wide(g.node) },
 	"wide-callback": func(g *hog) { g.wide(must(g.heap.Define(gccore.LayoutSpec{Scan: scanEverySlot}))) },
+	// Each size leaves holes that are too small for the next.
 	"compaction": func(g *hog) {
 		for _, bytes := range []int{100, 5000, 70_000, g.limit / 20} {
 			g.exhaust(func() { g.keep(g.buffer(bytes)) })
@@ -146,6 +146,7 @@ var hogs = map[string]func(*hog){
 		}
 		g.fill()
 	},
+	// An object that has been hashed must keep its hash when it moves.
 	"hashes": func(g *hog) {
 		for range 3 {
 			g.exhaust(func() {
@@ -187,6 +188,7 @@ var hogs = map[string]func(*hog){
 	},
 	"pins":      func(g *hog) { g.exhaust(func() { check(g.Pin(must(g.Alloc(g.atom)))) }) },
 	"immortals": func(g *hog) { g.exhaust(func() { must(g.AllocImmortal(g.atom, 0, 0)) }) },
+	// Each object pins its child.
 	"pinners": func(g *hog) {
 		l := must(g.heap.Define(gccore.LayoutSpec{Slots: 1, Pinning: true, Scan: func(o gccore.Ref, visit func(gccore.Ref) gccore.Ref) { visit(o.Get(0)) }}))
 		g.exhaust(func() {
@@ -267,7 +269,7 @@ var hogs = map[string]func(*hog){
 		o.Set(gccore.Nil)
 		check(g.Collect())
 		s := g.heap.Stats()
-		expect(s.Committed+s.Charged <= g.limit+64<<10, "notices were not paid for ahead")
+		expect(s.Committed+s.Charged <= g.limit+64<<10, "queueing the notices took memory that had not been charged")
 	},
 	"queues": func(g *hog) {
 		last := g.queue()

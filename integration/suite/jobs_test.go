@@ -11,82 +11,82 @@ import (
 )
 
 // jobs is the load. Each checks its own results, and needs no other to be running.
-var jobs = []func(*guest){(*guest).graft, (*guest).compute, (*guest).forget, (*guest).cache}
+var jobs = []func(*mutator){(*mutator).rewriteOldTree, (*mutator).runKernels, (*mutator).dropWeakKeys, (*mutator).overfillCache}
 
 // collect forces a collection, and notes whether it moved a new object.
-func (g *guest) collect(how func() error) {
-	defer g.Scope().Close()
-	root := g.Root(g.newNode(0))
+func (m *mutator) collect(how func() error) {
+	defer m.Scope().Close()
+	root := m.Root(m.newNode(0))
 	before := root.Get()
 	check(how())
 	if root.Get() != before { //rootcheck:ignore only the address is compared
-		g.moves.Add(1)
+		m.moves.Add(1)
 	}
 }
 
-// graft replaces branches of an old tree, which only the write barrier keeps alive.
-func (g *guest) graft() {
+// rewriteOldTree hangs young branches on an old tree, where only the write barrier keeps them alive.
+func (m *mutator) rewriteOldTree() {
 	const depth = 8
-	tree := g.Root(g.newTree(depth, 1))
+	tree := m.Root(m.newTree(depth, 1))
 	for range 4 {
-		g.collect(g.CollectNursery)
+		m.collect(m.CollectNursery)
 		checkTree(tree.Get(), depth, 1)
 		for range 8 {
-			label := 4 + g.random.IntN(4)
-			branch := g.newTree(depth-2, label)
-			g.Store(tree.Get().Get(label/2%2), label%2, branch)
+			label := 4 + m.random.IntN(4)
+			branch := m.newTree(depth-2, label)
+			m.Store(tree.Get().Get(label/2%2), label%2, branch)
 		}
 	}
 }
 
-// compute runs kernels on a pinned object for as long as another mutator collects.
-func (g *guest) compute() {
-	// Small objects could move, and large ones have blocks of their own.
-	o := must(g.AllocSized(g.buffer, 0, 4<<g.random.IntN(14)+4*g.random.IntN(64)))
+// runKernels runs kernels on a pinned object for as long as another mutator collects.
+func (m *mutator) runKernels() {
+	// The sizes cover small objects, which only the pin keeps in place, and large ones.
+	o := must(m.AllocSized(m.buffer, 0, 4<<m.random.IntN(14)+4*m.random.IntN(64)))
 	for i, values := 0, object.Payload[uint32](o); i < len(values); i++ {
-		values[i] = g.random.Uint32()
+		values[i] = m.random.Uint32()
 	}
 	var collected atomic.Bool
-	started, seed := make(chan struct{}), g.random.Uint64()
+	started, seed := make(chan struct{}), m.random.Uint64()
 	outcome := make(chan error, 1)
 	go func() {
 		defer collected.Store(true)
 		<-started
 		outcome <- catch(func() {
-			g.visit(seed, func(other *guest) { other.collect(other.CollectNursery); other.collect(other.Collect) })
+			m.withMutator(seed, func(other *mutator) { other.collect(other.CollectNursery); other.collect(other.Collect) })
 		})
 	}()
 	start := sync.OnceFunc(func() { close(started) })
 	defer start()
-	stirPinned(g.Mutator, g.tasks, o, func() bool { start(); runtime.Gosched(); return !collected.Load() })
+	stirPinned(m.Mutator, m.tasks, o, func() bool { start(); runtime.Gosched(); return !collected.Load() })
 	check(<-outcome)
 }
 
-// forget gives objects a weak reference, a finalizer and an entry in a weak table,
-// and drops some. Just those must be cleared, finalized and removed.
-func (g *guest) forget() {
+// dropWeakKeys gives objects a weak reference, a finalizer and an entry in a weak table,
+// and drops some. Exactly those must be cleared, finalized and removed.
+func (m *mutator) dropWeakKeys() {
 	const n, depth = 200, 2
-	p, m := g.refs, g.Mutator
-	queue, table := g.Root(must(p.NewQueue(m, refproc.InOrder))), g.Root(must(p.NewWeakKeyTable(m)))
+	p := m.refs
+	queue, table := m.Root(must(p.NewQueue(m.Mutator, refproc.InOrder))), m.Root(must(p.NewWeakKeyTable(m.Mutator)))
 	var strong, weak [n]gccore.Local
 	for i := range n {
-		strong[i] = g.Root(g.newTree(depth, i))
+		strong[i] = m.Root(m.newTree(depth, i))
 		key := func() gccore.Word { return gccore.Word(strong[i].Get()) }
-		weak[i] = g.Root(must(p.NewReference(m, refproc.Weak, key())))
-		must(p.AddFinalizer(m, key(), queue.Get(), 0))
-		value := g.newNode(i)
+		weak[i] = m.Root(must(p.NewReference(m.Mutator, refproc.Weak, key())))
+		must(p.AddFinalizer(m.Mutator, key(), queue.Get(), 0))
+		value := m.newNode(i)
 		value.Init(0, strong[i].Get()) // which must not keep the key alive
-		check(p.Put(m, table.Get(), key(), gccore.Word(value)))
+		check(p.Put(m.Mutator, table.Get(), key(), gccore.Word(value)))
 	}
 	dead := map[int]bool{}
 	for i := range n {
-		if g.collects() && g.random.IntN(2) == 0 {
+		if m.collects() && m.random.IntN(2) == 0 {
 			strong[i].Set(gccore.Nil)
 			dead[i] = true
 		}
 	}
 
-	g.collect(g.Collect)
+	m.collect(m.Collect)
 	for i := range n {
 		referent, ok := p.Get(weak[i].Get())
 		expect(ok != dead[i] && referent.Ref() == strong[i].Get(), "a weak reference disagrees with the strong one")
@@ -101,7 +101,7 @@ func (g *guest) forget() {
 	}
 	expect(len(dead) == 0, "a dead object was not finalized")
 
-	g.collect(g.Collect)
+	m.collect(m.Collect)
 	expect(p.Len(table.Get()) == living, "a weak table kept dead keys, or lost live ones")
 	for key := range p.Entries(table) {
 		value, ok := p.Lookup(table.Get(), key)
@@ -109,22 +109,23 @@ func (g *guest) forget() {
 	}
 }
 
-// cache holds more than the limit through soft references. No mutator may run out
+// overfillCache holds more than the limit through soft references. No mutator may run out
 // of memory for it, and what stays must be intact.
-func (g *guest) cache() {
+func (m *mutator) overfillCache() {
 	const n, size = 40, heapLimit / 32
 	var entries [n]gccore.Local
 	for i := range n {
-		o := must(g.AllocSized(g.buffer, 0, size))
+		o := must(m.AllocSized(m.buffer, 0, size))
 		o.Bytes()[0], o.Bytes()[size-1] = byte(i), byte(i)
-		entries[i] = g.Root(must(g.refs.NewReference(g.Mutator, refproc.Soft, gccore.Word(o))))
+		entries[i] = m.Root(must(m.refs.NewReference(m.Mutator, refproc.Soft, gccore.Word(o))))
 	}
 	kept := 0
 	for i, entry := range entries {
-		if w, ok := g.refs.Get(entry.Get()); ok {
+		if w, ok := m.refs.Get(entry.Get()); ok {
 			kept++
 			expect(w.Ref().Bytes()[0] == byte(i) && w.Ref().Bytes()[size-1] == byte(i), "a soft referent changed")
 		}
 	}
-	expect(kept < n == g.collects(), "soft references were not cleared just when the heap was full")
+	cleared := kept < n
+	expect(cleared == m.collects(), "soft references must be cleared if, and only if, the heap has a limit")
 }

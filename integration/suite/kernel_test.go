@@ -62,5 +62,5 @@ func TestTheKernelLaunchesOnTheGivenSystem(t *testing.T) {
 	tasks, values := &counted{TaskSystem: taskapi.Serial{}}, []uint32{1, 1, 1}
 	stirOn(tasks, values)
 	assert.Equal(t, []uint32{31, 32, 33}, values)
-	assert.GreaterOrEqual(t, tasks.launches.Load(), int64(1+8))
+	assert.GreaterOrEqual(t, tasks.launches.Load(), int64(1+8), "the outer launch, and one from each of its tasks")
 }

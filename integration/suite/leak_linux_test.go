@@ -13,11 +13,12 @@ import (
 	"example.com/weft.git/taskpool"
 )
 
-// leaks each take something, and return what gives it back.
+// leaks has, for each gauge, a function that takes more than its slack and returns the
+// function that gives it back.
 var leaks = map[string]func() (release func()){
 	"goroutines": func() func() { return must(taskpool.New(taskpool.Options{Workers: 8})).Close },
 	"threads": func() func() {
-		// Go's idle threads go first, so take more than there are.
+		// Go reuses idle threads before it makes new ones, so lock more than exist.
 		var locked sync.WaitGroup
 		release := make(chan struct{})
 		for range threads() + 16 {

@@ -5,17 +5,16 @@ import (
 	"maps"
 	"os"
 	"os/exec"
-	"regexp"
 	"runtime"
 	"runtime/debug"
 	"slices"
-	"strconv"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 )
 
-// Each hog runs in a process of its own, which this variable tells the hog and the limit.
+// Each hog runs in a process of its own: this test binary, started again with hogVariable
+// set to "NAME LIMIT". It prints by how many bytes its RSS grew.
 const hogVariable = "WEFT_SUITE_HOG"
 
 func TestMain(m *testing.M) {
@@ -23,22 +22,17 @@ func TestMain(m *testing.M) {
 		var name string
 		var limit int
 		must(fmt.Sscan(job, &name, &limit))
-		before := status("VmRSS")
+		before := procStatus("VmRSS")
 		hogs[name](newHog(limit))
-		fmt.Println(status("VmHWM") - before)
+		fmt.Println(procStatus("VmHWM") - before)
 		return
 	}
 	m.Run()
 }
 
-// status returns a figure of the process's, in bytes.
-func status(key string) int {
-	field := regexp.MustCompile(key + `:\s*(\d+) kB`).FindSubmatch(must(os.ReadFile("/proc/self/status")))
-	return must(strconv.Atoi(string(field[1]))) << 10
-}
-
-// seesRSS is false where a process's growth is not the heap's, as under the race detector.
-func seesRSS() bool {
+// measuresRSS reports whether to run hogs. They need /proc, take seconds, and under the
+// race detector would count its shadow memory as growth.
+func measuresRSS() bool {
 	build, _ := debug.ReadBuildInfo()
 	return runtime.GOOS == "linux" && !testing.Short() && !slices.Contains(build.Settings, debug.BuildSetting{Key: "-race", Value: "true"})
 }
@@ -55,9 +49,10 @@ func growth(name string, limit int) (int, error) {
 	return grown, nil
 }
 
+// withinLimit allows a hog the limit, a tenth more, and 2 MiB.
 func withinLimit(name string, limit int) error {
 	grown, err := growth(name, limit)
-	// A hog that was refused early, or a measure that saw nothing, would prove nothing.
+	// The lower bound catches a hog that was refused early, which would prove nothing.
 	if err == nil && (grown > limit+limit/10+2<<20 || grown < limit/3) {
 		err = fmt.Errorf("hog %s grew by %.1f MiB under a limit of %.1f", name, float64(grown)/(1<<20), float64(limit)/(1<<20))
 	}
@@ -65,8 +60,8 @@ func withinLimit(name string, limit int) error {
 }
 
 func TestNoGuestTakesTheProcessPastTheLimit(t *testing.T) {
-	if !seesRSS() {
-		t.Skip("needs Linux's figures, and no race detector")
+	if !measuresRSS() {
+		t.Skip("needs Linux, and neither -short nor -race")
 	}
 	for _, name := range slices.Sorted(maps.Keys(hogs)) {
 		for _, limit := range []int{4 << 20, 32 << 20} {
@@ -77,7 +72,7 @@ func TestNoGuestTakesTheProcessPastTheLimit(t *testing.T) {
 
 // someHog is the trial in which the seed picks a hog and a limit.
 func someHog(seed uint64) {
-	if r, names := chance(seed, "limit"), slices.Sorted(maps.Keys(hogs)); seesRSS() {
+	if r, names := randomFor(seed, "limit"), slices.Sorted(maps.Keys(hogs)); measuresRSS() {
 		check(withinLimit(names[r.IntN(len(names))], 2<<20+r.IntN(62<<20)))
 	}
 }

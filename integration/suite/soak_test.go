@@ -35,7 +35,7 @@ func soak(trials []trial, seed uint64, more func() bool, logf func(string, ...an
 	for round := 1; round <= minRounds || more(); round, seed = round+1, seed+1 {
 		logf("round %d: seed %d", round, seed) // first, so that a crash leaves it behind
 		for _, tr := range trials {
-			if err := tr.watch(seed, *patience); err != nil {
+			if err := tr.watch(seed, *timeout); err != nil {
 				return err
 			}
 		}

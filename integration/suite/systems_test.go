@@ -9,10 +9,11 @@ import (
 	"example.com/weft.git/taskpool"
 )
 
-// systems lends each kind of task system to use, and closes it afterwards.
+// systems lists the kinds of task system. Each with function makes one, passes it to use,
+// and closes it.
 var systems = []struct {
 	name string
-	lend func(use func(taskapi.TaskSystem))
+	with func(use func(taskapi.TaskSystem))
 }{
 	{"serial", func(use func(taskapi.TaskSystem)) { use(taskapi.Serial{}) }},
 	{"goroutines", func(use func(taskapi.TaskSystem)) { use(taskapi.NewGoroutines(4)) }},
@@ -24,7 +25,7 @@ var systems = []struct {
 	{"one-worker", func(use func(taskapi.TaskSystem)) { withPool(1, func(p *taskpool.Pool) { use(p) }) }},
 	{"pinned-pool", func(use func(taskapi.TaskSystem)) {
 		p, err := taskpool.New(taskpool.Options{Workers: 2, Affinity: taskpool.Spread()})
-		if !errors.Is(err, errors.ErrUnsupported) {
+		if !errors.Is(err, errors.ErrUnsupported) { // not every platform can pin threads
 			check(err)
 			defer p.Close()
 			use(p)
@@ -46,7 +47,7 @@ func onPool(p *taskpool.Pool, seed uint64) taskapi.TaskSystem {
 	return p
 }
 
-// counted shows that a client did use a system.
+// counted is a task system that counts the launches on it.
 type counted struct {
 	taskapi.TaskSystem
 	launches atomic.Int64

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"github.com/stretchr/testify/assert"
@@ -19,7 +20,7 @@ import (
 
 var (
 	firstSeed = flag.Uint64("seed", 0, "the seed to start from; 0 means 1 for the suite, and a fresh one for a soak")
-	patience  = flag.Duration("watchdog", 2*time.Minute, "how long one trial may take before all stacks are dumped")
+	timeout   = flag.Duration("watchdog", 2*time.Minute, "how long one trial may take before all stacks are dumped")
 )
 
 // A trial is one seeded test. It panics if it finds a fault, and leaves nothing
@@ -30,18 +31,20 @@ type trial struct {
 }
 
 // watch runs a trial. If that hangs, the error has every goroutine's stack.
-func (tr trial) watch(seed uint64, patience time.Duration) (err error) {
+func (tr trial) watch(seed uint64, timeout time.Duration) (err error) {
 	done := make(chan error, 1)
 	go func() { done <- catch(func() { tr.run(seed) }) }()
 	select {
 	case err = <-done:
-	case <-time.After(patience):
+	case <-time.After(timeout):
 		var stacks strings.Builder
 		err = pprof.Lookup("goroutine").WriteTo(&stacks, 2)
-		err = errors.Join(fmt.Errorf("%w after %v:\n%s", errHung, patience, &stacks), err)
+		err = errors.Join(fmt.Errorf("%w after %v:\n%s", errHung, timeout, &stacks), err)
 	}
 	if err != nil {
-		return fmt.Errorf("%w\nreplay with: -seed %d -run 'TestSuite/%s$'", err, seed, tr.name)
+		// -run matches each level apart. Unanchored, "pool" would select "pinned-pool" too.
+		pattern := "^TestSuite$/^" + strings.ReplaceAll(tr.name, "/", "$/^") + "$"
+		return fmt.Errorf("%w\nreplay with: -seed %d -run '%s'", err, seed, pattern)
 	}
 	return nil
 }
@@ -49,12 +52,22 @@ func (tr trial) watch(seed uint64, patience time.Duration) (err error) {
 var errHung = errors.New("still running")
 
 func TestTheWatchdogShowsWhereATrialHangs(t *testing.T) {
-	release := make(chan struct{})
-	defer close(release)
-	err := trial{"stuck", func(uint64) { <-release }}.watch(7, time.Millisecond)
-	require.ErrorIs(t, err, errHung)
-	assert.ErrorContains(t, err, "TestTheWatchdogShowsWhereATrialHangs.func1")
-	assert.ErrorContains(t, err, "-seed 7 -run 'TestSuite/stuck$'")
+	// The fake clock advances only once the trial has blocked.
+	synctest.Test(t, func(t *testing.T) {
+		release := make(chan struct{})
+		defer close(release)
+		err := trial{"stuck", func(uint64) { hangUntil(release) }}.watch(1, time.Minute)
+		require.ErrorIs(t, err, errHung)
+		assert.ErrorContains(t, err, "suite.hangUntil")
+	})
+}
+
+func hangUntil(release <-chan struct{}) { <-release }
+
+func TestAFailureSaysHowToReplayThatTrialAlone(t *testing.T) {
+	err := trial{"load/pool", func(uint64) { panic("a fault") }}.watch(7, *timeout)
+	assert.ErrorContains(t, err, "a fault")
+	assert.ErrorContains(t, err, "-seed 7 -run '^TestSuite$/^load$/^pool$'")
 }
 
 // catch turns a panic, or a touch of unmapped memory, into an error with its stack.
@@ -91,6 +104,7 @@ func check(err error) {
 	}
 }
 
+// expect panics with the fault unless ok.
 func expect(ok bool, fault string) {
 	if !ok {
 		panic(fault)
