@@ -21,14 +21,15 @@ WITH_KERNELS := $(GENTEST) ./integration/cmd/pyramid/... ./integration/suite/...
 .PHONY: test integration soak fuzz lint cross test-arm64 test-new-ispc test-arm64-kernels test-musl test-windows rehearse generate bench
 .NOTPARALLEL:
 
-# Every test. Results are not cached, as many depend on timing or on other programs.
+# Every test: plain, under the race detector, and with strict cgo checks.
+# Results are not cached, as many depend on timing or on other programs.
 test:
 	$(WITH_ISPC) \
 	go test -count=1 work && \
 	go test -count=1 -short -race work && \
 	GOEXPERIMENT=cgocheck2 go test -count=1 -short ./ispcbridge/...
 
-# The cross-module tests alone. See integration/README.md for these three.
+# The cross-module tests alone. integration/README.md explains this target and the next two.
 integration:
 	go test -count=1 ./integration/suite -seed $(SEED)
 
@@ -93,7 +94,7 @@ test-windows:
 rehearse:
 	$(WITH_NEW_ISPC) go test -count=1 -timeout 40m -v -run Rehearse ./tools/cmd/release -rehearse
 
-# The oldest supported compiler makes the amd64 objects, so that its habits stay tested.
+# The oldest supported compiler makes the amd64 objects, so that the tests cover what it emits.
 generate:
 	$(WITH_ISPC) go generate -skip 'goarch arm64' work
 	$(WITH_NEW_ISPC) go generate -run 'goarch arm64' work
