@@ -7,7 +7,6 @@ import (
 
 func init() {
 	probe.Observe = func(h any, o probe.Observer) { h.(*Heap).observer = o }
-	probe.Owner = func(h any) uint64 { return uint64(h.(*Heap).pool.Owner()) }
 	probe.Collect = func(m any, o pacer.Order) error {
 		return m.(*Mutator).request(func(p *pause) {
 			if !p.heap.pace.Incremental {

@@ -134,7 +134,7 @@ func (p *Processor) expect(o gccore.Ref, first, last Type) *class {
 // inspect is expect for an object that has not been admitted. Another heap's may well have
 // the same layout.
 func (p *Processor) inspect(o gccore.Ref, first, last Type) *class {
-	if o != gccore.Nil && !p.heap.Contains(o) {
+	if o != gccore.Nil && !p.heap.Owns(o) {
 		panic(foreignError(o))
 	}
 	return p.expect(o, first, last)

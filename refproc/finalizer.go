@@ -44,8 +44,8 @@ func (p *Processor) AddCleanup(m *gccore.Mutator, object gccore.Word, queue gcco
 
 // register may collect.
 func (p *Processor) register(m *gccore.Mutator, queue gccore.Ref, n Notice) (Finalizer, error) {
-	if err := p.admit(m, n.Object, n.Value); err != nil {
-		return Finalizer{}, err
+	if m.Heap() != p.heap || !p.mayStore(n.Object) || !p.mayStore(n.Value) {
+		return Finalizer{}, p.admit(m, n.Object, n.Value)
 	}
 	queues := &p.core.Queues
 	if t := queues.TryRegister(queue, n); t != 0 {

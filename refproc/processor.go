@@ -66,11 +66,15 @@ func (p *Processor) admit(m *gccore.Mutator, words ...gccore.Word) error {
 		return errOtherHeap
 	}
 	for _, w := range words {
-		if o := p.words.Unbox(w); o != gccore.Nil && !p.heap.Contains(o) {
-			return foreignError(o)
+		if !p.mayStore(w) {
+			return foreignError(w.Ref())
 		}
 	}
 	return nil
+}
+
+func (p *Processor) mayStore(w gccore.Word) bool {
+	return p.words.Unbox(w) == gccore.Nil || p.heap.Contains(w.Ref())
 }
 
 func (p *Processor) admitRef(o gccore.Ref) error {
@@ -80,8 +84,11 @@ func (p *Processor) admitRef(o gccore.Ref) error {
 	return nil
 }
 
-func foreignError(o gccore.Ref) error {
-	return fmt.Errorf("refproc: %#x is not an object of this heap", o)
+// foreignError is formatted late, which keeps the checks small.
+type foreignError gccore.Ref
+
+func (e foreignError) Error() string {
+	return fmt.Sprintf("refproc: %#x is not an object of this heap", uint64(e))
 }
 
 // create returns a new object, registered if its class has weak fields. It may

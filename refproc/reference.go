@@ -12,12 +12,22 @@ func (p *Processor) NewReference(m *gccore.Mutator, s Strength, referent gccore.
 	if s > Phantom {
 		return gccore.Nil, strengthError(s)
 	}
-	words := [...]gccore.Word{referent}
-	r, err := p.create(m, p.plain[s], words[:])
-	if err != nil {
-		return gccore.Nil, err
+	// Most calls need none of create's rooting.
+	c, r := p.plain[s], gccore.Nil
+	if p.mayStore(referent) {
+		r = m.TryAlloc(c.layout)
 	}
-	*r.PayloadWord(referentWord) = words[0]
+	if r != gccore.Nil {
+		c.kind.Register(m.Index(), r)
+	} else {
+		words := [...]gccore.Word{referent}
+		var err error
+		if r, err = p.create(m, c, words[:]); err != nil {
+			return gccore.Nil, err
+		}
+		referent = words[0]
+	}
+	*r.PayloadWord(referentWord) = referent
 	if s == Soft {
 		p.stamp(r)
 	}
@@ -77,7 +87,10 @@ func (p *Processor) NewEphemeron(m *gccore.Mutator, key, value gccore.Word) (gcc
 // Get returns the referent of a reference or the key of an ephemeron. It fails once
 // that is cleared, and always for a phantom. It counts as a use of a soft reference.
 func (p *Processor) Get(r gccore.Ref) (w gccore.Word, ok bool) {
-	c := p.inspect(r, ReferenceType, EphemeronType)
+	c := p.classOf(r)
+	if c.typ != ReferenceType || !p.heap.Owns(r) { // only then is a call due
+		p.inspect(r, ReferenceType, EphemeronType)
+	}
 	w = *r.PayloadWord(referentWord)
 	switch {
 	case p.words.cleared(w), c.strength == Phantom:

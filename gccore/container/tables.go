@@ -5,8 +5,6 @@ import (
 	"unsafe"
 
 	"example.com/weft.git/gccore"
-	"example.com/weft.git/gccore/internal/block"
-	"example.com/weft.git/gccore/internal/probe"
 	"example.com/weft.git/gccore/internal/raw"
 	"example.com/weft.git/gccore/object"
 )
@@ -16,7 +14,6 @@ import (
 type Tables struct {
 	id, stringID object.LayoutID // no object has the ID zero
 	encoding     gccore.Encoding
-	owner        block.Owner
 	heap         *gccore.Heap
 	strings      *Strings
 	custodians   []Custodian
@@ -29,7 +26,7 @@ type Tables struct {
 func NewTables(heap *gccore.Heap, e gccore.Encoding, strings *Strings) (*Tables, error) {
 	d := definer{heap: heap}
 	ts := &Tables{
-		encoding: e, owner: block.Owner(probe.Owner(heap)), heap: heap, strings: strings,
+		encoding: e, heap: heap, strings: strings,
 		tables:        d.define(gccore.LayoutSpec{Name: "table", Slots: tableSlots, Bytes: int(unsafe.Sizeof(table{})) - (1+tableSlots)*raw.WordSize}),
 		directories:   d.define(gccore.LayoutSpec{Name: "table directory"}),
 		cells:         d.define(gccore.LayoutSpec{Name: "table index"}),
@@ -53,7 +50,7 @@ func (ts *Tables) NewTable(m *gccore.Mutator) (gccore.Ref, error) { return m.All
 
 // open checks the heap too, since another's tables may well have the same layout.
 func (ts *Tables) open(o gccore.Ref) *table {
-	if o.Layout() != ts.id || block.OwnerOf(raw.Addr(o)) != ts.owner {
+	if o.Layout() != ts.id || !ts.heap.Owns(o) {
 		panic(tableError{o, ts})
 	}
 	return at(o)
@@ -79,7 +76,7 @@ func (ts *Tables) admit(m *gccore.Mutator, o gccore.Ref, key, value gccore.Word)
 	if m.Heap() != ts.heap {
 		return errOtherHeap
 	}
-	if block.OwnerOf(raw.Addr(o)) != ts.owner {
+	if !ts.heap.Owns(o) {
 		return foreignError(o)
 	}
 	if ts.open(o).custodian != 0 {
@@ -117,7 +114,7 @@ func (ts *Tables) LookupText(table gccore.Ref, text string) (value gccore.Word, 
 // only adding one can fail or collect. It may collect.
 func (ts *Tables) Put(m *gccore.Mutator, table gccore.Ref, key, value gccore.Word) error {
 	t := at(table)
-	if m.Heap() != ts.heap || table.Layout() != ts.id || block.OwnerOf(raw.Addr(table)) != ts.owner || t.custodian != 0 {
+	if m.Heap() != ts.heap || table.Layout() != ts.id || !ts.heap.Owns(table) || t.custodian != 0 {
 		if err := ts.admit(m, table, key, value); err != nil {
 			return err
 		}

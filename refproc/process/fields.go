@@ -1,6 +1,7 @@
 package process
 
 import (
+	"slices"
 	"sync"
 
 	"example.com/weft.git/gccore/object"
@@ -152,18 +153,16 @@ func (r *round) settleKind(k *Kind) {
 		sum.seen++
 		sum.cleared += r.settlePlace(k, holder, i)
 	})
-	survivors := part{skipped.end, skipped.room + sum.room}
-	for _, holder := range holders {
-		if k.holders[survivors.end] = holder; holder != object.Nil {
-			survivors.end++
-		}
+	survivors := part{len(k.holders), skipped.room + sum.room}
+	if sum.died > 0 {
+		survivors.end = skipped.end + len(slices.DeleteFunc(holders, func(o object.Ref) bool { return o == object.Nil }))
 	}
 	k.collected(r.c, survivors, r.stepping.begun)
 	r.tallies[k.Strength].Seen += sum.seen
 	r.tallies[k.Strength].Cleared += sum.cleared
 }
 
-type settlement struct{ seen, cleared, room int }
+type settlement struct{ seen, cleared, room, died int }
 
 func (r *round) settleInShards(k *Kind, holders []object.Ref, size int) (sum settlement) {
 	var mu sync.Mutex
@@ -171,7 +170,7 @@ func (r *round) settleInShards(k *Kind, holders []object.Ref, size int) (sum set
 		s := r.settleHolders(k, holders[i*size:min((i+1)*size, len(holders))])
 		mu.Lock()
 		defer mu.Unlock()
-		sum = settlement{sum.seen + s.seen, sum.cleared + s.cleared, sum.room + s.room}
+		sum = settlement{sum.seen + s.seen, sum.cleared + s.cleared, sum.room + s.room, sum.died + s.died}
 	})
 	return sum
 }
@@ -183,9 +182,12 @@ func (r *round) settleHolders(k *Kind, holders []object.Ref) (sum settlement) {
 		n := k.places(holder)
 		if sum.seen += n; !reached {
 			holders[at] = object.Nil
+			sum.died++
 			continue
 		}
-		holders[at] = holder
+		if holder != entry { // most stay put, and their part of the list then stays clean
+			holders[at] = holder
+		}
 		sum.cleared += int(entry >> countShift)
 		for i := range n {
 			sum.cleared += r.settlePlace(k, holder, i)
@@ -200,28 +202,32 @@ func (r *round) settlePlace(k *Kind, holder object.Ref, i int) (uncounted int) {
 	if k.Strong != nil {
 		r.update(k.Strong, holder, i)
 	}
-	if r.update(k.Referent, holder, i) {
-		if k.Value != nil {
-			r.update(k.Value, holder, i)
+	if o := k.Referent.Get(holder, i); o != object.Nil {
+		now, reached := r.c.Locate(o)
+		if !reached {
+			if k.Value != nil {
+				k.Value.Clear(holder, i)
+			}
+			if k.Referent.Clear(holder, i); k.Enqueue == nil {
+				return 1
+			}
+			return r.noteCleared(k, holder, i)
 		}
-		return 0
+		if now != o {
+			k.Referent.Set(holder, i, now)
+		}
 	}
 	if k.Value != nil {
-		k.Value.Clear(holder, i)
+		r.update(k.Value, holder, i)
 	}
-	k.Referent.Clear(holder, i)
-	return r.noteCleared(k, holder, i)
+	return 0
 }
 
-// update follows a referent that moved. It reports false for one that died.
-func (r *round) update(f Field, holder object.Ref, i int) bool {
-	o := f.Get(holder, i)
-	if o == object.Nil {
-		return true
+// update follows an object that was kept alive, if it moved.
+func (r *round) update(f Field, holder object.Ref, i int) {
+	if o := f.Get(holder, i); o != object.Nil {
+		if now, _ := r.c.Locate(o); now != o {
+			f.Set(holder, i, now)
+		}
 	}
-	now, reached := r.c.Locate(o)
-	if now != o {
-		f.Set(holder, i, now)
-	}
-	return reached
 }

@@ -159,14 +159,15 @@ func (r *round) settleRecords(spans []span, from int) bool {
 		kept = s.kept
 	}
 	for at := from; at < len(s.list); at++ {
-		if r.settleRecord(id(at+1), &q, moves) {
-			kept++
-			s.move(q.Queue, id(at+1), id(kept))
-		} else {
+		if !r.settleRecord(id(at+1), &q, moves) {
 			s.drop(&s.list[at])
+		} else if kept++; kept != at+1 {
+			s.move(q.Queue, id(at+1), id(kept))
 		}
 	}
-	s.list = s.list[:kept]
+	if s.list = s.list[:kept]; r.tallies[Final].Seen > 0 {
+		r.tallies[Final].Kind = Final.String()
+	}
 	return true
 }
 
@@ -180,7 +181,6 @@ func (r *round) settleRecord(i id, q *queueCache, moves bool) bool {
 	}
 	// A notice that stays young counts, or the heap would not see what keeping it so costs.
 	if status == watching || status == chosen || !r.c.Promotes() {
-		tally.Kind = "final"
 		tally.Seen++
 	}
 	if q.load(r, f.queue); !q.reached || status == cancelled {

@@ -82,9 +82,11 @@ func (k *Kind) room(holder object.Ref, places int) int {
 // Register adds a holder, which stays registered until it dies. No two threads
 // that run at once may give the same number, and numbers should be small.
 func (k *Kind) Register(thread int, holder object.Ref) {
-	l := k.lanes.of(thread)
-	l.holders = append(l.holders, holder)
-	if l.room += k.room(holder, k.places(holder)); len(l.holders) == laneSize || l.room > laneSize {
+	l, room := k.lanes.of(thread, (*lanes[lane]).add), 1
+	if l.holders = append(l.holders, holder); k.Len != nil || k.Cap != nil {
+		room = k.room(holder, k.places(holder))
+	}
+	if l.room += room; len(l.holders) == laneSize || l.room > laneSize {
 		k.flush(l)
 	}
 }
@@ -92,7 +94,7 @@ func (k *Kind) Register(thread int, holder object.Ref) {
 // Touch tells the next collection to look at one place of a registered holder, though
 // the holder is old.
 func (k *Kind) Touch(thread int, holder object.Ref, i int) {
-	l, first, bit := k.lanes.of(thread), i&^63, uint64(1)<<(i&63)
+	l, first, bit := k.lanes.of(thread, (*lanes[lane]).add), i&^63, uint64(1)<<(i&63)
 	if n := len(l.spans); n == 0 || l.spans[n-1].holder != holder || l.spans[n-1].first != first {
 		if n == laneSize {
 			k.flush(l)

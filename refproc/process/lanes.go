@@ -25,11 +25,12 @@ func (l *lanes[T]) all() []*padded[T] {
 	return nil
 }
 
-func (l *lanes[T]) of(thread int) *T {
+// of takes its slow path as a parameter, which keeps it within the inliner's budget.
+func (l *lanes[T]) of(thread int, add func(*lanes[T], int) *T) *T {
 	if list := l.all(); thread < len(list) {
 		return &list[thread].own
 	}
-	return l.add(thread)
+	return add(l, thread)
 }
 
 func (l *lanes[T]) add(thread int) *T {

@@ -74,7 +74,9 @@ func (l *records) add(s status, queue object.Ref, n Notice) id {
 		l.cleared++
 	}
 	l.list = l.list[:len(l.list)+1]
-	l.list[len(l.list)-1] = record{object: n.Object, value: n.Value, queue: queue, state: newState(l.tickets, s, n.Cause)}
+	// A composite literal would go through the stack, and wait there for its own stores.
+	r := &l.list[len(l.list)-1]
+	r.object, r.value, r.queue, r.state, r.prev, r.next = n.Object, n.Value, queue, newState(l.tickets, s, n.Cause), 0, 0
 	return id(len(l.list))
 }
 

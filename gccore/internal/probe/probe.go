@@ -18,9 +18,6 @@ var (
 
 	// Observe gives a *gccore.Heap an observer.
 	Observe func(heap any, o Observer)
-
-	// Owner returns the block.Owner of a *gccore.Heap's objects, for package container.
-	Owner func(heap any) uint64
 )
 
 // An Observer is called while the world is stopped, with the number of the collection.

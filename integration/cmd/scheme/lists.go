@@ -112,15 +112,17 @@ func (vm *machine) equalAtoms(x, y value) bool {
 // an object to another of its class with a higher hash, which keeps paths short. It may collect.
 func (vm *machine) unite(classes gccore.Local, x, y value) bool {
 	for x != y {
-		if gccore.Hash(x.Ref()) > gccore.Hash(y.Ref()) {
-			x, y = y, x
-		}
-		next, ok := vm.refs.Lookup(classes.Get(), x)
-		if !ok {
+		if next, ok := vm.refs.Lookup(classes.Get(), x); ok {
+			x = next
+		} else if next, ok := vm.refs.Lookup(classes.Get(), y); ok {
+			y = next
+		} else {
+			if gccore.Hash(x.Ref()) > gccore.Hash(y.Ref()) {
+				x, y = y, x
+			}
 			check(vm.refs.Put(vm.m, classes.Get(), x, y))
 			return true
 		}
-		x = next
 	}
 	return false
 }

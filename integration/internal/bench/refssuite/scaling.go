@@ -38,30 +38,40 @@ func weftChain(n int) bench.Workload {
 }
 
 // oldWeakCase is one nursery collection with a thousand survivors, beside a million
-// old objects. In the variant, each of those has a weak reference.
+// old objects. In the variants, each of those has a weak reference, or is a key of a weak table.
 var oldWeakCase = bench.Case{
 	Name:   "old-weak",
 	Params: bench.Params{"objects": objects, "young": 1000},
 	Want:   objects,
 	Single: true,
 	Peers: []bench.Peer{
-		{Name: bench.Weft, Go: func(p bench.Params) bench.Workload { return weftNursery(p, false) }},
-		{Name: "weft-references", Go: func(p bench.Params) bench.Workload { return weftNursery(p, true) }},
+		{Name: bench.Weft, Go: weftNursery(func(h *weftHeap, _, _ gccore.Ref) gccore.Ref { return h.newItem(0) })},
+		{Name: "weft-references", Go: weftNursery(func(h *weftHeap, _, item gccore.Ref) gccore.Ref {
+			return must(h.NewReference(h.m, refproc.Weak, gccore.Word(item)))
+		})},
+		{Name: "weft-entries", Go: weftNursery(func(h *weftHeap, table, item gccore.Ref) gccore.Ref {
+			check(h.Put(h.m, table, gccore.Word(item), gccore.Word(item)))
+			return h.newItem(0)
+		})},
 	},
 }
 
+// companion returns a second object for an old item, and may make the item weakly held. It may collect.
+type companion = func(h *weftHeap, table, item gccore.Ref) gccore.Ref
+
+func weftNursery(other companion) func(bench.Params) bench.Workload {
+	return func(p bench.Params) bench.Workload { return nurseryWorkload(p, other) }
+}
+
 // The checksum counts the old objects.
-func weftNursery(p bench.Params, weak bool) bench.Workload {
+func nurseryWorkload(p bench.Params, other companion) bench.Workload {
 	h, n := newWeftHeap(0), p.Get("objects")
 	old, others, young := h.newArray(n), h.newArray(n), h.newArray(p.Get("young"))
+	table := h.m.Root(must(h.NewWeakKeyTable(h.m)))
 	for i := range n {
 		item := h.newItem(i)
 		h.m.Store(old.Get(), i, item)
-		if weak {
-			item = must(h.NewReference(h.m, refproc.Weak, gccore.Word(item)))
-		} else {
-			item = h.newItem(i)
-		}
+		item = other(h, table.Get(), item)
 		h.m.Store(others.Get(), i, item)
 	}
 	h.collect()
@@ -73,6 +83,6 @@ func weftNursery(p bench.Params, weak bool) bench.Workload {
 			}
 		},
 		Run:   func() { check(h.m.CollectNursery()) },
-		Check: func(int) uint64 { return uint64(n - h.Cleared(refproc.Weak)) },
+		Check: func(int) uint64 { return uint64(n - h.Cleared(refproc.Weak) - h.Cleared(refproc.Ephemeron)) },
 	}
 }

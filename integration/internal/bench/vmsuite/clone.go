@@ -38,7 +38,7 @@ func (v *weftVM) addTable(all gccore.Local) {
 		item.Set(v.newItem(i).Ref())
 		key := gccore.Word(i<<1 | 1)
 		if i%2 == 1 {
-			key = v.stringKey(i, 0)
+			key = v.stringKey(i)
 		}
 		check(v.tables.Put(v.m, table.Get(), key, gccore.Word(item.Get())))
 	}

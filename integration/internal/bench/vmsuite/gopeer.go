@@ -8,32 +8,29 @@ import (
 // An item has 16 bytes, because Go packs smaller ones into blocks that die together.
 type item struct{ id, _ int }
 
-// wordKey returns an integer or an object, in turn. Another key for the same i is the same word.
-func wordKey(i int, before any) any {
-	switch {
-	case before != nil:
-		return before
-	case i%2 == 0:
+// wordKey returns an integer or an object, in turn.
+func wordKey(i int) any {
+	if i%2 == 0 {
 		return i
 	}
 	return &item{id: i}
 }
-
-func stringKey(i int, _ string) string { return text(i) }
 
 type goMaps[K comparable] struct {
 	keys, equal []K
 	values      []any
 }
 
-func goMap[K comparable](newKey func(i int, before K) K) func(n int) job {
+// goMap searches for the keys that it inserted, or for copies of them that are new for each run.
+func goMap[K comparable](newKey func(i int) K, copies bool) func(n int) job {
 	return func(n int) job {
 		j := &goMaps[K]{make([]K, n), make([]K, n), goItems(n)}
 		prepare := func() {
 			for i := range n {
-				var none K
-				j.keys[i] = newKey(i, none)
-				j.equal[i] = newKey(i, j.keys[i])
+				j.keys[i] = newKey(i)
+				if j.equal[i] = j.keys[i]; copies {
+					j.equal[i] = newKey(i)
+				}
 			}
 			runtime.GC()
 		}

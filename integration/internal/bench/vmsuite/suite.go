@@ -15,8 +15,9 @@ import (
 // Suite returns the vm suite.
 func Suite() bench.Suite {
 	return bench.Suite{Name: "vm", Budget: 4 * time.Second, Cutoff: 60 * time.Second, Cases: []bench.Case{
-		containerCase("map-words", 2*allNumbers+2*entries, weftMap((*weftVM).wordKey), goMap(wordKey)),
-		containerCase("map-strings", 2*allNumbers+2*entries, weftMap((*weftVM).stringKey), goMap(stringKey)),
+		containerCase("map-words", 2*allNumbers+2*entries, weftMap((*weftVM).wordKey, false), goMap(wordKey, false)),
+		containerCase("map-strings", 2*allNumbers+2*entries, weftMap((*weftVM).stringKey, false), goMap(text, false)),
+		containerCase("map-string-copies", 2*allNumbers+2*entries, weftMap((*weftVM).stringKey, true), goMap(text, true)),
 		containerCase("intern", entries, weftIntern, goIntern),
 		containerCase("append", allNumbers, weftAppend, goAppend),
 		cloneCase(),

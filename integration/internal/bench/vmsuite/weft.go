@@ -52,18 +52,15 @@ func (v *weftVM) newItems(n int) gccore.Local {
 func (v *weftVM) collect() { check(v.m.Collect()) }
 
 // wordKey may collect.
-func (v *weftVM) wordKey(i int, before gccore.Word) gccore.Word {
-	switch {
-	case before != 0:
-		return before
-	case i%2 == 0:
+func (v *weftVM) wordKey(i int) gccore.Word {
+	if i%2 == 0 {
 		return gccore.Word(i<<1 | 1)
 	}
 	return v.newItem(i)
 }
 
 // stringKey returns a string that has not been hashed yet. It may collect.
-func (v *weftVM) stringKey(i int, _ gccore.Word) gccore.Word {
+func (v *weftVM) stringKey(i int) gccore.Word {
 	return gccore.Word(must(v.strings.New(v.m, text(i))))
 }
 
@@ -72,15 +69,17 @@ type weftMaps struct {
 	keys, equal, values gccore.Local
 }
 
-func weftMap(newKey func(v *weftVM, i int, before gccore.Word) gccore.Word) func(n int) job {
+func weftMap(newKey func(v *weftVM, i int) gccore.Word, copies bool) func(n int) job {
 	return func(n int) job {
 		v := newWeftVM()
 		j := &weftMaps{v, v.newArray(n), v.newArray(n), v.newItems(n)}
 		prepare := func() {
 			for i := range n {
-				key := newKey(v, i, 0)
+				key := newKey(v, i)
 				v.m.StoreWord(j.keys.Get(), i, key)
-				key = newKey(v, i, key)
+				if copies {
+					key = newKey(v, i)
+				}
 				v.m.StoreWord(j.equal.Get(), i, key)
 			}
 			v.collect()
