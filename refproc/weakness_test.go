@@ -154,8 +154,10 @@ func TestATableThatChangesItsWeaknessMatchesItsTwin(t *testing.T) {
 			}
 			ballast, at := v.array(8192), 0
 			changeWeakness(v, steps, func() {
-				at++
-				v.store(ballast, at%8192, must(v.m.AllocSized(v.cells, 0, 3000)))
+				for range 240_000 / steps { // three times the ballast between two collections that the test asks for
+					at++
+					v.store(ballast, at%8192, must(v.m.AllocSized(v.cells, 0, 3000)))
+				}
 			})
 			assert.Positive(t, markings)
 		})
