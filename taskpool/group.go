@@ -1,10 +1,8 @@
 package taskpool
 
 import (
-	"bytes"
 	"context"
 	"fmt"
-	"runtime/debug"
 	"sync"
 	"sync/atomic"
 )
@@ -87,27 +85,15 @@ func (g *Group) runInPlace(task func(*Worker) error) {
 }
 
 // Wait works on the group's tasks until all are done or skipped. It returns the
-// first error, or the cause of the context if that kept a task from starting. In one
-// of the group's own tasks, which would wait for itself, it panics.
+// first error, or the cause of the context if that kept a task from starting.
+//
+// As with a sync.WaitGroup, a task that calls Wait on its own group waits for itself,
+// and never returns. To wait for its subtasks, a task gives them a group of their own.
 func (g *Group) Wait() error {
-	if !g.waiting.TryLock() {
-		if g.inOwnTask() {
-			panic(waitInOwnTask)
-		}
-		g.waiting.Lock()
-	}
+	g.waiting.Lock()
 	defer g.waiting.Unlock()
 	g.drain()
 	return g.outcome.err()
-}
-
-const waitInOwnTask = "taskpool: Wait was called in one of the group's own tasks, and would wait for itself; give the subtasks a group of their own"
-
-// inOwnTask reports whether this goroutine is inside a task of g. Go has no
-// goroutine-local storage, but a traceback shows each frame's receiver. That is slow, so
-// Wait asks only when it is about to block.
-func (g *Group) inOwnTask() bool {
-	return bytes.Contains(debug.Stack(), fmt.Appendf(nil, "(*Group).runSegment(%p,", g))
 }
 
 func (g *Group) drain() {
@@ -115,28 +101,14 @@ func (g *Group) drain() {
 	if g.opener != nil {
 		w.inherit(g.opener.index, nil, 0)
 	}
-	stuck := false
-	defer func() {
-		if stuck {
-			w.release()
-			panic(waitInOwnTask)
-		}
-		w.join(&g.scope, func() { g.finish(w) })
-	}()
+	defer w.join(&g.scope, func() { g.finish(w) })
 	w.slice.resume(now())
-	// Help would find these too, but by a search of every queue in the pool.
+	// The join would find these too, but by a search of every queue in the pool.
 	for in := range g.allInboxes {
 		for p, ok := in.take(&g.scope); ok; p, ok = in.take(&g.scope) {
 			w.work(p, w.queue.Mark(), 0, new(pace))
 		}
 	}
-	checked := false
-	w.help(&g.scope, func() bool {
-		if !checked {
-			checked, stuck = true, g.inOwnTask()
-		}
-		return !stuck
-	})
 }
 
 // finish gives back the guests of a group that is done, and raises its panic.

@@ -58,38 +58,6 @@ func TestABacklogIsLimitedOnlyWhileTheGroupHasNoTasks(t *testing.T) {
 	assert.NotPanics(t, func() { g.LimitBacklog(1) })
 }
 
-// A bubble turns a deadlock into a failure.
-func TestWaitInAGroupsOwnTaskPanics(t *testing.T) {
-	for name, arrange := range map[string]func(p *taskpool.Pool, g *taskpool.Group, task func(*worker) error){
-		"on a worker": func(_ *taskpool.Pool, g *taskpool.Group, task func(*worker) error) {
-			g.Go(task)
-			synctest.Wait()
-		},
-		"on the waiter": func(p *taskpool.Pool, g *taskpool.Group, task func(*worker) error) {
-			p.Close()
-			g.Go(task)
-		},
-		"in place": func(p *taskpool.Pool, g *taskpool.Group, task func(*worker) error) {
-			p.Close()
-			g.LimitBacklog(1)
-			spawnTree(g, 1, func() {})
-			g.Go(task)
-		},
-	} {
-		t.Run(name, func(t *testing.T) {
-			synctest.Test(t, func(t *testing.T) {
-				p := newPool(t, 1)
-				g, _ := taskpool.NewGroup(t.Context(), p)
-				arrange(p, g, func(w *worker) error {
-					taskpool.Run(w, func(*worker) { _ = g.Wait() })
-					return nil
-				})
-				assert.ErrorContains(t, catch(t, func() { _ = g.Wait() }), "Wait was called in one of the group's own tasks")
-			})
-		})
-	}
-}
-
 func TestATaskMayBlockInWaitForAnotherGroup(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		p := newPool(t, 2)

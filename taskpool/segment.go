@@ -59,7 +59,7 @@ func (s *segment) run(w *Worker, _, hi int) int {
 		s.letFill()
 	}
 	if n := s.filled.Or(sealed); n&sealed == 0 {
-		s.group.runSegment(w, s, n&^flags)
+		s.start(w, n&^flags)
 	} else {
 		s.split(w, n&^flags)
 	}
@@ -92,18 +92,18 @@ func (s *segment) split(w *Worker, n int32) {
 	if first := end - half; first < n {
 		own := newSegment(s.group, s.tasks[first:min(end, n)])
 		own.filled.Store(int32(len(own.tasks)) | sealed)
-		s.group.runSegment(w, own, int32(len(own.tasks)))
+		own.start(w, int32(len(own.tasks)))
 	}
 }
 
-// runSegment runs the n tasks one at a time, with the segment queued again meanwhile,
+// start runs the n tasks one at a time, with the segment queued again meanwhile,
 // so that a long task holds up none of the others. That also lets it stop when
-// the time slice is over. [Group.inOwnTask] looks for it by name.
-func (g *Group) runSegment(w *Worker, s *segment, n int32) {
+// the time slice is over.
+func (s *segment) start(w *Worker, n int32) {
 	if n > 1 {
 		s.offer(w)
 	}
-	slice, returned := w.slice.number, false
+	g, slice, returned := s.group, w.slice.number, false
 	defer g.outcome.cancelUnless(&returned)
 	for i := s.started.Add(1) - 1; i < n; i = s.started.Add(1) - 1 {
 		task := s.tasks[i]

@@ -10,24 +10,17 @@ func (w *Worker) join(s *scope, leave func()) {
 			w.join(s, leave)
 		}
 	}()
-	w.help(s, func() bool { return true })
+	for !s.done() {
+		if p, ok := w.await(s); ok {
+			w.work(p, w.queue.Mark(), 0, new(pace))
+		}
+	}
 	returned = true
 	leave()
 }
 
-// help runs pieces within s until s is done, or there are none and it may not park.
-func (w *Worker) help(s *scope, mayPark func() bool) {
-	for !s.done() {
-		p, ok := w.await(s, mayPark)
-		if !ok {
-			return
-		}
-		w.work(p, w.queue.Mark(), 0, new(pace))
-	}
-}
-
-// await spins and sleeps until it has stolen a piece within s, or help is to return.
-func (w *Worker) await(s *scope, mayPark func() bool) (piece, bool) {
+// await spins and sleeps until it has stolen a piece within s or s is done.
+func (w *Worker) await(s *scope) (piece, bool) {
 	hungry, idle := false, idleSpell{words: w.pool.foreign}
 	defer func() {
 		if idle.end(); hungry {
@@ -49,9 +42,6 @@ func (w *Worker) await(s *scope, mayPark func() bool) (piece, bool) {
 		}
 		if spin.elapsed > spinTime {
 			idle.begin()
-			if !mayPark() {
-				break
-			}
 			w.park(s)
 			spin = newSpin()
 		}
