@@ -89,6 +89,8 @@ func (p *program) model(fn *types.Func) *summary {
 		s.Ends = name
 	case "Mutator.AllocImmortal":
 		s.Results[0] = set{}
+	case "Mutator.Restore": // a new slice, which nobody has rooted
+		s.Results[0], s.Shared = own, set{}
 	case "Mutator.Pin":
 		s.Pins = last
 	case "Mutator.Unpin":

@@ -53,3 +53,12 @@ func (*Mutator) FillSlots(Ref, int, int, Word)  {}
 func (*Mutator) NewWordGlobal(Word) *WordGlobal { return nil }
 func (*WordGlobal) Get() Word                   { return 0 }
 func Words[T ~uint64](values []T) []Word        { return nil }
+
+type Image struct{}
+
+func (*Mutator) Capture(...Ref) (*Image, error)    { return nil, nil }
+func (*Mutator) Restore(*Image) ([]Ref, error)     { return nil, nil }
+func (*Mutator) SetLimit(int) error                { return nil }
+func (*Mutator) AllocBytes([]byte) Ref             { return 0 }
+func (*Host[T]) Recharge(*Mutator, Ref, int) error { return nil }
+func (*WordGlobal) Set(Word)                       {}

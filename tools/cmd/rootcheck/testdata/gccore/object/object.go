@@ -18,3 +18,6 @@ func (e Encoding) Unbox(Word) Ref         { return 0 }
 func Payload[T ~int64 | ~uint64](Ref) []T { return nil }
 
 func (r Ref) PayloadWord(int) *Word { return nil }
+
+func (e Encoding) Visit(Word, func(Ref) Ref) Word { return 0 }
+func (e Encoding) VisitAll([]Word, func(Ref) Ref) {}
