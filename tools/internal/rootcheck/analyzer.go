@@ -1,9 +1,10 @@
 // Package rootcheck finds references that a collection may have made stale.
 //
-// It interprets each function's SSA form abstractly. A value is a row of leaves
-// (shape.go), and each leaf has a status (state.go): what it may hold, and which
-// call may have made that stale. A run over a function (flow.go, memory.go,
-// call.go) yields findings, and a summary for its callers (summary.go).
+// It interprets each function's SSA form abstractly. A value is flattened into
+// leaves: the references, slices, strings and functions in it (shape.go). Each leaf
+// has a status, which says what it may hold and which call may have made that stale,
+// and a value's statuses are its row (state.go). A run over a function (flow.go,
+// memory.go, call.go) yields findings, and a summary for its callers (summary.go).
 // Summaries are iterated to a fixed point within a package (program.go), and
 // cross packages as facts. Those of gccore itself are given (gccore.go).
 //

@@ -36,7 +36,7 @@ func (f *flow) elements(slice ssa.Value) status {
 	s := joinAll(f.read(slice))
 	f.check(s, slice)
 	switch {
-	case !f.is(slice, box) && !f.is(slice, generic):
+	case !f.is(slice, aggregate) && !f.is(slice, generic):
 		return status{}
 	case (s.shared || s.payload && !s.viewed) && f.shapes.mayHoldRefs(slice.Type()):
 		return f.fresh(identity{value: slice})

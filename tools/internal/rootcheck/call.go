@@ -48,7 +48,7 @@ func (f *flow) call(site ssa.CallInstruction) {
 	}
 }
 
-// apply has the effects of calling c.
+// apply changes the state as a call of c would.
 func (f *flow) apply(site ssa.CallInstruction, c callee, args []ssa.Value) (*summary, []operand) {
 	s := f.variant(site, c, args)
 	operands := f.bind(s, args, c.captured)
@@ -67,16 +67,16 @@ func (f *flow) apply(site ssa.CallInstruction, c callee, args []ssa.Value) (*sum
 		if c.fn != nil && f.final && i < min(len(args), len(c.fn.Params)) && f.canMove(joinAll(o.row)) {
 			f.setMovable(c.fn.Params[i].Object())
 		}
-		f.hand(s, o, why)
+		f.passOperand(s, o, why)
 	}
 	// A callback runs, and if the callee has it run after a collection, runs again.
 	collects := s.Collects
-	if s.Settles {
+	if s.CollectsFirst {
 		f.collect(why)
 		collects = false
 	}
 	for _, o := range operands {
-		if f.is(o.value, callback) && o.meets(s.Uses) && f.callBack(site, o, c.summary, o.meets(s.Late) && !s.Settles) {
+		if f.is(o.value, callback) && o.meets(s.Uses) && f.callBack(site, o, c.summary, o.meets(s.Late) && !s.CollectsFirst) {
 			collects = c.summary.Collects // what the callback has just stored is still valid
 		}
 	}
@@ -99,7 +99,7 @@ func (f *flow) apply(site ssa.CallInstruction, c callee, args []ssa.Value) (*sum
 // taken to clean up after a failure.
 func endsHeap(site ssa.CallInstruction, c callee, s *summary) bool {
 	_, isDeferred := site.(*ssa.Defer)
-	isCleanUp := isDeferred && s.Spares && c.fn != nil && c.fn.Parent() != nil
+	isCleanUp := isDeferred && s.MayNotEnd && c.fn != nil && c.fn.Parent() != nil
 	return s.Ends != "" && !c.postponed && !isCleanUp
 }
 
@@ -114,7 +114,7 @@ func (f *flow) variant(site ssa.CallInstruction, c callee, args []ssa.Value) *su
 	})
 	if c.fn != nil && c.fn.Parent() != nil && c.captured != nil { // it may have captured ours
 		f.callsBack = true
-		collects = collects || f.assume && slices.ContainsFunc(c.captured, func(v ssa.Value) bool {
+		collects = collects || f.callbacksCollect && slices.ContainsFunc(c.captured, func(v ssa.Value) bool {
 			_, isFunc := deref(v.Type()).Underlying().(*types.Signature)
 			return isFunc
 		})
@@ -123,9 +123,9 @@ func (f *flow) variant(site ssa.CallInstruction, c callee, args []ssa.Value) *su
 	case !collects:
 		return s
 	case !f.final:
-	case c.fn != nil && (!f.assume || f.feared[f.fn]):
-		f.fear(c.fn)
-	case s.IfCallback.Exposes:
+	case c.fn != nil && (!f.callbacksCollect || f.givenCollecting[f.fn]):
+		f.giveCollecting(c.fn)
+	case s.IfCallback.HoldsAcross:
 		f.findings = append(f.findings, finding{use: site, cause: f.causeOf(site, s)})
 	}
 	return s.IfCallback
@@ -135,7 +135,7 @@ func (f *flow) variant(site ssa.CallInstruction, c callee, args []ssa.Value) *su
 // their types are known.
 func (f *flow) instantiate(site ssa.CallInstruction, c callee, s *summary) {
 	if c.fn != nil && c.fn.Parent() == f.fn { // a literal has its parent's type parameters
-		f.summary.Strands = f.summary.Strands.or(s.Strands)
+		f.summary.StaleTypes = f.summary.StaleTypes.or(s.StaleTypes)
 		return
 	}
 	fn := site.Common().StaticCallee()
@@ -144,11 +144,11 @@ func (f *flow) instantiate(site ssa.CallInstruction, c callee, s *summary) {
 	}
 	for i, t := range fn.TypeArgs() {
 		switch {
-		case !s.Strands.meets(inputBit(i)) || isPointer(t):
+		case !s.StaleTypes.meets(inputBit(i)) || isPointer(t):
 		case f.shapes.holds(t, ref):
 			f.findings = append(f.findings, finding{use: site, cause: f.causeOf(site, s), typeArg: t})
 		default:
-			f.summary.Strands = f.summary.Strands.or(typeParams(t))
+			f.summary.StaleTypes = f.summary.StaleTypes.or(typeParams(t))
 		}
 	}
 }
@@ -180,8 +180,8 @@ func (f *flow) bind(s *summary, args, captured []ssa.Value) []operand {
 	return operands
 }
 
-// hand has the effects on one operand that come before any collection.
-func (f *flow) hand(s *summary, o operand, why *cause) {
+// passOperand applies what a call does to one operand before any collection.
+func (f *flow) passOperand(s *summary, o operand, why *cause) {
 	for i, l := range o.row {
 		bits := o.bits[i]
 		if bits.meets(s.Uses) {
@@ -215,8 +215,7 @@ func (f *flow) hand(s *summary, o operand, why *cause) {
 	}
 }
 
-// callBack has the effects of a callback that caller runs, and reports whether it
-// may collect.
+// callBack applies a callback that caller runs, and reports whether it may collect.
 func (f *flow) callBack(site ssa.CallInstruction, o operand, caller *summary, late bool) bool {
 	if _, isNil := o.value.(*ssa.Const); isNil {
 		return false
@@ -239,12 +238,12 @@ func (f *flow) written(s *summary, o operand) {
 		return
 	}
 	at := f.locate(o.value)
-	leaves := f.shapes.of(at.root.Type())
+	leaves := f.shapes.of(at.base.Type())
 	for i, bits := range o.bits {
 		if l := leaves[at.first+i]; bits.meets(s.Writes) && l.kind != callback && !o.row[i].payload {
-			fresh := f.fresh(identity{at.root, at.first + i, assigned})
+			fresh := f.fresh(identity{at.base, at.first + i, assigned})
 			fresh.viewed = l.kind == view
-			f.write(place{root: at.root, first: at.first + i, n: 1, vague: bits.meets(s.Spoils)}, []status{fresh})
+			f.write(place{base: at.base, first: at.first + i, n: 1, vague: bits.meets(s.Spoils)}, []status{fresh})
 		}
 	}
 }
@@ -276,17 +275,18 @@ func (f *flow) define(result *ssa.Call, s *summary, operands []operand) {
 				}
 			}
 		}
-		row[i].payload = (l.behind || l.kind == box) && (row[i].payload || s.Payloads.meets(inputBit(i)))
+		row[i].payload = (l.behind || l.kind == aggregate) && (row[i].payload || s.Payloads.meets(inputBit(i)))
 		shared := s.Shared.meets(inputBit(i)) || len(s.Results) != len(leaves)
-		if shared && row[i].held.empty() && (l.behind || l.kind == box) {
+		if shared && row[i].held.empty() && (l.behind || l.kind == aggregate) {
 			row[i].shared = true
 		}
 	}
 	f.rows[result] = row
 }
 
-// canOwn reports whether a leaf of a result can be what the callee calls its own.
-// A generic callee says so of any value, for it may be a reference.
+// canOwn reports whether a leaf of a result can hold a reference that the callee obtained
+// itself. A generic callee's summary claims that for any value of a type parameter, so
+// the claim is checked here against the actual type.
 func (f *flow) canOwn(result *ssa.Call, s *summary, l leaf) bool {
 	fn := result.Call.StaticCallee()
 	if fn == nil || fn.Origin() == nil || l.kind == ref || l.kind == generic {

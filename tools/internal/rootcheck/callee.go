@@ -37,7 +37,7 @@ func (f *flow) resolve(v ssa.Value) callee {
 		if source != v { // captured, perhaps by a closure that outlives the call
 			s = f.dynamic(sig)
 		}
-		s.Collects = s.Collects || f.assume
+		s.Collects = s.Collects || f.callbacksCollect
 		return callee{summary: s}
 	case *ssa.Call:
 		if maker := source.Call.StaticCallee(); maker != nil {

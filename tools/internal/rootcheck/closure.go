@@ -16,13 +16,13 @@ func (f *flow) escapeClosure(closure *ssa.MakeClosure) {
 	for i, captured := range closure.Bindings {
 		free, leaves := fn.FreeVars[i], f.shapes.inline(deref(captured.Type()))
 		has := func(k kind) bool { return slices.Contains(leaves, leaf{kind: k}) }
-		if len(leaves) == 0 || has(callback) || has(generic) || f.mayRoot(free) || has(box) && f.mayHandOn(fn, i) {
+		if len(leaves) == 0 || has(callback) || has(generic) || f.mayRoot(free) || has(aggregate) && f.mayHandOn(fn, i) {
 			f.escape(captured)
 			continue
 		}
 		// A slice of references may be handed to a root later, by its maker.
-		if f.final && !has(box) && !f.loose[free] && f.canMove(joinAll(f.read(captured))) {
-			f.loose[free] = true
+		if f.final && !has(aggregate) && !f.unrootedCaptures[free] && f.canMove(joinAll(f.read(captured))) {
+			f.unrootedCaptures[free] = true
 			f.enqueue(fn)
 		}
 		if slices.ContainsFunc(accessesOf(free), func(use ssa.Instruction) bool { _, ok := use.(*ssa.Store); return ok }) {

@@ -13,9 +13,9 @@ import (
 // A flow is one run over a function.
 type flow struct {
 	*program
-	fn     *ssa.Function
-	assume bool // that its callbacks collect
-	live   *liveness
+	fn               *ssa.Function
+	callbacksCollect bool // an assumption, for the summary's IfCallback
+	live             *liveness
 
 	values   set // the inputs that are references passed by value
 	unrooted set // those that can go stale, and own: the ones to report here
@@ -32,9 +32,9 @@ type flow struct {
 	callsBack bool
 }
 
-func (p *program) interpret(fn *ssa.Function, assume bool) *flow {
+func (p *program) interpret(fn *ssa.Function, callbacksCollect bool) *flow {
 	f := &flow{
-		program: p, fn: fn, assume: assume, unrooted: own, live: newLiveness(p, fn),
+		program: p, fn: fn, callbacksCollect: callbacksCollect, unrooted: own, live: newLiveness(p, fn),
 		causes:  map[ssa.CallInstruction]*cause{},
 		ends:    map[ssa.CallInstruction]*cause{},
 		summary: &summary{Results: make([]set, len(p.shapes.of(fn.Signature.Results())))},
@@ -85,9 +85,9 @@ func (f *flow) begin() *state {
 			switch {
 			case l.kind == callback && (!isParam || !f.is(v, callback)):
 				in = status{shared: true}
-			case l.behind || l.kind == box:
+			case l.behind || l.kind == aggregate:
 				in.shared, f.memory = true, f.memory.or(in.held)
-				if f.loose[v] {
+				if f.unrootedCaptures[v] {
 					f.unrooted = f.unrooted.or(in.held)
 				}
 			case l.kind == ref:
@@ -139,7 +139,7 @@ func (f *flow) edge(exit *state, b *ssa.BasicBlock, i int) *state {
 			break
 		}
 		// The phi gets a copy of the row, which is wrong if both names live on.
-		if isPointer(phi.Type()) && f.live.at(f.locate(phi.Edges[from]).root, next, 0) || f.is(phi, callback) {
+		if isPointer(phi.Type()) && f.live.at(f.locate(phi.Edges[from]).base, next, 0) || f.is(phi, callback) {
 			f.escape(phi.Edges[from])
 		}
 		phis[phi] = f.convert(f.read(phi.Edges[from]), f.shapes.of(phi.Type()))
@@ -157,7 +157,7 @@ func (f *flow) step() {
 	if _, isPhi := f.instr.(*ssa.Phi); isPhi {
 		return // see edge
 	}
-	if v, ok := f.instr.(ssa.Value); ok && f.locate(v).root == v {
+	if v, ok := f.instr.(ssa.Value); ok && f.locate(v).base == v {
 		delete(f.rows, v) // from the last time round a loop
 	}
 	switch instr := f.instr.(type) {
@@ -199,12 +199,12 @@ func (f *flow) step() {
 		f.store(instr.Map, f.inside(instr.Map), instr.Key)
 		f.store(instr.Map, f.inside(instr.Map), instr.Value)
 	case *ssa.Convert:
-		if f.locate(instr).root == instr && f.is(instr.X, view) {
+		if f.locate(instr).base == instr && f.is(instr.X, view) {
 			f.use(instr.X)
 		}
 	case *ssa.MakeInterface:
 		f.use(instr.X)
-		if !f.is(instr.X, box) {
+		if !f.is(instr.X, aggregate) {
 			f.escape(instr.X)
 		}
 	case *ssa.Send:
@@ -215,7 +215,7 @@ func (f *flow) step() {
 		}
 		f.receive(instr)
 	case *ssa.Field:
-		if f.locate(instr).root == instr {
+		if f.locate(instr).base == instr {
 			f.receive(instr)
 		}
 	case *ssa.TypeAssert:
@@ -269,11 +269,11 @@ func (f *flow) exit(ret *ssa.Return) {
 	}
 	if f.collected != nil && !f.summary.Collects {
 		f.summary.Collects, f.summary.Via = true, f.collected.via
-		if !f.assume {
+		if !f.callbacksCollect {
 			f.firstCause[f.fn] = f.collected
 		}
 	}
-	f.summary.Spares = f.summary.Spares || !f.endedAlways
+	f.summary.MayNotEnd = f.summary.MayNotEnd || !f.endedAlways
 	if f.ended != nil && !fails(ret) { // a constructor that fails closes a heap of its own
 		f.summary.Ends = cmp.Or(f.summary.Ends, f.ended.via)
 	}
@@ -309,7 +309,7 @@ func (f *flow) check(s status, v ssa.Value) {
 	switch {
 	case !s.stale.meets(f.unrooted):
 	case f.shapes.isGeneric(v.Type()):
-		f.summary.Strands = f.summary.Strands.or(typeParams(deref(v.Type())))
+		f.summary.StaleTypes = f.summary.StaleTypes.or(typeParams(deref(v.Type())))
 	default:
 		f.findings = append(f.findings, finding{value: v, use: f.instr, cause: s.cause})
 	}

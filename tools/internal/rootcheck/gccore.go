@@ -54,8 +54,8 @@ func deref(t types.Type) types.Type {
 	return types.Unalias(t)
 }
 
-// neverCollects lists the exceptions, so that an addition to the API that takes
-// a mutator is feared until it is listed.
+// neverCollects lists the calls that take a mutator and cannot collect. Any other that
+// takes one is assumed to, so a new call in gccore gives false reports and hides no fault.
 var neverCollects = []string{
 	"Mutator.Close", "Mutator.CopySlots", "Mutator.FillSlots", "Mutator.Heap", "Mutator.Index",
 	"Mutator.NewGlobal", "Mutator.NewWordGlobal", "Mutator.Pin",
@@ -98,7 +98,7 @@ func (p *program) model(fn *types.Func) *summary {
 	case "Mutator.Blocking":
 		s.Late = last
 	case "Mutator.Exclusive", "Mutator.Walk":
-		s.Late, s.Settles = last, true
+		s.Late, s.CollectsFirst = last, true
 	case "Host.Wrap":
 		s.Retains = s.input(2)
 	case "Queue.Push":

@@ -4,7 +4,7 @@ import (
 	"golang.org/x/tools/go/ssa"
 )
 
-// liveness says how long the roots of places are needed. Dropping the others
+// liveness says how long the bases of places are needed. Dropping the others
 // keeps states small, however long the function is.
 type liveness struct {
 	*program
@@ -62,22 +62,22 @@ func (l *liveness) need(v ssa.Value, b *ssa.BasicBlock, index int) {
 		l.need(c, b, index)
 	}
 	if at := l.locate(v); at.n > 0 {
-		l.mark(at.root, b, index)
+		l.mark(at.base, b, index)
 	}
 }
 
-func (l *liveness) mark(root ssa.Value, b *ssa.BasicBlock, index int) {
-	last, seen := l.needed[b.Index][root]
-	l.needed[b.Index][root] = max(last, index)
-	if def, ok := root.(ssa.Instruction); !seen && (!ok || def.Block() != b) {
+func (l *liveness) mark(base ssa.Value, b *ssa.BasicBlock, index int) {
+	last, seen := l.needed[b.Index][base]
+	l.needed[b.Index][base] = max(last, index)
+	if def, ok := base.(ssa.Instruction); !seen && (!ok || def.Block() != b) {
 		for _, pred := range b.Preds {
-			l.mark(root, pred, len(pred.Instrs))
+			l.mark(base, pred, len(pred.Instrs))
 		}
 	}
 }
 
-// at reports whether b's instruction of that index, or a later one, needs root.
-func (l *liveness) at(root ssa.Value, b *ssa.BasicBlock, index int) bool {
-	last, ok := l.needed[b.Index][root]
+// at reports whether b's instruction of that index, or a later one, needs base.
+func (l *liveness) at(base ssa.Value, b *ssa.BasicBlock, index int) bool {
+	last, ok := l.needed[b.Index][base]
 	return ok && last >= index
 }

@@ -6,34 +6,34 @@ import (
 	"golang.org/x/tools/go/ssa"
 )
 
-// row returns the statuses of a root's leaves.
-func (f *flow) row(root ssa.Value) []status {
-	if row, ok := f.rows[root]; ok {
+// row returns the statuses of a base value's leaves.
+func (f *flow) row(base ssa.Value) []status {
+	if row, ok := f.rows[base]; ok {
 		return row
 	}
-	_, isGlobal := root.(*ssa.Global)
-	return slices.Repeat([]status{{shared: isGlobal}}, len(f.shapes.of(root.Type())))
+	_, isGlobal := base.(*ssa.Global)
+	return slices.Repeat([]status{{shared: isGlobal}}, len(f.shapes.of(base.Type())))
 }
 
 func (f *flow) at(p place) []status {
 	if p.n == 0 {
 		return nil
 	}
-	return f.row(p.root)[p.first : p.first+p.n]
+	return f.row(p.base)[p.first : p.first+p.n]
 }
 
 func (f *flow) read(v ssa.Value) []status { return f.at(f.locate(v)) }
 
 // change applies to to each leaf of a place, with its index there.
 func (f *flow) change(p place, to func(int, status) status) {
-	if _, isConstant := p.root.(*ssa.Const); isConstant || p.n == 0 {
+	if _, isConstant := p.base.(*ssa.Const); isConstant || p.n == 0 {
 		return
 	}
-	row := slices.Clone(f.row(p.root))
+	row := slices.Clone(f.row(p.base))
 	for i := range p.n {
 		row[p.first+i] = to(i, row[p.first+i])
 	}
-	f.rows[p.root] = row
+	f.rows[p.base] = row
 }
 
 // convert fits a row to other leaves. If they do not pair up, each gets all that
@@ -73,7 +73,7 @@ func (f *flow) copyOut(v, from ssa.Value, row []status, object identity) []statu
 		switch {
 		case l.behind:
 			row[i] = status{shared: true}
-		case !row[i].shared || l.kind == box:
+		case !row[i].shared || l.kind == aggregate:
 		case l.kind == ref || l.kind == generic:
 			f.check(row[i], from)
 			object.leaf = i
@@ -88,7 +88,7 @@ func (f *flow) copyOut(v, from ssa.Value, row []status, object identity) []statu
 // load defines v as read from x, or from what x points to.
 func (f *flow) load(v, x ssa.Value) {
 	from, leaves := f.locate(x), f.shapes.of(v.Type())
-	if f.locate(v).root != v {
+	if f.locate(v).base != v {
 		return
 	}
 	if f.isPayload(from) && (from.vague || !isPointer(x.Type()) || len(leaves) == 0) {
@@ -105,7 +105,7 @@ func (f *flow) load(v, x ssa.Value) {
 		row = f.convert(row, leaves)
 	} else {
 		all := joinAll(row)
-		all.object = identity{from.root, from.first, anyElement}
+		all.object = identity{from.base, from.first, anyElement}
 		row = f.spread(all, leaves)
 	}
 	f.rows[v] = f.copyOut(v, x, row, object)
@@ -120,7 +120,7 @@ func (f *flow) isPayload(p place) bool {
 	if p.n != 1 {
 		return false
 	}
-	l := f.shapes.of(p.root.Type())[p.first]
+	l := f.shapes.of(p.base.Type())[p.first]
 	return l.kind == view && !l.behind
 }
 
@@ -157,7 +157,7 @@ func (f *flow) store(addr ssa.Value, to place, v ssa.Value) {
 		f.escape(v)
 		return
 	}
-	if joinAll(f.at(to)).shared && from.root != to.root {
+	if joinAll(f.at(to)).shared && from.base != to.base {
 		f.escape(v)
 	}
 	f.write(to, row)
@@ -181,7 +181,7 @@ func (f *flow) write(to place, row []status) {
 		}
 		// A slice of shared memory that is held in a variable makes the variable
 		// shared only until it is assigned again.
-		_, isVariable := to.root.(*ssa.Alloc)
+		_, isVariable := to.base.(*ssa.Alloc)
 		switch {
 		case old.shared && (!isVariable || weak || old.escaped):
 			if f.final && f.canMove(s) {
@@ -193,7 +193,7 @@ func (f *flow) write(to place, row []status) {
 			return old
 		case weak:
 			s.shared = false
-			return old.join(s, identity{to.root, to.first + i, anyElement})
+			return old.join(s, identity{to.base, to.first + i, anyElement})
 		}
 		s.escaped = false
 		return s
@@ -219,9 +219,9 @@ func (f *flow) share(p place, byAddress bool, chosen func(int) bool) {
 	if p.n == 0 || f.isPayload(p) {
 		return
 	}
-	leaves := f.shapes.of(p.root.Type())[p.first:]
+	leaves := f.shapes.of(p.base.Type())[p.first:]
 	f.change(p, func(i int, s status) status {
-		if l := leaves[i]; !chosen(i) || !byAddress && !p.vague && l.kind != box && l.kind != callback && !l.behind {
+		if l := leaves[i]; !chosen(i) || !byAddress && !p.vague && l.kind != aggregate && l.kind != callback && !l.behind {
 			return s
 		}
 		if f.final {

@@ -9,13 +9,13 @@ import (
 	"golang.org/x/tools/go/ssa"
 )
 
-// A place is where a value's status is kept: a run of the leaves of a root
+// A place is where a value's status is kept: a run of the leaves of a base
 // value. Fields, elements, subslices and conversions have the place of what they
 // are part of, so that all aliases agree.
 type place struct {
-	root     ssa.Value
+	base     ssa.Value
 	first, n int
-	vague    bool // somewhere in the run, and not leaf for leaf
+	vague    bool // the value is somewhere in the run, and its leaves do not pair with the run's
 }
 
 func (p *program) locate(v ssa.Value) place {
@@ -45,7 +45,7 @@ func (p *program) findPlace(v ssa.Value) place {
 		at.n = len(p.shapes.of(tuple.At(v.Index).Type()))
 		return at
 	case *ssa.Slice:
-		if n, ok := constantOf(v.High); !ok || n != 0 || !p.is(v, box) {
+		if n, ok := constantOf(v.High); !ok || n != 0 || !p.is(v, aggregate) {
 			return p.inside(v.X)
 		}
 	case *ssa.SliceToArrayPointer:
@@ -71,11 +71,11 @@ func (p *program) findPlace(v ssa.Value) place {
 			}
 		}
 	case *ssa.UnOp:
-		if v.Op == token.MUL && p.is(v, box) && !isLongArray(v.Type()) && !p.locate(v.X).vague {
+		if v.Op == token.MUL && p.is(v, aggregate) && !isLongArray(v.Type()) && !p.locate(v.X).vague {
 			return p.inside(v.X)
 		}
 	}
-	return place{root: v, n: len(p.shapes.of(v.Type()))}
+	return place{base: v, n: len(p.shapes.of(v.Type()))}
 }
 
 func (p *program) inside(v ssa.Value) place {

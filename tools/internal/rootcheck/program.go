@@ -28,9 +28,9 @@ type program struct {
 	// map to whether any source is a reference that can go stale.
 	movable map[types.Object]bool
 	// These functions are passed a callback that may collect.
-	feared map[*ssa.Function]bool
+	givenCollecting map[*ssa.Function]bool
 	// These captured variables are unrooted, and no call of their closure is in sight.
-	loose map[ssa.Value]bool
+	unrootedCaptures map[ssa.Value]bool
 
 	readers map[topic][]*ssa.Function
 	queue   []*ssa.Function
@@ -47,15 +47,15 @@ type topic struct {
 func newProgram(pass *analysis.Pass, pkg *ssa.Package, targets map[string]*target) *program {
 	p := &program{
 		pass: pass, reporter: newReporter(pass), shapes: newShapes(pass), targets: targets,
-		places:     map[ssa.Value]place{},
-		summaries:  map[*ssa.Function]*summary{},
-		findings:   map[*ssa.Function][]analysis.Diagnostic{},
-		firstCause: map[*ssa.Function]*cause{},
-		movable:    map[types.Object]bool{},
-		feared:     map[*ssa.Function]bool{},
-		loose:      map[ssa.Value]bool{},
-		readers:    map[topic][]*ssa.Function{},
-		queued:     map[*ssa.Function]bool{},
+		places:           map[ssa.Value]place{},
+		summaries:        map[*ssa.Function]*summary{},
+		findings:         map[*ssa.Function][]analysis.Diagnostic{},
+		firstCause:       map[*ssa.Function]*cause{},
+		movable:          map[types.Object]bool{},
+		givenCollecting:  map[*ssa.Function]bool{},
+		unrootedCaptures: map[ssa.Value]bool{},
+		readers:          map[topic][]*ssa.Function{},
+		queued:           map[*ssa.Function]bool{},
 	}
 	var add func(*ssa.Function)
 	add = func(fn *ssa.Function) {
@@ -184,8 +184,8 @@ func (p *program) analyse(fn *ssa.Function) {
 		worse := p.interpret(fn, true)
 		s.IfCallback = worse.summary
 		found := p.reporter.diagnose(worse.findings)
-		s.IfCallback.Exposes = len(found) > len(p.findings[fn])
-		if p.feared[fn] {
+		s.IfCallback.HoldsAcross = len(found) > len(p.findings[fn])
+		if p.givenCollecting[fn] {
 			p.findings[fn] = found
 		}
 	}
@@ -234,9 +234,9 @@ func (p *program) setMovable(obj types.Object) {
 	}
 }
 
-func (p *program) fear(fn *ssa.Function) {
-	if !p.feared[fn] {
-		p.feared[fn] = true
+func (p *program) giveCollecting(fn *ssa.Function) {
+	if !p.givenCollecting[fn] {
+		p.givenCollecting[fn] = true
 		p.enqueue(fn)
 	}
 }

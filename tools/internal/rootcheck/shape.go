@@ -17,11 +17,11 @@ type leaf struct {
 type kind uint8
 
 const (
-	ref      kind = iota // a Ref, a Word, or a runtime's own name for one
-	generic              // a value of a type parameter
-	box                  // a slice, map or long array of values that have leaves
-	view                 // a slice, string or pointer that may point into a payload
-	callback             // a function
+	ref       kind = iota // a Ref, a Word, or a runtime's own name for one
+	generic               // a value of a type parameter
+	aggregate             // a slice, map or long array of values that have leaves
+	view                  // a slice, string or pointer that may point into a payload
+	callback              // a function
 )
 
 // maxArray is the length up to which an array's elements are told apart.
@@ -122,19 +122,19 @@ func (s *shapes) inline(t types.Type) []leaf {
 		}
 	case *types.Slice:
 		if s.hasLeaves(t.Elem()) {
-			return []leaf{{kind: box}}
+			return []leaf{{kind: aggregate}}
 		}
 		if isNumeric(t.Elem()) {
 			return []leaf{{kind: view}}
 		}
 	case *types.Map:
 		if s.hasLeaves(t) {
-			return []leaf{{kind: box}}
+			return []leaf{{kind: aggregate}}
 		}
 	case *types.Array:
 		elem := s.inline(t.Elem())
 		if t.Len() > maxArray && len(elem) > 0 {
-			return []leaf{{kind: box}}
+			return []leaf{{kind: aggregate}}
 		}
 		return slices.Repeat(elem, int(min(t.Len(), maxArray)))
 	case *types.Struct:

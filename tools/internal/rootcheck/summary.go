@@ -37,32 +37,32 @@ func (s set) meets(t set) bool { return !s.and(t).empty() }
 type summary struct {
 	Widths []int // the number of leaves of each input
 
-	Collects  bool   // on a path that returns
-	Panicking bool   // may collect on a path that does not
-	Via       string // the function of gccore that collects, if known
-	Settles   bool   // collects only before it calls its callback
+	Collects      bool   // on a path that returns
+	Panicking     bool   // may collect on a path that does not
+	Via           string // the function of gccore that collects, if known
+	CollectsFirst bool   // collects only before it calls its callback
 
-	Ends   string // the function of gccore by which it may end the heap, if any
-	Spares bool   // it may also return without doing so
-	Unseen bool   // its body is not known, so it may only be storing its callbacks
+	Ends      string // the function of gccore by which it may end the heap, if any
+	MayNotEnd bool   // it may also return without ending the heap
+	Unseen    bool   // its body is not known, so it may only be storing its callbacks
 
-	Uses     set // needs them valid; testing a tag is no use
-	Late     set // uses them after it may have collected, so they must be rooted
-	Retains  set // keeps their address, perhaps as a root
-	Writes   set // stores references in them
-	Spoils   set // may return without having renewed what a collection made stale
-	Pins     set
-	Unpins   set
-	Results  []set // where each leaf of the results comes from
-	Payloads set   // the leaves of the results, by index, that point into the heap
-	Shared   set   // those that are memory which it did not make, or has given away
-	Copies   bool  // a generic result is a new slice or map, and not an element of one
-	Strands  set   // the type parameters, by index, whose values it uses when stale
+	Uses       set // needs them valid; testing a tag is no use
+	Late       set // uses them after it may have collected, so they must be rooted
+	Retains    set // keeps their address, perhaps as a root
+	Writes     set // stores references in them
+	Spoils     set // may leave stale references in them
+	Pins       set
+	Unpins     set
+	Results    []set // where each leaf of the results comes from
+	Payloads   set   // the leaves of the results, by index, that point into the heap
+	Shared     set   // those that are memory which it did not make, or has given away
+	Copies     bool  // a generic result is a new slice or map, and not an element of one
+	StaleTypes set   // the type parameters, by index, whose values it uses when stale
 
 	// The above holds if no callback collects. IfCallback holds otherwise, and is
 	// nil for a function that calls none.
-	IfCallback *summary
-	Exposes    bool // holds a reference of its own across a callback
+	IfCallback  *summary
+	HoldsAcross bool // holds a reference of its own across a callback
 
 	Returned *summary // of the one function that it returns, such as an iterator
 	Iterates bool     // that function has captured the first input
@@ -91,12 +91,12 @@ func union(old, s *summary) *summary {
 		return old
 	}
 	u := *s
-	u.Collects, u.Panicking, u.Exposes = old.Collects || s.Collects, old.Panicking || s.Panicking, old.Exposes || s.Exposes
-	u.Via, u.Ends, u.Spares = cmp.Or(old.Via, s.Via), cmp.Or(old.Ends, s.Ends), old.Spares || s.Spares
+	u.Collects, u.Panicking, u.HoldsAcross = old.Collects || s.Collects, old.Panicking || s.Panicking, old.HoldsAcross || s.HoldsAcross
+	u.Via, u.Ends, u.MayNotEnd = cmp.Or(old.Via, s.Via), cmp.Or(old.Ends, s.Ends), old.MayNotEnd || s.MayNotEnd
 	u.Uses, u.Late, u.Retains = old.Uses.or(s.Uses), old.Late.or(s.Late), old.Retains.or(s.Retains)
 	u.Writes, u.Pins, u.Unpins = old.Writes.or(s.Writes), old.Pins.or(s.Pins), old.Unpins.or(s.Unpins)
 	u.Spoils, u.Payloads, u.Shared = old.Spoils.or(s.Spoils), old.Payloads.or(s.Payloads), old.Shared.or(s.Shared)
-	u.Strands = old.Strands.or(s.Strands)
+	u.StaleTypes = old.StaleTypes.or(s.StaleTypes)
 	u.Results = slices.Clone(s.Results)
 	for i := range old.Results {
 		u.Results[i] = u.Results[i].or(old.Results[i])
