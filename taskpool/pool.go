@@ -38,18 +38,18 @@ type Options struct {
 // from [Default] or [New].
 type Pool struct {
 	// These are fixed once New returns, but for the atomics, which seldom change.
-	workers []*Worker
-	crew    *idle.Crew
-	hunger  *hunger
-	foreign *foreignWords
-	lobby   []lobbySlot
-	cpus    []topology.CPU // of each worker, or nil
-	name    string
-	log     zerolog.Logger
-	bubbled bool // it was made in a synctest bubble
-	elastic bool // it follows GOMAXPROCS
-	closed  atomic.Bool
-	active  atomic.Int32 // how many of the workers may take work; see resize
+	workers    []*Worker
+	idlers     *idle.Tracker
+	hunger     *hunger
+	foreign    *foreignWords
+	guestCache []guestSlot
+	cpus       []topology.CPU // of each worker, or nil
+	name       string
+	log        zerolog.Logger
+	bubbled    bool // it was made in a synctest bubble
+	elastic    bool // it follows GOMAXPROCS
+	closed     atomic.Bool
+	active     atomic.Int32 // how many of the workers may take work; see resize
 
 	_        [cacheLine]byte
 	requests atomic.Uint32 // see ask
@@ -94,11 +94,11 @@ func newPool(o Options, elastic bool) (*Pool, error) {
 		return nil, fmt.Errorf("taskpool: cannot pin workers: %w", err)
 	}
 
-	p := &Pool{workers: make([]*Worker, n), hunger: new(hunger), lobby: newLobby(n), cpus: cpus, name: cmp.Or(o.Name, "unnamed"), elastic: elastic}
+	p := &Pool{workers: make([]*Worker, n), hunger: new(hunger), guestCache: newGuestCache(n), cpus: cpus, name: cmp.Or(o.Name, "unnamed"), elastic: elastic}
 	p.foreign, p.bubbled = new(foreignWords), inBubble()
 	p.active.Store(int32(n))
 	p.log = o.Logger.With().Str("pool", p.name).Logger()
-	p.crew = idle.NewCrew(n, func() bool { return p.closed.Load() || p.hasWork(nil) })
+	p.idlers = idle.NewTracker(n, func() bool { return p.closed.Load() || p.hasWork(nil) })
 	for i := range p.workers {
 		p.workers[i] = newWorker(p)
 		p.workers[i].index, p.workers[i].pinned = i+1, cpus != nil
@@ -175,7 +175,7 @@ func (p *Pool) Close() {
 
 func (p *Pool) stop() {
 	p.closed.Store(true)
-	p.crew.Wake(len(p.workers))
+	p.idlers.Wake(len(p.workers))
 	p.wakeReserves()
 	p.running.Wait()
 }

@@ -125,7 +125,7 @@ func (w *Worker) discard(mark deque.Mark) (n int) {
 // announce wakes a worker for new work in s, and the waiters that may help.
 func (p *Pool) announce(s *scope) {
 	p.foreign.recall()
-	woke := p.crew.Notify()
+	woke := p.idlers.Notify()
 	for i := 0; s != nil && i <= maxAncestors; i++ {
 		woke = s.wakeWaiter() || woke
 		s = s.parent.Load()

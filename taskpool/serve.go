@@ -61,7 +61,7 @@ func (w *Worker) next(yield bool) (piece, bool) {
 func (w *Worker) search() (p piece, found bool) {
 	pool := w.pool
 	pool.hunger.Add(1)
-	pool.crew.Search()
+	pool.idlers.Search()
 	idle := idleSpell{words: pool.foreign}
 	for spin := newSpin(); !pool.closed.Load() && !w.surplus(); {
 		if spin.turn(); spin.elapsed < spin.looked+w.patience.Duration {
@@ -82,7 +82,7 @@ func (w *Worker) search() (p piece, found bool) {
 			}
 		}
 	}
-	if pool.crew.Found() {
+	if pool.idlers.Found() {
 		hurry()
 	}
 	pool.hunger.Add(-1)
@@ -94,7 +94,7 @@ func (w *Worker) sleep() {
 	w.crowded = false
 	w.serving.Store(nil)
 	w.counts.parks.Add(1)
-	w.pool.crew.Sleep(w.index-1, w.pool.ask)
+	w.pool.idlers.Sleep(w.index-1, w.pool.ask)
 	w.pool.resize()
 	w.slice.left = max(w.slice.left, minSlice)
 }

@@ -54,7 +54,7 @@ type Worker struct {
 	exit     *PanicError // see fail
 	frames   []any       // a *freeFrames for each type of body
 	launches launchGroup
-	slot     *lobbySlot // where a guest goes when released
+	slot     *guestSlot // where a guest goes when released
 	spare    *Worker    // a guest kept for the next nested launch
 	littered bool       // the queue has held jobs that are not recycled
 	pinned   bool       // to a CPU, and so locked to its thread
@@ -99,14 +99,14 @@ func poolOf(on Runner) *Pool {
 	return pool
 }
 
-// A lobbySlot holds a free guest for the goroutines whose stacks hash to it, so
+// A guestSlot holds a free guest for the goroutines whose stacks hash to it, so
 // that callers on different cores write to different cache lines.
-type lobbySlot struct {
+type guestSlot struct {
 	guest atomic.Pointer[Worker]
 	_     [cacheLine - 8]byte
 }
 
-func newLobby(workers int) []lobbySlot { return make([]lobbySlot, 16<<bits.Len(uint(workers))) }
+func newGuestCache(workers int) []guestSlot { return make([]guestSlot, 16<<bits.Len(uint(workers))) }
 
 // goroutineHash tends to differ between goroutines, and to stay the same for one.
 func goroutineHash() uint {
@@ -117,10 +117,10 @@ func goroutineHash() uint {
 // lease returns a guest: a Worker with an empty queue, for a goroutine that has
 // none or needs another.
 func (p *Pool) lease() *Worker {
-	if len(p.lobby) == 0 {
+	if len(p.guestCache) == 0 {
 		panic("taskpool: the zero Pool cannot run tasks; get one from New or Default")
 	}
-	slot := &p.lobby[goroutineHash()&uint(len(p.lobby)-1)]
+	slot := &p.guestCache[goroutineHash()&uint(len(p.guestCache)-1)]
 	w := slot.guest.Swap(nil)
 	if w == nil {
 		w = p.freeGuest()

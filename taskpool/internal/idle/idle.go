@@ -48,9 +48,9 @@ func (p *Parker) Unpark() bool {
 
 func (p *Parker) claim() bool { return p.parked.Load() && p.parked.CompareAndSwap(true, false) }
 
-// A Crew tracks which workers of a pool are searching and which are asleep.
+// A Tracker knows which workers of a pool are searching and which are asleep.
 // They all start busy.
-type Crew struct {
+type Tracker struct {
 	parkers []*Parker
 	hasWork func() bool
 
@@ -62,10 +62,10 @@ type Crew struct {
 	_         [128]byte
 }
 
-// NewCrew returns a crew of workers numbered from zero. HasWork must report
+// NewTracker returns a tracker of workers numbered from zero. HasWork must report
 // whether there is anything that a worker should be awake for.
-func NewCrew(workers int, hasWork func() bool) *Crew {
-	c := &Crew{parkers: make([]*Parker, workers), hasWork: hasWork}
+func NewTracker(workers int, hasWork func() bool) *Tracker {
+	c := &Tracker{parkers: make([]*Parker, workers), hasWork: hasWork}
 	for i := range c.parkers {
 		c.parkers[i] = NewParker()
 	}
@@ -74,24 +74,24 @@ func NewCrew(workers int, hasWork func() bool) *Crew {
 
 // Notify sees to it that some worker will find the work just made visible. It
 // reports whether that took a wake-up.
-func (c *Crew) Notify() bool {
+func (c *Tracker) Notify() bool {
 	return c.asleep.Load() > 0 && c.searching.Load() == 0 && c.Wake(1)
 }
 
 // Search moves a busy worker to searching.
-func (c *Crew) Search() { c.searching.Add(1) }
+func (c *Tracker) Search() { c.searching.Add(1) }
 
 // Found moves a searching worker to busy, whether or not it has work. If work is left
 // it wakes two more, so that a large pool gets up in logarithmic time, and reports
 // that it did.
-func (c *Crew) Found() bool {
+func (c *Tracker) Found() bool {
 	c.searching.Add(-1)
 	return c.asleep.Load() > 0 && c.hasWork() && c.Wake(2)
 }
 
 // Sleep parks a searching worker unless there is work. Either way the worker is
 // searching afterwards. Sleep calls ask once its last look has found nothing.
-func (c *Crew) Sleep(worker int, ask func()) {
+func (c *Tracker) Sleep(worker int, ask func()) {
 	blocked := c.parkers[worker].Park(func() bool {
 		c.asleep.Add(1)
 		c.searching.Add(-1)
@@ -108,7 +108,7 @@ func (c *Crew) Sleep(worker int, ask func()) {
 
 // Wake moves up to n workers from asleep to searching, and reports whether it
 // found any.
-func (c *Crew) Wake(n int) bool {
+func (c *Tracker) Wake(n int) bool {
 	woken := 0
 	for _, p := range c.parkers {
 		if p.claim() {
@@ -122,7 +122,7 @@ func (c *Crew) Wake(n int) bool {
 	return woken > 0
 }
 
-func (c *Crew) rise() {
+func (c *Tracker) rise() {
 	c.searching.Add(1)
 	c.asleep.Add(-1)
 }

@@ -9,7 +9,7 @@
 //	set the bit if clear     look for work again, and if so set the bit
 //
 // Each side stores before it loads, so a seat with work ends up listed. A block
-// of seats has a bit in its shelf, kept by the same steps, so that a thief passes
+// of seats has a bit in its page, kept by the same steps, so that a thief passes
 // 4,096 empty seats with one load. Package explore checks this code over its
 // interleavings.
 package roster
@@ -21,24 +21,24 @@ import (
 )
 
 const (
-	blockSeats  = 64
-	shelfBlocks = 64
-	shelfSeats  = shelfBlocks * blockSeats
+	blockSeats = 64
+	pageBlocks = 64
+	pageSeats  = pageBlocks * blockSeats
 )
 
 // A Roster holds seats, and never gives one up. The zero Roster is empty.
 type Roster[T any] struct {
-	shelves atomic.Pointer[[]*shelf[T]] // copied to grow
-	_       [128]byte
-	seats   atomic.Uint32
+	pages atomic.Pointer[[]*page[T]] // copied to grow
+	_     [128]byte
+	seats atomic.Uint32
 	// The stack of free seats: its top's number plus one, under a count of
 	// changes that makes a stale compare-and-swap fail.
 	free atomic.Uint64
 }
 
-type shelf[T any] struct {
+type page[T any] struct {
 	listed atomic.Uint64 // a bit for each block
-	blocks [shelfBlocks]atomic.Pointer[block[T]]
+	blocks [pageBlocks]atomic.Pointer[block[T]]
 }
 
 type block[T any] struct {
@@ -49,7 +49,7 @@ type block[T any] struct {
 // A Seat is one value's place in a roster.
 type Seat[T any] struct {
 	Value  *T
-	shelf  *shelf[T]
+	page   *page[T]
 	block  *block[T]
 	number uint32
 	below  atomic.Uint32 // the next free seat's number plus one
@@ -58,20 +58,20 @@ type Seat[T any] struct {
 // Add makes a seat for a value. The caller holds it.
 func (r *Roster[T]) Add(value *T) *Seat[T] {
 	s := &Seat[T]{Value: value, number: r.seats.Add(1) - 1}
-	for s.shelf == nil {
-		old := r.shelves.Load()
-		var shelves []*shelf[T]
+	for s.page == nil {
+		old := r.pages.Load()
+		var pages []*page[T]
 		if old != nil {
-			shelves = *old
+			pages = *old
 		}
-		if i := int(s.number / shelfSeats); i < len(shelves) {
-			s.shelf = shelves[i]
+		if i := int(s.number / pageSeats); i < len(pages) {
+			s.page = pages[i]
 		} else {
-			grown := append(slices.Clip(shelves), new(shelf[T]))
-			r.shelves.CompareAndSwap(old, &grown)
+			grown := append(slices.Clip(pages), new(page[T]))
+			r.pages.CompareAndSwap(old, &grown)
 		}
 	}
-	place := s.shelf.blockOf(s.number)
+	place := s.page.blockOf(s.number)
 	for s.block = place.Load(); s.block == nil; s.block = place.Load() {
 		place.CompareAndSwap(nil, new(block[T]))
 	}
@@ -79,8 +79,8 @@ func (r *Roster[T]) Add(value *T) *Seat[T] {
 	return s
 }
 
-func (h *shelf[T]) blockOf(seat uint32) *atomic.Pointer[block[T]] {
-	return &h.blocks[seat/blockSeats%shelfBlocks]
+func (h *page[T]) blockOf(seat uint32) *atomic.Pointer[block[T]] {
+	return &h.blocks[seat/blockSeats%pageBlocks]
 }
 
 // Lease returns a free seat, or nil if there is none.
@@ -92,7 +92,7 @@ func (r *Roster[T]) Lease() *Seat[T] {
 			return nil
 		}
 		n := top - 1
-		s := (*r.shelves.Load())[n/shelfSeats].blockOf(n).Load().seats[n%blockSeats].Load()
+		s := (*r.pages.Load())[n/pageSeats].blockOf(n).Load().seats[n%blockSeats].Load()
 		if r.free.CompareAndSwap(head, successor(head, s.below.Load())) {
 			return s
 		}
@@ -119,11 +119,11 @@ func (r *Roster[T]) All(yield func(*Seat[T]) bool) { r.visit(^uint64(0), yield) 
 func (r *Roster[T]) Listed(yield func(*Seat[T]) bool) { r.visit(0, yield) }
 
 func (r *Roster[T]) visit(also uint64, yield func(*Seat[T]) bool) {
-	shelves := r.shelves.Load()
-	if shelves == nil {
+	pages := r.pages.Load()
+	if pages == nil {
 		return
 	}
-	for _, h := range *shelves {
+	for _, h := range *pages {
 		for set := h.listed.Load() | also; set != 0; set &= set - 1 {
 			if b := h.blocks[bits.TrailingZeros64(set)].Load(); b != nil && !b.visit(also, yield) {
 				return
@@ -144,7 +144,7 @@ func (b *block[T]) visit(also uint64, yield func(*Seat[T]) bool) bool {
 // List shows the seat to thieves. Call it after making work visible there.
 func (s *Seat[T]) List() {
 	raise(&s.block.listed, s.bit())
-	raise(&s.shelf.listed, s.blockBit())
+	raise(&s.page.listed, s.blockBit())
 }
 
 func raise(word *atomic.Uint64, bit uint64) {
@@ -161,9 +161,9 @@ func (s *Seat[T]) Strike(hasWork func(*T) bool, announce func(*T)) {
 		s.List()
 		announce(s.Value)
 	} else if s.block.listed.Load() == 0 {
-		s.shelf.listed.And(^s.blockBit())
+		s.page.listed.And(^s.blockBit())
 		if s.block.listed.Load() != 0 {
-			raise(&s.shelf.listed, s.blockBit())
+			raise(&s.page.listed, s.blockBit())
 			s.block.visit(0, func(neighbour *Seat[T]) bool {
 				announce(neighbour.Value)
 				return true
@@ -173,4 +173,4 @@ func (s *Seat[T]) Strike(hasWork func(*T) bool, announce func(*T)) {
 }
 
 func (s *Seat[T]) bit() uint64      { return 1 << (s.number % blockSeats) }
-func (s *Seat[T]) blockBit() uint64 { return 1 << (s.number / blockSeats % shelfBlocks) }
+func (s *Seat[T]) blockBit() uint64 { return 1 << (s.number / blockSeats % pageBlocks) }

@@ -10,7 +10,7 @@ import (
 	"example.com/weft.git/taskpool/internal/roster"
 )
 
-func TestSeatsOnSeveralShelves(t *testing.T) {
+func TestSeatsOnSeveralPages(t *testing.T) {
 	var r roster.Roster[bool]
 	var seats, busy []*roster.Seat[bool]
 	for i := range 10_000 {

@@ -16,9 +16,9 @@ const (
 	gone
 )
 
-// newCrew uses each of the crew's cells, which lets the search merge more states.
-func newCrew(workers int, hasWork func() bool) *Crew {
-	c := NewCrew(workers, hasWork)
+// newCrew uses each of the tracker's cells, which lets the search merge more states.
+func newCrew(workers int, hasWork func() bool) *Tracker {
+	c := NewTracker(workers, hasWork)
 	c.Notify()
 	c.Wake(workers)
 	hasWork()
@@ -33,7 +33,7 @@ func newCrew(workers int, hasWork func() bool) *Crew {
 func publish(workers, tasks int) explore.Scenario {
 	return func() ([]func(), func() error) {
 		var queued explore.Int32
-		crew := newCrew(workers, func() bool { return queued.Load() > 0 })
+		tracker := newCrew(workers, func() bool { return queued.Load() > 0 })
 		take := func() bool {
 			n := queued.Load()
 			return n > 0 && queued.CompareAndSwap(n, n-1)
@@ -41,7 +41,7 @@ func publish(workers, tasks int) explore.Scenario {
 		threads := []func(){func() {
 			for task := range tasks {
 				queued.Add(1)
-				crew.Notify()
+				tracker.Notify()
 				explore.Checkpoint(task)
 			}
 		}}
@@ -49,10 +49,10 @@ func publish(workers, tasks int) explore.Scenario {
 			threads = append(threads, func() {
 				for explore.Checkpoint(searching); !take(); explore.Checkpoint(searching) {
 					explore.Checkpoint(tired)
-					crew.Sleep(i, func() {})
+					tracker.Sleep(i, func() {})
 				}
 				explore.Checkpoint(found)
-				crew.Found()
+				tracker.Found()
 				explore.Checkpoint(gone)
 			})
 		}
@@ -60,8 +60,8 @@ func publish(workers, tasks int) explore.Scenario {
 			if n := queued.Load(); n > 0 {
 				return fmt.Errorf("%d tasks are left while a worker sleeps", n)
 			}
-			if awake, asleep := crew.searching.Load(), crew.asleep.Load(); awake != 0 || int(asleep) != workers-tasks {
-				return fmt.Errorf("the crew counts %d searching and %d asleep", awake, asleep)
+			if awake, asleep := tracker.searching.Load(), tracker.asleep.Load(); awake != 0 || int(asleep) != workers-tasks {
+				return fmt.Errorf("the tracker counts %d searching and %d asleep", awake, asleep)
 			}
 			return nil
 		}
@@ -72,21 +72,21 @@ func publish(workers, tasks int) explore.Scenario {
 // was meant for a task. The other worker must get that task.
 func retiring() ([]func(), func() error) {
 	var queued explore.Bool
-	crew := newCrew(2, queued.Load)
+	tracker := newCrew(2, queued.Load)
 	publish := func() {
 		queued.Store(true)
-		crew.Notify()
+		tracker.Notify()
 	}
 	retire := func() {
-		crew.Sleep(0, func() {})
+		tracker.Sleep(0, func() {})
 		explore.Checkpoint(found)
-		crew.Found()
+		tracker.Found()
 		explore.Checkpoint(gone)
 	}
 	work := func() {
 		for explore.Checkpoint(searching); !queued.CompareAndSwap(true, false); explore.Checkpoint(searching) {
 			explore.Checkpoint(tired)
-			crew.Sleep(1, func() {})
+			tracker.Sleep(1, func() {})
 		}
 		explore.Checkpoint(gone)
 	}
@@ -103,17 +103,17 @@ func retiring() ([]func(), func() error) {
 func asking() ([]func(), func() error) {
 	var queued, kept explore.Bool
 	var requests, seen explore.Int32
-	crew := newCrew(1, queued.Load)
+	tracker := newCrew(1, queued.Load)
 	loop := func() {
 		queued.Store(true)
-		crew.Notify()
+		tracker.Notify()
 		seen.Store(requests.Load())
 		kept.Store(queued.CompareAndSwap(true, false))
 	}
 	work := func() {
 		for explore.Checkpoint(searching); !queued.CompareAndSwap(true, false); explore.Checkpoint(searching) {
 			explore.Checkpoint(tired)
-			crew.Sleep(0, func() { requests.Add(1) })
+			tracker.Sleep(0, func() { requests.Add(1) })
 		}
 		explore.Checkpoint(gone)
 	}
@@ -127,16 +127,16 @@ func asking() ([]func(), func() error) {
 
 func closing() ([]func(), func() error) {
 	var closed explore.Bool
-	crew, left := newCrew(2, closed.Load), make([]bool, 2)
+	tracker, left := newCrew(2, closed.Load), make([]bool, 2)
 	threads := []func(){func() {
 		closed.Store(true)
-		crew.Wake(len(left))
+		tracker.Wake(len(left))
 	}}
 	for i := range left {
 		threads = append(threads, func() {
 			for ; !closed.Load(); explore.Checkpoint(searching) {
 				explore.Checkpoint(tired)
-				crew.Sleep(i, func() {})
+				tracker.Sleep(i, func() {})
 			}
 			left[i] = true
 			explore.Checkpoint(gone)

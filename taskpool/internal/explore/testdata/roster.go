@@ -88,5 +88,5 @@ func adding(already int) explore.Scenario {
 
 var Scenarios = map[string]explore.Scenario{
 	"striking": striking, "striking a neighbour": strikingANeighbour, "leasing": leasing,
-	"adding a shelf": adding(0), "adding a block": adding(blockSeats),
+	"adding a page": adding(0), "adding a block": adding(blockSeats),
 }
