@@ -2,7 +2,10 @@ package taskpool_test
 
 import (
 	"bytes"
+	"cmp"
+	"context"
 	"runtime"
+	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -79,11 +82,24 @@ func TestFinishedTasksAreNotKeptAlive(t *testing.T) {
 		value := payload()
 		_ = catch(t, func() { run(p, 8, func(*worker, int) { panic(value) }) })
 
-		for _, p := range payloads {
-			until(func() bool {
-				runtime.GC()
-				return p.Value() == nil
-			})
+		folded, streamed, sorted := payload(), payload(), payload()
+		keep := func(into, _ *[64]int) *[64]int { return into }
+		taskpool.Fold(p, 64, func() *[64]int { return folded }, func(_ *worker, acc *[64]int, _, _ int) *[64]int {
+			runtime.Gosched()
+			return acc
+		}, keep)
+		for range taskpool.MapSeq(t.Context(), p, slices.Values(slices.Repeat([]*[64]int{streamed}, 2000)),
+			func(_ context.Context, _ *worker, v *[64]int) (*[64]int, error) {
+				runtime.Gosched()
+				return v, nil
+			}) {
+		}
+		taskpool.SortFunc(p, keys("random", 5000), func(a, b int64) int { return cmp.Compare(a, b) + sorted[0] })
+
+		until(allBlocked) // a worker lets go of its last job before it sleeps
+		runtime.GC()
+		for i, p := range payloads {
+			assert.Nil(t, p.Value(), "payload %d", i)
 		}
 	})
 }
@@ -181,10 +197,4 @@ func TestAPoolWorksWhereTheClockStandsStill(t *testing.T) {
 		each(newPool(t, 3), 4, func(*worker, int) { time.Sleep(time.Hour) })
 		assert.Equal(t, time.Hour, time.Since(start))
 	})
-}
-
-func TestTheDefaultPoolCannotBeClosed(*testing.T) {
-	taskpool.Default().Close()
-	meet := barrier(2) // needs a worker
-	each(nil, 2, func(*worker, int) { meet() })
 }

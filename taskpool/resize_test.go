@@ -45,3 +45,8 @@ func TestTheDefaultPoolIsElasticUpToEveryCPU(t *testing.T) {
 	assert.True(t, Default().elastic)
 	assert.GreaterOrEqual(t, Default().Threads(), runtime.NumCPU())
 }
+
+func TestTheDefaultPoolCannotBeClosed(t *testing.T) {
+	Default().Close()
+	assert.False(t, Default().closed.Load())
+}
