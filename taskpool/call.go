@@ -28,7 +28,8 @@ type freeFrames[B any] struct {
 	inUse int
 }
 
-// framesOf moves what it finds to the front, since a program has many types of body.
+// framesOf returns w's frames for B. It swaps them to the front of the list, since a program
+// may have many types of body, and tends to use one several times running.
 func framesOf[B any](w *Worker) *freeFrames[B] {
 	for i, f := range w.frames {
 		if f, ok := f.(*freeFrames[B]); ok {
@@ -102,7 +103,7 @@ func call[B any, P pointerTo[B]](on Runner, lo, hi int, g grain, b *B) {
 		pace := pace{start: trial.start}
 		shared = w.work(piece{Job: &f.job, Lo: lo, Hi: hi}, w.queue.Mark(), hi-lo, &pace)
 		if trial.borrowed && pace.tested != 0 {
-			trial.start = pace.tested // which is nearer the truth
+			trial.start = pace.tested // read during this loop, unlike the borrowed start
 		}
 	}
 	returned = true

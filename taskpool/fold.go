@@ -40,7 +40,9 @@ type folding[A any] struct {
 	owner  atomic.Pointer[Worker] // of first
 	first  partial[A]
 	others atomic.Pointer[Scratch[partial[A]]]
-	made   *Scratch[partial[A]] // the same, for Fold: an atomic load would move its copy to the heap
+	// Made is others again, for Fold to read at the end. An atomic load there would make
+	// Fold's own folding escape to the heap.
+	made *Scratch[partial[A]]
 }
 
 func (b *folding[A]) run(w *Worker, lo, hi int) int {

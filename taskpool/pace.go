@@ -138,14 +138,15 @@ func (s *streak) add(took time.Duration, alone bool) {
 }
 
 // A lastLoop is when a caller last read the clock for a loop. While its loops follow each
-// other closely, that stands in for the start of the next. It can only make a front look
-// slower than it is, and it leaves a brief loop with one reading in place of three.
+// other closely, that time stands in for the start of the next, which then reads the clock
+// once and not three times. A start that is too early is safe: the front of the share looks
+// slow, so the loop goes back to rule 1.
 type lastLoop struct {
 	at     time.Duration
 	recent bool // the loop before was close enough
 }
 
-// A trial times one loop or launch for its caller. The zero trial does nothing.
+// A trial times one whole loop or launch for its caller. The zero trial does nothing.
 type trial struct {
 	streak      *streak
 	start, left time.Duration // the time, and what was left of the time slice
@@ -176,9 +177,10 @@ func (w *Worker) plan(j *job, n int, g grain) trial {
 }
 
 // end counts the loop towards w's streak and time slice. A loop that ran alone on
-// its caller has delayed nobody more than a plain loop would, and is forgiven.
+// its caller has delayed nobody more than a plain loop would, so it uses up no slice.
 func (t *trial) end(w *Worker, alone bool) {
-	if t.streak == nil || t.borrowed && alone && w.lastLoop.recent { // whose next front will show if it was long
+	// A loop with a borrowed start is not timed. If it was long, the next one will look slow.
+	if t.streak == nil || t.borrowed && alone && w.lastLoop.recent {
 		return
 	}
 	took := now() - t.start

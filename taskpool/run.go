@@ -26,8 +26,9 @@ type job struct {
 type piece = deque.Piece[job]
 
 // work runs p, and then the pieces that are queued after the mark, which must
-// all be of p's scope. At the end it takes the indices that it ran off the scope,
-// and adds those that the caller owes. It reports whether those differ.
+// all be of p's scope. Owed is how many indices the caller has yet to add to the scope's
+// count: all of a loop that it has just begun, and none of a stolen piece. At the end
+// work adds that, less those that it ran, and reports whether the two differed.
 //
 // Only serve passes the Worker's own pace. No task is then waiting further up the
 // stack, so work returns when the time slice is over, and leaves the rest queued.

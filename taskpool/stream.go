@@ -12,9 +12,9 @@ const (
 	// cheap items are shared out in bulk, and few costly ones are held at once.
 	windowTime = time.Millisecond
 	minWindow  = 2   // items for each thread
-	maxWindow  = 256 // the same
+	maxWindow  = 256 // items for each thread
 
-	itemsPerLook = 8 // at the clock, while a window fills
+	itemsPerLook = 8 // items between readings of the clock, while a window fills
 )
 
 // MapSeq yields f of each item of seq, in order, and calls f in parallel. It holds
@@ -27,9 +27,9 @@ const (
 // until its result has been yielded.
 //
 // Seq runs on the goroutine of the loop, ahead of the results. So while seq blocks,
-// no result is yielded, and it must not wait for one. Where seq is slower than f, each
-// result is yielded by the time of the next item. If on is a [*Worker], the loop must
-// run in that worker's task.
+// no result is yielded, and it must not wait for one. Where seq takes over a millisecond
+// for each item, and longer than f, each result is yielded by the time of the next item.
+// If on is a [*Worker], the loop must run in that worker's task.
 func MapSeq[T, R any](ctx context.Context, on Runner, seq iter.Seq[T], f func(ctx context.Context, w *Worker, v T) (R, error)) iter.Seq2[R, error] {
 	return func(yield func(R, error) bool) {
 		s := &stream[T, R]{caller: ctx, on: on, f: f, yield: yield, threads: poolOf(on).width()}

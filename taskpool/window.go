@@ -27,15 +27,15 @@ type slot[T, R any] struct {
 	value R
 }
 
-// run maps the items as far as the first that fails. No earlier item may be waiting
-// for its turn, since a failure cancels the whole stream's context.
+// run maps the items on the caller, as far as the first that fails. A failure cancels the
+// whole stream's context, so it is only for a stream that has no other window.
 func (win *window[T, R]) run() {
 	s := win.stream
 	win.ctx, win.cancel = s.ctx, s.cancel
 	search(s.ctx, s.on, len(win.slots), win)
 }
 
-// start is run in the background, under a context of the window's own.
+// start maps the items in the background, under a context of the window's own.
 func (win *window[T, R]) start() {
 	if len(win.slots) == 0 {
 		return

@@ -56,7 +56,7 @@ type Worker struct {
 	launches launchGroup
 	slot     *guestSlot // where a guest goes when released
 	spare    *Worker    // a guest kept for the next nested launch
-	littered bool       // the queue has held jobs that are not recycled
+	littered bool       // the queue's empty slots may point to jobs that are not recycled; see tidy
 	pinned   bool       // to a CPU, and so locked to its thread
 	crowded  bool       // goroutines were waiting at the end of the last slice, so it does not spin
 	labels   profileLabels
