@@ -51,10 +51,10 @@ func main() {
 
 func run(report io.Writer, image, out string, limit sizeflag.Size) (err error) {
 	pool := taskpool.Default() // where the bridge runs launches unless told otherwise
-	race := &race{twin: kernels.Go(pool)}
-	set := race.twin
+	timed := &stopwatch{twin: kernels.Go(pool)}
+	set := timed.twin
 	if kernels.Target().Available() {
-		set = race.against(kernels.ISPC())
+		set = timed.around(kernels.ISPC())
 	}
 
 	src := mandelbrot(4096, set)
@@ -89,7 +89,7 @@ func run(report io.Writer, image, out string, limit sizeflag.Size) (err error) {
 
 	stats := cache.m.Heap().Stats()
 	fmt.Fprintf(report, "tiles       %d in %d levels, computed %d times\n", w.written, src.top()+1, cache.computed)
-	fmt.Fprintf(report, "kernels     %v\n", race)
+	fmt.Fprintf(report, "kernels     %v\n", timed)
 	fmt.Fprintf(report, "collections %d under %v, pausing %v in all and %v at most\n", stats.Collections, limit, round(stats.TotalPause), round(stats.MaxPause))
 	fmt.Fprintf(report, "references  %d soft references cleared\n", cache.cleared())
 	fmt.Fprintf(report, "open        %s\n", picture)

@@ -14,6 +14,7 @@ import (
 
 var errTooFewPixels = errors.New("it holds fewer pixels than its header says")
 
+// checkPNG inflates the pixel data, and checks that there is enough of it.
 func checkPNG(r io.Reader, width, height int) error {
 	var header struct {
 		_                [24]byte // the signature, and IHDR as far as the height
@@ -24,7 +25,7 @@ func checkPNG(r io.Reader, width, height int) error {
 		return err
 	}
 	channels := map[uint8]int64{0: 1, 2: 3, 3: 1, 4: 2, 6: 4}[header.ColorType]
-	row := 1 + (int64(width)*channels*int64(header.Depth)+7)/8 // interlacing only adds to that
+	row := 1 + (int64(width)*channels*int64(header.Depth)+7)/8 // a filter byte and the pixels; interlacing needs more
 
 	data := &pngData{file: bufio.NewReader(r)}
 	pixels, err := zlib.NewReader(data)

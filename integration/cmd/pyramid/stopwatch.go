@@ -11,25 +11,25 @@ import (
 // the samples do not line up with the tiles.
 const sampleEvery = 7
 
-// A race times the ISPC kernels, and on some calls their Go twins too.
-type race struct {
+// A stopwatch times the ISPC kernels, and on some calls their Go twins too.
+type stopwatch struct {
 	twin                 kernels.Set
 	calls                int
 	all, sampled, scalar time.Duration
 }
 
-// against returns ispc with a stopwatch on it.
-func (r *race) against(ispc kernels.Set) kernels.Set {
+// around returns kernels that call and time those of ispc.
+func (s *stopwatch) around(ispc kernels.Set) kernels.Set {
 	measure := func(call func(kernels.Set)) {
-		sample := r.calls%sampleEvery == 0
-		r.calls++
+		sample := s.calls%sampleEvery == 0
+		s.calls++
 		start := time.Now()
 		call(ispc)
 		took := time.Since(start)
-		if r.all += took; sample {
-			call(r.twin) // writes the same pixels again
-			r.sampled += took
-			r.scalar += time.Since(start) - took
+		if s.all += took; sample {
+			call(s.twin) // writes the same pixels again
+			s.sampled += took
+			s.scalar += time.Since(start) - took
 		}
 	}
 	return kernels.Set{
@@ -42,15 +42,15 @@ func (r *race) against(ispc kernels.Set) kernels.Set {
 	}
 }
 
-func (r *race) String() string {
+func (s *stopwatch) String() string {
 	switch {
 	case !kernels.Target().Available():
 		return "scalar Go; SIMD needs cgo, and except on Linux also ispc and: go generate ./integration/cmd/pyramid/..."
-	case r.calls == 0:
+	case s.calls == 0:
 		return fmt.Sprintf("%v, not needed for one pixel", kernels.Target())
 	}
 	return fmt.Sprintf("%v for %v, %.1f times as fast as scalar Go (%v against %v on 1 call in %d)",
-		kernels.Target(), round(r.all), r.scalar.Seconds()/r.sampled.Seconds(), round(r.sampled), round(r.scalar), sampleEvery)
+		kernels.Target(), round(s.all), s.scalar.Seconds()/s.sampled.Seconds(), round(s.sampled), round(s.scalar), sampleEvery)
 }
 
 func round(d time.Duration) time.Duration { return d.Round(10 * time.Microsecond) }
