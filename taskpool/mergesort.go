@@ -2,10 +2,8 @@ package taskpool
 
 import "sort"
 
-const (
-	serialMerge = 4096 // the most elements that one thread merges or copies in one go
-	minTrimmed  = 256  // a shorter merge is not worth two binary searches
-)
+// serialMerge is the most elements that one thread merges or copies in one go.
+const serialMerge = 4096
 
 // mergeSort sorts short runs serially, and merges them stably.
 func (o *sorter[E]) mergeSort(w *Worker, s, buffer []E) {
@@ -44,13 +42,8 @@ func (m merger[E]) mergeBack(w *Worker, s, buffer []E, mid int) {
 	if m.compare(s[mid], s[mid-1]) >= 0 {
 		return
 	}
-	lo, hi := 0, len(s)
-	if len(s) >= minTrimmed { // only the overlap of the parts has to move
-		lo = sort.Search(mid, func(i int) bool { return m.compare(s[mid], s[i]) < 0 })
-		hi = mid + sort.Search(len(s)-mid, func(i int) bool { return m.compare(s[mid+i], s[mid-1]) >= 0 })
-	}
-	m.merge(w, buffer[lo:hi], s[lo:mid], s[mid:hi])
-	copyAll(w, s[lo:hi], buffer[lo:hi])
+	m.merge(w, buffer, s[:mid], s[mid:])
+	copyAll(w, s, buffer)
 }
 
 // merge fills out with the sorted runs a and b, with a's first among equals.
