@@ -88,11 +88,12 @@ func TestFinishedTasksAreNotKeptAlive(t *testing.T) {
 			runtime.Gosched()
 			return acc
 		}, keep)
-		for range taskpool.MapSeq(t.Context(), p, slices.Values(slices.Repeat([]*[64]int{streamed}, 2000)),
+		for _, err := range taskpool.MapSeq(t.Context(), p, slices.Values(slices.Repeat([]*[64]int{streamed}, 2000)),
 			func(_ context.Context, _ *worker, v *[64]int) (*[64]int, error) {
 				runtime.Gosched()
 				return v, nil
 			}) {
+			require.NoError(t, err)
 		}
 		taskpool.SortFunc(p, keys("random", 5000), func(a, b int64) int { return cmp.Compare(a, b) + sorted[0] })
 
