@@ -95,7 +95,8 @@ func (ts *Tables) rebuildSome(m *gccore.Mutator, root gccore.Local) error {
 // beginRebuild may collect.
 func (ts *Tables) beginRebuild(m *gccore.Mutator, root gccore.Local, cells uint32) (err error) {
 	added, mask := rooted(root).added, rooted(root).mask
-	next, ready := gccore.Nil, uint32(0)
+	var next gccore.Ref
+	var ready uint32
 	if cells <= pageCells {
 		ready = 1
 		next, err = m.AllocSized(ts.cells, 0, 4*int(cells))

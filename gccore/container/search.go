@@ -30,18 +30,20 @@ func (ts *Tables) hash(key gccore.Word) uint64 {
 
 // search returns the number and pair of key's entry, or a nil pair.
 func (ts *Tables) search(t *table, key gccore.Word) (uint32, *pair) {
-	if t.mask != 0 || ts.stringIn(key) != gccore.Nil {
-		return ts.find(t, ts.hash(key), key, nil)
-	}
-	page := Page(t.pages)
-	for n := range t.used { // so few that comparing them all is cheaper than hashing
-		if e := page.pair(n); e.key == key {
-			if about := page.note(t.capacity, n); about.stamp&isLive != 0 && about.hash&byContent == 0 {
-				return n, e
+	if t.mask == 0 { // so few that comparing their words is cheaper than hashing
+		page := Page(t.pages)
+		for n := range t.used {
+			if e := page.pair(n); e.key == key {
+				if about := page.note(t.capacity, n); about.stamp&isLive != 0 && about.hash&byContent == 0 {
+					return n, e
+				}
 			}
 		}
+		if ts.stringIn(key) == gccore.Nil {
+			return 0, nil
+		}
 	}
-	return 0, nil
+	return ts.find(t, ts.hash(key), key, nil)
 }
 
 func (ts *Tables) searchText(t *table, hash uint64, text string) *pair {

@@ -200,7 +200,7 @@ func (ts *Tables) Delete(table gccore.Ref, key gccore.Word) bool {
 		t.limit = 0 // the next key that is added shrinks the table
 	}
 	// Or else taking the oldest entry, again and again, would be quadratic.
-	if n == t.first || t.custodian != 0 {
+	if t.note(t.first).stamp&isLive == 0 {
 		t.first = t.seek(t.first)
 	}
 	return true

@@ -120,7 +120,8 @@ func TestTablesMatchASlice(t *testing.T) {
 			case action < 99:
 				advance(k % len(cursors))
 			case step%50 == 0:
-				for advance(1) >= 0 {
+				for key := 0; key >= 0; {
+					key = advance(1)
 				}
 				cursors[1], twinCursors[1] = container.Cursor{}, 0
 			case phase == 9 && step%5 == 0:

@@ -102,8 +102,8 @@ func goAppend(n int) job {
 	return job{runtime.GC, func(size int) (sum int) {
 		kept := make([][]any, n/size)
 		for c := range kept {
-			for _, it := range items[c*size:][:size] {
-				kept[c] = append(kept[c], it)
+			for i := c * size; i < (c+1)*size; i++ {
+				kept[c] = append(kept[c], items[i])
 			}
 			for _, it := range kept[c] {
 				sum += it.(*item).id

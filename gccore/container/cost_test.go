@@ -21,16 +21,42 @@ func longestRun(t *table) (longest int) {
 	return longest
 }
 
-func TestNoPatternOfKeysMakesSearchesLong(t *testing.T) {
-	const n = 1 << 15
+func newTables(t *testing.T) (*Tables, *gccore.Mutator) {
 	heap, err := gccore.New(gccore.Options{})
 	require.NoError(t, err)
-	defer heap.Close()
+	t.Cleanup(heap.Close)
 	ts, err := NewTables(heap, gccore.Encoding{Mask: 1}, nil)
 	require.NoError(t, err)
 	m, err := heap.NewMutator("test")
 	require.NoError(t, err)
-	defer m.Close()
+	t.Cleanup(m.Close)
+	return ts, m
+}
+
+func TestTakingTheOldestEntryPassesNoTombstoneEvenDuringARebuild(t *testing.T) {
+	ts, m := newTables(t)
+	o, err := ts.NewTable(m)
+	require.NoError(t, err)
+	root := m.Root(o)
+	for key := gccore.Word(1); key <= 2*3000+1 || rooted(root).read == 0; key += 2 {
+		require.NoError(t, ts.Put(m, root.Get(), key, 1))
+		if key == 2*3000+1 {
+			for early := gccore.Word(1); early < key; early += 2 {
+				ts.Delete(root.Get(), early)
+			}
+			rooted(root).limit = rooted(root).used // or the next key would shrink it at once
+		}
+	}
+	for state := rooted(root); state.live > 1; {
+		key, _, _ := ts.First(root.Get())
+		ts.Delete(root.Get(), key)
+		require.Equal(t, state.first, state.seek(state.first))
+	}
+}
+
+func TestNoPatternOfKeysMakesSearchesLong(t *testing.T) {
+	const n = 1 << 15
+	ts, m := newTables(t)
 	for shift := 1; shift <= 49; shift += 4 {
 		o, err := ts.NewTable(m)
 		require.NoError(t, err)
