@@ -8,6 +8,8 @@ import (
 	"sync"
 	"sync/atomic"
 	"testing"
+	"testing/synctest"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 
@@ -56,58 +58,76 @@ func TestAWaiterLeavesOuterTasksAlone(t *testing.T) {
 	})
 }
 
-// The tests that meet at a barrier break the rule against waiting for a sibling,
-// to prove that all the tasks run at once. They fail by hanging.
+// atOnce returns how many of run's long tasks start before any ends. It needs a bubble,
+// whose clock moves only when no goroutine can.
+func atOnce(run func(long func())) int {
+	var started atomic.Int32
+	first := sync.OnceValue(started.Load)
+	run(func() {
+		started.Add(1)
+		time.Sleep(time.Hour)
+		first()
+	})
+	return int(first())
+}
 
 func TestFewLongTasksAllRunAtOnce(t *testing.T) {
-	const n = 60
-	p := newPool(t, 64)
+	n := 60
+	if testing.Short() {
+		n = 12 // idle workers spin for long under -race
+	}
 	for name, run := range map[string]form{
 		"Each": each, "Join": forms["Join"], "ForContext": forms["ForContext"], "Group": forms["Group"],
-		"one launch": func(_ taskpool.Runner, n int, task func(*worker, int)) {
+		"one launch": func(on taskpool.Runner, n int, task func(*worker, int)) {
 			var h taskapi.Handle
+			p := on.(*taskpool.Pool)
 			launch(p, &h, n, func(i int) { task(nil, i) })
 			p.Sync(h)
 		},
-		"single launches": func(_ taskpool.Runner, n int, task func(*worker, int)) {
+		"single launches": func(on taskpool.Runner, n int, task func(*worker, int)) {
 			var h taskapi.Handle
+			p := on.(*taskpool.Pool)
 			for i := range n {
 				launch(p, &h, 1, func(int) { task(nil, i) })
 			}
 			p.Sync(h)
 		},
 	} {
-		t.Run(name, func(*testing.T) {
-			for range 5 {
-				for range 100 { // tiny tasks first, to mislead
-					run(p, n, func(*worker, int) {})
+		t.Run(name, func(t *testing.T) {
+			synctest.Test(t, func(t *testing.T) {
+				p := newPool(t, n+4)
+				for range 2 {
+					for range 100 { // tiny tasks first, to mislead
+						run(p, n, func(*worker, int) {})
+					}
+					synctest.Wait()
+					assert.Equal(t, n, atOnce(func(long func()) { run(p, n, func(*worker, int) { long() }) }))
 				}
-				until(func() bool { return p.IdleWord().Load() == 64 })
-				meet := barrier(n)
-				run(p, n, func(*worker, int) { meet() })
-			}
+			})
 		})
 	}
 }
 
 func TestLongTasksBehindManyTinyOnesInAGroupAllRunAtOnce(t *testing.T) {
-	meet := barrier(8)
-	forms["Group"](newPool(t, 7), 5008, func(_ *worker, i int) {
-		if i >= 5000 {
-			meet()
-		}
+	synctest.Test(t, func(t *testing.T) {
+		assert.Equal(t, 8, atOnce(func(long func()) {
+			forms["Group"](newPool(t, 7), 5008, func(_ *worker, i int) {
+				if i >= 5000 {
+					long()
+				}
+			})
+		}))
 	})
 }
 
 func TestAParkedWaiterWakesToHelp(t *testing.T) {
-	p := newPool(t, 1)
-	started := barrier(2)
-	taskpool.Join(p, func(*worker) { started() }, func(w *worker) {
-		parks := p.Stats().Parks
-		started()
-		until(func() bool { return p.Stats().Parks > parks })
-		meet := barrier(2)
-		each(w, 2, func(*worker, int) { meet() })
+	synctest.Test(t, func(t *testing.T) {
+		started := barrier(2)
+		taskpool.Join(newPool(t, 1), func(*worker) { started() }, func(w *worker) {
+			started()
+			synctest.Wait() // until the caller has parked
+			assert.Equal(t, 2, atOnce(func(long func()) { each(w, 2, func(*worker, int) { long() }) }))
+		})
 	})
 }
 
