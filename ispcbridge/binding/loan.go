@@ -142,7 +142,7 @@ func outermost[T any](loans []Loan[T]) [][]T {
 type strayed struct{}
 
 func (strayed) String() string {
-	return "was left pointing outside the call's slices of its type; drop its length if the kernel points it at other memory"
+	return "was left pointing outside the call's slices of its type; give it an ispcgen:outlen if the kernel points it at its own memory"
 }
 
 // Follow makes *s start where the kernel left the first of the settled loans,
@@ -157,5 +157,21 @@ func Follow[T any](fn, name string, s *[]T, loans []Loan[T]) []Loan[T] {
 		panic(argumentError{fn, name, strayed{}})
 	}
 	*s = rest
+	return loans[1:]
+}
+
+// Adopt is [Follow] for a pointer that the kernel may leave anywhere, with n elements
+// there. NULL gives nil, and so does a length of zero, for which Go keeps no address.
+func Adopt[T any](fn, name string, s *[]T, loans []Loan[T], n Len) []Loan[T] {
+	switch l := &loans[0]; {
+	case l.left == first(l.lent) && (len(l.lent) == 0 || int64(len(l.lent)) == n.n): // as it was lent
+	case l.left == 0 && l.lent == nil:
+	case l.left == 0 || n.n == 0:
+		*s = nil
+	case n.n < 0:
+		panic(argumentError{fn, name, badLength{need: n}})
+	default:
+		*s = unsafe.Slice(*(**T)(unsafe.Pointer(&l.left)), n.n)
+	}
 	return loans[1:]
 }

@@ -108,6 +108,21 @@ func TestSliceFollowsThePointerThatAKernelMoves(t *testing.T) {
 	assert.Nil(t, w.Next)
 }
 
+func TestKernelPointsABufferAtItsOwnMemory(t *testing.T) {
+	need(t, library.Target())
+	var p library.Plane
+	for _, w := range []int32{2, 3, 1} { // malloc tends to give each the same address
+		library.ResizePlane(&p, w, 2)
+		runtime.GC()
+		assert.Equal(t, []uint8{0, 1, 2, 3, 4, 5}[:2*w], p.Samples)
+	}
+	inverse := library.Plane{Samples: make([]uint8, 2)}
+	library.Invert(&inverse, &p)
+	assert.Equal(t, []uint8{255, 254}, inverse.Samples)
+	library.ResizePlane(&p, 0, 0)
+	assert.Nil(t, p.Samples)
+}
+
 func TestKernelSwapsBuffers(t *testing.T) {
 	need(t, library.Target())
 	for _, gap := range []int{0, 1} {

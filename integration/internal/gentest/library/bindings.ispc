@@ -42,5 +42,10 @@ export void crop_top(uniform Plane &part, const uniform Plane &whole);
 //ispcgen:len planes.samples 0
 export void reverse_planes(uniform Plane planes[], uniform int len);
 
+//ispcgen:len p.samples p.w*p.h
+//ispcgen:outlen p.samples p.w*p.h
+//ispcgen:optional p.samples
+export void resize_plane(uniform Plane &p, uniform int w, uniform int h);
+
 //ispcgen:optional c
 export void delete_curve(uniform Curve * uniform c);

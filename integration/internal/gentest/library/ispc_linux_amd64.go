@@ -100,6 +100,10 @@ void ispcgen_018057ab0cde_crop_top(char *part_, char *whole_);
 void ispcgen_018057ab0cde_reverse_planes(char *planes_, int32_t len__);
 #cgo noescape ispcgen_018057ab0cde_reverse_planes
 #cgo nocallback ispcgen_018057ab0cde_reverse_planes
+
+void ispcgen_018057ab0cde_resize_plane(char *p_, int32_t w_, int32_t h_);
+#cgo noescape ispcgen_018057ab0cde_resize_plane
+#cgo nocallback ispcgen_018057ab0cde_resize_plane
 */
 import "C"
 
@@ -631,6 +635,38 @@ func ReversePlanes(planes []Plane, len_ int32) {
 	C.ispcgen_018057ab0cde_reverse_planes((*C.char)(binding.Data(planes_copy)), C.int32_t(len_))
 }
 
+// ResizePlane calls the ISPC function resize_plane.
+func ResizePlane(p *Plane, w, h int32) {
+	const fn = "library.ResizePlane"
+	binding.One(fn, "p", p)
+	var pins runtime.Pinner
+	defer pins.Unpin()
+	p_copy := []ispc_Plane{{}}
+	for at_struct := range p_copy {
+		buffer_0 := p.Samples
+		if buffer_0 != nil {
+			buffer_0 = binding.Slice(fn, "p.Samples", buffer_0, binding.Int(binding.One(fn, "p", p)[0].W).Mul(binding.Int(binding.One(fn, "p", p)[0].H)))
+		}
+		binding.Indexable32(fn, "p.Samples", buffer_0)
+		if buffer_0 != nil {
+			p_copy[at_struct].Samples = binding.Lend(&pins, p.Samples)
+		}
+		p_copy[at_struct].W = p.W
+		p_copy[at_struct].H = p.H
+	}
+	defer func() {
+		for at_struct := range p_copy {
+			binding.Update(&p.W, &p_copy[at_struct].W)
+			binding.Update(&p.H, &p_copy[at_struct].H)
+		}
+		loans_0 := make([]binding.Loan[uint8], 0, 1)
+		loans_0 = append(loans_0, binding.Assigned(p.Samples, p_copy[0].Samples))
+		binding.Settle(loans_0)
+		loans_0 = binding.Adopt(fn, "p.Samples", &p.Samples, loans_0, binding.Int(binding.One(fn, "p", p)[0].W).Mul(binding.Int(binding.One(fn, "p", p)[0].H)))
+	}()
+	C.ispcgen_018057ab0cde_resize_plane((*C.char)(binding.Data(p_copy)), C.int32_t(w), C.int32_t(h))
+}
+
 // These compile only if each type has the size that ISPC gives it.
 var (
 	_ [16]byte = [unsafe.Sizeof(Float4{})]byte{}
@@ -646,12 +682,12 @@ var (
 //
 //ispcgen:compiler "1.17.0 (build commit 7c9f0fb8d5eb4739 @ 20220213, LLVM 13.0.1)"
 //ispcgen:settings "example.com/weft.git/integration/internal/gentest/library library bindings.ispc -skip=*_lanes --target-os=linux --arch=x86-64 --target=sse2-i32x4,sse4-i32x4,avx2-i32x8,avx512skx-i32x16 --pic --addressing=64 -O2 --woff"
-//ispcgen:file 25b9259d783fbeb162d13170 "bindings.ispc"
-//ispcgen:file f8f7c5993744a619ed5e840a "ispc_bindings_avx2_linux_amd64.syso"
-//ispcgen:file 111e48a94d61685655d698c1 "ispc_bindings_avx512skx_linux_amd64.syso"
-//ispcgen:file dcb8750e3644623472742e44 "ispc_bindings_linux_amd64.syso"
-//ispcgen:file 7ee52851c346e77832c99bd5 "ispc_bindings_sse2_linux_amd64.syso"
-//ispcgen:file f363fc8978f4a919feb128c1 "ispc_bindings_sse4_linux_amd64.syso"
-//ispcgen:file 273e2888683c42c591b9fe92 "ispc_linux_amd64.go"
+//ispcgen:file bf29122023d335170e608f51 "bindings.ispc"
+//ispcgen:file 9fda65e59e0972006c755e2f "ispc_bindings_avx2_linux_amd64.syso"
+//ispcgen:file aaa2cdd29c4d499453f67e59 "ispc_bindings_avx512skx_linux_amd64.syso"
+//ispcgen:file b1c2d2fdb377716b5ccf3477 "ispc_bindings_linux_amd64.syso"
+//ispcgen:file acac98faeff3fd61cbde6a8f "ispc_bindings_sse2_linux_amd64.syso"
+//ispcgen:file dc0a695a4767adaec240a953 "ispc_bindings_sse4_linux_amd64.syso"
+//ispcgen:file 1e2156660c1e5dd708f3082f "ispc_linux_amd64.go"
 //ispcgen:file 009e8a53390fd7c9783981cd "ispc_linux_amd64.syso"
-//ispcgen:file e3ed63627a4feb126cdc728d "upstream/codec.ispc"
+//ispcgen:file 607d9bc95b6c252e1ac075eb "upstream/codec.ispc"

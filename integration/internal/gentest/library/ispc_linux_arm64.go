@@ -93,6 +93,10 @@ void ispcgen_018057ab0cde_crop_top(char *part_, char *whole_);
 void ispcgen_018057ab0cde_reverse_planes(char *planes_, int32_t len__);
 #cgo noescape ispcgen_018057ab0cde_reverse_planes
 #cgo nocallback ispcgen_018057ab0cde_reverse_planes
+
+void ispcgen_018057ab0cde_resize_plane(char *p_, int32_t w_, int32_t h_);
+#cgo noescape ispcgen_018057ab0cde_resize_plane
+#cgo nocallback ispcgen_018057ab0cde_resize_plane
 */
 import "C"
 
@@ -621,6 +625,38 @@ func ReversePlanes(planes []Plane, len_ int32) {
 	C.ispcgen_018057ab0cde_reverse_planes((*C.char)(binding.Data(planes_copy)), C.int32_t(len_))
 }
 
+// ResizePlane calls the ISPC function resize_plane.
+func ResizePlane(p *Plane, w, h int32) {
+	const fn = "library.ResizePlane"
+	binding.One(fn, "p", p)
+	var pins runtime.Pinner
+	defer pins.Unpin()
+	p_copy := []ispc_Plane{{}}
+	for at_struct := range p_copy {
+		buffer_0 := p.Samples
+		if buffer_0 != nil {
+			buffer_0 = binding.Slice(fn, "p.Samples", buffer_0, binding.Int(binding.One(fn, "p", p)[0].W).Mul(binding.Int(binding.One(fn, "p", p)[0].H)))
+		}
+		binding.Indexable32(fn, "p.Samples", buffer_0)
+		if buffer_0 != nil {
+			p_copy[at_struct].Samples = binding.Lend(&pins, p.Samples)
+		}
+		p_copy[at_struct].W = p.W
+		p_copy[at_struct].H = p.H
+	}
+	defer func() {
+		for at_struct := range p_copy {
+			binding.Update(&p.W, &p_copy[at_struct].W)
+			binding.Update(&p.H, &p_copy[at_struct].H)
+		}
+		loans_0 := make([]binding.Loan[uint8], 0, 1)
+		loans_0 = append(loans_0, binding.Assigned(p.Samples, p_copy[0].Samples))
+		binding.Settle(loans_0)
+		loans_0 = binding.Adopt(fn, "p.Samples", &p.Samples, loans_0, binding.Int(binding.One(fn, "p", p)[0].W).Mul(binding.Int(binding.One(fn, "p", p)[0].H)))
+	}()
+	C.ispcgen_018057ab0cde_resize_plane((*C.char)(binding.Data(p_copy)), C.int32_t(w), C.int32_t(h))
+}
+
 // These compile only if each type has the size that ISPC gives it.
 var (
 	_ [16]byte = [unsafe.Sizeof(Float4{})]byte{}
@@ -636,7 +672,7 @@ var (
 //
 //ispcgen:compiler "1.26.0 (build  @ 20250326, LLVM 19.1.7)"
 //ispcgen:settings "example.com/weft.git/integration/internal/gentest/library library bindings.ispc -skip=*_lanes --target-os=linux --arch=aarch64 --target=neon-i32x4 --cpu=cortex-a35 --pic --addressing=64 -O2 --woff"
-//ispcgen:file 25b9259d783fbeb162d13170 "bindings.ispc"
-//ispcgen:file 64d4d55301e6615cd116a738 "ispc_bindings_linux_arm64.syso"
-//ispcgen:file 985347ee960616e86cad3480 "ispc_linux_arm64.go"
-//ispcgen:file e3ed63627a4feb126cdc728d "upstream/codec.ispc"
+//ispcgen:file bf29122023d335170e608f51 "bindings.ispc"
+//ispcgen:file ecf7b94f8776b7a4b57a5c08 "ispc_bindings_linux_arm64.syso"
+//ispcgen:file ac7302e0d9e0b62b2d7e54f1 "ispc_linux_arm64.go"
+//ispcgen:file 607d9bc95b6c252e1ac075eb "upstream/codec.ispc"

@@ -142,3 +142,8 @@ func CropTop(part, whole *Plane) {
 func ReversePlanes(planes []Plane, len_ int32) {
 	panic(binding.Unavailable("library.ReversePlanes"))
 }
+
+// ResizePlane calls the ISPC function resize_plane.
+func ResizePlane(p *Plane, w, h int32) {
+	panic(binding.Unavailable("library.ResizePlane"))
+}

@@ -23,3 +23,15 @@ export void handles(uniform Row &r) {}
 export void itself(uniform Row &r) {}
 //ispcgen:optional n.p // error: scalar: n is not a struct with a field p
 export void scalar(uniform int n) {}
+
+static task void row_task(uniform Row rows[]) { rows[taskIndex].n = 0; }
+//ispcgen:len r.cells r.n
+export void in_tasks(uniform Row * uniform r) { launch[4] row_task(r); } // error: in_tasks: parameter r: it is indexed
+
+//ispcgen:outlen r.owner r.n // error: only_after: r.owner: Handle is not defined
+export void only_after(uniform Row &r) {}
+//ispcgen:outlen r.cells r.n // error: not_before: r.cells needs a length before the call too
+export void not_before(uniform Row &r) { r.n = 0; }
+//ispcgen:len r.cells 0 // error: ispcgen:outlen: r.cells must be in a struct that the kernel writes
+//ispcgen:outlen r.cells r.n
+export void constant(const uniform Row &r) {}

@@ -128,4 +128,16 @@ export void reverse_planes(uniform Plane planes[], uniform int len) {
     }
 }
 
+export void resize_plane(uniform Plane &p, uniform int w, uniform int h) {
+    if (p.samples != NULL)
+        delete[] p.samples;
+    p.samples = NULL;
+    if (w > 0)
+        p.samples = uniform new uniform uint8[w * h];
+    p.w = w;
+    p.h = h;
+    foreach (i = 0 ... w * h)
+        p.samples[i] = i;
+}
+
 export void clear_lanes(varying float * uniform gang) { *gang = 0; }

@@ -58,6 +58,9 @@ type Param struct {
 	// Len is the length of a Slice. Its names are those of other parameters and
 	// their fields in Go, or ThreadCount.
 	Len *length.Expr
+	// OutLen is the length of a Slice in a struct once the kernel has returned, if
+	// the kernel may have pointed it at any memory.
+	OutLen *length.Expr
 	// Narrow says that Len is computed from arguments of at most 32 bits. The
 	// kernel then computes its indices in 32 bits, which a larger slice would wrap.
 	Narrow bool

@@ -12,6 +12,9 @@ func (f *File) buffers(e *export, p *Param, w written) error {
 		if _, err := fieldHolder(p.Type, w.name, t.path); err != nil {
 			return t.pos.Errorf("%s: %w", e.Symbol, err)
 		}
+		if t.outLength != nil && t.length == nil {
+			return t.pos.Errorf("%s: %s.%s needs a length before the call too; write //ispcgen:len %[2]s.%[3]s 0 if it is not read", e.Symbol, w.name, strings.Join(t.path, "."))
+		}
 	}
 	var walk func(t *Type, path []string, goPath string) error
 	walk = func(t *Type, path []string, goPath string) error {
@@ -33,6 +36,15 @@ func (f *File) buffers(e *export, p *Param, w written) error {
 		}
 		if err := f.resolveLength(e, &b, p); err != nil {
 			return said.pos.Errorf("ispcgen:len: %w", err)
+		}
+		if out := (Param{Len: said.outLength}); out.Len != nil {
+			if !p.Writable || t.Elem.HasBool {
+				return said.pos.Errorf("ispcgen:outlen: %s must be in a struct that the kernel writes, and hold no bools", name)
+			}
+			if err := f.resolveLength(e, &out, p); err != nil {
+				return said.pos.Errorf("ispcgen:outlen: %w", err)
+			}
+			b.OutLen = out.Len
 		}
 		p.Buffers = append(p.Buffers, b)
 		return nil

@@ -17,7 +17,7 @@ import (
 // terms are what directives say of a parameter, or of a field in one.
 type terms struct {
 	path               []string // the fields that lead to it from the parameter
-	length             *length.Expr
+	length, outLength  *length.Expr
 	optional, readOnly bool
 	pos                source.Pos // of the length, or else of another directive
 }
@@ -42,7 +42,9 @@ func (e *export) apply(d source.Directive) error {
 		return nil
 	case d.Verb == "len" && m == nil:
 		return errors.New("write the parameters and then their length, as in //ispcgen:len dst,src w*h")
-	case d.Verb == "len":
+	case d.Verb == "outlen" && m == nil:
+		return errors.New("write the fields and then their length, as in //ispcgen:outlen p.pixels p.w*p.h")
+	case d.Verb == "len" || d.Verb == "outlen":
 		list, expression = m[1], m[2]
 	case !listArgs.MatchString(list):
 		return fmt.Errorf("write the parameters with commas between, as in //ispcgen:%s a,b", d.Verb)
@@ -61,6 +63,12 @@ func (e *export) apply(d source.Directive) error {
 			t.optional = true
 		case d.Verb == "readonly":
 			t.readOnly = true
+		case d.Verb == "outlen" && (t.path == nil || t.outLength != nil):
+			return fmt.Errorf("%s must be a field of a struct, and be named once", name)
+		case d.Verb == "outlen":
+			if t.outLength, err = length.Parse(lex.Scan(expression)); err != nil {
+				return err
+			}
 		case t.length != nil:
 			return fmt.Errorf("%s already has a length, from %v", name, t.pos)
 		default:

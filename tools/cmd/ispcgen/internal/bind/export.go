@@ -26,7 +26,7 @@ type export struct {
 type written struct {
 	name           string
 	size           lex.Tokens // from its brackets
-	array, indexed bool       // as in source.Param
+	array, indexed bool       // as in source.Param, and source.Indexes
 	terms
 	fields []*terms
 }
@@ -78,6 +78,10 @@ func (f *File) findExport(decl header.Func) error {
 	e := &export{Func: &Func{Name: exported(decl.Name), Symbol: decl.Name, Doc: def.Doc}, decl: decl, pos: pos}
 	e.Direct = !slices.ContainsFunc(f.answers, func(a compiler.Answers) bool { return !a.SelfContained[decl.Name] })
 	e.OnlyAssigns = !slices.ContainsFunc(f.answers, func(a compiler.Answers) bool { return !a.OnlyAssigns[decl.Name] })
+	var files []*source.File
+	for _, s := range f.sources {
+		files = append(files, s.File)
+	}
 	// The header names parameters as the first declaration does.
 	renamed := len(prototypes) > 0 && len(def.Params) == len(decl.Params)
 	for i, p := range decl.Params {
@@ -86,7 +90,7 @@ func (f *File) findExport(decl header.Func) error {
 			w.name = def.Params[i].Name
 		}
 		if len(def.Params) == len(decl.Params) && def.Params[i].Name == w.name {
-			w.size, w.array, w.indexed = def.Params[i].Size, def.Params[i].Array, def.Params[i].Indexed
+			w.size, w.array, w.indexed = def.Params[i].Size, def.Params[i].Array, source.Indexes(files, def.Name, i)
 		}
 		e.params = append(e.params, w)
 	}

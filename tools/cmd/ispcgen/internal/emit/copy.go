@@ -139,10 +139,10 @@ func (w *writer) follow(loans, elem string, changed []bind.Param, f *bind.Func) 
 	fields := func(p bind.Param) []bind.Param {
 		return slices.DeleteFunc(slices.Clone(p.Buffers), func(b bind.Param) bool { return elemOf(b) != elem })
 	}
-	eachField := func(p bind.Param, code func(label, ours, theirs string)) {
+	eachField := func(p bind.Param, code func(b bind.Param, ours, theirs string)) {
 		visit := func(ours, theirs string) {
 			for _, b := range fields(p) {
-				code(p.Name+b.Name, ours+b.Name, theirs+b.Name)
+				code(b, ours+b.Name, theirs+b.Name)
 			}
 		}
 		switch {
@@ -171,22 +171,26 @@ func (w *writer) follow(loans, elem string, changed []bind.Param, f *bind.Func) 
 		describe = "Assigned"
 	}
 	for _, p := range changed {
-		eachField(p, func(_, ours, theirs string) {
+		eachField(p, func(_ bind.Param, ours, theirs string) {
 			w.linef("%s = append(%[1]s, binding.%s(%s, %s))", loans, describe, ours, theirs)
 		})
 	}
-	keep := func(_, ours, _ string) { w.linef("%s = append(%[1]s, binding.Kept(%s))", loans, ours) }
+	keep := func(_ bind.Param, ours, _ string) { w.linef("%s = append(%[1]s, binding.Kept(%s))", loans, ours) }
 	for _, p := range f.Params {
 		if isSlice(p) {
-			keep("", p.Name, "")
+			keep(p, p.Name, "")
 		} else if !p.Writable {
 			eachField(p, keep)
 		}
 	}
 	w.linef("binding.Settle(%s)", loans)
 	for _, p := range changed {
-		eachField(p, func(label, ours, _ string) {
-			w.linef("%s = binding.Follow(fn, %q, &%s, %[1]s)", loans, label, ours)
+		eachField(p, func(b bind.Param, ours, _ string) {
+			if b.OutLen != nil {
+				w.linef("%s = binding.Adopt(fn, %q, &%s, %[1]s, %[4]s)", loans, p.Name+b.Name, ours, goLength(b.OutLen, buffersOf(f)))
+			} else {
+				w.linef("%s = binding.Follow(fn, %q, &%s, %[1]s)", loans, p.Name+b.Name, ours)
+			}
 		})
 	}
 }

@@ -41,7 +41,7 @@ func goParam(p bind.Param) string {
 // wrapper writes the function that checks its arguments and calls a kernel.
 func (w *writer) wrapper(f *bind.Func) {
 	w.signature(f)
-	buffers := slices.DeleteFunc(slices.Clone(f.Params), func(p bind.Param) bool { return p.Form == bind.Value })
+	buffers := buffersOf(f)
 	if len(buffers) > 0 || !w.runsEverywhere() {
 		w.linef("const fn = %q", w.qualified(f))
 	}
@@ -72,8 +72,13 @@ func (w *writer) wrapper(f *bind.Func) {
 	w.linef("}")
 }
 
+// buffersOf returns the parameters that are passed by address.
+func buffersOf(f *bind.Func) []bind.Param {
+	return slices.DeleteFunc(slices.Clone(f.Params), func(p bind.Param) bool { return p.Form == bind.Value })
+}
+
 func countsThreads(p bind.Param) bool {
-	return slices.ContainsFunc(p.Len.Leaves(), func(e *length.Expr) bool { return e.Name == bind.ThreadCount }) ||
+	return slices.ContainsFunc(slices.Concat(p.Len.Leaves(), p.OutLen.Leaves()), func(e *length.Expr) bool { return e.Name == bind.ThreadCount }) ||
 		slices.ContainsFunc(p.Buffers, countsThreads)
 }
 

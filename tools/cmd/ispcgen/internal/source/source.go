@@ -9,7 +9,6 @@ import (
 	"bytes"
 	"cmp"
 	"fmt"
-	"slices"
 	"strings"
 
 	"example.com/weft.git/tools/cmd/ispcgen/internal/lex"
@@ -38,6 +37,8 @@ type File struct {
 	Macros    map[int]Comment
 	Defines   map[string]Define
 	Undefined []string // the macros that an #undef removes
+
+	uses pointerUses
 }
 
 // A Define sums up the definitions of a macro.
@@ -59,10 +60,9 @@ type Export struct {
 
 // A Param is a parameter as it was written.
 type Param struct {
-	Name    string     // the last identifier, which is its type if it has no name
-	Size    lex.Tokens // what its first brackets hold
-	Array   bool       // whether it has brackets
-	Indexed bool       // whether the body plainly reaches beyond its first element
+	Name  string     // the last identifier, which is its type if it has no name
+	Size  lex.Tokens // what its first brackets hold
+	Array bool       // whether it has brackets
 }
 
 // A Type is the definition of a struct or an enum.
@@ -89,6 +89,7 @@ func Parse(name string, data []byte) (*File, error) {
 		return nil, err
 	}
 	p.declarations(code)
+	p.uses = readPointerUses(code)
 	return &p.File, p.stray()
 }
 
@@ -182,7 +183,6 @@ func (p *parser) export(code *lex.Tokens, first, line int) (last int) {
 	// An #if can leave the braces unbalanced, so stop at the next export.
 	for i, depth := 0, 0; !closed && i < len(*code) && code.At(i).Text != "export" && !standsForExport(code.At(i), code.At(i+1)); i++ {
 		e.Last = code.At(i).Line
-		e.noteIndex((*code)[i:], code.At(i-1))
 		if text := code.At(i).Text; text == "{" {
 			depth++
 		} else if text == "}" {
@@ -200,15 +200,6 @@ func (p *parser) export(code *lex.Tokens, first, line int) (last int) {
 	}
 	p.Exports = append(p.Exports, e)
 	return e.Last
-}
-
-// noteIndex marks the parameter that rest starts with, if it has an index other
-// than 0 or is advanced.
-func (e *Export) noteIndex(rest lex.Tokens, before lex.Token) {
-	indexed := rest.At(1).Text == "[" && (rest.At(2).Text != "0" || rest.At(3).Text != "]") || rest.At(1).Text == "+"
-	if i := slices.IndexFunc(e.Params, func(p Param) bool { return p.Name == rest[0].Text }); i >= 0 && indexed && !before.Is(".", ">") {
-		e.Params[i].Indexed = true
-	}
 }
 
 func parameter(ts lex.Tokens) Param {
