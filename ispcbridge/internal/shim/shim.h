@@ -54,6 +54,7 @@ typedef struct weft_team {
     int32_t *backlog;  // the launcher's group's, unless it is a standing team
     int32_t dismissed; // atomic: nobody may stand by
     int32_t prompt;    // atomic: a helper's word that it will come to the next launch at once
+    int64_t retire_at; // atomic: when the helpers must leave; set as any is recruited
 
     _Alignas(128) int32_t owned; // atomic: hands a standing team from one launcher to the next
     int32_t recruits;            // the owner's count of the launches in shadow
@@ -103,7 +104,8 @@ typedef struct {
 } weft_lease;
 
 extern weft_lease weft_leases[WEFT_MAX_INDICES];
-extern int32_t weft_yield_due; // atomic: a helper sets it, and the next caller to finish clears it
+extern int32_t weft_others_wait; // atomic: goroutines were waiting for a processor at the last yield
+extern int32_t weft_yield_due;   // atomic: a helper sets it, and the next caller to finish clears it
 
 // What With and WithContext have chosen for a thread; either may be null.
 typedef struct {

@@ -40,7 +40,7 @@ enum {
     MAX_RECRUITS = 64,  // before a standing team's pool group is synced, to free its records
 };
 
-int32_t weft_yield_due;
+int32_t weft_others_wait, weft_yield_due;
 
 static inline int64_t least(int64_t a, int64_t b) { return a < b ? a : b; }
 static inline int64_t most(int64_t a, int64_t b) { return a > b ? a : b; }
@@ -135,14 +135,14 @@ static void help(void *renamed) {
     if (!t->shadow) return;
 
     bool asked = false;
-    for (int64_t now = weft_now(), retirement = now + TENURE, deadline = 0, patience = 0;; now = weft_now()) {
+    for (int64_t now = weft_now(), deadline = 0, patience = 0;; now = weft_now()) {
         if (now > peek(&slice_end) && p.worked < 2 * SLICE) {
             __atomic_store_n(&slice_end, now + SLICE, __ATOMIC_RELAXED);
             update(&weft_yield_due, true);
         }
         patience = p.worked >= WORTHWHILE ? 0 : least(2 * patience + WORTHWHILE / 4, PATIENCE);
         deadline = least(most(deadline + 2 * p.worked, now + p.worked + PATIENCE), now + STANDBY);
-        if (now > retirement || peek(&t->dismissed)) break;
+        if (now > peek(&t->retire_at) || peek(&t->dismissed) || peek(&weft_others_wait)) break;
         update(&t->prompt, patience == 0);
         if (!stand_by(t, &t->serial, p.serial, now, now + patience, deadline) || (patience && !peek(t->system->standby))) break;
         if (!asked && peek(&t->launch.call.name) != f->batch->name) {
@@ -183,6 +183,7 @@ static void post(weft_frame *f, weft_group *g, weft_team *t, const weft_launch *
     int32_t missing = wanted - __atomic_load_n(&t->helpers, __ATOMIC_SEQ_CST);
     if (missing <= 0) return;
     __atomic_fetch_add(&t->helpers, missing, __ATOMIC_RELAXED);
+    __atomic_store_n(&t->retire_at, weft_now() + TENURE, __ATOMIC_RELAXED);
     t->recruits++;
     weftRecruit(f, g, t, missing);
 }

@@ -5,6 +5,8 @@ import "C"
 
 import (
 	"runtime"
+	"runtime/metrics"
+	"sync"
 	"sync/atomic"
 	"unsafe"
 
@@ -75,8 +77,23 @@ func help(b taskapi.Batch) {
 // goroutine in C that has not yielded for 10 ms. It then goes back to waking every few
 // tens of microseconds, which with every core at work costs up to a tenth of the machine.
 func YieldIfDue() {
-	if due := (*int32)(&C.weft_yield_due); atomic.LoadInt32(due) != 0 {
-		atomic.StoreInt32(due, 0)
-		runtime.Gosched()
+	if atomic.LoadInt32((*int32)(&C.weft_yield_due)) != 0 {
+		yield()
 	}
+}
+
+var (
+	runnable   = []metrics.Sample{{Name: "/sched/goroutines/runnable:goroutines"}}
+	runnableMu sync.Mutex
+)
+
+// yield also tells helpers whether goroutines wait for a processor. The monitor
+// would give them a helper's, and then more threads would run than there are cores.
+func yield() {
+	atomic.StoreInt32((*int32)(&C.weft_yield_due), 0)
+	runnableMu.Lock()
+	metrics.Read(runnable)
+	atomic.StoreInt32((*int32)(&C.weft_others_wait), int32(min(runnable[0].Value.Uint64(), 1)))
+	runnableMu.Unlock()
+	runtime.Gosched()
 }
