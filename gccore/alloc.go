@@ -62,7 +62,7 @@ func (m *Mutator) trySized(l *Layout, slots, bytes int) Ref {
 	if !text {
 		o = m.buffers.Small.Try(size)
 	}
-	// Only that first buffer is emptied when the mutator may not allocate.
+	// Blocking and Close stop the fast path by emptying Small, and leave the other buffers.
 	if o == 0 && m.usable() == nil {
 		o = m.buffers.Try(size, text)
 	}
@@ -137,15 +137,17 @@ func (m *Mutator) allocSlow(r request) (Ref, error) {
 	// Whoever is notified may collect, after which o is no longer new.
 	defer m.Scope().Close()
 	root := m.Root(o)
-	news.notify()
+	if err := news.notify(); err != nil {
+		return Nil, err
+	}
 	if o = root.Get(); o != Nil {
 		m.Touch(o)
 	}
 	return o, err
 }
 
-// detach returns b, or a copy if a collection could move it. What is too large to move is
-// too large to copy.
+// detach returns b, or a copy if a collection could move it. The largest objects never move, so
+// the limit need not allow for copies of them.
 func (h *Heap) detach(b []byte) []byte {
 	if len(b) == 0 || len(b) > h.pool.MaxCompacted() || !h.pool.Contains(raw.AddrOf(&b[0])) {
 		return b
@@ -158,7 +160,7 @@ func (h *Heap) detach(b []byte) []byte {
 func (m *Mutator) place(r request) Ref {
 	size := r.extent()
 	memory := m.heap.plan.Alloc(&m.buffers, plan.Request{
-		Size: size, Immortal: r.immortal, Text: r.layout.isText(r.slots, r.bytes), Tenured: m.heap.birth != 0,
+		Size: size, Immortal: r.immortal, Text: r.layout.isText(r.slots, r.bytes), Pretenured: m.heap.birth != 0,
 	})
 	if memory.Start == 0 {
 		return Nil

@@ -20,8 +20,9 @@ type Image struct {
 	roots   []Ref
 	scanned []Ref // by a callback that is not a host's
 
-	hosts []hostImage
-	hook  trace.HookImage // nil if the heap had no hook
+	listed int // immortal objects, and those whose layout is Pinning
+	hosts  []hostImage
+	hook   trace.HookImage // nil if the heap had no hook
 }
 
 // Size returns the bytes of the image's objects.
@@ -42,7 +43,7 @@ func (m *Mutator) Capture(roots ...Ref) (*Image, error) {
 	locals := m.rootAll(roots)
 	var im *Image
 	var err error
-	if closed := m.survey(func() { im, err = m.heap.capture(locals) }); closed != nil {
+	if closed := m.withSurvivors(func() { im, err = m.heap.capture(locals) }); closed != nil {
 		return nil, closed
 	}
 	return im, err
@@ -56,19 +57,18 @@ func (m *Mutator) rootAll(refs []Ref) []Local {
 	return locals
 }
 
-// A capture makes the image of a heap whose survivors are marked.
-type capture struct{ *image.Packing }
-
+// capture makes the image of a heap whose survivors are marked.
 func (h *Heap) capture(roots []Local) (*Image, error) {
 	hook, capturable := h.hook.(trace.CapturableHook)
 	if h.hook != nil && !capturable {
 		return nil, errors.New("gccore: cannot capture a heap whose hook is no trace.CapturableHook")
 	}
+	defer h.dropCopies()
 	layouts, immortal := *h.layouts.Load(), map[Ref]bool{}
 	h.immortals.Each(false, func(o *Ref) { immortal[*o] = true })
-	c := capture{image.Pack(h.walk, immortal, layouts)}
+	c := image.Pack(h.walk, immortal, layouts)
 
-	im := &Image{objects: c.Image}
+	im := &Image{objects: c.Image, listed: h.immortals.Len() + h.pinners.list.Len()}
 	for _, l := range h.defined {
 		im.layouts = append(im.layouts, l.image())
 	}
@@ -76,7 +76,7 @@ func (h *Heap) capture(roots []Local) (*Image, error) {
 		im.roots = append(im.roots, c.CopyOf(r.Get()))
 	}
 	for o, copied := range c.Pairs {
-		if info := layouts.Of(raw.Addr(o)); info.Scan != nil && info.Charge == nil {
+		if info := layouts.Of(raw.Addr(o)); info.Scan != nil && !info.IsHost() {
 			im.scanned = append(im.scanned, copied)
 			if err := translate(c, info.Scan, o, copied); err != nil {
 				return nil, fmt.Errorf("gccore: cannot capture an object of layout %q: %w", info.Name, err)
@@ -84,11 +84,9 @@ func (h *Heap) capture(roots []Local) (*Image, error) {
 		}
 	}
 	for _, t := range h.hosts {
-		values, err := t.capture(c)
-		if err != nil {
-			return nil, fmt.Errorf("gccore: cannot capture a value of host %q: %w", h.LayoutName(t.ID()), err)
+		if err := t.copyValues(c); err != nil {
+			return nil, err
 		}
-		im.hosts = append(im.hosts, values)
 	}
 	if capturable {
 		im.hook = hook.Capture(c.CopyOf)
@@ -96,12 +94,15 @@ func (h *Heap) capture(roots []Local) (*Image, error) {
 	if c.Stray != Nil {
 		return nil, foreignError(c.Stray)
 	}
+	for _, t := range h.hosts {
+		im.hosts = append(im.hosts, t.takeCopies())
+	}
 	return im, nil
 }
 
 // translate has scan give a copy the addresses of the image. It leaves the original as it
 // was, even if the two turn out to keep their Refs in the same place.
-func translate[T any](c capture, scan ScanFunc[T], original, copied T) (err error) {
+func translate[T any](c *image.Packing, scan ScanFunc[T], original, copied T) (err error) {
 	scan(copied, c.CopyOf)
 	var originals map[Ref]Ref
 	scan(original, func(r Ref) Ref {

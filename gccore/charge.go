@@ -1,6 +1,9 @@
 package gccore
 
-import "fmt"
+import (
+	"cmp"
+	"fmt"
+)
 
 // Charge counts bytes of Go-side memory against the heap's limit and its pace of
 // collection, until [Heap.Uncharge]. Call it before taking the memory. It may
@@ -13,20 +16,22 @@ func (m *Mutator) Charge(bytes int) error {
 	if err != nil {
 		bytes = 0
 	}
-	m.heap.chargedUnlessPanic(bytes, news.notify)
-	return err
+	return cmp.Or(m.heap.chargedUnlessFails(bytes, news.notify), err)
 }
 
-// chargedUnlessPanic runs f, and takes a charge back unless f returns. The caller
+// chargedUnlessFails runs f, and takes a charge back if f fails or panics. The caller
 // would not know of the charge then.
-func (h *Heap) chargedUnlessPanic(bytes int, f func()) {
+func (h *Heap) chargedUnlessFails(bytes int, f func() error) error {
 	defer func() {
 		if bytes > 0 {
 			h.pool.Reserve(-bytes)
 		}
 	}()
-	f()
-	bytes = 0
+	err := f()
+	if err == nil {
+		bytes = 0
+	}
+	return err
 }
 
 // Overdraw is [Mutator.Charge] for a little memory that is needed where no

@@ -22,8 +22,8 @@ type pause struct {
 	traced func()    // if set, runs between a full trace and its sweep
 
 	// Of the collection in hand.
-	surroundings tracer.Surroundings
-	found        tracer.Result
+	env   tracer.Env
+	found tracer.Result
 }
 
 // maxTrim is the most memory that a pause gives back unasked, since that takes time.
@@ -32,22 +32,22 @@ const maxTrim = 4 << 20
 // collect is one collection, from start to end. The plan does the middle.
 func (p *pause) collect(order pacer.Order) {
 	h := p.heap
-	p.surroundings = tracer.Surroundings{
+	p.env = tracer.Env{
 		Spaces: h.spaces, Layouts: *h.layouts.Load(),
 		LastResort: order.LastResort, Used: h.pace.Needed + p.wanted, Limit: h.options.Limit,
 	}
 	if h.marker != nil {
-		h.marker.Surroundings = p.surroundings
+		h.marker.Env = p.env
 	}
 	if rtrace.IsEnabled() {
 		var task *rtrace.Task
-		p.surroundings.Task, task = rtrace.NewTask(context.Background(), "gc collection")
+		p.env.Task, task = rtrace.NewTask(context.Background(), "gc collection")
 		defer task.End()
 	}
 	allocated, spent := h.allocated(), h.pool.Usage().Spent
-	order.Tenure = h.birth != 0 && order.Depth == pacer.Nursery
+	order.Pretenure = h.birth != 0 && order.Depth == pacer.Nursery
 	order.Excess += max(0, allocated-h.pace.Allowance)
-	order.Age = order.Age && !order.Tenure
+	order.Age = order.Age && !order.Pretenure
 	h.retireMutators(order.Depth != pacer.Nursery)
 
 	out := h.plan.Collect(p, order)
@@ -72,7 +72,7 @@ func (p *pause) collect(order pacer.Order) {
 	}
 	p.record(stats)
 	h.goGarbage.Add(int64(2 * cap(found.Tallies) * int(unsafe.Sizeof(trace.Tally{}))))
-	if out.Ripe {
+	if out.Complete {
 		p.collect(pacer.Order{Depth: pacer.Finish, Hurry: order.Hurry})
 	}
 }
@@ -80,7 +80,7 @@ func (p *pause) collect(order pacer.Order) {
 // repace completes an outcome, and does what the pacer makes of it.
 func (h *Heap) repace(order pacer.Order, out pacer.Outcome) {
 	usage := h.pool.Usage()
-	out.Used, out.Reserve = usage.Metadata+usage.Charged, usage.Reserve
+	out.Used, out.CopyReserve = usage.Metadata+usage.Charged, usage.CopyReserve
 	for _, s := range h.spaces {
 		out.Used += s.Occupied()
 	}
@@ -92,7 +92,7 @@ func (h *Heap) repace(order pacer.Order, out pacer.Outcome) {
 	}
 	h.pace = h.pace.After(order, out)
 	h.pool.Allow(h.pace.Allowance, h.pace.Footprint)
-	h.setBirth(h.pace.Next.Tenure)
+	h.setBirth(h.pace.Next.Pretenure)
 	if keep := h.pace.Footprint; out.Depth == pacer.Nursery || out.Depth == pacer.Finish {
 		h.pool.Trim(max(keep, usage.Committed-maxTrim))
 	} else {
@@ -105,7 +105,7 @@ func (h *Heap) allocated() int { return h.pace.Allowance - h.pool.Allowance() }
 
 // retireMutators takes back all buffers, and completes the remembered set.
 func (h *Heap) retireMutators(full bool) {
-	h.spare = nil
+	h.leftBuffers = nil
 	for _, m := range h.mutators.open {
 		m.buffers = space.Buffers{}
 		m.flushRemembered()
@@ -118,11 +118,11 @@ func (h *Heap) retireMutators(full bool) {
 // Trace implements [plan.World].
 func (p *pause) Trace(spec tracer.Spec) {
 	h, t := p.heap, p.heap.tracer
-	p.surroundings.Region("gc prepare", func() {
+	p.env.Region("gc prepare", func() {
 		if h.verifier != nil {
 			h.verifyBefore()
 		}
-		t.Begin(spec, p.surroundings)
+		t.Begin(spec, p.env)
 		if h.observer != nil && spec.Young && spec.Target == nil {
 			h.observer.Marked(h.stats.Collections+1, t)
 		}
@@ -144,7 +144,7 @@ func (p *pause) Trace(spec tracer.Spec) {
 	}
 	p.processHook(t)
 	t.Region("gc sweep", func() {
-		if h.sweepLists(sweep{collection: t}); !spec.Age {
+		if h.sweepLists(listSweep{collection: t}); !spec.Age {
 			h.promoteRoots()
 		}
 	})
@@ -163,7 +163,7 @@ func (p *pause) prepareHook(c trace.Collection) {
 
 func (p *pause) processHook(t *tracer.Tracer) {
 	if p.hook != nil {
-		p.surroundings.Region("gc references", func() {
+		p.env.Region("gc references", func() {
 			p.hook.Process(t)
 			t.WatchVisits(nil)
 			t.Drain()
@@ -197,12 +197,12 @@ func (p *pause) raiseFaults() {
 // Compact implements [plan.World].
 func (p *pause) Compact(s *space.Immix) {
 	h := p.heap
-	r := &tracer.Relocation{Surroundings: p.surroundings, Compaction: space.NewCompaction(h.pool), Faults: &h.faults}
+	r := &tracer.Relocation{Env: p.env, Compaction: space.NewCompaction(h.pool), Faults: &h.faults}
 	r.Region("gc compact", func() {
 		p.prepareHook(r)
 		h.pinAll(false, r)
 		r.Move(s, h.options.Debug.Move)
-		h.sweepLists(sweep{collection: r})
+		h.sweepLists(listSweep{collection: r})
 		h.visitRoots(r, false)
 		r.Objects()
 		if p.hook != nil {
@@ -220,7 +220,7 @@ func (p *pause) StartMarking() *tracer.Marker {
 	if h.marker == nil {
 		h.marker = tracer.NewMarker(h.newTracer(), h.options.Tasks)
 	}
-	s := p.surroundings
+	s := p.env
 	s.Task = nil // the marker outlasts it
 	h.marker.Start(s)
 	return h.marker
@@ -240,13 +240,15 @@ func (p *pause) FinishMarking() {
 	}
 	p.prepareHook(m)
 	p.processHook(m.Tracer)
-	h.sweepLists(sweep{start: true})
+	h.sweepLists(listSweep{start: true})
 	p.found = m.Finish()
 	p.audit(m)
 }
 
 // Prune implements [plan.World].
-func (p *pause) Prune(entries int) bool { return p.heap.sweepLists(sweep{entries: entries}) < entries }
+func (p *pause) Prune(entries int) bool {
+	return p.heap.sweepLists(listSweep{entries: entries}) < entries
+}
 
 // news is what a pause has to tell, once the world runs again.
 type news struct {
@@ -258,7 +260,8 @@ type news struct {
 
 func (n news) empty() bool { return len(n.collections) == 0 }
 
-func (n news) notify() {
+// notify fails if a callback has closed the leader.
+func (n news) notify() error {
 	if n.hook != nil {
 		n.hook.Notify()
 	}
@@ -275,4 +278,8 @@ func (n news) notify() {
 	if n.foreign != 0 {
 		panic(n.foreign)
 	}
+	if n.leader != nil && n.leader.status == closed {
+		return ErrClosed
+	}
+	return nil
 }

@@ -158,7 +158,7 @@ func TestSurvivorsThatDieSoonAfterAreSeldomPromoted(t *testing.T) {
 	require.NoError(t, f.Collect())
 	for range 2 {
 		clear(survived)
-		for range size(2000, 500) {
+		for range 2000 {
 			scope := f.Scope()
 			f.newList(2000)
 			scope.Close()

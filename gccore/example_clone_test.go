@@ -22,7 +22,7 @@ func boot() (*gccore.Image, error) {
 	}
 	defer v.m.Close()
 	v.stack = []gccore.Word{fixnum(1), fixnum(2)}
-	if err := errors.Join(v.cons(), v.rename(v.stack[0].Ref(), "booted"), v.capture()); err != nil {
+	if err := errors.Join(v.cons(), v.rename(v.stack[0].Ref(), "booted"), v.enclose()); err != nil {
 		return nil, err
 	}
 	return v.m.Capture(v.stack[0].Ref())

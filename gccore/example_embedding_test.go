@@ -69,8 +69,8 @@ func (v *vm) rename(p gccore.Ref, name string) error {
 	return nil
 }
 
-// capture replaces the object on top of the stack with a closure over it.
-func (v *vm) capture() error {
+// enclose replaces the object on top of the stack with a closure over it.
+func (v *vm) enclose() error {
 	top := &v.stack[len(v.stack)-1]
 	c, err := v.closures.Wrap(v.m, &closure{env: top.Ref()}, 8)
 	if err == nil {
@@ -101,7 +101,7 @@ func Example_embedding() {
 
 	// Once its list is dropped, the heap works as before.
 	v.stack = []gccore.Word{fixnum(1), fixnum(2)}
-	if err := errors.Join(v.cons(), v.rename(v.stack[0].Ref(), "weft"), v.capture(), v.m.Collect()); err != nil {
+	if err := errors.Join(v.cons(), v.rename(v.stack[0].Ref(), "weft"), v.enclose(), v.m.Collect()); err != nil {
 		log.Panic(err)
 	}
 	env := v.closures.Value(v.stack[0].Ref()).env

@@ -78,11 +78,11 @@ type state struct {
 	marking    bool
 	pace       pacer.State
 
-	spaces []space.Space
-	spare  []space.Buffers // left by closed mutators, until the next collection
-	faults tracer.Faults
-	tracer *tracer.Tracer
-	marker *tracer.Marker // nil until first needed
+	spaces      []space.Space
+	leftBuffers []space.Buffers // left by closed mutators, until the next collection
+	faults      tracer.Faults
+	tracer      *tracer.Tracer
+	marker      *tracer.Marker // nil until first needed
 
 	sources   []*Roots
 	globals   agelist.List[*Global]

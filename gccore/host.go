@@ -7,6 +7,7 @@ import (
 
 	"example.com/weft.git/gccore/internal/agelist"
 	"example.com/weft.git/gccore/internal/block"
+	"example.com/weft.git/gccore/internal/image"
 	"example.com/weft.git/gccore/internal/raw"
 	"example.com/weft.git/gccore/object"
 )
@@ -30,8 +31,9 @@ type HostSpec[T any] struct {
 	// Clone lets an [Image] have the values. It returns a copy that shares nothing that can
 	// change. Scan then updates the copy's Refs; where it cannot, Clone takes their new addresses
 	// from visit. It runs like a [ScanFunc], and on one value in many heaps at once.
+	// The copy that an image keeps is never passed to OnDeath.
 	Clone func(value T, visit func(Ref) Ref) (T, error)
-	// Shared says in its place that all clones can use the same value, which has no Refs.
+	// Shared is the alternative to Clone: every clone uses the same value, which has no Refs.
 	Shared bool
 }
 
@@ -42,23 +44,27 @@ type Host[T any] struct {
 	spec   HostSpec[T]
 	layout *Layout
 
-	// An entry changes only while the world is stopped, so Value needs no lock.
-	mu       sync.Mutex
-	entries  agelist.List[hostEntry[T]]
-	dead     agelist.List[T] // that OnDeath has yet to get
-	arriving []hostEntry[T]  // from an image, until their objects are in place
-	idle     []*unwrapped[T] // reused, as Go's garbage would count against no limit
+	// An entry moves only while the world is stopped, so Value needs no lock.
+	mu      sync.Mutex
+	entries agelist.List[hostEntry[T]]
+	dead    agelist.List[T] // that OnDeath has yet to get
+	copies  []hostEntry[T]  // on their way to or from an image
+	idle    []*unwrapped[T] // reused, as Go's garbage would count against no limit
 }
 
 // An anyHost is a Host of any type, as its heap sees it.
 type anyHost interface {
 	ID() object.LayoutID
 	// sweep returns how many entries a piece looked at.
-	sweep(sweep) int
+	sweep(listSweep) int
 	clear()
 	reportDeaths()
-	capture(capture) (hostImage, error)
-	attach()
+
+	// See hostimage.go.
+	copyValues(*image.Packing) error
+	takeCopies() hostImage
+	attachCopies()
+	dropCopies()
 }
 
 // unwrapped is the root for a value that has no object yet.
@@ -125,9 +131,11 @@ func (t *Host[T]) Wrap(m *Mutator, v T, bytes int) (Ref, error) {
 		return Nil, err
 	}
 	var o Ref
-	m.heap.chargedUnlessPanic(bytes, func() { o, err = m.Alloc(t.layout) })
+	err = m.heap.chargedUnlessFails(bytes, func() (err error) {
+		o, err = m.Alloc(t.layout)
+		return err
+	})
 	if err != nil {
-		m.heap.pool.Reserve(-bytes)
 		return Nil, err
 	}
 	t.mu.Lock()
@@ -204,7 +212,7 @@ func (t *Host[T]) entry(o Ref) *hostEntry[T] {
 	return t.entries.At(*position(o) - 1)
 }
 
-func (t *Host[T]) sweep(s sweep) int {
+func (t *Host[T]) sweep(s listSweep) int {
 	freed := 0
 	n := sweepList(&t.entries, s, func(e *hostEntry[T]) *Ref { return &e.object }, func(e *hostEntry[T]) {
 		freed += e.charged
@@ -219,10 +227,6 @@ func (t *Host[T]) sweep(s sweep) int {
 func (t *Host[T]) clear() {
 	t.entries.Each(false, t.died)
 	t.entries.Clear()
-	for i := range t.arriving {
-		t.died(&t.arriving[i])
-	}
-	t.arriving = nil
 }
 
 func (t *Host[T]) died(e *hostEntry[T]) {
@@ -251,7 +255,7 @@ func (t *Host[T]) takeDead() (v T, ok bool) {
 	return v, ok
 }
 
-// reportDeaths calls the OnDeath of each host with what it has yet to get. No lock may be held.
+// reportDeaths calls the OnDeath of each host with what it has yet to get. The caller holds no lock.
 func (h *Heap) reportDeaths() {
 	if h.deaths.Load() == 0 {
 		return

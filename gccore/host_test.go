@@ -62,3 +62,26 @@ func TestASharedHostHasNothingThatACloneCouldChange(t *testing.T) {
 	spec.Shared = true
 	assert.ErrorContains(t, errorOf(gccore.DefineHost(newFixture(t, gccore.Options{}).heap, spec)), "Shared")
 }
+
+func TestOnDeathMayCloseTheMutator(t *testing.T) {
+	for name, call := range map[string]func(*fixture, *gccore.Host[int], gccore.Local, int) error{
+		"Alloc": func(f *fixture, _ *gccore.Host[int], _ gccore.Local, _ int) error { return errorOf(f.Alloc(f.node)) },
+		"Wrap": func(f *fixture, h *gccore.Host[int], _ gccore.Local, _ int) error {
+			return errorOf(h.Wrap(f.Mutator, 1, 1000))
+		},
+		"Recharge": func(f *fixture, h *gccore.Host[int], o gccore.Local, i int) error {
+			return h.Recharge(f.Mutator, o.Get(), 1000*i)
+		},
+		"Collect": func(f *fixture, _ *gccore.Host[int], _ gccore.Local, _ int) error { return f.Collect() },
+	} {
+		f := newFixture(t, gccore.Options{})
+		host := must(gccore.DefineHost(f.heap, gccore.HostSpec[int]{OnDeath: func(int) { f.Close() }}))
+		kept := f.Root(must(host.Wrap(f.Mutator, 0, 0)))
+		must(host.Wrap(f.Mutator, 1, 0))
+		var err error
+		for i := 0; err == nil && i < 1<<20; i++ {
+			err = call(f, host, kept, i)
+		}
+		assert.ErrorIs(t, err, gccore.ErrClosed, name)
+	}
+}

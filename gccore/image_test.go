@@ -207,3 +207,87 @@ func TestACloneHoldsItsLimitAndFreesWhatCameFromTheImage(t *testing.T) {
 	_, after := f.fill()
 	assert.InDelta(t, whole, after, float64(whole)/20)
 }
+
+func TestCallbacksMayReadWhatVisitReturnsDuringARestore(t *testing.T) {
+	type frame struct {
+		code      gccore.Ref // has a slot for each register
+		registers [2]gccore.Ref
+		hash      uint64
+	}
+	spec := gccore.HostSpec[*frame]{
+		Scan: func(v *frame, visit func(gccore.Ref) gccore.Ref) {
+			v.code = visit(v.code)
+			for i := range v.code.Len() {
+				v.registers[i] = visit(v.registers[i])
+			}
+		},
+		Clone: func(v *frame, visit func(gccore.Ref) gccore.Ref) (*frame, error) {
+			return &frame{v.code, v.registers, gccore.Hash(visit(v.code))}, nil
+		},
+	}
+	f, clone := newFixture(t, gccore.Options{}), newFixture(t, gccore.Options{})
+	o := f.newNode(7)
+	hash := gccore.Hash(o)
+	image := must(f.Capture(must(must(gccore.DefineHost(f.heap, spec)).Wrap(f.Mutator, &frame{o, [2]gccore.Ref{o, o}, 0}, 0))))
+	v := must(gccore.DefineHost(clone.heap, spec)).Value
+	got := v(must(clone.Restore(image))[0])
+	assert.True(t, clone.heap.Contains(got.code))
+	assert.Equal(t, &frame{got.code, [2]gccore.Ref{got.code, got.code}, hash}, got)
+}
+
+func TestRestoreCountsTheListsOfImmortalAndPinningObjects(t *testing.T) {
+	for _, spec := range []gccore.LayoutSpec{{Slots: 1}, {Slots: 1, Pinning: true, Scan: scanSlots}} {
+		f, clone := newFixture(t, gccore.Options{}), newFixture(t, gccore.Options{Limit: 2 << 20})
+		l, alloc := f.define(spec), f.AllocImmortal
+		if clone.define(spec); spec.Pinning {
+			alloc = f.AllocSized
+		}
+		for range 100_000 {
+			f.Root(must(alloc(l, 1, 0)))
+		}
+		assert.ErrorIs(t, errorOf(clone.Restore(must(f.Capture()))), gccore.ErrOutOfMemory)
+	}
+}
+
+func TestAFailedRestoreLeavesNothingForAWalkToFind(t *testing.T) {
+	fail := false
+	spec := gccore.HostSpec[int]{Name: "h", Clone: func(n int, _ func(gccore.Ref) gccore.Ref) (int, error) {
+		if fail {
+			return 0, errors.ErrUnsupported
+		}
+		return n, nil
+	}}
+	f := newFixture(t, gccore.Options{})
+	f.Root(must(must(gccore.DefineHost(f.heap, spec)).Wrap(f.Mutator, 1, 0)))
+	image := must(f.Capture(f.newList(55_000).Get()))
+	g := newFixture(t, gccore.Options{Plan: gccore.NoGC, Debug: gccore.Debug{Poison: true}})
+	must(gccore.DefineHost(g.heap, spec))
+	fail = true
+	require.Error(t, errorOf(g.Restore(image)))
+	fail = false
+	must(g.Restore(image))
+	n := 0
+	check(g.Walk(func(gccore.Ref) { n++ }))
+	assert.Equal(t, 55_001, n)
+}
+
+func TestTheCopiesOfAFailedCaptureDie(t *testing.T) {
+	open := 0
+	spec := gccore.HostSpec[int]{Name: "h", OnDeath: func(int) { open-- }, Clone: func(n int, _ func(gccore.Ref) gccore.Ref) (int, error) {
+		if n == 5 {
+			return 0, errors.ErrUnsupported
+		}
+		open++
+		return n, nil
+	}}
+	f := newFixture(t, gccore.Options{})
+	host := must(gccore.DefineHost(f.heap, spec))
+	for i := range 6 {
+		open++
+		f.Root(must(host.Wrap(f.Mutator, i, 0)))
+	}
+	require.Error(t, errorOf(f.Capture()))
+	f.Close()
+	f.heap.Close()
+	assert.Zero(t, open)
+}

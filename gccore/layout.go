@@ -114,11 +114,11 @@ func (l *Layout) ID() object.LayoutID { return l.id }
 
 // setBirth says whether objects are born old from now on. The world must be stopped.
 func (h *Heap) setBirth(old bool) {
-	const tenured = raw.Old | raw.Watched
-	if old != (h.birth == tenured) {
-		h.birth ^= tenured
+	const pretenured = raw.Old | raw.Watched
+	if old != (h.birth == pretenured) {
+		h.birth ^= pretenured
 		for _, l := range h.defined {
-			l.header ^= tenured
+			l.header ^= pretenured
 		}
 	}
 }

@@ -23,7 +23,7 @@ func (m *Mutator) SetLimit(bytes int) error {
 		h, old := p.heap, p.heap.options.Limit
 		needed := func() int {
 			u := h.pool.Usage()
-			return u.Used + u.Charged + u.Reserve
+			return u.Used + u.Charged + u.CopyReserve
 		}
 		fits := func() bool { return bytes == 0 || needed() <= bytes }
 		// The pool keeps its limit until the heap fits, or it would have no room to compact in.

@@ -306,12 +306,53 @@ func TestTheLimitCanChangeWhileTheHeapRuns(t *testing.T) {
 
 func TestALowerLimitIsMetByCompacting(t *testing.T) {
 	f := newFixture(t, gccore.Options{})
-	list := f.newList(1 << 19)
-	check(f.Collect())
-	for o := list.Get(); o != gccore.Nil; o = o.Get(0) {
-		f.Store(o, 0, o.Get(0).Get(0).Get(0).Get(0))
-	}
+	list := f.thinnedList(16<<20, 4)
 	require.NoError(t, f.SetLimit(6<<20))
 	assert.LessOrEqual(t, f.heap.Stats().Committed, 6<<20)
 	assert.Equal(t, 1<<17, listLength(list.Get()))
+}
+
+// thinnedList returns a list of so many bytes, of which all but every nth node has died.
+func (f *fixture) thinnedList(bytes, n int) gccore.Local {
+	list := f.newList(bytes / 32)
+	check(f.Collect())
+	for o := list.Get(); o != gccore.Nil; o = o.Get(0) {
+		next := o
+		for i := 0; i < n && next != gccore.Nil; i++ {
+			next = next.Get(0)
+		}
+		f.Store(o, 0, next)
+	}
+	check(f.Collect())
+	return list
+}
+
+func TestHolesThatWereOnceTooShortCostNoRoomLater(t *testing.T) {
+	const limit = 32 << 20
+	for _, plan := range []gccore.Plan{gccore.GenImmix, gccore.Immix} {
+		for _, bytes := range []int{1000, 40 << 10} {
+			f := newFixture(t, gccore.Options{Plan: plan, Limit: limit})
+			list := f.thinnedList(20<<20, 3)
+			buffer := f.Root(must(f.AllocSized(f.node, 0, bytes)))
+			check(f.CollectNursery())
+			list.Set(gccore.Nil)
+			buffer.Set(gccore.Nil)
+			_, length := f.fill()
+			assert.Greater(t, 32*length, limit*9/10, "%v, %d bytes", plan, bytes)
+		}
+	}
+}
+
+func TestALowerLimitIsMetByEmptyingChunks(t *testing.T) {
+	const n, kept = 3200, 128
+	f := newFixture(t, gccore.Options{})
+	all := f.Root(must(f.AllocSized(f.node, n, 0)))
+	for i := range n {
+		o := must(f.AllocSized(f.node, 0, 32<<10-32)) // a block exactly
+		f.Store(all.Get(), i, o)
+	}
+	for i := 0; i < n; i += n / kept {
+		f.FillSlots(all.Get(), i+1, n/kept-1, 0)
+	}
+	assert.NoError(t, f.SetLimit(kept*32<<10*3/2))
 }

@@ -63,8 +63,8 @@ func (h *Heap) NewMutator(name string) (*Mutator, error) {
 		h.leave(m)
 		return nil, ErrClosed
 	}
-	if n := len(h.spare) - 1; n >= 0 {
-		m.buffers, h.spare = h.spare[n], h.spare[:n]
+	if n := len(h.leftBuffers) - 1; n >= 0 {
+		m.buffers, h.leftBuffers = h.leftBuffers[n], h.leftBuffers[:n]
 	}
 	h.mutators.add(m)
 	h.pool.Hold(mutatorSize)
@@ -95,10 +95,13 @@ func (m *Mutator) Close() {
 	m.status = closed
 	h.mutators.remove(m)
 	if m.buffers.InUse() {
-		h.spare = append(h.spare, m.buffers)
+		h.leftBuffers = append(h.leftBuffers, m.buffers)
 	}
 	m.flushRemembered()
-	m.buffers, m.locals = space.Buffers{}, trace.Free(h.pool, m.locals)
+	// A callback may close the mutator in the middle of a call, whose roots then hold Nil.
+	roots := len(m.locals)
+	trace.Free(h.pool, m.locals)
+	m.buffers, m.locals = space.Buffers{}, make([]Word, roots)
 	h.uncharge(mutatorSize)
 	if len(h.mutators.open) == 0 {
 		h.stopMarker()

@@ -56,7 +56,7 @@ type Plan uint8
 const (
 	// GenImmix is Immix with nursery collections, which marks old objects beside its mutators.
 	GenImmix Plan = iota
-	// Immix marks in place, and moves objects only to defragment.
+	// Immix marks in place, and moves objects only to compact.
 	Immix
 	// MarkSweep never moves an object.
 	MarkSweep

@@ -15,15 +15,15 @@ func init() {
 			p.collectAsked(o)
 		})
 	}
-	probe.Tenure = func(m any, o pacer.Order) error {
+	probe.Pretenure = func(m any, o pacer.Order) error {
 		return m.(*Mutator).request(func(p *pause) {
 			pace := &p.heap.pace
 			if !pace.Incremental {
 				o = pace.Nursery()
 			}
 			p.collectAsked(o)
-			pace.Next.Tenure = pace.Incremental
-			p.heap.setBirth(pace.Next.Tenure)
+			pace.Next.Pretenure = pace.Incremental
+			p.heap.setBirth(pace.Next.Pretenure)
 		})
 	}
 }

@@ -48,9 +48,9 @@ func (m *Mutator) lead(f func(*pause)) error {
 			return err
 		}
 		if news, led := m.pause(f); led {
-			news.notify()
+			err := news.notify()
 			m.heap.shedGoGarbage()
-			return nil
+			return err
 		}
 	}
 }

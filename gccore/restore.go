@@ -46,7 +46,7 @@ type layoutImage struct {
 
 func (l *Layout) image() layoutImage {
 	info := (*l.heap.layouts.Load())[l.id]
-	return layoutImage{info.Name, l.slots, l.bytes, info.Encoding, info.Scan != nil, info.Charge != nil, info.Pinning}
+	return layoutImage{info.Name, l.slots, l.bytes, info.Encoding, info.Scan != nil, info.IsHost(), info.Pinning}
 }
 
 func (h *Heap) matchLayouts(layouts []layoutImage) (err error) {
@@ -78,7 +78,7 @@ func (p *pause) restore(im *Image, roots []Local) error {
 	if h.pool.Usage().Used > 0 {
 		return errors.New("gccore: Restore needs a heap with no objects; allocate after it, or Reset first")
 	}
-	charges, err := h.check(im)
+	charges, err := h.chargesFor(im)
 	if err != nil {
 		return err
 	}
@@ -88,19 +88,7 @@ func (p *pause) restore(im *Image, roots []Local) error {
 		defer h.repace(pacer.Order{}, pacer.Outcome{Depth: pacer.Full, Swept: true, Survived: im.Size()})
 	}
 
-	starts, ok := h.allocSegments(im.objects.Segments)
-	placement := im.objects.Place(starts)
-	if !ok || h.pool.Usage().Spare < charges {
-		err = h.noRoom(im.Size() + charges)
-	} else {
-		err = h.cloneValues(im.hosts, placement.Locate)
-	}
-	if err == nil {
-		h.unpack(im, placement, starts)
-		for i, r := range im.roots {
-			roots[i].Set(placement.Locate(r))
-		}
-	}
+	err = h.unpack(im, charges, roots)
 	if h.pace.Collects || err != nil {
 		for _, s := range h.spaces {
 			s.Sweep()
@@ -109,27 +97,28 @@ func (p *pause) restore(im *Image, roots []Local) error {
 	return err
 }
 
-// check returns the bytes that an image's hosts and hook take, if the heap has them.
-func (h *Heap) check(im *Image) (charges int, err error) {
+// chargesFor returns the bytes that an image takes besides its objects, if the heap has its hosts
+// and hook.
+func (h *Heap) chargesFor(im *Image) (charges int, err error) {
 	if im.hook != nil {
 		if charges, err = im.hook.Check(h.hook); err != nil {
 			return 0, err
 		}
 	}
 	for i, values := range im.hosts {
-		bytes, ok := values.check(h.hosts[i])
+		bytes, ok := values.chargesIn(h.hosts[i])
 		if !ok {
-			return 0, fmt.Errorf("gccore: host %q has another type than in the image, or neither Clone nor Shared", h.LayoutName(h.hosts[i].ID()))
+			return 0, fmt.Errorf("gccore: host %q has another type than in the image", h.LayoutName(h.hosts[i].ID()))
 		}
 		charges += bytes
 	}
-	return charges, nil
+	return charges + im.listed*refEntrySize, nil
 }
 
 func (h *Heap) allocSegments(segments []image.Segment) (starts []raw.Addr, ok bool) {
 	starts = make([]raw.Addr, len(segments))
 	for i, s := range segments {
-		// A plan puts a wide object in a hole or a region, and never in a cell of one size.
+		// It poses as a wide object, since a plan may keep small ones in cells of one size.
 		request := plan.Request{Size: max(s.Size, raw.MaxSmall+raw.WordSize), Immortal: s.Immortal}
 		if starts[i] = h.plan.Alloc(new(space.Buffers), request).Start; starts[i] == 0 {
 			return starts, false
@@ -138,36 +127,53 @@ func (h *Heap) allocSegments(segments []image.Segment) (starts []raw.Addr, ok bo
 	return starts, true
 }
 
-func (h *Heap) unpack(im *Image, placement *image.Placement, starts []raw.Addr) {
+// unpack leaves nothing marked if it fails.
+func (h *Heap) unpack(im *Image, charges int, roots []Local) error {
+	starts, ok := h.allocSegments(im.objects.Segments)
+	if !ok || h.pool.Usage().Spare < charges {
+		return h.noRoom(im.Size() + charges)
+	}
+	// The objects come first, since a callback may read what visit returns.
+	placement := im.objects.Place(starts)
 	placement.Unpack()
+	layouts, locate := *h.layouts.Load(), placement.Locate
+	for _, o := range im.scanned {
+		layouts.Of(raw.Addr(o)).Scan(locate(o), locate)
+	}
+	for i, values := range im.hosts {
+		if err := values.cloneTo(h.hosts[i], locate); err != nil {
+			h.dropCopies()
+			return err
+		}
+	}
+
 	for i, s := range im.objects.Segments {
 		h.adopt(s, starts[i])
 	}
-	layouts, locate := *h.layouts.Load(), placement.Locate
 	for _, o := range im.scanned {
-		o = locate(o)
-		info := layouts.Of(raw.Addr(o))
-		if info.Scan(o, locate); info.Pinning {
-			h.pinners.add(o)
+		if layouts.Of(raw.Addr(o)).Pinning {
+			h.pinners.add(locate(o))
 		}
 	}
 	for _, t := range h.hosts {
-		t.attach()
+		t.attachCopies()
 	}
 	h.pinners.list.Promote()
 	h.immortals.Promote()
 	if im.hook != nil {
 		im.hook.Restore(h.hook, locate)
 	}
+	for i, r := range im.roots {
+		roots[i].Set(locate(r))
+	}
+	return nil
 }
 
-// adopt marks a segment, and looks at its objects only if the heap has to know each.
+// adopt marks a segment for the sweep, and looks at its objects only if the heap has to know each.
 func (h *Heap) adopt(s image.Segment, start raw.Addr) {
-	switch {
-	case !h.pace.Collects:
-	case s.Size > block.MaxRun:
+	if s.Size > block.MaxRun {
 		space.MarkExtent(raw.ObjectAt(start))
-	default:
+	} else {
 		block.Mark(start, s.Size, false)
 	}
 	if h.pace.Generational && h.verifier == nil && !s.Immortal {

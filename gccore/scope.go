@@ -87,9 +87,15 @@ func (l WordLocal) Get() Word { return l.m.locals[l.index] }
 // Set makes the root hold another word.
 func (l WordLocal) Set(w Word) { l.m.locals[l.index] = w }
 
-// Among a mutator's locals, a word follows its encoding. An encoding has only the 19
-// tag bits in each half, which are rotated apart into one word. Whatever tags a Ref has, it
-// is no such word: that would be an address in a chunk's first block, which has no objects.
+// Among a mutator's locals, a [WordLocal] takes two entries: its encoding, and then the word.
+// Mask and Tag have only 19 bits each, so the encoding fits in one entry:
+//
+//	bits 48 to 63 and 0 to 2   Mask
+//	bits 21 to 39              Tag, rotated
+//	bits 14 to 20              encodingMark
+//
+// No Ref looks like that, whatever its tags: the mark is an offset in a chunk's first block,
+// which has no objects.
 const (
 	tagBits      = 0xffff<<48 | 7
 	tagRotation  = 37

@@ -12,13 +12,13 @@ import (
 // Walk collects in full, and then calls visit once for each object that is left,
 // in no order. The world is still stopped, so the rules for a [ScanFunc] hold,
 // but visit may call [Heap.LayoutName] and [Host.Value].
-func (m *Mutator) Walk(visit func(Ref)) error { return m.survey(func() { m.heap.walk(visit) }) }
+func (m *Mutator) Walk(visit func(Ref)) error { return m.withSurvivors(func() { m.heap.walk(visit) }) }
 
-// survey runs f in a full collection, while its survivors are marked and where they will stay.
-func (m *Mutator) survey(f func()) error {
+// withSurvivors runs f in a full collection, while its survivors are marked and where they will stay.
+func (m *Mutator) withSurvivors(f func()) error {
 	return m.lead(func(p *pause) {
 		if p.traced = f; m.heap.pace.Collects {
-			p.collectAsked(pacer.Order{Depth: pacer.Full, Still: true})
+			p.collectAsked(pacer.Order{Depth: pacer.Full, InPlace: true})
 		} else {
 			f()
 		}

@@ -7,16 +7,16 @@ import (
 	"example.com/weft.git/gccore/trace"
 )
 
-// A sweep updates the lists that name objects without keeping them alive. After a marking
+// A listSweep updates the lists that name objects without keeping them alive. After a marking
 // that ran beside the mutators, that is done in pieces, by the marks.
-type sweep struct {
+type listSweep struct {
 	collection trace.Collection // if not nil, the whole sweep after this one
 	start      bool             // or else the start of the pieces
 	entries    int              // or else a piece of at most this size
 }
 
 // sweepList is the sweep of a list whose entries have their objects at where.
-func sweepList[T any](l *agelist.List[T], s sweep, where func(*T) *Ref, died func(*T)) int {
+func sweepList[T any](l *agelist.List[T], s listSweep, where func(*T) *Ref, died func(*T)) int {
 	c := s.collection
 	keep := func(entry *T) (reached bool) {
 		if o := where(entry); c != nil {
@@ -43,7 +43,7 @@ func sweepList[T any](l *agelist.List[T], s sweep, where func(*T) *Ref, died fun
 }
 
 // sweepLists returns how many entries a piece looked at.
-func (h *Heap) sweepLists(s sweep) (pruned int) {
+func (h *Heap) sweepLists(s listSweep) (pruned int) {
 	pruned = h.pinners.sweep(s)
 	for _, l := range h.hosts {
 		piece := s
@@ -66,7 +66,7 @@ func (p *pinners) add(o Ref) {
 	p.heap.pool.Reserve(refEntrySize)
 }
 
-func (p *pinners) sweep(s sweep) int {
+func (p *pinners) sweep(s listSweep) int {
 	before := p.list.Len()
 	n := sweepList(&p.list, s, func(o *Ref) *Ref { return o }, func(*Ref) {})
 	if dead := before - p.list.Len(); dead > 0 {

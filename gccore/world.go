@@ -34,7 +34,7 @@ func (h *Heap) leave(m *Mutator) {
 // enter may release the lock for the length of a collection.
 func (h *Heap) enter(m *Mutator) {
 	if h.stopping.Load() {
-		shift := h.crew.Enlist()
+		shift := h.crew.Enlist(len(h.mutators.open))
 		h.mu.Unlock()
 		func() {
 			defer h.mu.Lock()
@@ -82,7 +82,7 @@ func (m *Mutator) pause(f func(*pause)) (_ news, led bool) {
 		if !finished {
 			h.close() // half a collection leaves nothing to trust
 		}
-		background := h.marking && !h.closed.Load() && h.crew.Spare()
+		background := h.marking && !h.closed.Load() && h.crew.HasIdleThread()
 		h.stopping.Store(false)
 		h.running.Add(int32(h.crew.Dismiss()))
 		h.enter(m)
@@ -112,17 +112,17 @@ func (h *Heap) stopMarker() {
 }
 
 func (h *Heap) awaitStop() {
-	stopped := func() bool { return h.running.Load() == 0 || h.closed.Load() }
-	if !stopped() {
+	over := func() bool { return h.running.Load() == 0 || h.closed.Load() }
+	if open := len(h.mutators.open); !over() {
 		h.mu.Unlock()
-		work.Spin(stopped)
+		work.Spin(open, over)
 		h.mu.Lock()
 	}
-	if stopped() {
+	if over() {
 		return
 	}
 	defer time.AfterFunc(patience, h.logLaggards).Stop()
-	for !stopped() {
+	for !over() {
 		h.stopped.Wait()
 	}
 }

@@ -47,7 +47,7 @@ var actions = []struct {
 	{"age", 15, func(x *Machine, _ op) { check(probe.Collect(x.m, pacer.Order{Age: true})); x.Compare() }},
 	{"mark", 30, func(x *Machine, o op) { check(probe.Collect(x.m, o.step(true))) }},
 	{"hide", 6, (*Machine).hide},
-	{"tenure", 30, func(x *Machine, o op) { check(probe.Tenure(x.m, o.step(o.c%4 == 0))) }},
+	{"pretenure", 30, func(x *Machine, o op) { check(probe.Pretenure(x.m, o.step(o.c%4 == 0))) }},
 	{"full", 2, func(x *Machine, _ op) { check(x.m.Collect()) }},
 	{"compare", 6, func(x *Machine, _ op) { x.Compare() }},
 	{"audit", 2, func(x *Machine, _ op) { x.audit() }},
@@ -77,7 +77,7 @@ func (o op) step(start bool) pacer.Order {
 
 func (x *Machine) choose(i int) *shape { return x.choices[i%len(x.choices)] }
 
-// sizes is mostly small, with some that span lines, some that the plan delegate
+// sizes is mostly small, with some of a few KiB, some that the plan delegate
 // queues, and some that are large by their slots or by their payload.
 func sizes(i int) (edges, filler int) {
 	switch kind, n := i%32, i/32; kind {

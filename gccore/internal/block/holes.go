@@ -80,10 +80,11 @@ func (b Block) TrimHoles() (bytes, class int) {
 			word = free[i] &^ marks[i]
 			free[i] = word
 		}
+		// Edges has a bit wherever a free word follows a taken one, or the reverse.
 		for edges := word ^ (word<<1 | before); edges != 0; edges &= edges - 1 {
 			at := (64*i + bits.TrailingZeros64(edges)) * raw.WordSize
 			switch size := at - begin; {
-			case word&edges&-edges != 0:
+			case word&edges&-edges != 0: // the word at this edge is free, so a run begins
 				begin = at
 			case size < minHole:
 				Occupy(b.Start()+raw.Addr(begin), size)

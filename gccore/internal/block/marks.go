@@ -41,7 +41,7 @@ func Mark(a raw.Addr, size int, shared bool) {
 	word, bit := MarkWord(a)
 	mask, end := allBits<<bit, bit+uint(size)/raw.WordSize
 	for ; end > 64; end -= 64 {
-		SetMarks(word, mask, shared && mask != allBits) // whoever else writes a whole word sets bits too
+		SetMarks(word, mask, shared && mask != allBits) // no other thread can add to a word of all ones
 		word, mask = wordAfter(word), allBits
 	}
 	SetMarks(word, mask&(allBits>>(-end%64)), shared)

@@ -111,14 +111,17 @@ func (p *Pool) Refusal() error {
 
 // Usage is a snapshot of a pool, in bytes.
 type Usage struct {
-	Used      int // blocks on loan, and Metadata
-	Metadata  int
-	Committed int // Used, and memory that is free but has not gone back
-	Charged   int
-	Reserve   int // what mutators must leave for copying
-	Spent     int // the part of the allowance that went on charges
-	Spare     int // what they may still add
+	Used        int // blocks on loan, and Metadata
+	Metadata    int
+	Committed   int // Used, and memory that is free but has not gone back
+	Charged     int
+	CopyReserve int // what mutators must leave for copying
+	Spent       int // the part of the allowance that went on charges
+	Spare       int // what they may still add
 }
+
+// SurplusMetadata returns the part of Metadata that chunks would not need if they were half full.
+func (u Usage) SurplusMetadata() int { return max(0, u.Metadata-(2*u.Used/ChunkSize+2)*metadataSize) }
 
 // Usage returns the pool's current figures.
 func (p *Pool) Usage() Usage {

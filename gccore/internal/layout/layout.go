@@ -15,6 +15,9 @@ type Info struct {
 	Name     string
 }
 
+// IsHost reports whether the objects stand for Go values.
+func (i *Info) IsHost() bool { return i.Charge != nil }
+
 // A Table maps layout numbers to their Info. Entry zero is unused.
 type Table []Info
 

@@ -11,7 +11,7 @@ const (
 	maxRounds = 4
 )
 
-func (s *State) charge(o Order, allocated, traced int) {
+func (s *State) spendCredit(o Order, allocated, traced int) {
 	if o.Requested {
 		traced = 0 // it says nothing of how full the heap is
 	}
@@ -23,7 +23,7 @@ func (s State) Enough() bool {
 	if s.Limit == 0 {
 		return true
 	}
-	room := s.usable() - s.Used
+	room := s.Limit - s.last.CopyReserve - s.Used // with the holes: an estimate must not fail an allocation
 	// Not all room can be used: copies need some, and holes may be too short.
 	starved := s.credit < 0 && room/4 < s.last.cost()/maxTraced
 	// With more in gaps than is free, the heap would soon be back.

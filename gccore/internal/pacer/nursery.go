@@ -6,7 +6,7 @@ const (
 	// A nursery is large enough if collecting it traces this share of it.
 	nurseryShare = 32
 	// Where objects are born old, a pause has little to do for each byte.
-	tenuredNursery = 2 * mib
+	pretenuredNursery = 2 * mib
 )
 
 // A nursery is what the last nursery collections say about the next. It has three ways to
@@ -26,7 +26,7 @@ type nursery struct {
 	rate                float64 // bytes traced for each one allocated
 	smallRate           float64 // that, when the nursery was last small
 
-	noGrowth, noAging, tenuring backoff
+	noGrowth, noAging, pretenuring backoff
 }
 
 // A backoff counts the collections until something that did not pay is tried again. The
@@ -42,8 +42,8 @@ func (b *backoff) tick()        { b.left = max(0, b.left-1) }
 func (b backoff) waiting() bool { return b.left > 0 }
 
 func (n nursery) after(o Outcome) nursery {
-	if o.Tenured {
-		n.tenuring.tick()
+	if o.Pretenured {
+		n.pretenuring.tick()
 	} else {
 		n.judgeAging(o)
 		// A collection that came early says little.
@@ -74,9 +74,9 @@ func (n *nursery) judgeSize(o Outcome, objects int) {
 		n.wanted = 0
 	}
 	if n.noGrowth.waiting() && o.Survived-o.Resurvived > objects/2 {
-		n.tenuring.fail(16)
+		n.pretenuring.fail(16)
 	} else {
-		n.tenuring = backoff{}
+		n.pretenuring = backoff{}
 	}
 }
 
@@ -104,22 +104,22 @@ func (n nursery) afterFull() nursery {
 
 func (n nursery) size(mutators int) int {
 	least := minNursery
-	if n.tenures() {
-		least = tenuredNursery
+	if n.pretenures() {
+		least = pretenuredNursery
 	}
 	return max(n.wanted, least) * max(1, mutators)
 }
 
 // promotion returns about how much a nursery of some size adds to the old objects.
 func (n nursery) promotion(size int) int {
-	if n.tenures() {
+	if n.pretenures() {
 		return size
 	}
 	return int(min(n.rate, 1) * float64(size))
 }
 
-// tenures is false after a collection that aged: no old object is born with a young child.
-func (n nursery) tenures() bool { return n.tenuring.waiting() && !n.aged }
+// pretenures is false after a collection that aged: no old object is born with a young child.
+func (n nursery) pretenures() bool { return n.pretenuring.waiting() && !n.aged }
 
 func (n nursery) ages() bool { return !n.noAging.waiting() && n.rate <= 0.25 }
 

@@ -25,16 +25,16 @@ type Order struct {
 	Requested  bool // by the runtime, and not by allocation
 	LastResort bool
 	Shrink     bool // give spare memory back at once
-	Still      bool // do not compact: the runtime is being shown the objects
+	InPlace    bool // do not compact: the runtime is being shown the objects
 
 	// For a nursery collection:
-	Age    bool // leave the survivors young
-	Tenure bool // objects since the last collection were born old
-	Mark   bool // start a cycle
-	Goal   int  // the bytes that the cycle should have marked by the end of the pause
-	Hurry  bool // do all that is left of the cycle
-	Excess int  // see Share; the heap adds what was allocated beyond the allowance
-	Step   int  // if not zero, do just so many units of it; for tests
+	Age       bool // leave the survivors young
+	Pretenure bool // objects since the last collection were born old
+	Mark      bool // start a cycle
+	Goal      int  // the bytes that the cycle should have marked by the end of the pause
+	Hurry     bool // do all that is left of the cycle
+	Excess    int  // bytes that make this pause stand for several, such as those allocated beyond the allowance
+	Step      int  // if not zero, do just so many units of it; for tests
 
 	round int // how often a hook has been asked again for one allocation
 }
@@ -73,16 +73,16 @@ const (
 // An Outcome is what a collection found. Sizes are in bytes.
 type Outcome struct {
 	// From the plan.
-	Depth         Depth
-	Aged, Tenured bool
-	Phase         Phase // after the collection
-	Ripe          bool  // marking is complete, and a Finish must follow in this pause
-	Swept         bool  // a collection of the old objects is over, with its sweep
-	Marked        int   // by the cycle so far
-	Sliced        int   // of those, in this pause
-	Held          int   // taken up by survivors that stayed young
-	Holes, Gaps   int   // free memory between objects, which a compaction could give back
-	Stranded      int   // holes that were all too short for an allocation since the collection before
+	Depth            Depth
+	Aged, Pretenured bool
+	Phase            Phase // after the collection
+	Complete         bool  // marking is complete, and a Finish must follow in this pause
+	Swept            bool  // a collection of the old objects is over, with its sweep
+	Marked           int   // by the cycle so far
+	Sliced           int   // of those, in this pause
+	Held             int   // taken up by survivors that stayed young
+	Holes, Gaps      int   // free memory between objects, which a compaction could give back
+	Unusable         int   // about how much will be left in holes when none is long enough for a new object
 
 	// From the trace.
 	Survived   int
@@ -92,16 +92,16 @@ type Outcome struct {
 	Rescanned  int // work on the remembered set and the hook's entries
 
 	// From the heap.
-	Allocated int // since the collection before
-	Charged   int // the part of that which is not objects
-	Used      int // by objects, metadata and charges
-	Reserve   int // for copying
-	Mutators  int // that can run at once
+	Allocated   int // since the collection before
+	Charged     int // the part of that which is not objects
+	Used        int // by objects, metadata and charges
+	CopyReserve int // for copying
+	Mutators    int // that can run at once
 }
 
 // cost is the work that the collection did, in bytes traced.
 func (o Outcome) cost() int {
-	if o.Tenured {
+	if o.Pretenured {
 		return o.Overhead + o.Rescanned
 	}
 	return o.Survived + o.Overhead + o.Rescanned

@@ -55,7 +55,6 @@ type State struct {
 	fullCost   int
 	sinceFull  int // allocated
 	waste      waste
-	stranded   int // about how much of the free memory will be of no use; see Outcome.Stranded
 	cycle      cycle
 	background float64 // see cycle.backgroundRate
 
@@ -84,7 +83,7 @@ func (s State) After(order Order, o Outcome) State {
 		if s.last.Phase == Idle && o.Phase != Idle {
 			s.cycle = cycle{start: o.Used, runway: max(s.ceiling-o.Used, block), expected: min(o.Used, s.fullCost+s.fullCost/8)}
 		}
-		s.charge(order, o.Allocated, o.cost()+max(0, o.Marked-s.cycle.marked))
+		s.spendCredit(order, o.Allocated, o.cost()+max(0, o.Marked-s.cycle.marked))
 		s.cycle = s.cycle.after(o)
 	case Finish:
 		s.fullCost, s.cycle.discounted = o.cost(), o.Discounted
@@ -92,11 +91,10 @@ func (s State) After(order Order, o Outcome) State {
 	default:
 		s.fullCost, s.cycle = o.cost(), cycle{discounted: o.Discounted, overhead: o.Overhead}
 		s.nursery = s.nursery.afterFull()
-		s.charge(order, o.Allocated, o.cost())
+		s.spendCredit(order, o.Allocated, o.cost())
 	}
 	peak := s.Used + o.Allocated
 	s.shrank, s.Used, s.last = o.Used < s.Used, o.Used, o
-	s.stranded = strandedAfter(s.stranded, o)
 	if s.waste = (waste{o.Holes, o.Gaps}); o.Swept {
 		s.resize(order, peak)
 	}
@@ -123,21 +121,7 @@ func (s State) usable() int {
 	if s.Limit == 0 {
 		return unbounded
 	}
-	return s.Limit - s.last.Reserve - s.stranded
-}
-
-// strandedAfter expects as much as last time, since a program's holes keep their pattern. It
-// hopes for a little less after each sweep, or it would never find out that they have changed.
-func strandedAfter(before int, o Outcome) int {
-	switch {
-	case o.Depth == Compact:
-		return 0
-	case o.Stranded > 0:
-		return o.Stranded
-	case o.Swept:
-		return before - before/32
-	}
-	return before
+	return s.Limit - s.last.CopyReserve - s.last.Unusable
 }
 
 // resize sets the ceiling after a collection of the old objects. It comes down slowly,
@@ -155,7 +139,7 @@ func (s *State) resize(order Order, peak int) {
 	slack := s.slack(max(0, s.Used-s.cycle.discounted-s.cycle.floating))
 	slack -= min(s.cycle.floating, slack/2)
 	s.ceiling = min(max(s.ceiling, s.Used+slack), s.usable())
-	s.firstRoom, s.sinceFull, s.Needed = s.ceiling-s.Used, 0, s.Used+s.last.Reserve
+	s.firstRoom, s.sinceFull, s.Needed = s.ceiling-s.Used, 0, s.Used+s.last.CopyReserve
 }
 
 // slack returns how much may be added to a heap that has earned so many bytes.
@@ -195,8 +179,8 @@ func (s *State) schedule() {
 		s.Next, s.Allowance = Order{Age: s.Incremental && s.nursery.ages() && nursery >= minNursery}, nursery
 	}
 	s.Allowance = max(s.Allowance, block)
-	// With little room, each dead object that is tenured brings a full collection nearer.
-	s.Next.Tenure = s.Incremental && s.Next.Depth == Nursery && !s.Next.Age && s.nursery.tenures() && roomy
+	// With little room, each dead object that is pretenured brings a full collection nearer.
+	s.Next.Pretenure = s.Incremental && s.Next.Depth == Nursery && !s.Next.Age && s.nursery.pretenures() && roomy
 }
 
 // Remembered returns how many objects in the remembered set make a collection due. That
@@ -223,7 +207,7 @@ func (s State) Wasteful() bool {
 func (s State) With(t Traits) State {
 	if s.Traits = t; !t.Incremental {
 		s.Next.Age, s.Next.Mark = false, false
-		if s.last.Phase != Idle || s.Next.Tenure {
+		if s.last.Phase != Idle || s.Next.Pretenure {
 			s.Next = Order{Depth: Full}
 		}
 	}
@@ -235,7 +219,7 @@ func (s State) With(t Traits) State {
 // objects from ever being collected; once that is long overdue, it is done instead.
 func (s State) Nursery() Order {
 	overdue := s.Used > s.ceiling+max(s.firstRoom, smallSlack)
-	if overdue || !s.Generational || s.Next.Tenure || !s.Incremental && s.last.Phase != Idle {
+	if overdue || !s.Generational || s.Next.Pretenure || !s.Incremental && s.last.Phase != Idle {
 		return s.Full()
 	}
 	return Order{Goal: s.Next.Goal}

@@ -19,7 +19,7 @@ func holding(t Traits, limit, live int) State { return New(t, limit).After(Order
 // run has the nursery collections that s asks for find what survive says of their size.
 func (s State) run(n int, survive func(allocated int) int, seen func(State)) State {
 	for range n {
-		o := Outcome{Allocated: s.Allowance, Aged: s.Next.Age, Tenured: s.Next.Tenure, Survived: survive(s.Allowance), Used: s.Used}
+		o := Outcome{Allocated: s.Allowance, Aged: s.Next.Age, Pretenured: s.Next.Pretenure, Survived: survive(s.Allowance), Used: s.Used}
 		s = s.After(s.Next, o)
 		seen(s)
 	}
@@ -44,7 +44,7 @@ func TestHowMuchAHeapMayGrow(t *testing.T) {
 		"large and generational": {incremental, 0, full(1000 * mib), 548 * mib},
 		"under a far limit":      {simple, 1000 * mib, full(100 * mib), 216 * mib},
 		"under a near one":       {simple, 150 * mib, full(100 * mib), 50 * mib},
-		"with a copy reserve":    {simple, 250 * mib, with(100*mib, func(o *Outcome) { o.Reserve = 100 * mib }), 50 * mib},
+		"with a copy reserve":    {simple, 250 * mib, with(100*mib, func(o *Outcome) { o.CopyReserve = 100 * mib }), 50 * mib},
 		"mostly held softly":     {simple, 0, with(100*mib, func(o *Outcome) { o.Discounted = 80 * mib }), 36 * mib},
 		"with many roots":        {simple, 0, with(0, func(o *Outcome) { o.Overhead = 10 * mib }), 80 * mib},
 		"with four mutators":     {simple, 0, with(0, func(o *Outcome) { o.Mutators = 4 }), 8 * mib},
@@ -75,11 +75,11 @@ func TestHowTheNurserySettles(t *testing.T) {
 		"the last 100 KiB do":       {func(int) int { return 100 * kib }, 3200 * kib, false},
 		"the last 2 MiB do":         {func(n int) int { return min(n, 2*mib) }, maxNursery, false},
 		"a tenth does, at any size": {func(n int) int { return n / 10 }, minNursery, false},
-		"everything does, likewise": {func(n int) int { return n }, tenuredNursery, true},
+		"everything does, likewise": {func(n int) int { return n }, pretenuredNursery, true},
 	} {
 		settled := 0
 		holding(incremental, 0, 1<<30).run(1000, c.survive, func(s State) {
-			if s.Allowance == c.size && s.Next.Tenure == c.tenure {
+			if s.Allowance == c.size && s.Next.Pretenure == c.tenure {
 				settled++
 			}
 		})
@@ -180,11 +180,7 @@ func TestAHeapWithTooLittleRoomRunsOutOfCredit(t *testing.T) {
 
 func TestHolesThatNothingFitsAreNoRoom(t *testing.T) {
 	s := holding(incremental, 200*mib, 100*mib)
-	s = s.After(s.Next, Outcome{Used: s.Used, Stranded: 64 * mib})
+	s = s.After(s.Next, Outcome{Used: s.Used, Unusable: 64 * mib})
 	assert.Equal(t, 136*mib, s.ceiling)
-	assert.Equal(t, 138*mib, s.After(Order{}, full(100*mib)).ceiling, "it hopes for a little more after each sweep")
-
-	compacted := full(100 * mib)
-	compacted.Depth, compacted.Stranded = Compact, 64*mib
-	assert.Equal(t, 200*mib, s.After(Order{}, compacted).ceiling)
+	assert.Equal(t, 200*mib, s.After(Order{}, full(100*mib)).ceiling)
 }

@@ -83,7 +83,7 @@ func (c *cycle) mark(w World, o pacer.Order, entries int) pacer.Outcome {
 	slice := func() bool { return c.marker.Slice(o.Slice(c.marker.Progress())) }
 	if slice() {
 		// In a hurry, the Process that follows might as well do all.
-		out.Phase, out.Ripe = pacer.Closing, o.Hurry || w.StepHook(entries) && slice()
+		out.Phase, out.Complete = pacer.Closing, o.Hurry || w.StepHook(entries) && slice()
 	}
 	out.Marked = c.marker.Progress()
 	out.Sliced = out.Marked - before

@@ -32,8 +32,8 @@ func (*genImmix) Traits() pacer.Traits {
 }
 
 func (p *genImmix) Alloc(b *space.Buffers, r Request) Memory {
-	r.walkable = r.Tenured && p.cycle.marks()
-	return p.alloc(b, r, !r.Tenured)
+	r.walkable = r.Pretenured && p.cycle.marks()
+	return p.alloc(b, r, !r.Pretenured)
 }
 
 func (p *genImmix) Collect(w World, o pacer.Order) pacer.Outcome {
@@ -41,7 +41,9 @@ func (p *genImmix) Collect(w World, o pacer.Order) pacer.Outcome {
 	case pacer.Nursery:
 		return p.collectNursery(w, o)
 	case pacer.Finish:
-		return p.cycle.finish(w, o)
+		out := p.cycle.finish(w, o)
+		out.Unusable = p.main.Unusable()
+		return out
 	}
 	p.cycle.abandon()
 	w.Trace(tracer.Spec{Watch: true})
@@ -50,9 +52,9 @@ func (p *genImmix) Collect(w World, o pacer.Order) pacer.Outcome {
 
 func (p *genImmix) collectNursery(w World, o pacer.Order) pacer.Outcome {
 	spec, fate := tracer.Spec{Young: true, Watch: true, Target: p.main}, space.Promoted
-	if o.Tenure {
+	if o.Pretenure {
 		scan := p.cycle.scanner()
-		spec.Target, spec.Tenured = nil, p.main.Tenure(scan)+p.Fixed.Tenure(scan)+p.Large.Tenure(scan)
+		spec.Target, spec.Pretenured = nil, p.main.Pretenure(scan)+p.Fixed.Pretenure(scan)+p.Large.Pretenure(scan)
 	}
 	if o.Mark && p.cycle.phase == idle {
 		p.cycle.start(w)
@@ -73,7 +75,7 @@ func (p *genImmix) collectNursery(w World, o pacer.Order) pacer.Outcome {
 	p.main.SweepYoung(fate)
 
 	out := p.cycle.advance(w, o)
-	out.Aged, out.Tenured, out.Held = spec.Age, spec.Target == nil, p.main.Held()
-	out.Stranded = p.main.Stranded()
+	out.Aged, out.Pretenured, out.Held = spec.Age, spec.Target == nil, p.main.Held()
+	out.Unusable = p.main.Unusable()
 	return out
 }

@@ -40,17 +40,17 @@ type Config struct {
 
 // A Request asks for the memory of one object.
 type Request struct {
-	Size     int // of its whole extent
-	Immortal bool
-	Text     bool // it is all payload, and of a length of its own
-	Tenured  bool // it is born old, and the next collection will have an order to Tenure
+	Size       int // of its whole extent
+	Immortal   bool
+	Text       bool // it is all payload, and of a length of its own
+	Pretenured bool // it is born old, and the next collection will have an order to Pretenure
 
 	walkable bool
 }
 
 // strategy returns how to allocate an object that is likely to stay where it is put.
 func (r Request) strategy() space.Strategy {
-	return space.Strategy{Zero: r.walkable || r.Small(), Occupy: r.Tenured && !r.walkable}
+	return space.Strategy{Zero: r.walkable || r.Small(), Occupy: r.Pretenured && !r.walkable}
 }
 
 // Small reports whether the request is for an ordinary object that is not wide.
@@ -116,7 +116,7 @@ func allocIn(s *space.Immix, b *space.Bump, r Request) Memory {
 // AllocSmall bumps through a space. With fresh set, it prefers empty blocks to holes.
 func AllocSmall(s *space.Immix, b *space.Buffers, r Request, fresh bool) Memory {
 	how := r.strategy()
-	how.Fresh, b.Apart.BySize = fresh, r.Tenured
+	how.Fresh, b.Apart.BySize = fresh, r.Pretenured
 	return Memory{Start: s.Alloc(b.For(r.Size, r.Text), r.Size, how)}
 }
 
@@ -136,7 +136,7 @@ func (p *Base) SweepYoung(fate space.Fate) {
 // that if the order says so, and sweeps.
 func (p *Base) FinishFull(w World, o pacer.Order, s *space.Immix, moveAll bool) pacer.Outcome {
 	out := pacer.Outcome{Depth: max(o.Depth, pacer.Full), Swept: true}
-	if o.Still {
+	if o.InPlace {
 		out.Depth = pacer.Full
 	} else if o.Depth == pacer.Compact || moveAll {
 		w.Compact(s)
@@ -144,6 +144,6 @@ func (p *Base) FinishFull(w World, o pacer.Order, s *space.Immix, moveAll bool) 
 	p.Sweep()
 	s.Sweep()
 	out.Holes, out.Gaps = s.Waste()
-	out.Stranded = s.Stranded()
+	out.Unusable = s.Unusable()
 	return out
 }

@@ -73,7 +73,7 @@ func (p *noGC) Spaces() []space.Space {
 }
 
 func (p *noGC) Alloc(b *space.Buffers, r Request) Memory {
-	if r.Small() {
+	if r.walkable = true; r.Small() {
 		return AllocSmall(p.Fixed, b, r, false)
 	}
 	return p.Base.Alloc(b, r)

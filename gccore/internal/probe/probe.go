@@ -13,8 +13,8 @@ var (
 	// as its heap's traits allow.
 	Collect func(mutator any, o pacer.Order) error
 
-	// Tenure has a *gccore.Mutator run a nursery collection, after which objects are born old.
-	Tenure func(mutator any, o pacer.Order) error
+	// Pretenure has a *gccore.Mutator run a nursery collection, after which objects are born old.
+	Pretenure func(mutator any, o pacer.Order) error
 
 	// Observe gives a *gccore.Heap an observer.
 	Observe func(heap any, o Observer)
@@ -22,7 +22,7 @@ var (
 
 // An Observer is called while the world is stopped, with the number of the collection.
 type Observer interface {
-	// Marked comes when a marking is complete or the young are tenured, before the hook runs.
+	// Marked comes when a marking is complete or the young are pretenured, before the hook runs.
 	Marked(number int, c trace.Collection)
 	// Traced comes after each trace or compaction.
 	Traced(number int, c trace.Collection)

@@ -83,9 +83,9 @@ type Strategy struct {
 	Borrower block.Borrower
 	Fresh    bool // prefer empty blocks to holes; a mutator, only while the heap can afford them
 	// Zero zeroes a block's holes on taking it, which also brings them into the cache. Each then
-	// holds objects end to end up to a zero word, as [Immix.Tenure] needs in order to scan them.
+	// holds objects end to end up to a zero word, as [Immix.Pretenure] needs in order to scan them.
 	Zero bool
-	// Occupy takes each hole off the free map on entering it, for a Tenure that does not scan.
+	// Occupy takes each hole off the free map on entering it, for a Pretenure that does not scan.
 	Occupy bool
 }
 
@@ -143,7 +143,9 @@ func (b *Bump) TryHoles(size int) raw.Addr {
 // is far cheaper than marking each.
 func (b *Bump) MarkCopies() {
 	if b.unmarked != 0 && b.unmarked < b.Next {
-		// Holes are the first choice only where all else in their block is old, and is not traced.
+		// Unless it prefers empty blocks, this is a nursery collection. The other objects of the
+		// block are then old and get no marks, and any worker that marks a copy sets bits that
+		// this sets anyway. So no atomic operation is needed.
 		block.Mark(b.unmarked, int(b.Next-b.unmarked), b.how.Fresh)
 		b.unmarked = b.Next
 	}
@@ -178,8 +180,8 @@ func (b *Bump) enter(begin, end raw.Addr) {
 		b.Next, b.Limit, b.unmarked = begin, uintptr(end), begin
 		return
 	}
-	// With the load in fits, this also keeps the zeros ahead of any store that
-	// shows the marker an object here.
+	// The marker must not see what was here before it was zeroed. On a weakly ordered processor,
+	// this store and the load in fits keep the zeros ahead of any store of a new object's address.
 	b.Next = begin
 	atomic.StoreUintptr(&b.Limit, uintptr(end))
 }

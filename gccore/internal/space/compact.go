@@ -55,7 +55,7 @@ func (c *Compaction) Pin(o raw.Addr) {
 }
 
 // Move compacts a space that has been marked and not swept. Unless all is set, it
-// passes over the chunks that are dense already.
+// passes over the chunks that are well filled already.
 func (c *Compaction) Move(s *Immix, all bool) {
 	sources := s.all()
 	defer trace.Free(c.pool, sources)
@@ -68,7 +68,7 @@ func (c *Compaction) Move(s *Immix, all bool) {
 		for ; n < len(sources) && sources[n].block^sources[0].block < block.ChunkSize; n++ {
 			live += sources[n].block.Marks().Bytes()
 		}
-		if all || live < n*block.Size*63/64 {
+		if all || n < block.PerChunk/4 || live < n*block.Size*63/64 {
 			c.moveChunk(s, sources[:n])
 		} else {
 			s.active = append(s.active, sources[:n]...)

@@ -13,8 +13,9 @@ import (
 // sweepAhead is how many blocks an allocation sweeps in search of a hole.
 const sweepAhead = 16
 
-// Immix bumps through the holes between objects, and through empty blocks. An object may run
-// across adjacent blocks, so no size up to [block.MaxRun] wastes much of one.
+// Immix is a mark-region space that has a free map in place of lines. It bumps through the holes
+// between objects, and through empty blocks. An object may run across adjacent blocks, so no size
+// up to [block.MaxRun] wastes much of one.
 type Immix struct {
 	*block.Account
 	moves Moves
@@ -25,11 +26,11 @@ type Immix struct {
 	swept   lists
 	unswept lists
 
-	taken int // bytes that are in no hole: old objects, and the gaps between them
-	held  int // bytes of the holes in which young objects have stayed
-	// The bytes in the holes of swept, and the most that they came to when none was long enough.
-	free, stranded int
-	live           int // bytes marked, in the blocks swept since the last full collection
+	taken    int // bytes that are in no hole: old objects, and the gaps between them
+	held     int // bytes of the holes in which young objects have stayed
+	free     int // bytes in the holes of the swept blocks
+	unusable int // see [Immix.Unusable]
+	live     int // bytes marked, in the blocks swept since the last full collection
 }
 
 // An entry is a block, and the bytes in it that no old object takes. Its free map is valid
@@ -74,7 +75,7 @@ func (s *Immix) Alloc(b *Bump, size int, how Strategy) raw.Addr {
 	}
 }
 
-// take returns empty blocks for b, or a run of none at a block that has holes.
+// take returns empty blocks for b, or else a block that has holes, as a run of length zero.
 func (s *Immix) take(b *Bump, size int, how Strategy) (block.Run, bool) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -120,7 +121,9 @@ func (s *Immix) findHoles(size int) (class int, ok bool) {
 			break
 		}
 	}
-	s.stranded = max(s.stranded, s.free)
+	if size <= raw.MaxSmall {
+		s.unusable = s.free
+	}
 	return 0, false
 }
 
@@ -221,6 +224,8 @@ func (s *Immix) StartSweep() {
 func (s *Immix) SweepSome(n int) bool {
 	for range n {
 		if !s.sweepOne() {
+			// Without some hope, the heap would never find out that its holes have become useful.
+			s.unusable = min(s.unusable-s.unusable/32, s.free)
 			return true
 		}
 	}
@@ -293,16 +298,15 @@ func (s *Immix) Occupied() int { return s.taken + s.held }
 // Held returns the part of Occupied that young objects keep from being reused.
 func (s *Immix) Held() int { return s.held }
 
-// Stranded returns the bytes in holes that were all too short for some allocation since the
-// last call, or zero if there was no such time.
-func (s *Immix) Stranded() (bytes int) {
-	bytes, s.stranded = s.stranded, 0
-	return bytes
-}
+// Unusable estimates the external fragmentation: the bytes that were left in holes when a small
+// object last fitted none. A program's holes keep their pattern, so it is likely to recur.
+func (s *Immix) Unusable() int { return s.unusable }
 
-// Waste returns the bytes that a compaction could give back, just after a Sweep: those
-// in holes, and the gaps that are too short for holes.
-func (s *Immix) Waste() (holes, gaps int) { return s.Lent() - s.Occupied(), s.Occupied() - s.live }
+// Waste returns the bytes that a compaction could give back, just after a Sweep: those in holes
+// and in the metadata of chunks that are mostly empty, and the gaps that are too short for holes.
+func (s *Immix) Waste() (holes, gaps int) {
+	return s.Lent() - s.Occupied() + s.Usage().SurplusMetadata(), s.Occupied() - s.live
+}
 
 func pop[T any](list *[]T) T {
 	last := (*list)[len(*list)-1]

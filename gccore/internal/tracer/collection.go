@@ -96,7 +96,7 @@ func (t *Tracer) Promotes() bool { return !t.Age }
 func (t *Tracer) Marking() bool { return t.marking || t.Marker != nil }
 
 // LastResort implements [trace.Collection].
-func (t *Tracer) LastResort() bool { return t.Surroundings.LastResort }
+func (t *Tracer) LastResort() bool { return t.Env.LastResort }
 
 // Usage implements [trace.Collection].
 func (t *Tracer) Usage() (used, limit int) { return t.Used, t.Limit }

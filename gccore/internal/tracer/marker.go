@@ -1,13 +1,13 @@
 package tracer
 
 import (
-	"runtime"
 	"slices"
 	"sync"
 	"sync/atomic"
 
 	"example.com/weft.git/gccore/internal/block"
 	"example.com/weft.git/gccore/internal/raw"
+	"example.com/weft.git/gccore/internal/work"
 	"example.com/weft.git/gccore/object"
 	"example.com/weft.git/taskapi"
 )
@@ -48,7 +48,7 @@ func NewMarker(t *Tracer, tasks taskapi.TaskSystem) *Marker {
 }
 
 // Start begins marking, with nothing in the backlog yet.
-func (m *Marker) Start(s Surroundings) {
+func (m *Marker) Start(s Env) {
 	m.Begin(Spec{}, s)
 	m.active = true
 }
@@ -126,18 +126,10 @@ func (m *Marker) Finish() Result {
 // Pause stops the background task, which takes a few microseconds.
 func (m *Marker) Pause() {
 	m.pausing.Store(true)
-	for range spins {
-		if m.mu.TryLock() {
-			return
-		}
-		runtime.Gosched()
+	if !work.Yield(m.mu.TryLock) {
+		m.mu.Lock()
 	}
-	m.mu.Lock()
 }
-
-// spins is how often each side yields before it sleeps. Most of their waits for each other
-// are shorter than waking a thread takes.
-const spins = 1000
 
 // Resume undoes Pause. Marking goes on in the background if there is a thread to spare.
 func (m *Marker) Resume(spareThread bool) {
@@ -154,11 +146,10 @@ func (m *Marker) launch() {
 	var h taskapi.Handle
 	m.tasks.Launch(&h, func(taskapi.Batch) {
 		for again := true; again; again = m.run() {
-			for i := 0; i < spins && m.pausing.Load(); i++ {
-				if !m.crew.Help() {
-					runtime.Gosched()
-				}
-			}
+			work.Yield(func() bool {
+				m.crew.Help()
+				return !m.pausing.Load()
+			})
 		}
 	}, nil, 1, 1, 1)
 	m.tasks.Sync(h)

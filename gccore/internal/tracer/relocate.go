@@ -11,7 +11,7 @@ import (
 // so it is a [trace.Collection] in which all count as reached, and a delegate that
 // just looks addresses up. Hooks need to know nothing about it.
 type Relocation struct {
-	Surroundings
+	Env
 	*space.Compaction
 	Faults *Faults
 

@@ -46,12 +46,12 @@ type Spec struct {
 	Marker   *Marker
 	AllRoots bool
 
-	// Tenured is the bytes of the new objects, if they were all born old.
-	Tenured int
+	// Pretenured is the bytes of the new objects, if they were all born old.
+	Pretenured int
 }
 
-// Surroundings is what a trace needs to know of its heap.
-type Surroundings struct {
+// Env is what a trace needs to know of its heap.
+type Env struct {
 	Spaces     []space.Space // by number
 	Layouts    layout.Table
 	LastResort bool
@@ -61,7 +61,7 @@ type Surroundings struct {
 }
 
 // Region runs f, as a region of the execution trace if one is being taken.
-func (s *Surroundings) Region(name string, f func()) {
+func (s *Env) Region(name string, f func()) {
 	if s.Task != nil {
 		defer rtrace.StartRegion(s.Task, name).End()
 	}
@@ -97,7 +97,7 @@ func (f *Faults) Survive() {
 // [trace.Collection].
 type Tracer struct {
 	Spec
-	Surroundings
+	Env
 	// Engine is exported so that tests can plant faults in it.
 	Engine Engine
 
@@ -144,8 +144,8 @@ func New(pool *block.Pool, crew *work.Crew, faults *Faults, spaceTable bool) *Tr
 }
 
 // Begin starts a trace.
-func (t *Tracer) Begin(spec Spec, s Surroundings) {
-	t.Spec, t.Surroundings = spec, s
+func (t *Tracer) Begin(spec Spec, s Env) {
+	t.Spec, t.Env = spec, s
 	const allOld = 0xf << raw.Old
 	switch t.stamp, t.reached = raw.Old, allOld; {
 	case spec.Age:
@@ -159,7 +159,7 @@ func (t *Tracer) Begin(spec Spec, s Surroundings) {
 	if spec.Watch && !spec.Age {
 		t.stamp |= raw.Watched
 	}
-	t.result.Survived = spec.Tenured
+	t.result.Survived = spec.Pretenured
 	t.Engine.begin()
 	t.hire(1)
 	t.workers[0].start()

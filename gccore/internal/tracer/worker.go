@@ -72,8 +72,9 @@ type worker struct {
 	apart     space.Bumps
 	exhausted bool // it copies no more in this trace
 
-	// In bytes. Traced is like survived, but counts a long row as it is scanned.
-	survived, resurvived, overhead, rescanned, traced, charged int
+	// In bytes. Wide is part of survived. Traced is like survived, but counts a long row as
+	// it is scanned.
+	survived, resurvived, wide, overhead, rescanned, traced, charged int
 
 	warmth raw.Header // keeps the prefetching loads from being optimised away
 	_      [64]byte   // keeps workers out of each other's cache lines
@@ -291,6 +292,9 @@ func (w *worker) admit(old, now raw.Addr, h raw.Header) {
 	if w.survived += size; h&(raw.AgedA|raw.AgedB) != 0 {
 		w.resurvived += size
 	}
+	if h&raw.Wide != 0 {
+		w.wide += size
+	}
 	if w.traced += size; h&raw.Callback == 0 && now.Slots() > maxPush {
 		w.traced -= now.Slots() * raw.WordSize
 	}
@@ -324,7 +328,7 @@ func (w *worker) bumpFor(h raw.Header, size int) *space.Bump {
 // allocCopy returns zero if there is no room, or the worker has copied enough.
 func (w *worker) allocCopy(b *space.Bump, size int) raw.Addr {
 	t := w.tracer
-	if w.exhausted = w.exhausted || t.Young && w.survived > maxCopied; w.exhausted {
+	if w.exhausted = w.exhausted || t.Young && w.survived-w.wide > maxCopied; w.exhausted {
 		return 0
 	}
 	to := t.Target.Alloc(b, size, space.Strategy{Borrower: block.Collector, Fresh: t.toFresh()})

@@ -34,13 +34,14 @@ type Crew struct {
 	seated   int    // those given out
 	running  int    // workers inside a packet
 	standing int    // mutators that wait for Dismiss
+	mutators int    // that were open when the last of those came
 	shift    uint64
 	failure  *taskapi.PanicError
 
 	// Written under mu, and read without it.
-	hungry  atomic.Bool
-	vacancy atomic.Bool   // the last stage has a seat left
-	news    atomic.Uint64 // counts the signals of changed, for waiters that spin
+	hungry        atomic.Bool
+	vacancy       atomic.Bool   // the last stage has a seat left
+	announcements atomic.Uint64 // counts the signals of changed, for waiters that spin
 }
 
 // NewCrew returns a crew that recruits from tasks.
@@ -73,9 +74,9 @@ func (c *Crew) pop() Packet {
 	return p
 }
 
-// Spare reports whether the task system has more threads than there are mutators waiting
+// HasIdleThread reports whether the task system has more threads than there are mutators waiting
 // to run again, with the leader.
-func (c *Crew) Spare() bool { return c.threadCount() > 1+c.standing }
+func (c *Crew) HasIdleThread() bool { return c.threadCount() > 1+c.standing }
 
 func (c *Crew) threadCount() int {
 	if c.threads == 0 {
@@ -117,12 +118,12 @@ func (c *Crew) Run() {
 	}
 }
 
-// Enlist counts a stopping mutator in, and returns the shift for it to pass to
+// Enlist counts in one of so many mutators as it stops, and returns the shift for it to pass to
 // Standby. It must not run beside a stage.
-func (c *Crew) Enlist() (shift uint64) {
+func (c *Crew) Enlist(mutators int) (shift uint64) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.standing++
+	c.standing, c.mutators = c.standing+1, mutators
 	return c.shift
 }
 
@@ -204,17 +205,19 @@ func (c *Crew) run(p Packet, worker int) {
 func (c *Crew) updateHunger() { c.hungry.Store(c.seated-c.running > len(c.packets)) }
 
 func (c *Crew) announce() {
-	c.news.Add(1)
+	c.announcements.Add(1)
 	c.changed.Broadcast()
 }
 
 // await releases the lock until the next announcement.
 func (c *Crew) await() {
-	seen := c.news.Load()
+	seen, threads := c.announcements.Load(), max(c.seats, c.mutators)
 	c.mu.Unlock()
-	Spin(func() bool { return c.news.Load() != seen })
+	announced := func() bool { return c.announcements.Load() != seen }
+	Spin(threads, announced)
+	Yield(announced)
 	c.mu.Lock()
-	if c.news.Load() == seen {
+	if c.announcements.Load() == seen {
 		c.changed.Wait()
 	}
 }

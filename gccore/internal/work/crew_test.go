@@ -25,7 +25,7 @@ func TestStagesEndWithWhoeverTurnsUp(t *testing.T) {
 		for round := range 300 {
 			var mutators sync.WaitGroup
 			for i := range round % 4 {
-				shift := c.Enlist()
+				shift := c.Enlist(2)
 				if i > 0 { // the first never comes
 					mutators.Go(func() { c.Standby(shift) })
 				}

@@ -37,10 +37,10 @@ func (s *Immix) walkActive(row RowFunc) {
 	}
 }
 
-// Tenure takes the place of SweepYoung where the objects since the last sweep were born
+// Pretenure takes the place of SweepYoung where the objects since the last sweep were born
 // old. If scan is not nil, old objects are being marked: it gets these, and they are marked
-// too. Tenure returns about how many bytes they take.
-func (s *Immix) Tenure(scan RowFunc) (bytes int) {
+// too. Pretenure returns about how many bytes they take.
+func (s *Immix) Pretenure(scan RowFunc) (bytes int) {
 	before := s.taken
 	if scan != nil {
 		s.walkActive(func(from, limit raw.Addr) raw.Addr {
@@ -63,8 +63,8 @@ func (s *Immix) Tenure(scan RowFunc) (bytes int) {
 	return s.taken - before
 }
 
-// Tenure is like [Immix.Tenure].
-func (s *Large) Tenure(scan RowFunc) (bytes int) {
+// Pretenure is like [Immix.Pretenure].
+func (s *Large) Pretenure(scan RowFunc) (bytes int) {
 	for ; s.old < len(s.runs); s.old++ {
 		run := s.runs[s.old]
 		if bytes += run.Blocks * block.Size; scan != nil {
