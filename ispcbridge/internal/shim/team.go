@@ -82,18 +82,22 @@ func YieldIfDue() {
 	}
 }
 
-var (
-	runnable   = []metrics.Sample{{Name: "/sched/goroutines/runnable:goroutines"}}
-	runnableMu sync.Mutex
-)
+var runnable = struct {
+	sync.Mutex
+	sample [1]metrics.Sample
+	before uint64
+}{sample: [1]metrics.Sample{{Name: "/sched/goroutines/runnable:goroutines"}}}
 
-// yield also tells helpers whether goroutines wait for a processor. The monitor
-// would give them a helper's, and then more threads would run than there are cores.
+// yield also tells helpers whether goroutines wait for a processor. The monitor would
+// give them a helper's, and then more threads would run than there are cores. It takes
+// two sightings in a row, since one may be of a worker that has just been woken.
 func yield() {
 	atomic.StoreInt32((*int32)(&C.weft_yield_due), 0)
-	runnableMu.Lock()
-	metrics.Read(runnable)
-	atomic.StoreInt32((*int32)(&C.weft_others_wait), int32(min(runnable[0].Value.Uint64(), 1)))
-	runnableMu.Unlock()
+	runnable.Lock()
+	metrics.Read(runnable.sample[:])
+	now := runnable.sample[0].Value.Uint64()
+	atomic.StoreInt32((*int32)(&C.weft_others_wait), int32(min(now, runnable.before, 1)))
+	runnable.before = now
+	runnable.Unlock()
 	runtime.Gosched()
 }
