@@ -356,3 +356,26 @@ func TestALowerLimitIsMetByEmptyingChunks(t *testing.T) {
 	}
 	assert.NoError(t, f.SetLimit(kept*32<<10*3/2))
 }
+
+// The handler's own object is garbage each time, and leaves just the room for the next.
+func TestAGuestThatCatchesExhaustionAndDropsNothingSoonCannotRunItsHandler(t *testing.T) {
+	f := newFixture(t, gccore.Options{Limit: 1 << 20})
+	handler := f.Root(f.newNode(0))
+	list, _ := f.fill()
+	for range 20 {
+		handler.Set(gccore.Nil)
+		require.Error(t, f.Charge(256<<10)) // for a new reserve
+		o, err := f.Alloc(f.node)
+		if err != nil {
+			require.ErrorIs(t, err, gccore.ErrOutOfMemory)
+			list.Set(gccore.Nil)
+			f.newList(10_000)
+			return
+		}
+		handler.Set(o)
+		for f.push(list, 0) == nil {
+			continue
+		}
+	}
+	t.Fatal("it collects in full several times for each object")
+}

@@ -107,7 +107,9 @@ func (p *pause) reclaim(size int, try func() bool) error {
 			return nil
 		}
 	}
-	h.pace = h.pace.Failed()
+	if h.pace = h.pace.Failed(); h.pace.Stuck() {
+		h.pool.Hasten()
+	}
 	if !enough {
 		return fmt.Errorf("%w: so little is left under the limit of %d that the heap would do nothing but collect", ErrOutOfMemory, h.options.Limit)
 	}

@@ -15,6 +15,8 @@ import (
 const (
 	// minHole is the size of the shortest hole. Shorter gaps are not worth finding.
 	minHole = 4 * raw.WordSize
+	// A hole is short if it is less than this, the size of a line in the Immix paper.
+	longHole = 256
 	// HoleClasses is how many classes there are of holes that are shorter than a block: four for
 	// each power of two. A block has the class of its longest hole.
 	HoleClasses = 40
@@ -68,9 +70,16 @@ func (b Block) Holes(yield func(begin, end raw.Addr) bool) {
 	}
 }
 
+// A HoleSummary describes the holes of a block.
+type HoleSummary struct {
+	Free  int // bytes
+	Class int // if there are any
+	Short int // bytes in short holes, whether they were kept or not
+}
+
 // TrimHoles takes what is marked out of the free map, and any gap that is then too short to be a
-// hole. It returns the bytes that are left and, if there are any, the block's class.
-func (b Block) TrimHoles() (bytes, class int) {
+// hole. Short holes go too, unless keepShort is set.
+func (b Block) TrimHoles(keepShort bool) (h HoleSummary) {
 	free, marks := b.freeMap(), b.Marks()
 	var before uint64 // the last bit of the word before
 	begin, longest := 0, 0
@@ -83,16 +92,22 @@ func (b Block) TrimHoles() (bytes, class int) {
 		// Edges has a bit wherever a free word follows a taken one, or the reverse.
 		for edges := word ^ (word<<1 | before); edges != 0; edges &= edges - 1 {
 			at := (64*i + bits.TrailingZeros64(edges)) * raw.WordSize
-			switch size := at - begin; {
-			case word&edges&-edges != 0: // the word at this edge is free, so a run begins
+			size := at - begin
+			if word&edges&-edges != 0 { // the word at this edge is free, so a run begins
 				begin = at
-			case size < minHole:
+				continue
+			}
+			if minHole <= size && size < longHole {
+				h.Short += size
+			}
+			if size >= longHole || keepShort && size >= minHole {
+				h.Free, longest = h.Free+size, max(longest, size)
+			} else {
 				Occupy(b.Start()+raw.Addr(begin), size)
-			default:
-				bytes, longest = bytes+size, max(longest, size)
 			}
 		}
 		before = word >> 63
 	}
-	return bytes, classOf(max(longest, minHole))
+	h.Class = classOf(max(longest, minHole))
+	return h
 }

@@ -32,13 +32,19 @@ func TestHolesMatchASearchOfTheMarks(t *testing.T) {
 				Mark(at(first), n*raw.WordSize, r.IntN(2) == 0)
 			}
 		}
-		longest := 0
+		longest, short, keepShort := 0, 0, r.IntN(2) == 0
 		for hole := range bytes.SplitSeq(text, []byte("x")) {
-			if longest = max(longest, len(hole)*raw.WordSize); len(hole)*raw.WordSize < minHole {
-				copy(hole, "xxx")
+			size := len(hole) * raw.WordSize
+			if longest = max(longest, size); minHole <= size && size < longHole {
+				short += size
+			}
+			if size < minHole || size < longHole && !keepShort {
+				copy(hole, bytes.Repeat([]byte("x"), len(hole)))
 			}
 		}
-		free, class := run.TrimHoles()
+		holes := run.TrimHoles(keepShort)
+		free, class := holes.Free, holes.Class
+		require.Equal(t, short, holes.Short)
 		require.Equal(t, bytes.Count(text, []byte("."))*raw.WordSize, free)
 		if free > 0 {
 			require.Less(t, class, HoleClasses)

@@ -12,6 +12,7 @@ const (
 )
 
 func (s *State) spendCredit(o Order, allocated, traced int) {
+	s.sinceFailure += allocated
 	if o.Requested {
 		traced = 0 // it says nothing of how full the heap is
 	}
@@ -53,12 +54,25 @@ func (s State) Escalate(tried Order) (Order, bool) {
 	return next, true
 }
 
-// Failed returns the state after an allocation has failed. It has fresh credit, so
-// that a handler can run, and so that the heap notices what the handler lets go of.
-func (s State) Failed() State { return s.Under(s.Limit) }
+// Failed returns the state after an allocation has failed. It has fresh credit, so that a handler
+// can run. But a program that fails again and again and gets nowhere must not collect for ever on
+// that, so it has to allocate or let go of something in between.
+func (s State) Failed() State {
+	if s.failedAt == 0 || s.sinceFailure >= block {
+		s = s.Under(s.Limit)
+	}
+	if s.failedAt, s.sinceFailure = s.Used, 0; s.Stuck() {
+		s.Next = Order{Depth: Full}
+	}
+	return s
+}
+
+// Stuck reports, after a failure, whether the next allocation has to be judged by a full
+// collection, even if it would fit in what the last one freed.
+func (s State) Stuck() bool { return s.Limit > 0 && s.credit < 0 }
 
 // Under returns the state of a heap that has another limit, and fresh credit.
 func (s State) Under(limit int) State {
-	s.Limit, s.credit = limit, maxCredit*min(limit, unbounded)
+	s.Limit, s.credit, s.failedAt = limit, maxCredit*min(limit, unbounded), 0
 	return s
 }

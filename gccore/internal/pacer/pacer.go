@@ -59,7 +59,11 @@ type State struct {
 	background float64 // see cycle.backgroundRate
 
 	nursery nursery
-	credit  int // see exhaustion.go
+
+	// See exhaustion.go.
+	credit       int
+	failedAt     int // Used when an allocation last failed, or zero once it has fallen from there
+	sinceFailure int // allocated
 }
 
 type waste struct{ holes, gaps int }
@@ -95,6 +99,9 @@ func (s State) After(order Order, o Outcome) State {
 	}
 	peak := s.Used + o.Allocated
 	s.shrank, s.Used, s.last = o.Used < s.Used, o.Used, o
+	if s.Used+block <= s.failedAt {
+		s = s.Under(s.Limit)
+	}
 	if s.waste = (waste{o.Holes, o.Gaps}); o.Swept {
 		s.resize(order, peak)
 	}

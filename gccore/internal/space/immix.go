@@ -30,7 +30,10 @@ type Immix struct {
 	held     int // bytes of the holes in which young objects have stayed
 	free     int // bytes in the holes of the swept blocks
 	unusable int // see [Immix.Unusable]
-	live     int // bytes marked, in the blocks swept since the last full collection
+
+	// Bytes that were marked, and in short holes, in the blocks swept since the last full collection.
+	live, short int
+	frugal      bool // short holes are used
 }
 
 // An entry is a block, and the bytes in it that no old object takes. Its free map is valid
@@ -181,8 +184,8 @@ func (s *Immix) refile(e entry) {
 	if e.free == block.Size {
 		e.block.FreeAll()
 	}
-	free, class := e.block.TrimHoles()
-	s.file(e, free, class)
+	holes := e.block.TrimHoles(s.frugal)
+	s.file(e, holes.Free, holes.Class)
 }
 
 // file puts a block in the list for its new free map.
@@ -215,9 +218,13 @@ func (s *Immix) Sweep() {
 // StartSweep begins a lazy sweep, in a time that does not depend on the space's size.
 // Blocks are then swept as allocation needs them, or by [Immix.SweepSome].
 func (s *Immix) StartSweep() {
+	// Short holes scatter objects that were made together, which slows a program down. They are
+	// worth that if the last sweep found many of them, or the heap over half full.
+	room := s.Usage().Spare + s.Lent() - s.live
+	s.frugal = s.short > s.live/4 || room < s.live
 	s.swept, s.unswept = s.unswept, s.swept
 	s.unswept[0] = append(s.unswept[0], s.active...)
-	s.active, s.held, s.live, s.free = s.active[:0], 0, 0, 0
+	s.active, s.held, s.live, s.short, s.free = s.active[:0], 0, 0, 0, 0
 }
 
 // SweepSome sweeps up to n blocks, and reports whether the sweep is over.
@@ -252,7 +259,8 @@ func (s *Immix) sweep(e entry) {
 		free = 0
 	default:
 		e.block.FreeAll()
-		free, class = e.block.TrimHoles()
+		holes := e.block.TrimHoles(s.frugal)
+		free, class, s.short = holes.Free, holes.Class, s.short+holes.Short
 	}
 	*marks = block.Marks{}
 	s.file(e, free, class)

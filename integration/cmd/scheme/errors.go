@@ -105,11 +105,8 @@ func (vm *machine) execute(entry int) {
 			if r := vm.report; r != nil {
 				r.fail("%s...", r.text)
 			}
-			handler := "%to-guard"
-			if !vm.reserve.release(vm.m) {
-				handler = "%uncaught"
-			}
-			cause = catch(func() { vm.signal(handler, vm.defined("%out-of-memory")); vm.run() })
+			vm.reserve.release(vm.m)
+			cause = catch(func() { vm.signal("%to-guard", vm.defined("%out-of-memory")); vm.run() })
 		case halt:
 			panic(c)
 		}
@@ -147,7 +144,6 @@ func (vm *machine) signal(name string, condition value) {
 // handler gets one share to work in, even if all the program's data is still alive.
 type reserve struct {
 	shares, wanted int
-	misses         int // times in a row that the heap has filled with no share left
 	retryAt        int // a count of collections; asking in vain costs several
 }
 
@@ -170,15 +166,11 @@ func (r *reserve) take(m *gccore.Mutator) {
 	}
 }
 
-// release reports false once the program has shown that it will drop nothing. Its handlers may
-// need so little that it could otherwise catch the error for ever.
-func (r *reserve) release(m *gccore.Mutator) bool {
-	const mostMisses = 8
-	if r.retryAt, r.misses = 0, r.misses+1; r.shares > 0 {
+func (r *reserve) release(m *gccore.Mutator) {
+	if r.retryAt = 0; r.shares > 0 {
 		m.Heap().Uncharge(shareBytes)
-		r.shares, r.misses = r.shares-1, 0
+		r.shares--
 	}
-	return r.misses <= mostMisses
 }
 
 func init() {
