@@ -1,6 +1,7 @@
 package taskpool_test
 
 import (
+	"os"
 	"os/exec"
 	"testing"
 
@@ -11,6 +12,9 @@ import (
 func TestForkIsInlined(t *testing.T) {
 	if testing.Short() {
 		t.Skip("runs the compiler")
+	}
+	if _, err := os.Stat("../go.work"); err != nil {
+		t.Skip("needs the whole repository")
 	}
 	out, err := exec.CommandContext(t.Context(), "go", "build", "-gcflags=-m", "./testdata/inlining").CombinedOutput()
 	require.NoError(t, err, "%s", out)

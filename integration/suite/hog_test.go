@@ -6,6 +6,7 @@ import (
 	"math/rand/v2"
 
 	"example.com/weft.git/gccore"
+	"example.com/weft.git/gccore/container"
 	"example.com/weft.git/refproc"
 )
 
@@ -119,6 +120,32 @@ var hogs = map[string]func(*hog){
 		g.fill()
 		check(g.Walk(func(gccore.Ref) {}))
 		check(g.WriteProfile(io.Discard))
+	},
+	"strong-table": func(g *hog) {
+		table := g.Root(must(g.NewTable(g.Mutator)))
+		g.exhaust(func() {
+			key := gccore.Word(must(g.Alloc(g.atom)))
+			check(g.Put(g.Mutator, table.Get(), key, key))
+		})
+	},
+	"vector": func(g *hog) {
+		vectors := must(container.NewVectors(g.heap, gccore.Encoding{}))
+		g.exhaust(func() {
+			g.keep(must(vectors.New(g.Mutator)))
+			for range g.random.IntN(g.limit / 32) {
+				check(vectors.Push(g.Mutator, g.list.Get().Get(1), 0))
+			}
+		})
+	},
+	"builder": func(g *hog) {
+		strings := must(container.NewStrings(g.heap))
+		builder := g.Root(must(strings.NewBuilder(g.Mutator)))
+		g.exhaust(func() {
+			for range g.random.IntN(g.limit / 64) {
+				check(strings.Write(g.Mutator, builder.Get(), "weft"))
+			}
+			g.keep(must(strings.Build(g.Mutator, builder.Get())))
+		})
 	},
 	// Each node leaves a child on the mark stack.
 	"comb": func(g *hog) { g.exhaust(func() { g.keep(must(g.Alloc(g.node))) }) },
