@@ -87,14 +87,22 @@ func (s *scheduler) enter(n int) error {
 	base := len(s.stack)
 	if base+n > cap(s.stack) {
 		room := 2 * (base + n)
-		if err := s.coroutines.Recharge(s.m, s.running, coroutineSize+8*room); err != nil {
+		if err := s.charge(cap(s.stack) + room); err != nil {
 			return err
 		}
 		s.stack = append(make([]value, 0, room), s.stack...)
+		if err := s.charge(room); err != nil {
+			return err
+		}
 	}
 	s.stack = s.stack[:base+n]
 	clear(s.stack[base:]) // no collection has updated what earlier frames left here
 	return nil
+}
+
+// charge may collect.
+func (s *scheduler) charge(slots int) error {
+	return s.coroutines.Recharge(s.m, s.running, coroutineSize+8*slots)
 }
 
 // An upvalue is a coroutine and an index while it is open, and Nil and a value afterwards.

@@ -168,7 +168,7 @@ func (h *Heap) checkRef(r Ref) error {
 }
 
 // Reset drops all objects, roots, handles, charges and statistics, and gives all
-// memory back. Layouts and the hook stay. No mutator may be open.
+// memory back. Layouts, hosts, the hook and the limit stay. No mutator may be open.
 func (h *Heap) Reset() error {
 	defer h.reportDeaths()
 	return h.locked(func() error {

@@ -153,7 +153,8 @@ func (t *Host[T]) price(bytes int) (int, error) {
 }
 
 // Recharge changes the bytes that o's value is charged, which an error leaves as they were.
-// Call it before the value grows, and after it shrinks. It may collect.
+// Call it before the value takes memory, and after it lets go of any. So a slice that is copied
+// to a longer one is charged for both meanwhile. It may collect.
 func (t *Host[T]) Recharge(m *Mutator, o Ref, bytes int) error {
 	bytes, err := t.price(bytes)
 	if err != nil {
@@ -167,7 +168,6 @@ func (t *Host[T]) Recharge(m *Mutator, o Ref, bytes int) error {
 			return err
 		}
 		o = root.Get()
-		h.goGarbage.Add(int64(more)) // a slice that doubles leaves as much as it has grown
 	} else {
 		h.uncharge(-more)
 	}

@@ -121,5 +121,8 @@ func (h *Heap) noRoom(size int) error {
 	if refusal := h.pool.Refusal(); refusal != nil {
 		return fmt.Errorf("%w: the system refused %d more bytes: %w", ErrOutOfMemory, size, refusal)
 	}
+	if size == 0 {
+		return fmt.Errorf("%w: the limit of %d is used up", ErrOutOfMemory, h.options.Limit)
+	}
 	return fmt.Errorf("%w: no room for %d more bytes under the limit of %d", ErrOutOfMemory, size, h.options.Limit)
 }

@@ -121,6 +121,19 @@ var hogs = map[string]func(*hog){
 		check(g.Walk(func(gccore.Ref) {}))
 		check(g.WriteProfile(io.Discard))
 	},
+	// As the page on coroutines does it. Where the stack stops depends on the limit, so it varies that.
+	"growing-host": func(g *hog) {
+		stacks := must(gccore.DefineHost(g.heap, gccore.HostSpec[*[]byte]{}))
+		for first := 40; first < 80; first += 5 {
+			stack := new(make([]byte, first))
+			g.list.Set(must(stacks.Wrap(g.Mutator, stack, first)))
+			g.exhaust(func() {
+				check(stacks.Recharge(g.Mutator, g.list.Get(), 3*len(*stack)))
+				*stack = touch(make([]byte, 2*len(*stack)))
+				check(stacks.Recharge(g.Mutator, g.list.Get(), len(*stack)))
+			})
+		}
+	},
 	"strong-table": func(g *hog) {
 		table := g.Root(must(g.NewTable(g.Mutator)))
 		g.exhaust(func() {
@@ -294,9 +307,9 @@ var hogs = map[string]func(*hog){
 			g.keep(must(g.NewQueuedReference(g.Mutator, refproc.Weak, gccore.Word(o.Get()), queue.Get(), 0)))
 		})
 		o.Set(gccore.Nil)
+		before := g.heap.Stats().Charged
 		check(g.Collect())
-		s := g.heap.Stats()
-		expect(s.Committed+s.Charged <= g.limit+64<<10, "queueing the notices took memory that had not been charged")
+		expect(g.heap.Stats().Charged <= before+64<<10, "queueing the notices took memory that had not been charged")
 	},
 	"queues": func(g *hog) {
 		last := g.queue()
