@@ -21,8 +21,8 @@ func longestRun(t *table) (longest int) {
 	return longest
 }
 
-func newTables(t *testing.T) (*Tables, *gccore.Mutator) {
-	heap, err := gccore.New(gccore.Options{})
+func newTables(t *testing.T, o gccore.Options) (*Tables, *gccore.Mutator) {
+	heap, err := gccore.New(o)
 	require.NoError(t, err)
 	t.Cleanup(heap.Close)
 	ts, err := NewTables(heap, gccore.Encoding{Mask: 1}, nil)
@@ -33,11 +33,15 @@ func newTables(t *testing.T) (*Tables, *gccore.Mutator) {
 	return ts, m
 }
 
-func TestTakingTheOldestEntryPassesNoTombstoneEvenDuringARebuild(t *testing.T) {
-	ts, m := newTables(t)
+func newTable(t *testing.T, ts *Tables, m *gccore.Mutator) gccore.Local {
 	o, err := ts.NewTable(m)
 	require.NoError(t, err)
-	root := m.Root(o)
+	return m.Root(o)
+}
+
+func TestTakingTheOldestEntryPassesNoTombstoneEvenDuringARebuild(t *testing.T) {
+	ts, m := newTables(t, gccore.Options{})
+	root := newTable(t, ts, m)
 	for key := gccore.Word(1); key <= 2*3000+1 || rooted(root).read == 0; key += 2 {
 		require.NoError(t, ts.Put(m, root.Get(), key, 1))
 		if key == 2*3000+1 {
@@ -56,11 +60,9 @@ func TestTakingTheOldestEntryPassesNoTombstoneEvenDuringARebuild(t *testing.T) {
 
 func TestNoPatternOfKeysMakesSearchesLong(t *testing.T) {
 	const n = 1 << 15
-	ts, m := newTables(t)
+	ts, m := newTables(t, gccore.Options{})
 	for shift := 1; shift <= 49; shift += 4 {
-		o, err := ts.NewTable(m)
-		require.NoError(t, err)
-		root := m.Root(o)
+		root := newTable(t, ts, m)
 		for i := range gccore.Word(n) {
 			require.NoError(t, ts.Put(m, root.Get(), i<<shift|1, 1))
 		}
@@ -71,4 +73,40 @@ func TestNoPatternOfKeysMakesSearchesLong(t *testing.T) {
 		// In a table that is half full, a run of 200 has a chance of less than one in 10¹⁰.
 		assert.Less(t, longestRun(rooted(root)), 200, "keys that differ from bit %d on", shift)
 	}
+}
+
+// A rebuild that runs out of memory is given up, and the keys that were added meanwhile stay in
+// the old index. If that were to fill, a search would never end.
+func TestRebuildsThatRunOutOfMemoryDoNotFillTheIndex(t *testing.T) {
+	const piece = 32 << 10
+	ts, m := newTables(t, gccore.Options{Limit: 8 << 20})
+	root, key := newTable(t, ts, m), gccore.Word(1)
+	for ; rooted(root).used < 32<<10; key += 2 {
+		require.NoError(t, ts.Put(m, root.Get(), key, 1))
+	}
+	for m.Charge(piece) == nil {
+	}
+	for mask := rooted(root).mask; rooted(root).mask == mask; key += 2 {
+		require.Less(t, rooted(root).used, mask/8*7)
+		if err := ts.Put(m, root.Get(), key, 1); err != nil {
+			require.ErrorIs(t, err, gccore.ErrOutOfMemory)
+			ts.heap.Memory().Reserve(-piece)
+		} else if key%100 == 1 {
+			ts.Delete(root.Get(), key)
+		}
+	}
+}
+
+func TestATableWithNoMemoryForItsNextIndexReusesATombstone(t *testing.T) {
+	ts, m := newTables(t, gccore.Options{Limit: 8 << 20})
+	root, key := newTable(t, ts, m), gccore.Word(1)
+	for ; rooted(root).used < 32<<10 || rooted(root).ready < 2; key += 2 {
+		require.NoError(t, ts.Put(m, root.Get(), key, 1))
+	}
+	ts.heap.Memory().Reserve(8 << 20) // so that what the rebuild gives up is no help
+	for ts.Put(m, root.Get(), key, 1) == nil {
+		key += 2
+	}
+	require.True(t, ts.Delete(root.Get(), 1))
+	assert.NoError(t, ts.Put(m, root.Get(), key, 1))
 }

@@ -43,12 +43,17 @@ func (ts *Tables) makeRoom(m *gccore.Mutator, o gccore.Ref, key, value gccore.Wo
 	t := rooted(root)
 	switch {
 	case err == nil && t.next != gccore.Nil:
-		t.limit = min(t.capacity, t.used+stepKeys)
+		t.limit = min(t.capacity, t.used+stepKeys, t.indexLimit())
 	case err == nil:
 		t.limit = min(t.capacity, t.indexRoom())
-	case t.live < t.used && errors.Is(err, gccore.ErrOutOfMemory):
-		ts.compact(m, t) // the tombstones' room will have to do
-		err = nil
+	case errors.Is(err, gccore.ErrOutOfMemory): // use up the room that the table has
+		if t.live < t.used {
+			ts.compact(m, t)
+			err = nil
+		}
+		if t.limit = min(t.capacity, t.indexLimit()); t.used < t.limit {
+			err = nil
+		}
 	}
 	return root.Get(), k.Get(), v.Get(), err
 }
@@ -57,6 +62,10 @@ func rooted(root gccore.Local) *table { return at(root.Get()) }
 
 // indexRoom returns how many entries can be used before a rebuild is due.
 func (t *table) indexRoom() uint32 { return max(scanEntries, (t.mask+1)/2) }
+
+// indexLimit returns how many entries the index takes at most. Only a table that ran out of memory
+// for a rebuild comes to that, and it then adds no key until one is finished.
+func (t *table) indexLimit() uint32 { return max(scanEntries, (t.mask+1)/4*3) }
 
 // rebuildSome takes a step, if a rebuild is due or going on. It may collect.
 func (ts *Tables) rebuildSome(m *gccore.Mutator, root gccore.Local) error {
