@@ -75,6 +75,9 @@ func (f *function) operand(at position, e expr) register {
 	return register(f.push(at, e))
 }
 
+// maxCaptures bounds the code of nested procedures, each of which copies the variables of those around it.
+const maxCaptures = 250_000
+
 // locate returns a register that holds a local variable, or its box.
 func (f *function) locate(r reference) register {
 	switch {
@@ -85,6 +88,9 @@ func (f *function) locate(r reference) register {
 	}
 	i := slices.Index(f.free, r.variable)
 	if i < 0 {
+		if f.vm.captures++; f.vm.captures > maxCaptures {
+			r.fail("a program's procedures can capture at most %d variables in all", maxCaptures)
+		}
 		i, f.free = len(f.free), append(f.free, r.variable)
 	}
 	f.emit(r.position, instruction{op: opFree, a: register(f.top), b: register(f.link), k: int32(1 + i)})

@@ -41,6 +41,7 @@ type machine struct {
 
 	library   map[string]*variable // the primitives and the prelude
 	compiling position             // the constant being made, until the program starts
+	captures  int                  // the free variables of all procedures compiled so far
 	running   int                  // the index of the primitive that a fault is due to
 	out       io.Writer
 	report    *report // if set, it takes the output

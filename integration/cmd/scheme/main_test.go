@@ -205,6 +205,22 @@ func TestLongNestedFormsGiveTheirAnswerOrAnError(t *testing.T) {
 	assertPrints(t, fmt.Sprint(n*(n+1)/2), fmt.Sprintf("(define v0 0) (write (let*-values (%s) (+%s)))", &bindings, &names))
 }
 
+// Each procedure copies the variables of those around it, so its code grows with their product.
+func TestNestedProceduresCaptureABoundedNumberOfVariables(t *testing.T) {
+	nested := func(n int) string {
+		var lambdas, names strings.Builder
+		for i := range n {
+			fmt.Fprintf(&lambdas, "((lambda (v%d) ", i)
+			fmt.Fprintf(&names, " v%d", i)
+		}
+		return fmt.Sprintf("(write %s(+%s)%s)", &lambdas, &names, strings.Repeat(") 1)", n))
+	}
+	assertPrints(t, "300", nested(300))
+	status, _, stderr := scheme(save(t, nested(1000)))
+	assert.Equal(t, 1, status)
+	assert.Contains(t, stderr, ":1: a program's procedures can capture at most 250000 variables in all")
+}
+
 func TestTheReadmeExampleRuns(t *testing.T) {
 	readme, err := os.ReadFile("README.md")
 	require.NoError(t, err)
