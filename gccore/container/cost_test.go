@@ -53,8 +53,8 @@ func TestTakingTheOldestEntryPassesNoTombstoneEvenDuringARebuild(t *testing.T) {
 	}
 	for state := rooted(root); state.live > 1; {
 		key, _, _ := ts.First(root.Get())
-		ts.Delete(root.Get(), key)
 		require.Equal(t, state.first, state.seek(state.first))
+		ts.Delete(root.Get(), key)
 	}
 }
 
@@ -109,4 +109,31 @@ func TestATableWithNoMemoryForItsNextIndexReusesATombstone(t *testing.T) {
 	}
 	require.True(t, ts.Delete(root.Get(), 1))
 	assert.NoError(t, ts.Put(m, root.Get(), key, 1))
+}
+
+// The entries go as those of a weak table do in a collection.
+func TestWalksPassTheTombstonesAtEitherEndOnlyOnce(t *testing.T) {
+	const n, kept = 1000, 500
+	ts, m := newTables(t, gccore.Options{})
+	root := newTable(t, ts, m)
+	for i := range gccore.Word(n) {
+		require.NoError(t, ts.Put(m, root.Get(), i<<1|1, 1))
+	}
+	state := rooted(root)
+	for i := range uint32(n) {
+		if i != kept {
+			bury(state.pair(i), state.note(i))
+			state.live--
+		}
+	}
+	var c Cursor
+	key, _, _ := ts.Next(root.Get(), &c)
+	assert.EqualValues(t, kept<<1|1, key)
+	assert.EqualValues(t, kept, state.first)
+	_, _, ok := ts.Next(root.Get(), &c)
+	assert.False(t, ok)
+	assert.EqualValues(t, n-1, c[numberWord])
+	require.NoError(t, ts.Put(m, root.Get(), 1, 1))
+	key, _, _ = ts.Next(root.Get(), &c)
+	assert.EqualValues(t, 1, key, "the cursor still comes to a new entry")
 }

@@ -29,7 +29,7 @@ type table struct {
 	used     uint32 // entries and tombstones
 	limit    uint32 // used may grow to this before makeRoom is due
 	capacity uint32 // of the pages
-	first    uint32 // no entry before this one is live
+	first    uint32 // no entry before this one is live; readers raise it, in oldest
 	mask     uint32 // one less than the cells in index, or zero
 
 	// Of a rebuild, or zero. Entries before write are in next, those from read on are in

@@ -50,7 +50,7 @@ func (ts *Tables) NewTable(m *gccore.Mutator) (gccore.Ref, error) { return m.All
 
 // open checks the heap too, since another's tables may well have the same layout.
 func (ts *Tables) open(o gccore.Ref) *table {
-	if o.Layout() != ts.id || !ts.heap.Owns(o) {
+	if o == gccore.Nil || o.Layout() != ts.id || !ts.heap.Owns(o) {
 		panic(tableError{o, ts})
 	}
 	return at(o)
@@ -62,7 +62,7 @@ type tableError struct {
 }
 
 func (e tableError) Error() string {
-	if !e.tables.heap.Contains(e.object) {
+	if e.object != gccore.Nil && !e.tables.heap.Contains(e.object) {
 		return foreignError(e.object).Error()
 	}
 	return typeError{e.object, "table"}.Error()
@@ -76,7 +76,7 @@ func (ts *Tables) admit(m *gccore.Mutator, o gccore.Ref, key, value gccore.Word)
 	if m.Heap() != ts.heap {
 		return errOtherHeap
 	}
-	if !ts.heap.Owns(o) {
+	if o != gccore.Nil && !ts.heap.Owns(o) {
 		return foreignError(o)
 	}
 	if ts.open(o).custodian != 0 {
@@ -114,7 +114,7 @@ func (ts *Tables) LookupText(table gccore.Ref, text string) (value gccore.Word, 
 // only adding one can fail or collect. It may collect.
 func (ts *Tables) Put(m *gccore.Mutator, table gccore.Ref, key, value gccore.Word) error {
 	t := at(table)
-	if m.Heap() != ts.heap || table.Layout() != ts.id || !ts.heap.Owns(table) || t.custodian != 0 {
+	if m.Heap() != ts.heap || table == gccore.Nil || table.Layout() != ts.id || !ts.heap.Owns(table) || t.custodian != 0 {
 		if err := ts.admit(m, table, key, value); err != nil {
 			return err
 		}
@@ -198,10 +198,6 @@ func (ts *Tables) Delete(table gccore.Ref, key gccore.Word) bool {
 	bury(e, t.note(n))
 	if t.live--; t.sparse() {
 		t.limit = 0 // the next key that is added shrinks the table
-	}
-	// Or else taking the oldest entry, again and again, would be quadratic.
-	if t.note(t.first).stamp&isLive == 0 {
-		t.first = t.seek(t.first)
 	}
 	return true
 }

@@ -340,6 +340,8 @@ func TestMistakesAreNamed(t *testing.T) {
 		mistake func()
 	}{
 		{"is no table", func() { f.tables.Len(vector.Get()) }},
+		{"0x0 is no table", func() { f.tables.Lookup(gccore.Nil, 0) }},
+		{"0x0 is no table", func() { check(f.tables.Put(f.m, gccore.Nil, 0, 0)) }},
 		{"is no vector", func() { f.vectors.Len(table.Get()) }},
 		{"is no string", func() { f.strings.Bytes(table.Get()) }},
 		{"is no string builder", func() { must(f.strings.Build(f.m, text.Get())) }},

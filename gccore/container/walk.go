@@ -15,7 +15,7 @@ import (
 // numbers, so a guest's iterator can keep one in its payload.
 type Cursor [2]uint64
 
-// A cursor names the entry that it gave last. Its number is only a hint, as a rebuild changes it.
+// A cursor names the entry or tombstone that it passed last. Its number is only a hint, as a rebuild changes it.
 const (
 	serialWord = iota
 	numberWord
@@ -26,18 +26,34 @@ const (
 func (ts *Tables) Next(table gccore.Ref, c *Cursor) (key, value gccore.Word, ok bool) {
 	t, n := ts.open(table), uint32(c[numberWord])
 	if serial := c[serialWord]; serial == 0 {
-		n = t.first
+		n = t.oldest()
 	} else if n++; n-1 >= t.used || t.serial(n-1) != serial {
 		n = t.past(serial)
 	}
-	if n >= t.used || t.note(n).stamp&isLive == 0 {
-		if n = t.seek(n); n >= t.used {
+	if n >= t.used {
+		return 0, 0, false
+	}
+	if t.note(n).stamp&isLive == 0 {
+		if n = t.seek(n); n == t.used {
+			// The next call need not pass these tombstones again.
+			c[serialWord], c[numberWord] = t.serial(n-1), uint64(n-1)
 			return 0, 0, false
 		}
 	}
 	e := t.pair(n)
 	c[serialWord], c[numberWord] = t.serial(n), uint64(n)
 	return e.key, e.value, true
+}
+
+// oldest returns the first live entry, or else used. It remembers the answer, or else taking the
+// oldest entry again and again would be quadratic. Readers may call it at once.
+func (t *table) oldest() uint32 {
+	first := atomic.LoadUint32(&t.first)
+	n := t.seek(first)
+	if n != first {
+		atomic.StoreUint32(&t.first, n)
+	}
+	return n
 }
 
 func (t *table) serial(n uint32) uint64 { return t.note(n).stamp >> serialShift }
