@@ -137,3 +137,25 @@ func TestWalksPassTheTombstonesAtEitherEndOnlyOnce(t *testing.T) {
 	key, _, _ = ts.Next(root.Get(), &c)
 	assert.EqualValues(t, 1, key, "the cursor still comes to a new entry")
 }
+
+// A queue's table is half tombstones when its rebuild starts. Passing them again after each step
+// would be quadratic.
+func TestARebuildDoesNotForgetWhereTheOldestEntryIs(t *testing.T) {
+	const size = 20_000
+	ts, m := newTables(t, gccore.Options{})
+	root, passed := newTable(t, ts, m), 0
+	for i := range gccore.Word(10 * size) {
+		require.NoError(t, ts.Put(m, root.Get(), i<<1|1, 1))
+		if state := rooted(root); i >= size {
+			from := state.first
+			if from >= state.write {
+				from = max(from, state.read)
+			}
+			key, _, _ := ts.First(root.Get())
+			require.Equal(t, (i-size)<<1|1, key)
+			ts.Delete(root.Get(), key)
+			passed += int(state.first - from)
+		}
+	}
+	assert.Less(t, passed, 2*10*size)
+}

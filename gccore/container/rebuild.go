@@ -124,8 +124,11 @@ func (ts *Tables) beginRebuild(m *gccore.Mutator, root gccore.Local, cells uint3
 // The mutator is nil at the end of a full collection, when no store needs a barrier.
 func (ts *Tables) slide(m *gccore.Mutator, t *table, budget uint32) {
 	next := index{t.next, t.nextMask}
-	t.first = min(t.first, t.write)
-	for end := min(t.used, t.read+budget); t.read < end; t.read++ {
+	end := min(t.used, t.read+budget)
+	if t.first <= end { // the oldest entry may move
+		t.first = min(t.first, t.write)
+	}
+	for ; t.read < end; t.read++ {
 		e, n := t.pair(t.read), t.note(t.read)
 		entry, about := *e, *n
 		if t.write != t.read || about.stamp&isLive == 0 {
