@@ -57,7 +57,7 @@ type classes struct {
 }
 
 func (p *Processor) defineClasses() error {
-	p.enrol(p.TableID(), &class{typ: TableType})
+	p.setClass(p.TableID(), &class{typ: TableType})
 	var failure error
 	define := func(name string, t Type, slots, words int, spec *Spec) *class {
 		c, err := p.defineClass(gccore.LayoutSpec{Name: name, Slots: slots, Bytes: 8 * words}, t, spec)
@@ -81,7 +81,7 @@ func (p *Processor) defineClasses() error {
 	queue := gccore.HostSpec[*process.Queue]{Name: "queue"}
 	queue.Clone = func(q *process.Queue, _ func(gccore.Ref) gccore.Ref) (*process.Queue, error) { return q.Clone(), nil }
 	if p.queues, failure = gccore.DefineHost(p.heap, queue); failure == nil {
-		p.enrol(p.queues.ID(), &class{typ: QueueType})
+		p.setClass(p.queues.ID(), &class{typ: QueueType})
 	}
 	return failure
 }
@@ -94,7 +94,7 @@ func (p *Processor) defineClass(layout gccore.LayoutSpec, t Type, spec *Spec) (*
 	if c.layout, err = p.heap.Define(layout); err != nil {
 		return c, err
 	}
-	p.enrol(c.layout.ID(), c)
+	p.setClass(c.layout.ID(), c)
 	if spec != nil {
 		c.strength = spec.Strength
 		c.kind, err = p.core.Define(*spec)
@@ -102,7 +102,7 @@ func (p *Processor) defineClass(layout gccore.LayoutSpec, t Type, spec *Spec) (*
 	return c, err
 }
 
-func (p *Processor) enrol(id object.LayoutID, c *class) {
+func (p *Processor) setClass(id object.LayoutID, c *class) {
 	if p.byLayout == nil {
 		p.first = id
 	}

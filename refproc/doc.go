@@ -10,9 +10,9 @@
 // Tables are those of package [container], and a Processor has their methods.
 //
 // A call that may collect says so, and keeps its own arguments valid. Storing a
-// word that points outside the heap is an error, and passing an object of the
-// wrong [Type] is a panic. Another heap's object or mutator is an error, or a panic
-// in a call that returns none.
+// word that points outside the heap is an error, though a table that is not weak does
+// not check. Passing an object of the wrong [Type] is a panic. Another heap's object
+// or mutator is an error, or a panic in a call that returns none.
 //
 // Queues may be shared freely. The other objects need the synchronisation that a
 // Go variable would: any number of readers, or one writer.

@@ -10,8 +10,8 @@ import (
 )
 
 // A Weakness says which words of a table do not keep their objects alive. An entry goes when
-// one of those dies. But for [LongWeakValues], a string of [Options.Strings] is always kept, since an
-// equal one could be made again.
+// one of those dies. A string of [Options.Strings] is held strongly, since an equal one could be made
+// again. Only [LongWeakValues] lets strings die.
 type Weakness uint8
 
 // The weaknesses.
@@ -46,7 +46,7 @@ func (p *Processor) NewWeakKeyTable(m *gccore.Mutator) (gccore.Ref, error) {
 	return p.newWeakTable(m, WeakKeys)
 }
 
-// NewWeakValueTable returns an empty table with [LongWeakValues]. It may collect.
+// NewWeakValueTable returns an empty table with [LongWeakValues], for interning. It may collect.
 func (p *Processor) NewWeakValueTable(m *gccore.Mutator) (gccore.Ref, error) {
 	return p.newWeakTable(m, LongWeakValues)
 }
@@ -81,7 +81,8 @@ func (p *Processor) defineTables(strings *container.Strings) (err error) {
 		return define(spec)
 	}
 
-	// Each column is a field, which a table with strings splits into those and the rest.
+	// The keys are one Field and the values another. With Strings, each is split in two: its strings,
+	// which are held strongly, and its other words.
 	keys, values := &column{p.words.Encoding, container.Keys}, &column{p.words.Encoding, container.Values}
 	var mortalKeys, mortalValues, stringKeys, stringValues Field = keys, values, nil, nothing{}
 	if strings != nil {
@@ -89,6 +90,7 @@ func (p *Processor) defineTables(strings *container.Strings) (err error) {
 		mortalValues, stringValues = &columnPart{*values, false}, &columnPart{*values, true}
 	}
 	weakValues := entries(Spec{Strength: Weak, Referent: mortalValues})
+	// This kind has no places. It is there so that each full collection offers its pages to Trim.
 	large := define(Spec{
 		Strength: Ephemeron, Referent: nothing{}, Value: nothing{}, Len: func(gccore.Ref) int { return 0 },
 		Collected: func(page gccore.Ref) { p.custody.Trim(container.Page(page)) },

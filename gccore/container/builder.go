@@ -80,7 +80,7 @@ func (ss *Strings) grow(m *gccore.Mutator, b gccore.Ref, least int) (gccore.Ref,
 func (ss *Strings) Build(m *gccore.Mutator, b gccore.Ref) (gccore.Ref, error) {
 	defer m.Scope().Close()
 	root := m.Root(b)
-	s, err := ss.blank(m, ss.builder(b).length)
+	s, err := ss.alloc(m, ss.builder(b).length)
 	if err == nil {
 		const kept = 1 << 10 // a larger buffer would hold on to the room of one long string
 		state := ss.builder(root.Get())

@@ -122,7 +122,7 @@ func TestWalksPassTheTombstonesAtEitherEndOnlyOnce(t *testing.T) {
 	state := rooted(root)
 	for i := range uint32(n) {
 		if i != kept {
-			bury(state.pair(i), state.note(i))
+			makeTombstone(state.pair(i), state.meta(i))
 			state.live--
 		}
 	}

@@ -122,7 +122,7 @@ func (t *table) own(m *gccore.Mutator, p Page) {
 	}
 }
 
-// disown is for a page that its table lets go of, which stays with its custodian until it dies.
+// disown marks a page that its table has dropped. The custodian keeps it until it dies, but sees no entries in it.
 func (p Page) disown() { *p.owner() = gccore.Nil }
 
 func (t *table) disownPages() {
@@ -158,17 +158,17 @@ func (p Page) At(c Column, i int) *gccore.Word {
 
 // IsString reports whether that word holds a string, and does not look at its object.
 func (p Page) IsString(c Column, i int) bool {
-	about := p.note(uint32(p.Cap()), uint32(i))
+	meta := p.meta(uint32(p.Cap()), uint32(i))
 	if c == Keys {
-		return about.hash&ofText != 0
+		return meta.hash&ofText != 0
 	}
-	return about.stamp&stringValue != 0
+	return meta.state&stringValue != 0
 }
 
 // Remove removes entry i, unless it has gone. It may be called on several pages at once.
 func (p Page) Remove(i int) {
-	if n := p.note(uint32(p.Cap()), uint32(i)); n.stamp&isLive != 0 {
-		bury(p.pair(uint32(i)), n)
+	if n := p.meta(uint32(p.Cap()), uint32(i)); n.state&isLive != 0 {
+		makeTombstone(p.pair(uint32(i)), n)
 		atomic.AddUint32(&p.table().live, ^uint32(0))
 	}
 }

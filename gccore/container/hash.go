@@ -15,12 +15,12 @@ var (
 	wordSeeds = [2]uint64{rand.Uint64(), rand.Uint64()}
 )
 
-// Two bits of a hash say what it is of.
+// Two bits of a hash give the kind of its key.
 const (
 	// byContent is for an entry that Tables.Add made. The index keeps this bit, so a search for
 	// another kind of entry does not meet it.
 	byContent = 1 << 31
-	// ofText is for a string. So no such hash is zero, which stands for one yet to be computed.
+	// ofText is for a string. It also keeps a string's hash from being zero, which means "not cached yet".
 	ofText = 1 << 63
 )
 

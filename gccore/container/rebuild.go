@@ -28,8 +28,8 @@ func cellsFor(entries uint32) uint32 { return 1 << bits.Len32(max(3*entries, 2*s
 // makeRoom lets a table take at least one more entry. It may collect, and returns its arguments as
 // they now are.
 //
-// A collection may trim the table, and its callbacks may write to it. So each allocation leaves
-// it whole, and whatever follows one looks at it afresh.
+// A collection may trim the table, and its callbacks may write to it. So the table is consistent
+// at each allocation, and is read again after it.
 func (ts *Tables) makeRoom(m *gccore.Mutator, o gccore.Ref, key, value gccore.Word) (gccore.Ref, gccore.Word, gccore.Word, error) {
 	defer m.Scope().Close()
 	root, k, v := m.Root(o), m.RootWord(ts.encoding, key), m.RootWord(ts.encoding, value)
@@ -76,7 +76,7 @@ func (ts *Tables) rebuildSome(m *gccore.Mutator, root gccore.Local) error {
 		if t.live >= maxEntries {
 			return fmt.Errorf("%w: a table cannot grow past %d entries", gccore.ErrOutOfMemory, t.live)
 		}
-		// A seventh as many keys are added before the slide overtakes them.
+		// The slide gains seven entries for each key added, so used/7 more come before it ends.
 		cells := cellsFor(t.live + t.used/7)
 		if t.used <= stepEntries && (cells <= t.mask+1 || t.live <= scanEntries/2) {
 			ts.slideInPlace(m, t, t.mask+1)
@@ -129,19 +129,19 @@ func (ts *Tables) slide(m *gccore.Mutator, t *table, budget uint32) {
 		t.first = min(t.first, t.write)
 	}
 	for ; t.read < end; t.read++ {
-		e, n := t.pair(t.read), t.note(t.read)
-		entry, about := *e, *n
-		if t.write != t.read || about.stamp&isLive == 0 {
-			*e, *n = pair{}, note{}
+		e, n := t.pair(t.read), t.meta(t.read)
+		entry, meta := *e, *n
+		if t.write != t.read || meta.state&isLive == 0 {
+			*e, *n = pair{}, entryMeta{}
 		}
-		if about.stamp&isLive == 0 {
+		if meta.state&isLive == 0 {
 			continue
 		}
 		if next.root != gccore.Nil {
-			next.link(nil, about.hash, t.write)
+			next.link(nil, meta.hash, t.write)
 		}
 		if t.write != t.read {
-			*t.pair(t.write), *t.note(t.write) = entry, about
+			*t.pair(t.write), *t.meta(t.write) = entry, meta
 			if m != nil {
 				ts.write(m, t, t.write, entry.key, entry.value)
 			}
@@ -158,6 +158,7 @@ func (ts *Tables) slide(m *gccore.Mutator, t *table, budget uint32) {
 
 func (t *table) dropRebuild() { t.next, t.nextMask, t.ready, t.write, t.read = gccore.Nil, 0, 0, 0, 0 }
 
+// set stores in a slot of the table. A nil mutator means that no barrier is needed; see slide.
 func (t *table) set(m *gccore.Mutator, slot int, o gccore.Ref) {
 	if m == nil {
 		t.ref().Init(slot, o)
@@ -175,7 +176,7 @@ func (ts *Tables) compact(m *gccore.Mutator, t *table) {
 	}
 }
 
-// slideInPlace is a whole rebuild that allocates nothing, as it reuses so many cells of the index.
+// slideInPlace is a whole rebuild that allocates nothing. It reuses the first cells of the index.
 func (ts *Tables) slideInPlace(m *gccore.Mutator, t *table, cells uint32) {
 	t.dropRebuild()
 	next := t.index
@@ -263,7 +264,7 @@ func (ts *Tables) newPage(m *gccore.Mutator, custodian, room uint32) (Page, erro
 // moveTo copies the entries of a page that its table is letting go of.
 func (p Page) moveTo(to Page, room, toRoom uint32) {
 	copy(raw.Slice[pair](raw.AddrOf(to.pair(0)), int(room)), raw.Slice[pair](raw.AddrOf(p.pair(0)), int(room)))
-	copy(raw.Slice[note](raw.AddrOf(to.note(toRoom, 0)), int(room)), raw.Slice[note](raw.AddrOf(p.note(room, 0)), int(room)))
+	copy(raw.Slice[entryMeta](raw.AddrOf(to.meta(toRoom, 0)), int(room)), raw.Slice[entryMeta](raw.AddrOf(p.meta(room, 0)), int(room)))
 	p.disown()
 }
 

@@ -34,7 +34,7 @@ func (ts *Tables) search(t *table, key gccore.Word) (uint32, *pair) {
 		page := Page(t.pages)
 		for n := range t.used {
 			if e := page.pair(n); e.key == key {
-				if about := page.note(t.capacity, n); about.stamp&isLive != 0 && about.hash&byContent == 0 {
+				if meta := page.meta(t.capacity, n); meta.state&isLive != 0 && meta.hash&byContent == 0 {
 					return n, e
 				}
 			}
@@ -63,7 +63,7 @@ func (ts *Tables) find(t *table, hash uint64, key gccore.Word, match matcher) (u
 	if t.mask == 0 {
 		page := Page(t.pages)
 		for n := range t.used {
-			if page.note(t.capacity, n).hash != hash {
+			if page.meta(t.capacity, n).hash != hash {
 				continue
 			}
 			if e := page.pair(n); e.key == key && key != 0 || ts.matches(t, n, e, hash, key, match) {

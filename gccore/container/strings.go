@@ -37,15 +37,15 @@ func (ss *Strings) ID() object.LayoutID { return ss.id }
 
 // New returns a string with a copy of text, which must not lie in the heap. It may collect.
 func (ss *Strings) New(m *gccore.Mutator, text string) (gccore.Ref, error) {
-	s, err := ss.blank(m, len(text))
+	s, err := ss.alloc(m, len(text))
 	if err == nil {
 		copy(textOf(s), text)
 	}
 	return s, err
 }
 
-// blank may collect.
-func (ss *Strings) blank(m *gccore.Mutator, length int) (gccore.Ref, error) {
+// alloc returns a string of zeros. It may collect.
+func (ss *Strings) alloc(m *gccore.Mutator, length int) (gccore.Ref, error) {
 	return m.AllocSized(ss.strings, 0, hashBytes+length)
 }
 
@@ -101,7 +101,7 @@ func (ss *Strings) Equal(a, b gccore.Ref) bool { return string(ss.Bytes(a)) == s
 func (ss *Strings) Concat(m *gccore.Mutator, a, b gccore.Ref) (gccore.Ref, error) {
 	defer m.Scope().Close()
 	front, back := m.Root(a), m.Root(b)
-	s, err := ss.blank(m, len(ss.Bytes(a))+len(ss.Bytes(b)))
+	s, err := ss.alloc(m, len(ss.Bytes(a))+len(ss.Bytes(b)))
 	if err == nil {
 		text := textOf(s)
 		copy(text[copy(text, textOf(front.Get())):], textOf(back.Get()))
@@ -114,7 +114,7 @@ func (ss *Strings) Slice(m *gccore.Mutator, s gccore.Ref, start, end int) (gccor
 	text := ss.Bytes(s)
 	defer m.Scope().Close()
 	whole := m.Root(s)
-	part, err := ss.blank(m, len(text[start:end:len(text)]))
+	part, err := ss.alloc(m, len(text[start:end:len(text)]))
 	if err == nil {
 		copy(textOf(part), textOf(whole.Get())[start:])
 	}

@@ -22,8 +22,8 @@ type table struct {
 	index gccore.Ref // likewise, of cells; Nil while the entries are few enough to scan
 	next  gccore.Ref // the index that a rebuild is making
 
-	added  uint64 // entries ever, which is the serial number of the last
-	walked uint64 // while this equals added, a walk by keys may need the tombstones
+	added  uint64 // entries ever added, which is the serial number of the newest
+	walked uint64 // added, at the last First or After; while the two are equal, After may need the tombstones
 
 	live     uint32 // entries; workers of a collection lower it, through Page.Remove
 	used     uint32 // entries and tombstones
@@ -32,11 +32,13 @@ type table struct {
 	first    uint32 // no entry before this one is live; readers raise it, in oldest
 	mask     uint32 // one less than the cells in index, or zero
 
-	// Of a rebuild, or zero. Entries before write are in next, those from read on are in
-	// index, and between the two are none.
-	nextMask, ready, write, read uint32
+	// The state of a rebuild, or zeros. Entries before write are linked in next, and those from
+	// read on in index. The places between the two are empty.
+	nextMask    uint32 // one less than the cells in next
+	ready       uint32 // pages of next that have been allocated
+	write, read uint32
 
-	custodian uint32 // one more than its number, or zero
+	custodian uint32 // its number in the Custody; zero if the collector traces the pages
 }
 
 // The slots of a table.
@@ -55,7 +57,7 @@ const (
 
 // A Page holds up to [PageEntries] entries of a table:
 //
-//	| header | its table | a pair for each entry | a note for each entry |
+//	| header | its table | a pair for each entry | an entryMeta for each |
 //
 // The pairs are slots. In the care of a [Custodian] they are payload, at the same offsets.
 type Page gccore.Ref
@@ -66,12 +68,13 @@ const PageEntries = 1024
 // A pair is zero in a tombstone.
 type pair struct{ key, value gccore.Word }
 
-type note struct {
+// An entryMeta is the part of an entry that holds no references.
+type entryMeta struct {
 	hash  uint64
-	stamp uint64 // the entry's serial number, above the flags
+	state uint64 // the entry's serial number, above the flags
 }
 
-// The flags of a stamp.
+// The flags of an entry's state.
 const (
 	isLive      = 1 << iota
 	stringValue // for a custodian, which cannot look at an object that may have moved
@@ -83,13 +86,15 @@ const (
 	entryBytes = 2 * pairBytes
 )
 
-// These are written to cost the inliner little.
+// These accessors use unsafe directly, which keeps their callers within the inliner's budget.
 
 //go:nocheckptr
 func (p Page) pair(i uint32) *pair { return (*pair)(unsafe.Add(nil, p+pairBytes*Page(1+i))) }
 
 //go:nocheckptr
-func (p Page) note(room, i uint32) *note { return (*note)(unsafe.Add(nil, p+pairBytes*Page(1+room+i))) }
+func (p Page) meta(room, i uint32) *entryMeta {
+	return (*entryMeta)(unsafe.Add(nil, p+pairBytes*Page(1+room+i)))
+}
 
 //go:nocheckptr
 func at(o gccore.Ref) *table { return (*table)(unsafe.Add(nil, o)) }
@@ -115,32 +120,32 @@ func (t *table) page(n uint32) Page {
 
 func (t *table) pair(n uint32) *pair { return t.page(n).pair(n % PageEntries) }
 
-func (t *table) note(n uint32) *note {
-	return t.page(n).note(min(t.capacity, PageEntries), n%PageEntries)
+func (t *table) meta(n uint32) *entryMeta {
+	return t.page(n).meta(min(t.capacity, PageEntries), n%PageEntries)
 }
 
-// holds reports whether entry n, whose pair is e, is live. It seldom has to read the note.
+// holds reports whether entry n, whose pair is e, is live. It seldom has to read the entryMeta.
 func (t *table) holds(n uint32, e *pair) bool { return e.key != 0 || t.lives(n) }
 
 // lives stays a call, so that holds inlines.
 //
 //go:noinline
-func (t *table) lives(n uint32) bool { return t.note(n).stamp&isLive != 0 }
+func (t *table) lives(n uint32) bool { return t.meta(n).state&isLive != 0 }
 
 // seek returns the first live entry from n on, or else used.
 func (t *table) seek(n uint32) uint32 {
 	for ; n < t.used; n++ {
 		if n >= t.write && n < t.read {
 			n = t.read - 1
-		} else if t.note(n).stamp&isLive != 0 {
+		} else if t.meta(n).state&isLive != 0 {
 			break
 		}
 	}
 	return n
 }
 
-// An index is the cells of one. A cell is zero, or has one more than an entry's number in the
-// bits of mask, and that entry's hash in the others.
+// An index is an array of mask+1 cells, in one page or under a directory. A cell is zero, or has
+// one more than an entry's number in the bits of mask, and that entry's hash in the others.
 type index struct {
 	root gccore.Ref
 	mask uint32
@@ -155,8 +160,9 @@ func (x index) cell(i uint32) *uint32 {
 	return (*uint32)(unsafe.Add(nil, page+raw.WordSize+4*gccore.Ref(i%pageCells)))
 }
 
-// link makes the first cell for hash that is free lead to entry n. If t is not nil, so is that of a
-// tombstone with the same hash: a key that is added and deleted again and again does not lengthen its probe.
+// link makes the first free cell for hash lead to entry n. If t is not nil, the cell of a tombstone
+// with the same hash counts as free, so adding and deleting one key again and again does not
+// lengthen its probe.
 func (x index) link(t *table, hash uint64, n uint32) {
 	tag := uint32(hash) &^ x.mask
 	for i := uint32(hash); ; i++ {
@@ -171,8 +177,8 @@ func (x index) link(t *table, hash uint64, n uint32) {
 // sparse reports whether nearly all that is used is tombstones.
 func (t *table) sparse() bool { return t.live+scanEntries < t.used/8 }
 
-// bury makes a tombstone, which keeps the entry's hash and serial number.
-func bury(e *pair, n *note) {
+// makeTombstone keeps the entry's hash and serial number.
+func makeTombstone(e *pair, n *entryMeta) {
 	*e = pair{}
-	n.stamp = n.stamp >> serialShift << serialShift
+	n.state = n.state >> serialShift << serialShift
 }

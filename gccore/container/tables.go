@@ -48,7 +48,7 @@ func (ts *Tables) TableID() object.LayoutID { return ts.id }
 // NewTable returns an empty table. It may collect.
 func (ts *Tables) NewTable(m *gccore.Mutator) (gccore.Ref, error) { return m.Alloc(ts.tables) }
 
-// open checks the heap too, since another's tables may well have the same layout.
+// open checks the heap too, since a table of another heap may have the same layout ID.
 func (ts *Tables) open(o gccore.Ref) *table {
 	if o == gccore.Nil || o.Layout() != ts.id || !ts.heap.Owns(o) {
 		panic(tableError{o, ts})
@@ -132,7 +132,8 @@ func (ts *Tables) Put(m *gccore.Mutator, table gccore.Ref, key, value gccore.Wor
 	return err
 }
 
-// insert adds an entry, or else may replace its value. It returns the key as the table has it. It may collect.
+// insert adds an entry. If the key has one, it sets the value only if replace is true. It returns
+// the key as the table has it. It may collect.
 func (ts *Tables) insert(m *gccore.Mutator, o gccore.Ref, hash uint64, key, value gccore.Word, replace bool) (_ gccore.Word, err error) {
 	for err == nil {
 		t := at(o)
@@ -157,7 +158,7 @@ func (ts *Tables) append(m *gccore.Mutator, t *table, hash uint64, key, value gc
 	t.used++
 	t.live++
 	t.added++
-	*t.note(n) = note{hash, t.added<<serialShift | isLive}
+	*t.meta(n) = entryMeta{hash, t.added<<serialShift | isLive}
 	if t.mask != 0 {
 		index{t.index, t.mask}.link(t, hash, n)
 	}
@@ -170,10 +171,10 @@ func (ts *Tables) write(m *gccore.Mutator, t *table, n uint32, key, value gccore
 	*page.pair(i) = pair{key, value}
 	switch o := gccore.Ref(page); {
 	case t.custodian != 0:
-		if about := t.note(n); ts.strings != nil && ts.stringIn(value) != gccore.Nil {
-			about.stamp |= stringValue
+		if meta := t.meta(n); ts.strings != nil && ts.stringIn(value) != gccore.Nil {
+			meta.state |= stringValue
 		} else {
-			about.stamp &^= stringValue
+			meta.state &^= stringValue
 		}
 		if !o.Young() {
 			ts.custodians[t.custodian-1].Touch(m.Index(), page, int(i))
@@ -195,7 +196,7 @@ func (ts *Tables) Delete(table gccore.Ref, key gccore.Word) bool {
 	if e == nil {
 		return false
 	}
-	bury(e, t.note(n))
+	makeTombstone(e, t.meta(n))
 	if t.live--; t.sparse() {
 		t.limit = 0 // the next key that is added shrinks the table
 	}

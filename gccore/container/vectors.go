@@ -196,7 +196,7 @@ func (vs *Vectors) Resize(m *gccore.Mutator, v gccore.Ref, length int, fill gcco
 
 const minElements = 8
 
-// reserve gives v a new array that is larger than size, with room for least elements. It may
+// reserve gives v a new array, of the length that enlarge picks for size and least. It may
 // collect, and returns v and w as they now are.
 func (vs *Vectors) reserve(m *gccore.Mutator, v gccore.Ref, w gccore.Word, size, least int) (gccore.Ref, gccore.Word, error) {
 	defer m.Scope().Close()

@@ -33,7 +33,7 @@ func (ts *Tables) Next(table gccore.Ref, c *Cursor) (key, value gccore.Word, ok 
 	if n >= t.used {
 		return 0, 0, false
 	}
-	if t.note(n).stamp&isLive == 0 {
+	if t.meta(n).state&isLive == 0 {
 		if n = t.seek(n); n == t.used {
 			// The next call need not pass these tombstones again.
 			c[serialWord], c[numberWord] = t.serial(n-1), uint64(n-1)
@@ -56,7 +56,7 @@ func (t *table) oldest() uint32 {
 	return n
 }
 
-func (t *table) serial(n uint32) uint64 { return t.note(n).stamp >> serialShift }
+func (t *table) serial(n uint32) uint64 { return t.meta(n).state >> serialShift }
 
 // past returns the number of the first entry or tombstone with a later serial number.
 func (t *table) past(serial uint64) uint32 {
@@ -97,7 +97,7 @@ func (ts *Tables) After(table gccore.Ref, last gccore.Word) (key, value gccore.W
 	if e == nil { // the key's tombstone is known by all of its hash, and the latest counts
 		hash := ts.hash(last)
 		ts.find(t, hash, 0, func(i uint32, other *pair) bool {
-			if i >= n && t.note(i).hash == hash && !t.holds(i, other) {
+			if i >= n && t.meta(i).hash == hash && !t.holds(i, other) {
 				n, e = i, other
 			}
 			return false

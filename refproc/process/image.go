@@ -55,7 +55,7 @@ func (p *Processor) Capture(inImage func(object.Ref) object.Ref) trace.HookImage
 
 func (k *Kind) capture(inImage func(object.Ref) object.Ref) kindImage {
 	im := kindImage{strength: k.Strength, holders: slices.Clone(k.holders)}
-	for _, l := range k.lanes.all() { // only a heap that never collects has any left here
+	for _, l := range k.buffers.all() { // only a heap that never collects has any left here
 		im.holders = append(im.holders, l.own.holders...)
 	}
 	for at, holder := range im.holders {

@@ -11,12 +11,12 @@ import (
 // A Kind is the set of registered holders that share a [Spec].
 type Kind struct {
 	Spec
-	number int // in its processor
-	memory trace.Memory
-	price  int // bytes set aside for each place
-	lanes  lanes[lane]
+	number  int // in its processor
+	memory  trace.Memory
+	price   int // bytes set aside for each place
+	buffers perThread[buffer]
 
-	// Mutators add to the lists under mu, a lane at a time. A collection needs no lock.
+	// Mutators add to the lists under mu, a buffer at a time. A collection needs no lock.
 	mu sync.Mutex
 	// The holders are in three parts. The first needs no further look in the marking
 	// that is going on, and is otherwise empty.
@@ -51,15 +51,15 @@ func (s span) places(yield func(int) bool) {
 	}
 }
 
-// A lane is what one thread has done and not yet added to the kind's lists.
-type lane struct {
+// A buffer is what one thread has done and not yet added to the kind's lists.
+type buffer struct {
 	holders []object.Ref
 	spans   []span
 	touches int
 	room    int // in the holders
 }
 
-const laneSize = 64
+const bufferSize = 64
 
 // Price returns the bytes that are set aside for each place of a holder.
 func (k *Kind) Price() int { return k.price }
@@ -82,11 +82,11 @@ func (k *Kind) room(holder object.Ref, places int) int {
 // Register adds a holder, which stays registered until it dies. No two threads
 // that run at once may give the same number, and numbers should be small.
 func (k *Kind) Register(thread int, holder object.Ref) {
-	l, room := k.lanes.of(thread, (*lanes[lane]).add), 1
+	l, room := k.buffers.of(thread, (*perThread[buffer]).add), 1
 	if l.holders = append(l.holders, holder); k.Len != nil || k.Cap != nil {
 		room = k.room(holder, k.places(holder))
 	}
-	if l.room += room; len(l.holders) == laneSize || l.room > laneSize {
+	if l.room += room; len(l.holders) == bufferSize || l.room > bufferSize {
 		k.flush(l)
 	}
 }
@@ -94,9 +94,9 @@ func (k *Kind) Register(thread int, holder object.Ref) {
 // Touch tells the next collection to look at one place of a registered holder, though
 // the holder is old.
 func (k *Kind) Touch(thread int, holder object.Ref, i int) {
-	l, first, bit := k.lanes.of(thread, (*lanes[lane]).add), i&^63, uint64(1)<<(i&63)
+	l, first, bit := k.buffers.of(thread, (*perThread[buffer]).add), i&^63, uint64(1)<<(i&63)
 	if n := len(l.spans); n == 0 || l.spans[n-1].holder != holder || l.spans[n-1].first != first {
-		if n == laneSize {
+		if n == bufferSize {
 			k.flush(l)
 		}
 		l.spans = append(l.spans, span{holder, first, 0})
@@ -107,7 +107,7 @@ func (k *Kind) Touch(thread int, holder object.Ref, i int) {
 	}
 }
 
-func (k *Kind) flush(l *lane) {
+func (k *Kind) flush(l *buffer) {
 	k.mu.Lock()
 	defer k.mu.Unlock()
 	k.holders = append(trace.Grow(k.memory, k.holders, len(l.holders)), l.holders...)
@@ -115,21 +115,21 @@ func (k *Kind) flush(l *lane) {
 	withinLimit := k.memory.Reserve(l.room * k.price)
 	k.touches += l.touches
 	if len(l.spans) > 0 {
-		k.flooded = k.flooded || !withinLimit || k.touches > laneSize+k.old.room || len(k.spans)-k.doubts > k.mostSpans()
+		k.flooded = k.flooded || !withinLimit || k.touches > bufferSize+k.old.room || len(k.spans)-k.doubts > k.mostSpans()
 	}
 	if !k.flooded {
 		k.spans = append(trace.Grow(k.memory, k.spans, len(l.spans)), l.spans...)
 	}
-	*l = lane{holders: l.holders[:0], spans: l.spans[:0]}
+	*l = buffer{holders: l.holders[:0], spans: l.spans[:0]}
 }
 
 // mostSpans is where looking at all places costs only a few for each that is listed.
-func (k *Kind) mostSpans() int { return laneSize + k.old.room/8 }
+func (k *Kind) mostSpans() int { return bufferSize + k.old.room/8 }
 
 // gather completes the lists at the start of a collection, and is done with a kind that has
 // nothing in it to look at.
 func (k *Kind) gather(c trace.Collection, stepping bool) {
-	for _, l := range k.lanes.all() {
+	for _, l := range k.buffers.all() {
 		if len(l.own.holders)+len(l.own.spans) > 0 {
 			k.flush(&l.own)
 		}
@@ -174,7 +174,7 @@ func (k *Kind) collected(c trace.Collection, survivors part, stepping bool) {
 }
 
 func (k *Kind) reset() {
-	k.lanes.reset()
+	k.buffers.reset()
 	k.holders, k.settled, k.old, k.paid = nil, part{}, part{}, 0
 	k.spans, k.doubts, k.touches, k.flooded = nil, 0, 0, false
 }

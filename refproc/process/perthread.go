@@ -5,20 +5,20 @@ import (
 	"sync/atomic"
 )
 
-// lanes gives each thread, which names itself by a small number, a T of its own to
+// perThread gives each thread, which names itself by a small number, a T of its own to
 // write to between collections. A collection empties them all. Stopping the world
 // orders the two, so neither takes a lock.
-type lanes[T any] struct {
+type perThread[T any] struct {
 	growing sync.Mutex
 	list    atomic.Pointer[[]*padded[T]]
 }
 
 type padded[T any] struct {
 	own T
-	_   [64]byte // keeps lanes out of each other's cache lines
+	_   [64]byte // keeps the threads out of each other's cache lines
 }
 
-func (l *lanes[T]) all() []*padded[T] {
+func (l *perThread[T]) all() []*padded[T] {
 	if list := l.list.Load(); list != nil {
 		return *list
 	}
@@ -26,14 +26,14 @@ func (l *lanes[T]) all() []*padded[T] {
 }
 
 // of takes its slow path as a parameter, which keeps it within the inliner's budget.
-func (l *lanes[T]) of(thread int, add func(*lanes[T], int) *T) *T {
+func (l *perThread[T]) of(thread int, add func(*perThread[T], int) *T) *T {
 	if list := l.all(); thread < len(list) {
 		return &list[thread].own
 	}
 	return add(l, thread)
 }
 
-func (l *lanes[T]) add(thread int) *T {
+func (l *perThread[T]) add(thread int) *T {
 	l.growing.Lock()
 	defer l.growing.Unlock()
 	list := l.all()
@@ -44,4 +44,4 @@ func (l *lanes[T]) add(thread int) *T {
 	return &list[thread].own
 }
 
-func (l *lanes[T]) reset() { l.list.Store(nil) }
+func (l *perThread[T]) reset() { l.list.Store(nil) }
