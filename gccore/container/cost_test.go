@@ -84,7 +84,8 @@ func TestRebuildsThatRunOutOfMemoryDoNotFillTheIndex(t *testing.T) {
 	for ; rooted(root).used < 32<<10; key += 2 {
 		require.NoError(t, ts.Put(m, root.Get(), key, 1))
 	}
-	for m.Charge(piece) == nil {
+	for full := false; !full; {
+		full = m.Charge(piece) != nil
 	}
 	for mask := rooted(root).mask; rooted(root).mask == mask; key += 2 {
 		require.Less(t, rooted(root).used, mask/8*7)

@@ -51,7 +51,7 @@ func init() {
 	}
 }
 
-// chain is for the parts of a form that nests each in the last. It bounds the compiler's recursion.
+// chain returns parts, and counts them as levels of nesting: the compiler recurses once for each.
 func (x *expander) chain(s *syntax, parts []*syntax) []*syntax {
 	if x.depth += len(parts); x.depth > maxNesting {
 		s.fail("this form has more than %d parts, with those of the forms around it", maxNesting)

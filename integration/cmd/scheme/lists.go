@@ -57,9 +57,9 @@ func (*machine) eqv(x, y value) bool {
 	return x == y || is(x, flonumKind) && is(y, flonumKind) && *x.Ref().PayloadWord(0) == *y.Ref().PayloadWord(0)
 }
 
-// equal compares without recursion, and ends on cycles: now and then it takes the two objects in
-// hand to be equal, and skips two that it has taken so. It does that at every step while much is
-// left to do, so its memory is linear in the objects. It may collect.
+// equal compares without recursion, and ends on cycles by union-find: it assumes that the two objects
+// it is at are equal, and skips two that are already in one class. It does so once in stride
+// children, or at every step while todo is long, so its memory is linear in the objects. It may collect.
 func (vm *machine) equal(first, second value) bool {
 	const stride = 256
 	if !haveSameShape(first, second) {
