@@ -66,7 +66,7 @@ func (f *fixture) numberIf(w gccore.Word, ok bool) int {
 func TestTablesMatchASlice(t *testing.T) {
 	inEverySetting(t, func(f *fixture) {
 		table, twin := f.keep(f.tables.NewTable(f.m)), twinTable{places: map[int]int{}}
-		population := f.steps / 8
+		population := max(f.steps/8, 40)
 		objects, value := f.keep(f.m.AllocSized(f.cells, population, 0)), f.m.RootWord(boxes, 0)
 		// A string is made anew for each use, and a cell only once.
 		key := func(k int) gccore.Word {
