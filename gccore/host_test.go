@@ -1,6 +1,9 @@
 package gccore_test
 
 import (
+	"runtime"
+	"runtime/debug"
+	"runtime/metrics"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -84,4 +87,30 @@ func TestOnDeathMayCloseTheMutator(t *testing.T) {
 		}
 		assert.ErrorIs(t, err, gccore.ErrClosed, name)
 	}
+}
+
+// This counts Go's objects and not RSS, since Go now and then keeps a few MiB that it has freed.
+func TestTheSlicesThatAValueOutgrowsAreCollectedWithinTheLimit(t *testing.T) {
+	const limit = 33 << 20
+	objects := func() int {
+		sample := []metrics.Sample{{Name: "/memory/classes/heap/objects:bytes"}}
+		metrics.Read(sample)
+		return int(sample[0].Value.Uint64())
+	}
+	defer debug.SetGCPercent(debug.SetGCPercent(-1))
+	f := newFixture(t, gccore.Options{Limit: limit})
+	host, o := must(gccore.DefineHost(f.heap, gccore.HostSpec[*[]byte]{})), f.Root(gccore.Nil)
+	runtime.GC()
+	before, most := objects(), 0
+	for first := 40; first < 80; first += 5 {
+		stack := new(make([]byte, first))
+		o.Set(must(host.Wrap(f.Mutator, stack, first)))
+		for host.Recharge(f.Mutator, o.Get(), 3*len(*stack)) == nil {
+			*stack = make([]byte, 2*len(*stack))
+			most = max(most, objects()-before)
+			check(host.Recharge(f.Mutator, o.Get(), len(*stack)))
+		}
+	}
+	assert.Greater(t, most, limit/2)
+	assert.Less(t, most, limit*11/10)
 }

@@ -121,19 +121,6 @@ var hogs = map[string]func(*hog){
 		check(g.Walk(func(gccore.Ref) {}))
 		check(g.WriteProfile(io.Discard))
 	},
-	// As the page on coroutines does it. Where the stack stops depends on the limit, so it varies that.
-	"growing-host": func(g *hog) {
-		stacks := must(gccore.DefineHost(g.heap, gccore.HostSpec[*[]byte]{}))
-		for first := 40; first < 80; first += 5 {
-			stack := new(make([]byte, first))
-			g.list.Set(must(stacks.Wrap(g.Mutator, stack, first)))
-			g.exhaust(func() {
-				check(stacks.Recharge(g.Mutator, g.list.Get(), 3*len(*stack)))
-				*stack = touch(make([]byte, 2*len(*stack)))
-				check(stacks.Recharge(g.Mutator, g.list.Get(), len(*stack)))
-			})
-		}
-	},
 	"strong-table": func(g *hog) {
 		table := g.Root(must(g.NewTable(g.Mutator)))
 		g.exhaust(func() {
