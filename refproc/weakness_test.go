@@ -329,3 +329,30 @@ func TestACollectionsCallbackMayWriteToATableThatIsGrowing(t *testing.T) {
 		require.Equal(t, key, value)
 	}
 }
+
+func TestATableThatBecomesEmptyLetsGoOfItsRoomEvenInAWalk(t *testing.T) {
+	const n = 50_000
+	for _, weakness := range []refproc.Weakness{refproc.NotWeak, refproc.WeakKeys} {
+		v := newVMWithStrings(t, gccore.Options{})
+		table, keys := v.keep(v.NewTable(v.m)), v.array(n)
+		check(v.SetWeakness(v.m, table.Get(), weakness))
+		for i := range n {
+			key := v.garbage(i)
+			v.m.StoreWord(keys.Get(), i, key)
+			check(v.Put(v.m, table.Get(), key, 0))
+		}
+		key, _, ok := v.First(table.Get())
+		for walked := 0; weakness == refproc.NotWeak && ok; walked++ {
+			require.Equal(t, keys.Get().Word(walked), key)
+			v.Delete(table.Get(), key)
+			var err error
+			key, _, ok, err = v.After(table.Get(), key)
+			require.NoError(t, err)
+		}
+		keys.Set(gccore.Nil)
+		v.collect()
+		v.collect()
+		assert.Zero(t, v.Len(table.Get()))
+		assert.Less(t, v.heap.Stats().Last.Used, 512<<10, "weakness %d", weakness)
+	}
+}

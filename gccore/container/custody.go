@@ -106,7 +106,7 @@ func (c Custody) Trim(p Page) {
 	if p.Len() == 0 {
 		return
 	}
-	if t := p.table(); t.walked != t.added && (t.live == 0 || t.live < t.capacity/8 && t.capacity > PageEntries) {
+	if t := p.table(); t.live == 0 || t.walked != t.added && t.live < t.capacity/8 && t.capacity > PageEntries {
 		c.tables.compact(nil, t)
 	}
 }

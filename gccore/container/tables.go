@@ -197,8 +197,11 @@ func (ts *Tables) Delete(table gccore.Ref, key gccore.Word) bool {
 		return false
 	}
 	makeTombstone(e, t.meta(n))
-	if t.live--; t.sparse() {
-		t.limit = 0 // the next key that is added shrinks the table
+	switch t.live--; {
+	case t.live == 0 && t.capacity > PageEntries:
+		t.empty()
+	case t.sparse():
+		t.limit = 0 // moving entries needs a mutator, so the next key that is added shrinks the table
 	}
 	return true
 }

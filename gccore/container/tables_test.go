@@ -170,6 +170,7 @@ func TestAWalkByKeysSurvivesDeletionAndCollection(t *testing.T) {
 		for i, k := range got {
 			f.expect(k, (i+1)%n, "a key")
 		}
+		check(f.tables.Put(f.m, table.Get(), 1, 1))
 		_, _, _, err := f.tables.After(table.Get(), 1<<40)
 		assert.ErrorIs(t, err, container.ErrNoSuchKey)
 	}

@@ -89,9 +89,12 @@ func (ts *Tables) First(table gccore.Ref) (key, value gccore.Word, ok bool) {
 var ErrNoSuchKey = errors.New("container: the key is not in the table, and was not deleted during this walk")
 
 // After returns the entry after that of last, which [Tables.First] or After gave. That entry
-// may have gone since, unless a key has been added too.
+// may have gone since, unless a key has been added too. In an empty table, any key ends the walk.
 func (ts *Tables) After(table gccore.Ref, last gccore.Word) (key, value gccore.Word, ok bool, err error) {
 	t := ts.open(table)
+	if t.live == 0 { // its tombstones may have gone
+		return 0, 0, false, nil
+	}
 	t.keepTombstones()
 	n, e := ts.search(t, last)
 	if e == nil { // the key's tombstone is known by all of its hash, and the latest counts
