@@ -5,33 +5,20 @@
 
 #include <stdlib.h>
 
-static inline weft_group *open_group(weft_frame *f, weft_arena mark, weft_group *g) {
-    *g = (weft_group){.outer = f->groups, .mark = mark};
-    return f->groups = g;
-}
-
-static inline bool stack_is_low(void) {
-    char here;
-    return (uintptr_t)&here < weft_self.stack_floor;
-}
-
-static out_of_line void *allocate(void **handle, size_t size, size_t align) {
+// Sets up the thread's first launch, or a plain cgo call's, and refuses one near the end of the stack.
+static out_of_line weft_frame *prepare(void) {
     weft_frame *f = weft_self.frame ? weft_self.frame : weft_adopt();
-    if (unlikely(weft_self.stack_floor == UINTPTR_MAX)) weft_self.stack_floor = weft_find_stack_floor();
-    if (unlikely(stack_is_low())) {
-        weftRefuseNesting(f);
-        weft_abandon(f);
-    }
-    if (!*handle) {
-        weft_arena mark = f->arena;
-        *handle = open_group(f, mark, weft_arena_alloc(&f->arena, sizeof(weft_group), WEFT_ALIGN));
-    }
-    if (align < WEFT_ALIGN) align = WEFT_ALIGN;
-    if (f->call.team) return weft_arena_alloc(&f->arena, size, align);
+    if (weft_self.stack_floor == UINTPTR_MAX) weft_self.stack_floor = weft_find_stack_floor();
+    if ((uintptr_t)&f >= weft_self.stack_floor) return f;
+    weftRefuseNesting(f);
+    weft_abandon(f);
+}
 
+// Asks a system that is no Shortcut for a block, with room at its end for the launch's record.
+static out_of_line void *forward_alloc(weft_frame *f, weft_group *g, size_t size, size_t align) {
     size = weft_round_up(size, _Alignof(weft_launch));
     int32_t index = let_go();
-    f->block = (char *)weftAlloc(f, *handle, size + sizeof(weft_launch), align);
+    f->block = (char *)weftAlloc(f, g, size + sizeof(weft_launch), align < WEFT_ALIGN ? WEFT_ALIGN : align);
     hold(index);
     check(f);
     f->record = (weft_launch *)(f->block + size);
@@ -39,16 +26,16 @@ static out_of_line void *allocate(void **handle, size_t size, size_t align) {
 }
 
 void *ISPCAlloc(void **handle, int64_t size, int32_t align) {
+    char here;
     weft_frame *f = weft_self.frame;
-    if (unlikely(!f || !f->call.team || align > WEFT_ALIGN || !weft_arena_has(&f->arena, WEFT_ALIGN + size) ||
-                 stack_is_low()))
-        return allocate(handle, size, align);
-    _Static_assert(sizeof(weft_group) <= WEFT_ALIGN, "the room above includes a group");
-    weft_arena arena = f->arena;
-    if (!*handle) *handle = open_group(f, f->arena, weft_arena_take(&arena, sizeof(weft_group)));
-    void *block = weft_arena_take(&arena, size);
-    f->arena.top = arena.top;
-    return block;
+    if (unlikely(!f || (uintptr_t)&here < weft_self.stack_floor)) f = prepare();
+    if (!*handle) {
+        weft_arena mark = f->arena;
+        weft_group *g = weft_arena_alloc(&f->arena, sizeof *g, WEFT_ALIGN);
+        *g = (weft_group){.outer = f->groups, .mark = mark};
+        *handle = f->groups = g;
+    }
+    return unlikely(!f->call.team) ? forward_alloc(f, *handle, size, align) : weft_arena_alloc(&f->arena, size, align);
 }
 
 // The twin of taskapi.Grid.Len, which reports the overflow.
@@ -63,7 +50,7 @@ static out_of_line void launch(void **handle, weft_task *task, void *params, int
     // The compiler always calls ISPCAlloc just before, but its manual does not promise to.
     weft_frame *f = weft_self.frame;
     if (unlikely(!*handle || !(f->call.team || (f->block && f->block == params)))) {
-        allocate(handle, 0, 1);
+        ISPCAlloc(handle, 0, 1);
         f = weft_self.frame;
     }
     weft_launch l = {task, params, {count0, count1, count2}, count_tasks(count0, count1, count2), f->call};

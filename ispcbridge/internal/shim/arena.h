@@ -29,25 +29,16 @@ static inline weft_arena weft_arena_on(char *start, weft_chunk *end) {
     return (weft_arena){(char *)weft_round_up((uintptr_t)start, WEFT_ALIGN), end};
 }
 
-// Reports whether the current chunk has size bytes for weft_arena_take.
-static inline int weft_arena_has(const weft_arena *a, size_t size) {
-    return weft_round_up(size, WEFT_ALIGN) <= (size_t)((char *)a->chunk - a->top);
-}
-
-static inline void *weft_arena_take(weft_arena *a, size_t size) {
-    char *p = a->top;
-    a->top += weft_round_up(size, WEFT_ALIGN);
-    return p;
-}
-
 // Moves on to a chunk with the given room.
 void weft_arena_grow(weft_arena *a, size_t room);
 
 static inline void *weft_arena_alloc(weft_arena *a, size_t size, size_t align) {
-    size_t room = align > WEFT_ALIGN ? size + align : size;
-    if (!weft_arena_has(a, room)) weft_arena_grow(a, room);
-    a->top = (char *)weft_round_up((uintptr_t)a->top, align);
-    return weft_arena_take(a, size);
+    size = weft_round_up(size, WEFT_ALIGN);
+    const size_t slack = align > WEFT_ALIGN ? align : 0;
+    if (__builtin_expect(size + slack > (size_t)((char *)a->chunk - a->top), 0)) weft_arena_grow(a, size + slack);
+    char *block = slack ? (char *)weft_round_up((uintptr_t)a->top, align) : a->top;
+    a->top = block + size;
+    return block;
 }
 
 // Frees the chunks after the current one.
