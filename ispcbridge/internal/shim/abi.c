@@ -17,10 +17,10 @@ static out_of_line weft_frame *prepare(void) {
 // Asks a system that is no Shortcut for a block, with room at its end for the launch's record.
 static out_of_line void *forward_alloc(weft_frame *f, weft_group *g, size_t size, size_t align) {
     size = weft_round_up(size, _Alignof(weft_launch));
-    int32_t index = let_go();
+    int32_t index = release_index();
     f->block = (char *)weftAlloc(f, g, size + sizeof(weft_launch), align < WEFT_ALIGN ? WEFT_ALIGN : align);
-    hold(index);
-    check(f);
+    hold_index(index);
+    check_stop(f);
     f->record = (weft_launch *)(f->block + size);
     return f->block;
 }
@@ -60,14 +60,14 @@ static out_of_line void launch(void **handle, weft_task *task, void *params, int
         weftRefuseGrid(f, count0, count1, count2);
     } else if (!f->call.team) {
         *f->record = l;
-        int32_t index = let_go();
+        int32_t index = release_index();
         weftLaunch(f, *handle);
-        hold(index);
+        hold_index(index);
         f->block = NULL;
     } else if (l.count > 0) {
         weft_share(f, *handle, &l);
     }
-    check(f);
+    check_stop(f);
 }
 
 void ISPCLaunch(void **handle, void *task, void *params, int32_t count0, int32_t count1, int32_t count2) {
@@ -81,14 +81,14 @@ void ISPCLaunch(void **handle, void *task, void *params, int32_t count0, int32_t
     ((weft_task *)task)(params, index, f->call.system->threads, 0, 1, 0, 0, 0, 1, 1, 1);
     if (needs_attention(f, open, index)) {
         weft_after_task(f, open, f->call.system->threads);
-        hold(index);
+        hold_index(index);
     }
 }
 
 static out_of_line void sync_group(weft_frame *f, weft_group *g) {
     if (g->team) weft_join(f, g);
     weft_close_groups(f, g->outer);
-    check(f);
+    check_stop(f);
     if (f->adopted && !f->groups) {
         weft_leave(f);
         weftDisown(f);
@@ -100,7 +100,7 @@ void ISPCSync(void *handle) {
     weft_group *g = handle;
     if (unlikely(!g)) return;
     weft_frame *f = weft_self.frame;
-    if (g != f->groups || g->shadow || f->adopted) return sync_group(f, g);
+    if (g != f->groups || g->go_group || f->adopted) return sync_group(f, g);
     f->groups = g->outer;
     f->arena = g->mark;
 }

@@ -32,9 +32,6 @@ func Admit() *System {
 	if scopesChosen.Load() > 0 && chosen().scope.cause() != nil {
 		panic(errCancelled)
 	}
-	if s := installed.Load(); s != nil {
-		return s // without a second call, since every kernel call comes this way
-	}
 	return Installed()
 }
 

@@ -19,8 +19,12 @@ static void flush_each_line(void) {
 import "C"
 
 import (
+	"runtime"
 	"runtime/cgo"
+	"sync/atomic"
 	"unsafe"
+
+	"example.com/weft.git/taskapi"
 )
 
 func init() { C.flush_each_line() }
@@ -29,15 +33,47 @@ type cSystem = C.weft_system
 
 func systemOf(s *cSystem) *pinnedSystem { return (*pinnedSystem)(unsafe.Pointer(s)) }
 
-func holdsIndex() bool { return bool(C.weft_holds_index()) }
+func holdsIndex() bool { return C.weft_this_thread().index != C.WEFT_NO_INDEX }
 
 func chosen() choice {
-	c := C.weft_chosen()
+	c := C.weft_this_thread()
 	return choice{systemOf(c.system), (*scope)(unsafe.Pointer(c.stop))}
 }
 
 func choose(c choice) {
 	C.weft_choose(C.uintptr_t(uintptr(unsafe.Pointer(c.system))), C.uintptr_t(uintptr(unsafe.Pointer(c.scope))))
+}
+
+// Tasks are what a goroutine is about to enter C for.
+type Tasks struct {
+	batch C.weft_batch
+	team  bool
+}
+
+// Run runs them. It reports whether it must be called again, under another Name.
+func (t Tasks) Run() (again bool) {
+	if t.team {
+		return bool(C.weft_help(t.batch))
+	}
+	C.weft_run_batch(t.batch)
+	return false
+}
+
+// enter takes a batch into C, under the Name of l's kernel.
+func enter(b *taskapi.Batch, record unsafe.Pointer, l *C.weft_launch, team bool) {
+	t := Tasks{C.weft_batch{
+		record: C.uintptr_t(uintptr(record)), context: *(*[2]C.uintptr_t)(unsafe.Pointer(&b.Context)),
+		begin: C.int32_t(b.Begin), end: C.int32_t(b.End), thread: C.int32_t(b.ThreadIndex), threads: C.int32_t(b.ThreadCount),
+	}, team}
+	for again := true; again; {
+		t.batch.name = C.uintptr_t(atomic.LoadUintptr(word(&l.call.name)))
+		if name := *(*Name)(unsafe.Pointer(&t.batch.name)); name != nil {
+			again = name(t)
+		} else {
+			again = t.Run()
+		}
+	}
+	runtime.KeepAlive(b.Context)
 }
 
 // These stand in for the generated wrapper when plain cgo has called a kernel.

@@ -20,22 +20,23 @@ type group struct {
 
 var groups = sync.Pool{New: func() any { return new(group) }}
 
-func shadow(f *C.weft_frame, c *C.weft_group) *group {
-	if c.shadow == nil {
+// goGroup returns the Go side of c, which it makes on first use.
+func goGroup(f *C.weft_frame, c *C.weft_group) *group {
+	if c.go_group == nil {
 		g := groups.Get().(*group)
 		if f.batch != nil {
 			g.handle.Parent = *(*any)(unsafe.Pointer(&f.batch.context))
 		}
 		g.pins.Pin(g)
-		c.shadow = unsafe.Pointer(g)
+		c.go_group = unsafe.Pointer(g)
 	}
-	return (*group)(c.shadow)
+	return (*group)(c.go_group)
 }
 
 //export weftAlloc
 func weftAlloc(f *C.weft_frame, c *C.weft_group, size C.size_t, align C.int32_t) (address uintptr) {
 	guard(f, func() {
-		s, g := systemOf(f.call.system).tasks, shadow(f, c)
+		s, g := systemOf(f.call.system).tasks, goGroup(f, c)
 		memory := s.Alloc(&g.handle, int(size), int(align))
 		block := unsafe.Pointer(unsafe.SliceData(memory))
 		if address = uintptr(block); len(memory) < int(size) || address%uintptr(align) != 0 {
@@ -53,14 +54,25 @@ func weftLaunch(f *C.weft_frame, c *C.weft_group) {
 	guard(f, func() {
 		l, block := f.record, unsafe.Pointer(f.block)
 		data := unsafe.Slice((*byte)(block), uintptr(unsafe.Pointer(l))+C.sizeof_weft_launch-uintptr(block))
-		systemOf(f.call.system).tasks.Launch(&shadow(f, c).handle, runBatch, data, int(l.grid[0]), int(l.grid[1]), int(l.grid[2]))
+		systemOf(f.call.system).tasks.Launch(&goGroup(f, c).handle, runBatch, data, int(l.grid[0]), int(l.grid[1]), int(l.grid[2]))
 	})
+}
+
+// runBatch is the taskapi.Func of every launch on a system that is no Shortcut.
+func runBatch(b taskapi.Batch) {
+	l := (*C.weft_launch)(unsafe.Pointer(&b.Data[len(b.Data)-C.sizeof_weft_launch]))
+	if b.Begin < 0 || b.Begin >= b.End || b.End > int(l.count) || b.ThreadIndex < 0 || b.ThreadIndex >= b.ThreadCount {
+		fail(&l.call, fmt.Errorf("ispcbridge: %T made a batch of tasks [%d, %d) of %d with ThreadIndex %d and ThreadCount %d",
+			systemOf(l.call.system).tasks, b.Begin, b.End, l.count, b.ThreadIndex, b.ThreadCount))
+		return
+	}
+	enter(&b, unsafe.Pointer(l), l, false)
 }
 
 //export weftSync
 func weftSync(f *C.weft_frame, c *C.weft_group) {
 	guard(f, func() {
-		p, g := systemOf(f.call.system), (*group)(c.shadow)
+		p, g := systemOf(f.call.system), (*group)(c.go_group)
 		if c.team != nil {
 			p.disband(c.team)
 			return

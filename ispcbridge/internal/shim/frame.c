@@ -37,9 +37,8 @@ typedef struct {
 _Thread_local weft_thread weft_self = {.index = WEFT_NO_INDEX, .stack_floor = UINTPTR_MAX};
 weft_lease weft_leases[WEFT_MAX_INDICES];
 
-weft_choice weft_chosen(void) { return weft_self.chosen; }
-void weft_choose(uintptr_t system, uintptr_t stop) { weft_self.chosen = (weft_choice){(void *)system, (void *)stop}; }
-bool weft_holds_index(void) { return weft_self.index != WEFT_NO_INDEX; }
+weft_thread weft_this_thread(void) { return weft_self; }
+void weft_choose(uintptr_t system, uintptr_t stop) { weft_self.system = (void *)system, weft_self.stop = (void *)stop; }
 
 // Leases any index from lo up to hi, and waits if all are out.
 int32_t weft_lease_any(int32_t lo, int32_t hi) {
@@ -51,7 +50,7 @@ int32_t weft_lease_any(int32_t lo, int32_t hi) {
 }
 
 static inline weft_call new_call(uintptr_t installed, uintptr_t *stop, uintptr_t name) {
-    const weft_system *s = weft_self.chosen.system ? weft_self.chosen.system : (const weft_system *)installed;
+    const weft_system *s = weft_self.system ? weft_self.system : (const weft_system *)installed;
     return (weft_call){stop, name, s, s->teams[weft_self.team % WEFT_STANDING_TEAMS], .breadth = 1};
 }
 
@@ -68,7 +67,7 @@ static inline weft_frame *enter(roomy_frame *r, const weft_call *call, const wef
 void weft_leave(weft_frame *f) {
     if (unlikely(f->groups)) weft_close_groups(f, NULL);
     if (unlikely(f->arena.chunk->next)) weft_arena_free(&f->arena);
-    hold(f->outer_index);
+    hold_index(f->outer_index);
     weft_self.frame = f->outer;
 }
 
@@ -85,11 +84,11 @@ void weft_within(const weft_call *call, const weft_batch *b, weft_body *body, vo
 uintptr_t weft_run_as(uintptr_t system, uintptr_t name, weft_body *body, void *args) {
     _Alignas(64) uintptr_t own[8]; // other threads read it after every task
     own[0] = 0;
-    uintptr_t *context = weft_self.chosen.stop;
+    uintptr_t *context = weft_self.stop;
     weft_call call = new_call(system, context ? context : own, name);
-    weft_self.chosen.stop = NULL; // a kernel that a callback calls must fail on its own
+    weft_self.stop = NULL; // a kernel that a callback calls must fail on its own
     weft_within(&call, NULL, body, args);
-    weft_self.chosen.stop = context;
+    weft_self.stop = context;
     return unlikely(peek(call.stop)) ? __atomic_exchange_n(call.stop, 0, __ATOMIC_ACQUIRE) : 0;
 }
 
@@ -108,10 +107,10 @@ void weft_guard(weft_body *body, void *args) {
 void weft_close_groups(weft_frame *f, const weft_group *keep) {
     for (weft_group *g; (g = f->groups) != keep;) {
         f->groups = g->outer;
-        if (g->shadow) {
-            int32_t index = let_go();
+        if (g->go_group) {
+            int32_t index = release_index();
             weftSync(f, g);
-            hold(index);
+            hold_index(index);
         }
         // Only at the end, since an older group may have allocated after a newer one.
         if (g->outer == keep) f->arena = g->mark;

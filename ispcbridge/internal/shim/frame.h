@@ -8,14 +8,6 @@
 #define out_of_line __attribute__((noinline))
 #define peek(word) __atomic_load_n(word, __ATOMIC_RELAXED)
 
-typedef struct {
-    weft_frame *frame; // the innermost
-    weft_choice chosen;
-    uintptr_t stack_floor; // below which no launch begins; UINTPTR_MAX until the first
-    int32_t index;         // that it has leased, or WEFT_NO_INDEX
-    uint32_t team;         // picks its standing team; it moves on from one that is taken
-} weft_thread;
-
 extern _Thread_local weft_thread weft_self;
 
 // platform.c
@@ -46,7 +38,7 @@ static inline bool nobody_needs_work(const weft_frame *f) {
     return s->idle && f->call.breadth >= AMPLE_TASKS * s->threads && peek(s->idle) <= 0;
 }
 
-// Sets a word that other threads read often, and that seldom changes.
+// Stores only a new value, so that threads which poll the word keep its cache line.
 static inline void update(int32_t *word, int32_t value) {
     if (peek(word) != value) __atomic_store_n(word, value, __ATOMIC_RELAXED);
 }
@@ -56,7 +48,7 @@ static inline bool change_lease(int32_t index, int32_t from, int32_t to) {
 }
 
 // Returns the thread's lease, as it must before it waits, and says which it was.
-static inline int32_t let_go(void) {
+static inline int32_t release_index(void) {
     int32_t index = weft_self.index;
     weft_self.index = WEFT_NO_INDEX;
     if (index != WEFT_NO_INDEX && !change_lease(index, WEFT_HELD, WEFT_FREE)) weftPassOnIndex(index);
@@ -64,20 +56,20 @@ static inline int32_t let_go(void) {
 }
 
 // Makes index the thread's lease, waiting for it if need be.
-static inline void hold(int32_t index) {
+static inline void hold_index(int32_t index) {
     if (weft_self.index == index) return;
-    let_go();
+    release_index();
     if (index != WEFT_NO_INDEX) weft_self.index = weft_lease_any(index, index + 1);
 }
 
 // Leases an index below threads in place of the thread's own.
-static inline void hold_any(int32_t preferred, int32_t threads) {
-    let_go();
+static inline void hold_any_index(int32_t preferred, int32_t threads) {
+    release_index();
     preferred &= WEFT_MAX_INDICES - 1;
     weft_self.index = change_lease(preferred, WEFT_FREE, WEFT_HELD) ? preferred : weft_lease_any(0, threads);
 }
 
-static inline void check(weft_frame *f) {
+static inline void check_stop(weft_frame *f) {
     if (unlikely(peek(f->call.stop))) weft_abandon(f);
 }
 

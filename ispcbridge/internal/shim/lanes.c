@@ -1,4 +1,4 @@
-#include "lanes.h"
+// The hook that instrumented code calls.
 
 #include "frame.h"
 

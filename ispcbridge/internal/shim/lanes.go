@@ -1,6 +1,6 @@
 package shim
 
-// #include "lanes.h"
+// #include "shim.h"
 import "C"
 
 import (

@@ -5,8 +5,8 @@
 // Syncs what the task left open, stops if the kernel must, and lets a waiter have a turn with the lease.
 void weft_after_task(weft_frame *f, const weft_group *open, int32_t threads) {
     weft_close_groups(f, open);
-    check(f);
-    if (peek(&weft_leases[weft_self.index].state) == WEFT_WANTED) hold_any(weft_self.index, threads);
+    check_stop(f);
+    if (peek(&weft_leases[weft_self.index].state) == WEFT_WANTED) hold_any_index(weft_self.index, threads);
 }
 
 // Runs tasks of one row of the grid, which begins at task start, until end or
@@ -30,15 +30,14 @@ static out_of_line int32_t run_row(const weft_frame *f, const weft_group *open, 
     }
     const int32_t row = task / count0, start = row * count0;
     if (end - start > count0) end = start + count0;
-    weft_launch deep = {l->task, l->params, .grid = {count0, count1, l->grid[2]}, .count = count};
-    return run_along(f, open, deep, threads, start, task, end, row % count1, row / count1);
+    return run_along(f, open, *l, threads, start, task, end, row % count1, row / count1);
 }
 
 // Returns end, or stops early if idle is given and says that another thread could help.
 int32_t weft_run_range(weft_frame *f, const weft_launch *l, int32_t task, int32_t end, int32_t threads,
                        const int32_t *idle) {
     const weft_group *open = f->groups;
-    check(f);
+    check_stop(f);
     do {
         task = run_row(f, open, l, threads, task, idle ? task + 1 : end);
         if (needs_attention(f, open, weft_self.index)) weft_after_task(f, open, threads);
@@ -48,7 +47,7 @@ int32_t weft_run_range(weft_frame *f, const weft_launch *l, int32_t task, int32_
 
 static void run_batch(void *args) {
     const weft_batch *b = args;
-    hold_any(b->thread, b->threads);
+    hold_any_index(b->thread, b->threads);
     weft_run_range(weft_self.frame, (const weft_launch *)b->record, b->begin, b->end, b->threads, NULL);
 }
 

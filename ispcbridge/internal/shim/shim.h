@@ -50,14 +50,14 @@ typedef struct weft_team {
     _Alignas(128) int32_t left; // atomic: tasks that no helper has finished; hands results to the launcher
 
     _Alignas(128) const weft_system *system;
-    void *shadow;      // a standing team's Go group, or else null
-    int32_t *backlog;  // the launcher's group's, unless it is a standing team
+    void *go_group;    // a standing team's Go group, or else null
+    int32_t *backlog;  // the backlog of the launcher's group; null for a standing team
     int32_t dismissed; // atomic: nobody may stand by
-    int32_t prompt;    // atomic: a helper's word that it will come to the next launch at once
+    int32_t prompt;    // atomic: a helper is polling without backoff, so will start at once
     int64_t retire_at; // atomic: when the helpers must leave; set as any is recruited
 
     _Alignas(128) int32_t owned; // atomic: hands a standing team from one launcher to the next
-    int32_t recruits;            // the owner's count of the launches in shadow
+    int32_t recruits;            // the owner's count of the launches in go_group
 
     struct weft_home {
         _Alignas(128) uint64_t range; // atomic
@@ -68,7 +68,7 @@ typedef struct weft_team {
 typedef struct weft_group {
     struct weft_group *outer;
     weft_arena mark; // the frame's arena before this group
-    void *shadow;    // the Go group, once the system has heard of it
+    void *go_group;  // the Go group, once the system has heard of it
     weft_team *team; // the standing team that has its first launch, if any
     int32_t backlog; // atomic: its other launches that no helper has come to
 } weft_group;
@@ -107,15 +107,32 @@ extern weft_lease weft_leases[WEFT_MAX_INDICES];
 extern int32_t weft_others_wait; // atomic: goroutines are waiting for a processor; see yield
 extern int32_t weft_yield_due;   // atomic: a helper sets it, and the next caller to finish clears it
 
-// What With and WithContext have chosen for a thread; either may be null.
-typedef struct {
-    const weft_system *system;
-    uintptr_t *stop;
-} weft_choice;
+enum { WEFT_SITE_BUCKETS = 4096 };
 
-weft_choice weft_chosen(void);
+// What ISPCInstrument has counted at one place in the source, under one thread
+// index, so that threads seldom share a counter. Sites are never removed.
+typedef struct weft_site {
+    struct weft_site *next;
+    const char *file, *note;
+    int32_t line, width, index;
+    uint64_t calls, active, all_off; // atomic
+    char padding[64];
+} weft_site;
+
+extern weft_site *weft_sites[WEFT_SITE_BUCKETS]; // atomic
+
+// What a thread keeps between calls. Only that thread uses it.
+typedef struct {
+    weft_frame *frame;         // the innermost
+    const weft_system *system; // what With has chosen, or null
+    uintptr_t *stop;           // the stop word of the innermost WithContext, or null
+    uintptr_t stack_floor;     // below which no launch begins; UINTPTR_MAX until the first
+    int32_t index;             // that it has leased, or WEFT_NO_INDEX
+    uint32_t team;             // picks its standing team; it moves on from one that is taken
+} weft_thread;
+
+weft_thread weft_this_thread(void);
 void weft_choose(uintptr_t system, uintptr_t stop);
-bool weft_holds_index(void);
 void weft_run_batch(weft_batch b);
 bool weft_help(weft_batch b);
 void weft_leave(weft_frame *f);

@@ -3,8 +3,8 @@
 // TaskSystem, and stops panics short of C.
 //
 // Start at abi.c. Launches on a pool go from there to team.c, and those on any
-// other system to forward.go and batch.go. The protocols are in team.c, for who
-// runs a task; lease.go, for thread indices; and failure.go, for stopping.
+// other system to forward.go. Other goroutines enter C in call.go. The protocols are
+// in team.c, for who runs a task; lease.go, for thread indices; and failure.go, for stopping.
 package shim
 
 import (
@@ -28,6 +28,13 @@ type Shortcut struct{ *taskpool.Pool }
 // A Name calls Run. Each kernel has its own, which names it in profiles of other
 // goroutines. It must capture no variables, since C holds its address.
 type Name func(Tasks) (again bool)
+
+// A Site holds counts for one place in instrumented code.
+type Site struct {
+	File, Note            string
+	Line, Width           int
+	Calls, Active, AllOff uint64
+}
 
 // A System is a TaskSystem that C can refer to while the System is reachable.
 type System struct{ pinned *pinnedSystem }

@@ -27,12 +27,12 @@
 #include "frame.h"
 
 enum { // in nanoseconds
-    GRACE = 2000,       // a thread this far behind is not late: its tasks would cost more in another cache
-    WORTHWHILE = 800,   // a helper that works for less delays the launcher
-    PATIENCE = 8000,    // the longest that a helper looks away from such launches
-    STANDBY = 500000,   // the longest wait in C, where a thread cannot sleep
-    SLICE = 3000000,    // between the yields of a kernel's caller; see YieldIfDue
-    TENURE = 100000000, // the longest stay in C, where the pool cannot close, shrink or rebalance
+    GRACE = 2000,           // a thread this far behind is not late: its tasks would cost more in another cache
+    WORTHWHILE = 800,       // a helper that works for less delays the launcher
+    MAX_BACKOFF = 8000,     // the longest that a helper leaves between polls, after such launches
+    MAX_STANDBY = 500000,   // the longest wait in C, where a thread cannot sleep
+    YIELD_PERIOD = 3000000, // between the yields of a kernel's caller; see YieldIfDue
+    MAX_STAY = 100000000,   // after the last recruit; a pool cannot close or shrink while its threads are in C
 };
 
 enum {
@@ -75,8 +75,9 @@ static inline void drain(weft_frame *f, weft_team *t, part *p, uint64_t *home, b
     int32_t ran = 0, threads = t->system->threads;
     int64_t start = 0;
     // A write fetches the cache line once, where a read and then a claim would twice.
-    for (uint64_t range = own && staying ? __atomic_fetch_add(home, 0, __ATOMIC_RELAXED) : peek(home); tasks_in(range) > 0;) {
-        if (weft_self.index == WEFT_NO_INDEX) hold_any(p->thread, threads);
+    uint64_t range = own && staying ? __atomic_fetch_add(home, 0, __ATOMIC_RELAXED) : peek(home);
+    while (tasks_in(range) > 0) {
+        if (weft_self.index == WEFT_NO_INDEX) hold_any_index(p->thread, threads);
         uint64_t size = least(7 * (int64_t)ran + 1, tasks_in(range) - tasks_in(range) / 2);
         uint64_t rest = own ? range + size : range - (size << 32);
         if (!__atomic_compare_exchange_n(home, &range, rest, false, __ATOMIC_ACQUIRE, __ATOMIC_RELAXED)) continue;
@@ -102,20 +103,20 @@ static part take_part(weft_frame *f, weft_team *t, int32_t thread) {
     const int32_t homes = __atomic_load_n(&t->homes, __ATOMIC_ACQUIRE), own = thread < homes ? thread : thread % homes;
     drain(f, t, &p, &t->home[own].range, true);
     bool over = false;
-    if (peek(&t->prompt))
+    if (peek(&t->prompt)) // leave the other homes to their threads for a moment
         for (int64_t late = weft_now() + GRACE; !over && weft_now() < late;)
             over = f->batch ? peek(&t->serial) != p.serial : peek(&t->left) == p.kept;
     for (int32_t h = own; !over && (h = (h ? h : homes) - 1) != own; over = peek(&t->serial) != p.serial)
         drain(f, t, &p, &t->home[h].range, false);
-    let_go();
+    release_index();
     return p;
 }
 
-// Waits for a word to change, but does not read it before the time look. It gives up at the
+// Waits for a word to change, but does not read it before first_poll. It gives up at the
 // deadline, or once the thread could do more good in the pool, where it counts as idle.
-static bool stand_by(const weft_team *t, const int32_t *word, int32_t old, int64_t now, int64_t look, int64_t deadline) {
+static bool stand_by(const weft_team *t, const int32_t *word, int32_t old, int64_t now, int64_t first_poll, int64_t deadline) {
     bool idle = false;
-    for (int64_t brief = now + PATIENCE; (now < look || peek(word) == old) && now < deadline; now = weft_now()) {
+    for (int64_t brief = now + MAX_BACKOFF; (now < first_poll || peek(word) == old) && now < deadline; now = weft_now()) {
         if (peek(&t->dismissed) || !peek(t->system->standby)) break;
         if (now > brief && !idle) __atomic_fetch_add(t->system->idle, idle = true, __ATOMIC_RELAXED);
     }
@@ -123,28 +124,29 @@ static bool stand_by(const weft_team *t, const int32_t *word, int32_t old, int64
     return peek(word) != old;
 }
 
-// A standing team's helper earns as much time to stand by as it has worked. Each look takes
-// cache lines from the launcher, so it looks less often while launches are not worthwhile.
+// Takes part in a launch, and on a standing team in those that follow. Time spent on tasks extends
+// the deadline for the next. A poll takes cache lines from the launcher, so short launches make it back off.
 // If a profile would name the wrong kernel, it sets *renamed and returns without leaving.
 static void help(void *renamed) {
-    static int64_t slice_end; // atomic
+    static int64_t next_yield; // atomic
     weft_frame *f = weft_self.frame;
     weft_team *t = (weft_team *)f->batch->record;
     if (!peek(&t->dismissed)) update(t->system->standby, true);
     part p = take_part(f, t, f->batch->thread);
-    if (!t->shadow) return;
+    if (!t->go_group) return;
 
-    bool asked = false;
-    for (int64_t now = weft_now(), deadline = 0, patience = 0;; now = weft_now()) {
-        if (now > peek(&slice_end) && p.worked < 2 * SLICE) {
-            __atomic_store_n(&slice_end, now + SLICE, __ATOMIC_RELAXED);
+    bool asked = false; // whether a profile is on, which takes a system call
+    for (int64_t now = weft_now(), deadline = 0, backoff = 0;; now = weft_now()) {
+        if (now > peek(&next_yield) && p.worked < 2 * YIELD_PERIOD) {
+            __atomic_store_n(&next_yield, now + YIELD_PERIOD, __ATOMIC_RELAXED);
             update(&weft_yield_due, true);
         }
-        patience = p.worked >= WORTHWHILE ? 0 : least(2 * patience + WORTHWHILE / 4, PATIENCE);
-        deadline = least(most(deadline + 2 * p.worked, now + p.worked + PATIENCE), now + STANDBY);
+        backoff = p.worked >= WORTHWHILE ? 0 : least(2 * backoff + WORTHWHILE / 4, MAX_BACKOFF);
+        deadline = least(most(deadline + 2 * p.worked, now + p.worked + MAX_BACKOFF), now + MAX_STANDBY);
         if (now > peek(&t->retire_at) || peek(&t->dismissed) || peek(&weft_others_wait)) break;
-        update(&t->prompt, patience == 0);
-        if (!stand_by(t, &t->serial, p.serial, now, now + patience, deadline) || (patience && !peek(t->system->standby))) break;
+        update(&t->prompt, backoff == 0);
+        if (!stand_by(t, &t->serial, p.serial, now, now + backoff, deadline)) break;
+        if (backoff && !peek(t->system->standby)) break; // the pool has other work, and this is not worthwhile
         if (!asked && peek(&t->launch.call.name) != f->batch->name) {
             if ((*(bool *)renamed = weft_may_be_profiled())) return;
             asked = true;
@@ -166,24 +168,24 @@ bool weft_help(weft_batch b) {
 static int32_t run_in_place(weft_frame *f, const weft_launch *l) {
     const weft_system *s = f->call.system;
     const int32_t breadth = f->call.breadth, index = weft_self.index;
-    if (index == WEFT_NO_INDEX || index >= s->threads) hold_any(0, s->threads);
+    if (index == WEFT_NO_INDEX || index >= s->threads) hold_any_index(0, s->threads);
     f->call.breadth = l->call.breadth;
     int32_t next = weft_run_range(f, l, 0, l->count, s->threads, s->idle);
     f->call.breadth = breadth;
-    hold(index);
+    hold_index(index);
     return next;
 }
 
 // Gives l to the standing team t, which the thread has just come to own.
 static void post(weft_frame *f, weft_group *g, weft_team *t, const weft_launch *l) {
-    g->team = t, g->shadow = t->shadow;
+    g->team = t, g->go_group = t->go_group;
     update(&t->dismissed, false);
     int32_t wanted = least(deal(t, l, 0), peek(&t->system->width) - 1);
     __atomic_fetch_add(&t->serial, 1, __ATOMIC_SEQ_CST);
     int32_t missing = wanted - __atomic_load_n(&t->helpers, __ATOMIC_SEQ_CST);
     if (missing <= 0) return;
     __atomic_fetch_add(&t->helpers, missing, __ATOMIC_RELAXED);
-    __atomic_store_n(&t->retire_at, weft_now() + TENURE, __ATOMIC_RELAXED);
+    __atomic_store_n(&t->retire_at, weft_now() + MAX_STAY, __ATOMIC_RELAXED);
     t->recruits++;
     weftRecruit(f, g, t, missing);
 }
@@ -191,7 +193,7 @@ static void post(weft_frame *f, weft_group *g, weft_team *t, const weft_launch *
 // Sees to it that the tasks of l, of which there is at least one, will be run.
 void weft_share(weft_frame *f, weft_group *g, const weft_launch *l) {
     const weft_system *s = f->call.system;
-    if (f->call.breadth == 1 && !g->shadow) {
+    if (f->call.breadth == 1 && !g->go_group) {
         if (!__atomic_exchange_n(&f->call.team->owned, 1, __ATOMIC_ACQUIRE)) return post(f, g, f->call.team, l);
         weft_self.team++;
     }
@@ -202,7 +204,7 @@ void weft_share(weft_frame *f, weft_group *g, const weft_launch *l) {
     update(&f->call.team->dismissed, true); // those who stand by would not see this launch
     size_t size = sizeof(weft_team) + least(l->count - first, s->threads) * sizeof(struct weft_home);
     weft_team *t = weft_arena_alloc(&f->arena, size, _Alignof(weft_team));
-    t->system = s, t->shadow = NULL, t->backlog = &g->backlog;
+    t->system = s, t->go_group = NULL, t->backlog = &g->backlog;
     t->serial = t->prompt = 0, t->dismissed = true;
     __atomic_fetch_add(t->backlog, 1, __ATOMIC_RELAXED);
     weftRecruit(f, g, t, deal(t, l, first));
@@ -212,16 +214,16 @@ void weft_share(weft_frame *f, weft_group *g, const weft_launch *l) {
 // not hear of the sync.
 void weft_join(weft_frame *f, weft_group *g) {
     weft_team *t = g->team;
-    const int32_t index = let_go(), kept = take_part(f, t, 0).kept;
+    const int32_t index = release_index(), kept = take_part(f, t, 0).kept;
     f->call.breadth = 1;
     if (peek(&t->left) > kept && !peek(&t->dismissed)) {
         update(t->system->standby, true);
-        int64_t now = weft_now(), deadline = now + STANDBY;
+        int64_t now = weft_now(), deadline = now + MAX_STANDBY;
         for (int32_t left; (left = peek(&t->left)) > kept && stand_by(t, &t->left, left, now, now, deadline);) {}
     }
     if (__atomic_load_n(&t->left, __ATOMIC_ACQUIRE) == kept && !peek(&t->dismissed) && t->recruits < MAX_RECRUITS) {
-        g->shadow = NULL;
+        g->go_group = NULL;
         __atomic_store_n(&t->owned, 0, __ATOMIC_RELEASE);
     }
-    hold(index);
+    hold_index(index);
 }

@@ -15,20 +15,21 @@ import (
 
 // The pool's side of a team. The protocol is in team.c.
 
-// setUpTeams gives C what it needs to run launches on p's pool, for some callers at once.
+// setUpTeams gives C what it needs to run launches on p's pool, with a standing
+// team for each of callers, up to the most that there is room for.
 func (p *pinnedSystem) setUpTeams(callers int) {
 	idle, standby, threads := p.pool.IdleWord(), p.pool.StandbyWord(), p.pool.Threads()
 	size := C.sizeof_weft_team + threads*C.sizeof_struct_weft_home
-	shadows := make([]group, min(callers, len(p.c.teams)))
-	memory := new(taskapi.Arena).Alloc(len(shadows)*size, C.sizeof_struct_weft_home)
-	for _, shared := range []any{idle, standby, &memory[0], &shadows[0]} {
+	goGroups := make([]group, min(callers, len(p.c.teams)))
+	memory := new(taskapi.Arena).Alloc(len(goGroups)*size, C.sizeof_struct_weft_home)
+	for _, shared := range []any{idle, standby, &memory[0], &goGroups[0]} {
 		p.pins.Pin(shared)
 	}
 	p.c.idle, p.c.standby = (*C.int32_t)(unsafe.Pointer(idle)), (*C.int32_t)(unsafe.Pointer(standby))
 	p.c.threads, p.c.width = C.int32_t(threads), C.int32_t(p.pool.Width())
 	for i := range p.c.teams {
-		t := (*C.weft_team)(unsafe.Pointer(&memory[i%len(shadows)*size]))
-		p.c.teams[i], t.system, t.shadow = t, &p.c, unsafe.Pointer(&shadows[i%len(shadows)])
+		t := (*C.weft_team)(unsafe.Pointer(&memory[i%len(goGroups)*size]))
+		p.c.teams[i], t.system, t.go_group = t, &p.c, unsafe.Pointer(&goGroups[i%len(goGroups)])
 	}
 }
 
@@ -42,7 +43,7 @@ func (p *pinnedSystem) disbandTeams() {
 
 // disband waits for a standing team's helpers, and leaves it for the next launcher.
 func (p *pinnedSystem) disband(t *C.weft_team) {
-	g := (*group)(t.shadow)
+	g := (*group)(t.go_group)
 	defer func() {
 		g.handle, t.helpers, t.prompt, t.recruits = taskapi.Handle{}, 0, 0, 0
 		atomic.StoreInt32((*int32)(&t.owned), 0)
@@ -56,7 +57,7 @@ func (p *pinnedSystem) disband(t *C.weft_team) {
 //export weftRecruit
 func weftRecruit(f *C.weft_frame, c *C.weft_group, t *C.weft_team, helpers C.int32_t) {
 	p := systemOf(f.call.system)
-	p.pool.Launch(&shadow(f, c).handle, help, unsafe.Slice((*byte)(unsafe.Pointer(t)), C.sizeof_weft_team), int(helpers), 1, 1)
+	p.pool.Launch(&goGroup(f, c).handle, help, unsafe.Slice((*byte)(unsafe.Pointer(t)), C.sizeof_weft_team), int(helpers), 1, 1)
 	if width := int32(p.pool.Width()); width != atomic.LoadInt32((*int32)(&p.c.width)) {
 		atomic.StoreInt32((*int32)(&p.c.width), width)
 	}
@@ -90,7 +91,7 @@ var runnable = struct {
 
 // yield also tells helpers whether goroutines wait for a processor. The monitor would
 // give them a helper's, and then more threads would run than there are cores. It takes
-// two sightings in a row, since one may be of a worker that has just been woken.
+// two samples in a row, since one may count a worker that has just been woken.
 func yield() {
 	atomic.StoreInt32((*int32)(&C.weft_yield_due), 0)
 	runnable.Lock()

@@ -1,8 +1,0 @@
-package shim
-
-// A Site holds counts for one place in instrumented code.
-type Site struct {
-	File, Note            string
-	Line, Width           int
-	Calls, Active, AllOff uint64
-}
