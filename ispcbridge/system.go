@@ -32,8 +32,8 @@ func With(s taskapi.TaskSystem, f func()) { shim.With(s, f) }
 //
 // A kernel stops between tasks: running ones are awaited, and the others are dropped.
 // Its Go function does not return, since its results are incomplete. It panics, and
-// WithContext recovers, so f's deferred calls run and the rest of f does not. A kernel
-// that can neither launch tasks nor call Go is never stopped.
+// WithContext recovers, so f's deferred calls run and the rest of f does not. Code is
+// interrupted only where it launches or syncs, so one long loop runs to its end.
 //
 // Calls nest, and the inner one stops when either context ends. Kernels that callbacks
 // or other goroutines call are not affected. The goroutine is locked as under [With].
