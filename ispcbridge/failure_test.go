@@ -27,9 +27,9 @@ func failureOf(t *testing.T, f func()) (failure *taskapi.PanicError) {
 	return nil
 }
 
-// checkRecovered hangs if a failure has left any index leased.
+// checkRecovered fails if a failure has left any index leased.
 func checkRecovered(t *testing.T) {
-	ispcbridge.With(taskapi.NewGoroutines(4), func() { kernels.Gather(1, 4, 4) })
+	ispcbridge.With(taskapi.NewGoroutines(4), func() { gather(t, 1, 4, 4) })
 	assert.EqualValues(t, 55, kernels.Fib(10))
 }
 

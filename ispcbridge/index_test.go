@@ -91,11 +91,11 @@ func TestBusyCallerDoesNotStarveAnother(t *testing.T) {
 
 // A goroutine that waits inside C holds a thread, and Go allows 10,000.
 func TestMoreCallersThanThreads(t *testing.T) {
-	t.Run("installed", func(t *testing.T) { checkCrowd(t, func(f func()) { f() }) })
-	t.Run("chosen", func(t *testing.T) { checkCrowd(t, func(f func()) { ispcbridge.With(taskapi.Serial{}, f) }) })
+	t.Run("installed", func(t *testing.T) { checkManyCallers(t, func(f func()) { f() }) })
+	t.Run("chosen", func(t *testing.T) { checkManyCallers(t, func(f func()) { ispcbridge.With(taskapi.Serial{}, f) }) })
 }
 
-func checkCrowd(t *testing.T, call func(func())) {
+func checkManyCallers(t *testing.T, call func(func())) {
 	install(t, taskapi.Serial{})
 	threads := pprof.Lookup("threadcreate")
 	before := threads.Count()

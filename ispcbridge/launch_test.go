@@ -168,31 +168,36 @@ func TestLaunchesNestTwoThousandDeep(t *testing.T) {
 	}
 }
 
-// The tests that follow hang if tasks fail to run side by side.
+// gather makes launches of n tasks each, of which quorum must run side by side.
+func gather(t *testing.T, launches, n, quorum int32) {
+	t.Helper()
+	require.True(t, kernels.Gather(launches, n, quorum), "%d launches of %d tasks never had %d threads", launches, n, quorum)
+}
 
 func TestLaunchSpreadsOverAllThreads(t *testing.T) {
-	onParallelSystems(t, func(*testing.T) {
+	onParallelSystems(t, func(t *testing.T) {
 		threads := int32(ispcbridge.ThreadCount())
-		kernels.Gather(1, 8, 2)
-		kernels.Gather(1, threads, threads)
-		kernels.Gather(threads, 1, threads)
+		gather(t, 1, 8, 2)
+		gather(t, 1, threads, threads)
+		gather(t, threads, 1, threads)
 	})
 }
 
-func TestLongLaunchSpreadsAfterShortOnes(*testing.T) {
+func TestLongLaunchSpreadsAfterShortOnes(t *testing.T) {
 	for range 30 {
 		for range 2000 {
 			kernels.Gather(1, 2, 0)
 		}
-		kernels.Gather(1, 2, 2)
+		gather(t, 1, 2, 2)
 	}
 }
 
+// Each launch has a new team, since a helper that is late for one launch may begin the next anywhere.
 func TestEachThreadBeginsAtItsOwnHome(t *testing.T) {
-	install(t, ispcbridge.Shortcut(newPool(t, 3)))
+	system := ispcbridge.Shortcut(newPool(t, 3))
 	for range 50 {
 		firsts := make([]int32, 4)
-		kernels.FirstTasks(firsts, 402)
+		ispcbridge.With(system, func() { kernels.FirstTasks(firsts, 402) })
 		require.Equal(t, []int32{0, 101, 202, 302}, firsts)
 	}
 }
@@ -205,15 +210,16 @@ func TestThreadsEnterCOnceForALaunch(t *testing.T) {
 	assert.Less(t, runtime.NumCgoCall()-before, int64(12))
 }
 
-// This hangs if helpers stay in C for as long as launches keep coming.
+// Helpers must not stay in C for as long as launches keep coming.
 func TestPoolClosesDuringLaunches(t *testing.T) {
 	pool := newPool(t, 1)
 	install(t, ispcbridge.Shortcut(pool))
 	var closed atomic.Bool
 	var closer sync.WaitGroup
-	kernels.Gather(1, 2, 2)
+	gather(t, 1, 2, 2)
 	closer.Go(func() { pool.Close(); closed.Store(true) })
-	for !closed.Load() {
+	for launches := 0; !closed.Load(); launches++ {
+		require.Less(t, launches, 2_000_000, "Close is still waiting for its worker")
 		require.True(t, checkGrid(t, 8, 1, 1, 1000, 0))
 	}
 	closer.Wait()
@@ -224,9 +230,9 @@ func TestHelpersLeaveForOtherWork(t *testing.T) {
 	pool := newPool(t, 1)
 	install(t, ispcbridge.Shortcut(pool))
 	for range 100 {
-		kernels.Gather(1, 2, 2)
-		kernels.Gather(2, 1, 2)
-		kernels.Gather(1, 2, 2)
+		gather(t, 1, 2, 2)
+		gather(t, 2, 1, 2)
+		gather(t, 1, 2, 2)
 		var both sync.WaitGroup
 		both.Add(2)
 		taskpool.ForCapped(pool, 2, 1, func(*taskpool.Worker, int, int) { both.Done(); both.Wait() })
@@ -234,9 +240,9 @@ func TestHelpersLeaveForOtherWork(t *testing.T) {
 }
 
 func TestTaskStartsBeforeSync(t *testing.T) {
-	onParallelSystems(t, func(*testing.T) {
+	onParallelSystems(t, func(t *testing.T) {
 		for range 100 {
-			kernels.MeetLauncher()
+			require.True(t, kernels.MeetLauncher())
 		}
 	})
 }
@@ -277,12 +283,12 @@ func TestUnsyncedCalleeLeavesItsCallersParametersAlone(t *testing.T) {
 	})
 }
 
-// This hangs if a helper waits for the clock, which stands still in a bubble.
+// A helper must not wait for the clock, which stands still in a bubble.
 func TestLaunchSpreadsUnderSynctest(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		ispcbridge.With(ispcbridge.Shortcut(newPool(t, 1)), func() {
 			for range 200 {
-				kernels.Gather(1, 2, 2)
+				gather(t, 1, 2, 2)
 			}
 		})
 	})

@@ -10,6 +10,7 @@ import (
 	"weak"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 
 	"example.com/weft.git/ispcbridge"
 	"example.com/weft.git/ispcbridge/internal/kernels"
@@ -83,14 +84,14 @@ func TestInstallDuringCalls(t *testing.T) {
 	callers.Wait()
 }
 
-// This hangs if the bridge keeps the system.
-func TestReplacedSystemIsCollected(*testing.T) {
+func TestReplacedSystemIsCollected(t *testing.T) {
 	s := &spy{TaskSystem: taskapi.Serial{}}
 	ref := weak.Make(s)
 	ispcbridge.Install(s)
 	kernels.Fib(3)
 	ispcbridge.Install(nil)
-	for ref.Value() != nil {
+	for collections := 0; ref.Value() != nil; collections++ {
+		require.Less(t, collections, 1000, "the bridge keeps the system")
 		runtime.GC()
 	}
 }

@@ -92,27 +92,30 @@ static struct ret_clashes call_clashes(uintptr_t system, uintptr_t name, char *s
 	return (struct ret_clashes){status, a.result};
 }
 
-void ispcgen_0c42c21f5133_gather(int32_t launches_, int32_t n_, int32_t quorum_);
-struct args_gather { int32_t launches_; int32_t n_; int32_t quorum_; };
+uint32_t ispcgen_0c42c21f5133_gather(int32_t launches_, int32_t n_, int32_t quorum_);
+struct ret_gather { uintptr_t status; uint32_t result; };
+struct args_gather { int32_t launches_; int32_t n_; int32_t quorum_; uint32_t result; };
 static void body_gather(void *p) {
 	struct args_gather *a = p;
-	ispcgen_0c42c21f5133_gather(a->launches_, a->n_, a->quorum_);
+	a->result = ispcgen_0c42c21f5133_gather(a->launches_, a->n_, a->quorum_);
 }
-static uintptr_t call_gather(uintptr_t system, uintptr_t name, int32_t launches_, int32_t n_, int32_t quorum_) {
+static struct ret_gather call_gather(uintptr_t system, uintptr_t name, int32_t launches_, int32_t n_, int32_t quorum_) {
 	struct args_gather a = {launches_, n_, quorum_};
 	uintptr_t status = weft_run_as(system, name, body_gather, &a);
-	return status;
+	return (struct ret_gather){status, a.result};
 }
 
-void ispcgen_0c42c21f5133_meet_launcher(void);
-struct args_meet_launcher { char none; };
+uint32_t ispcgen_0c42c21f5133_meet_launcher(void);
+struct ret_meet_launcher { uintptr_t status; uint32_t result; };
+struct args_meet_launcher { uint32_t result; };
 static void body_meet_launcher(void *p) {
-	ispcgen_0c42c21f5133_meet_launcher();
+	struct args_meet_launcher *a = p;
+	a->result = ispcgen_0c42c21f5133_meet_launcher();
 }
-static uintptr_t call_meet_launcher(uintptr_t system, uintptr_t name) {
+static struct ret_meet_launcher call_meet_launcher(uintptr_t system, uintptr_t name) {
 	struct args_meet_launcher a = {0};
 	uintptr_t status = weft_run_as(system, name, body_meet_launcher, &a);
-	return status;
+	return (struct ret_meet_launcher){status, a.result};
 }
 
 void ispcgen_0c42c21f5133_hold(char *gate_);
@@ -445,7 +448,8 @@ func Clashes(seats []int32, threads, fan, depth int32) int32 {
 }
 
 // Gather makes several launches of n tasks, which end only once quorum have started.
-func Gather(launches, n, quorum int32) {
+// It reports whether that many did run side by side.
+func Gather(launches, n, quorum int32) bool {
 	call := binding.Begin()
 	ret := C.call_gather(
 		C.uintptr_t(call.System()),
@@ -454,17 +458,19 @@ func Gather(launches, n, quorum int32) {
 		C.int32_t(n),
 		C.int32_t(quorum),
 	)
-	call.End(uintptr(ret))
+	call.End(uintptr(ret.status))
+	return ret.result&1 != 0
 }
 
-// MeetLauncher launches a task, and waits for it to start before it syncs.
-func MeetLauncher() {
+// MeetLauncher launches a task, and reports whether it started before the sync.
+func MeetLauncher() bool {
 	call := binding.Begin()
 	ret := C.call_meet_launcher(
 		C.uintptr_t(call.System()),
 		C.uintptr_t(binding.Name(func(t binding.Tasks) bool { return t.Run() })),
 	)
-	call.End(uintptr(ret))
+	call.End(uintptr(ret.status))
+	return ret.result&1 != 0
 }
 
 // Hold runs a task that adds one to gate, and waits for that to reach two.
@@ -705,9 +711,9 @@ var (
 //
 //ispcgen:compiler "1.17.0 (build commit 7c9f0fb8d5eb4739 @ 20220213, LLVM 13.0.1)"
 //ispcgen:settings "example.com/weft.git/ispcbridge/internal/kernels kernels kernels.ispc --target-os=linux --arch=x86-64 --target=sse2-i32x4,avx2-i32x8 --pic --addressing=64 -O2 --wno-perf"
-//ispcgen:file 2a2fa99e93c63946013f0467 "ispc_kernels_avx2_linux_amd64.syso"
-//ispcgen:file 487768a43c7a4adb4aaeea1b "ispc_kernels_linux_amd64.syso"
-//ispcgen:file a5a0ddf52e880eb071790774 "ispc_kernels_sse2_linux_amd64.syso"
-//ispcgen:file 064c7cf8866965cc38e1724f "ispc_linux_amd64.go"
+//ispcgen:file f64fa28c213ea6d5f48e2e27 "ispc_kernels_avx2_linux_amd64.syso"
+//ispcgen:file 7659184762e7398dda1c3325 "ispc_kernels_linux_amd64.syso"
+//ispcgen:file 485055438a57f7ca6a362758 "ispc_kernels_sse2_linux_amd64.syso"
+//ispcgen:file 829d5b1189dc3f356023f971 "ispc_linux_amd64.go"
 //ispcgen:file 154eac2a098e8eb720dad047 "ispc_linux_amd64.syso"
-//ispcgen:file 11e880726a319e57c362f4a8 "kernels.ispc"
+//ispcgen:file a4fe7402378a1f67406d2041 "kernels.ispc"

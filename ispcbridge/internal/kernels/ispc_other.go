@@ -59,12 +59,13 @@ func Clashes(seats []int32, threads, fan, depth int32) int32 {
 }
 
 // Gather makes several launches of n tasks, which end only once quorum have started.
-func Gather(launches, n, quorum int32) {
+// It reports whether that many did run side by side.
+func Gather(launches, n, quorum int32) bool {
 	panic(binding.Unavailable("kernels.Gather"))
 }
 
-// MeetLauncher launches a task, and waits for it to start before it syncs.
-func MeetLauncher() {
+// MeetLauncher launches a task, and reports whether it started before the sync.
+func MeetLauncher() bool {
 	panic(binding.Unavailable("kernels.MeetLauncher"))
 }
 

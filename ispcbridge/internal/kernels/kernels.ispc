@@ -4,9 +4,16 @@ extern "C" uniform double weftTestMix(uniform int8 a, uniform float b, uniform i
 
 static inline void bump(uniform int *uniform p) { atomic_add_global(p, (uniform int)1); }
 
+#define GAVE_UP (1 << 20)
+
+// Waits for a count to reach least. After some tens of millions of yields it adds GAVE_UP,
+// which releases the other waiters, so that a test fails rather than hangs.
 static inline void await(uniform int *uniform p, uniform int least) {
-    while (atomic_or_global(p, (uniform int)0) < least)
+    for (uniform int yields = 0; atomic_or_global(p, (uniform int)0) < least; yields++) {
+        if (yields == 50000000)
+            atomic_add_global(p, (uniform int)GAVE_UP);
         sched_yield();
+    }
 }
 
 // Takes time in proportion to steps.
@@ -109,19 +116,22 @@ static task void meet(uniform int *uniform arrived, uniform int quorum) {
 }
 
 // Gather makes several launches of n tasks, which end only once quorum have started.
-export void gather(uniform int launches, uniform int n, uniform int quorum) {
+// It reports whether that many did run side by side.
+export uniform bool gather(uniform int launches, uniform int n, uniform int quorum) {
     uniform int arrived = 0;
     for (uniform int i = 0; i < launches; i++)
         launch[n] meet(&arrived, quorum);
     sync;
+    return arrived < GAVE_UP;
 }
 
-// MeetLauncher launches a task, and waits for it to start before it syncs.
-export void meet_launcher() {
+// MeetLauncher launches a task, and reports whether it started before the sync.
+export uniform bool meet_launcher() {
     uniform int arrived = 0;
     launch meet(&arrived, 0);
     await(&arrived, 1);
     sync;
+    return arrived < GAVE_UP;
 }
 
 // Hold runs a task that adds one to gate, and waits for that to reach two.

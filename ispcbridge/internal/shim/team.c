@@ -17,12 +17,14 @@
 //     in Sync: take part, and stand by
 //     until left holds only its own tasks
 //
-// Each side stores before it loads, so some helper sees every launch. A late helper cannot
-// harm the next launch, since it uses the record only while tasks that it has claimed count
-// in left. A launcher that has stood by too long dismisses the team and syncs its pool
-// group. So does one whose kernel was stopped, as dropped tasks stay in left.
+// Each side stores before it loads, so some helper sees every launch. A late helper may claim
+// tasks of the next launch, from any home. That is safe, since it uses the record only while
+// tasks that it has claimed count in left. A launcher that has stood by too long dismisses
+// the team and syncs its pool group. So does one whose kernel was stopped, as dropped tasks
+// stay in left.
 //
-// TestLaunchesOfEveryLengthRunOnce and TestLongLaunchSpreadsAfterShortOnes check this.
+// TestLaunchesOfEveryLengthRunOnce, TestLongLaunchSpreadsAfterShortOnes and
+// TestTeamsSurviveEveryWayThatAKernelEnds check this.
 
 #include "frame.h"
 
