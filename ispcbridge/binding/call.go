@@ -35,7 +35,7 @@ func (c Call) System() uintptr { return c.system.Address() }
 // is installed meanwhile.
 func (c Call) ThreadCount() int { return c.system.ThreadCount() }
 
-// Tasks are a kernel's, on their way to another goroutine.
+// Tasks is the part of a kernel's launch that another goroutine is about to run.
 type Tasks = shim.Tasks
 
 // Name returns the second argument of weft_run_as. Other goroutines run the kernel's

@@ -7,7 +7,7 @@
 
 // Sets up the thread's first launch, or a plain cgo call's, and refuses one near the end of the stack.
 static out_of_line weft_frame *prepare(void) {
-    weft_frame *f = weft_self.frame ? weft_self.frame : weft_adopt();
+    weft_frame *f = weft_self.frame ? weft_self.frame : weft_enter_unwrapped();
     if (weft_self.stack_floor == UINTPTR_MAX) weft_self.stack_floor = weft_find_stack_floor();
     if ((uintptr_t)&f >= weft_self.stack_floor) return f;
     weftRefuseNesting(f);
@@ -89,9 +89,9 @@ static out_of_line void sync_group(weft_frame *f, weft_group *g) {
     if (g->team) weft_join(f, g);
     weft_close_groups(f, g->outer);
     check_stop(f);
-    if (f->adopted && !f->groups) {
+    if (f->unwrapped && !f->groups) {
         weft_leave(f);
-        weftDisown(f);
+        weftEndUnwrapped(f);
         free(f);
     }
 }
@@ -100,7 +100,7 @@ void ISPCSync(void *handle) {
     weft_group *g = handle;
     if (unlikely(!g)) return;
     weft_frame *f = weft_self.frame;
-    if (g != f->groups || g->go_group || f->adopted) return sync_group(f, g);
+    if (g != f->groups || g->go_group || f->unwrapped) return sync_group(f, g);
     f->groups = g->outer;
     f->arena = g->mark;
 }

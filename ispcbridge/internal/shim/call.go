@@ -44,13 +44,14 @@ func choose(c choice) {
 	C.weft_choose(C.uintptr_t(uintptr(unsafe.Pointer(c.system))), C.uintptr_t(uintptr(unsafe.Pointer(c.scope))))
 }
 
-// Tasks are what a goroutine is about to enter C for.
+// Tasks is the work that a goroutine is about to do in C: a batch, or a helper's part in a team.
 type Tasks struct {
 	batch C.weft_batch
 	team  bool
 }
 
-// Run runs them. It reports whether it must be called again, under another Name.
+// Run does the work. It reports whether the team has moved on to another kernel, and
+// Run must be called again under that kernel's Name.
 func (t Tasks) Run() (again bool) {
 	if t.team {
 		return bool(C.weft_help(t.batch))
@@ -78,11 +79,11 @@ func enter(b *taskapi.Batch, record unsafe.Pointer, l *C.weft_launch, team bool)
 
 // These stand in for the generated wrapper when plain cgo has called a kernel.
 
-//export weftAdopt
-func weftAdopt() (system, handle uintptr) {
+//export weftBeginUnwrapped
+func weftBeginUnwrapped() (system, handle uintptr) {
 	s := Installed()
 	return s.Address(), uintptr(cgo.NewHandle(s))
 }
 
-//export weftDisown
-func weftDisown(f *C.weft_frame) { cgo.Handle(f.adopted).Delete() }
+//export weftEndUnwrapped
+func weftEndUnwrapped(f *C.weft_frame) { cgo.Handle(f.unwrapped).Delete() }

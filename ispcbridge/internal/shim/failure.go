@@ -13,8 +13,8 @@ import (
 
 // All the frames of one kernel call share a stop word. It is zero, cancelled, or a
 // cgo.Handle for the call's first panic. C reads it after each task and each call of
-// the system, and abandons its frame unless it is zero. So a failure goes round the
-// system, and a panic from Launch never means that a group is over.
+// the system, and abandons its frame unless it is zero. So a failure never passes
+// through the task system, and a group is synced even if its Launch has panicked.
 
 func word(p *C.uintptr_t) *uintptr { return (*uintptr)(unsafe.Pointer(p)) }
 

@@ -29,7 +29,7 @@ typedef jmp_buf exit_point;
 // because each level of nested launches can put one on the C stack.
 typedef struct {
     weft_frame frame;
-    uintptr_t stop; // for an adopted frame
+    uintptr_t stop; // for an unwrapped frame
     char memory[512];
     weft_chunk chunk;
 } roomy_frame;
@@ -58,7 +58,7 @@ static inline weft_frame *enter(roomy_frame *r, const weft_call *call, const wef
     // Field by field, since compilers clear a struct of this size with a slow string instruction.
     weft_frame *f = &r->frame;
     f->call = *call, f->batch = b, f->exit = exit;
-    f->groups = NULL, f->block = NULL, f->adopted = 0;
+    f->groups = NULL, f->block = NULL, f->unwrapped = 0;
     f->arena = weft_arena_on(r->memory, &r->chunk);
     f->outer = weft_self.frame, f->outer_index = weft_self.index;
     return weft_self.frame = f;
@@ -121,17 +121,17 @@ void weft_close_groups(weft_frame *f, const weft_group *keep) {
 // results of tasks that never ran. Its other tasks may point into its stack.
 void weft_abandon(weft_frame *f) {
     weft_close_groups(f, NULL);
-    if (f->adopted) weftCrash(f);
+    if (f->unwrapped) weftCrash(f);
     take_exit(f->exit);
 }
 
-// Makes a frame for a kernel that plain cgo has called. ISPCSync frees it when
-// the kernel's first group ends.
-weft_frame *weft_adopt(void) {
+// Makes a frame for an unwrapped kernel: one that plain cgo has called, and no
+// generated function. ISPCSync frees it when the kernel's first group ends.
+weft_frame *weft_enter_unwrapped(void) {
     roomy_frame *r = weft_malloc(sizeof *r);
-    struct weftAdopt_return installed = weftAdopt();
+    struct weftBeginUnwrapped_return installed = weftBeginUnwrapped();
     r->stop = 0;
     weft_call call = new_call(installed.r0, &r->stop, 0);
-    enter(r, &call, NULL, NULL)->adopted = installed.r1;
+    enter(r, &call, NULL, NULL)->unwrapped = installed.r1;
     return &r->frame;
 }

@@ -19,7 +19,7 @@ int32_t weft_lease_any(int32_t lo, int32_t hi);
 void weft_within(const weft_call *call, const weft_batch *b, weft_body *body, void *args);
 void weft_close_groups(weft_frame *f, const weft_group *keep);
 _Noreturn void weft_abandon(weft_frame *f);
-weft_frame *weft_adopt(void);
+weft_frame *weft_enter_unwrapped(void);
 
 // range.c
 int32_t weft_run_range(weft_frame *f, const weft_launch *l, int32_t begin, int32_t end, int32_t threads,

@@ -27,8 +27,8 @@ import (
 //
 // TestThreadIndicesAreExclusive and TestBusyCallerDoesNotStarveAnother check this.
 
-// starving is how long a waiter can be overtaken. Giving it the lease at once
-// would leave the index unused for a thread switch at every batch.
+// starving is how long other threads may take a lease ahead of a waiter. Handing it
+// over at once would leave the index unused for a thread switch at every batch.
 const starving = time.Millisecond
 
 // A span is the indices from lo up to hi: all of a system's, or the one that a

@@ -92,8 +92,8 @@ typedef struct weft_frame {
 
     struct weft_frame *outer;
     int32_t outer_index; // the lease that the thread held on entry
-    uintptr_t adopted;   // a cgo.Handle for the system, if plain cgo called the kernel
-    void *exit;          // where to jump when the kernel is stopped, unless adopted
+    uintptr_t unwrapped; // a cgo.Handle for the system, if plain cgo called the kernel
+    void *exit;          // where to jump when the kernel is stopped, unless unwrapped
 } weft_frame;
 
 // The state of a thread index; see lease.go.

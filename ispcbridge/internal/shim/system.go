@@ -25,8 +25,8 @@ var ErrTooDeep = errors.New("ispcbridge: launches are nested too deeply for the 
 // A Shortcut is a pool that only lends its threads to launches; see team.c.
 type Shortcut struct{ *taskpool.Pool }
 
-// A Name calls Run. Each kernel has its own, which names it in profiles of other
-// goroutines. It must capture no variables, since C holds its address.
+// A Name is a function literal in a kernel's wrapper that calls Run, and so puts the kernel's
+// name on other goroutines' stacks. It must capture no variables, since C holds its address.
 type Name func(Tasks) (again bool)
 
 // A Site holds counts for one place in instrumented code.
@@ -48,7 +48,7 @@ type pinnedSystem struct {
 	pins        runtime.Pinner
 }
 
-// newSystem returns s, or the default if s is nil, which the caller must release.
+// newSystem pins s, or the default if s is nil. The caller must release the result.
 func newSystem(s taskapi.TaskSystem, callers int) *pinnedSystem {
 	p := &pinnedSystem{tasks: s, given: s}
 	p.pins.Pin(p)

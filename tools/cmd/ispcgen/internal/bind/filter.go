@@ -9,8 +9,8 @@ import (
 	"example.com/weft.git/tools/cmd/ispcgen/internal/header"
 )
 
-// A Filter chooses exports by their names in ISPC. Its patterns are those of
-// [path.Match]. The zero Filter chooses all.
+// A Filter chooses exports to bind, and extern functions to guard, by their names in
+// ISPC. Its patterns are those of [path.Match]. The zero Filter chooses all.
 type Filter struct {
 	Only, Skip []string
 	NoCallback []string // extern functions that never call Go

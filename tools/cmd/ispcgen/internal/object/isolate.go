@@ -16,9 +16,9 @@ type Input struct {
 
 // Isolate gives every symbol that the inputs define a prefix, in definitions
 // and uses alike, so that they link beside any other objects. Uses of an
-// undefined symbol go to its stand-in, if it has one. Isolate returns the
+// undefined symbol go to its guard, if it has one. Isolate returns the
 // new files, and the symbols that they still need with a source that needs each.
-func Isolate(prefix string, inputs []Input, standIns map[string]string) (files [][]byte, needs map[string]string, err error) {
+func Isolate(prefix string, inputs []Input, guards map[string]string) (files [][]byte, needs map[string]string, err error) {
 	shared, needs := map[string]string{}, map[string]string{}
 	for _, in := range inputs {
 		for _, s := range in.Symbols {
@@ -50,7 +50,7 @@ func Isolate(prefix string, inputs []Input, standIns map[string]string) (files [
 			case s.Defined:
 				return fmt.Sprintf("%s%d_%s", prefix, i, s.Name)
 			}
-			return cmp.Or(standIns[s.Name], in.libraryName(s.Name))
+			return cmp.Or(guards[s.Name], in.libraryName(s.Name))
 		}))
 	}
 	maps.DeleteFunc(needs, func(name, _ string) bool { return shared[name] != "" })
