@@ -44,20 +44,20 @@ func (h *Heap) collectGoGarbage() {
 	h.goGarbage.Store(0)
 	h.nextLook.Store(0)
 	debug.FreeOSMemory()
-	if before.resident-readGoHeap().resident < garbage/8 {
+	if after := readGoHeap(); before.objects-after.objects+max(0, before.free-after.free) < garbage/8 {
 		h.nextLook.Store(int64(min(2*garbage, 64*slack)))
 	}
 }
 
 // goHeap describes Go's own heap, in bytes.
-type goHeap struct{ resident, scannable int }
+type goHeap struct{ objects, free, scannable int }
 
 func readGoHeap() goHeap {
 	samples := [...]metrics.Sample{
 		{Name: "/memory/classes/heap/objects:bytes"}, {Name: "/memory/classes/heap/free:bytes"}, {Name: "/gc/scan/total:bytes"},
 	}
 	metrics.Read(samples[:])
-	return goHeap{int(samples[0].Value.Uint64() + samples[1].Value.Uint64()), int(samples[2].Value.Uint64())}
+	return goHeap{int(samples[0].Value.Uint64()), int(samples[1].Value.Uint64()), int(samples[2].Value.Uint64())}
 }
 
 // worthCollecting keeps the work that Weft asks of Go in proportion to what it frees.
