@@ -6,15 +6,17 @@ import (
 	"sync/atomic"
 )
 
-// batchesPerThread trades the cost of a call against an even finish.
+// batchesPerThread is about how many batches a launch is split into for each
+// goroutine. More balance the load better, and fewer cost fewer calls.
 const batchesPerThread = 8
 
 // Goroutines is the [TaskSystem] that starts plain goroutines for each launch.
 // It holds nothing between calls, so it needs no closing.
-type Goroutines struct{ threads int }
+type Goroutines struct{ threadCount int }
 
 // NewGoroutines returns a system that gives each outermost call up to threads
-// goroutines, counting the caller. Zero or less means GOMAXPROCS.
+// goroutines, counting the caller. That is its batches' ThreadCount. Zero or
+// less means GOMAXPROCS.
 func NewGoroutines(threads int) *Goroutines {
 	if threads <= 0 {
 		threads = runtime.GOMAXPROCS(0)
@@ -22,34 +24,36 @@ func NewGoroutines(threads int) *Goroutines {
 	return &Goroutines{threads}
 }
 
-// A thread is the right to run batches under one index of one outermost call.
-type thread struct {
-	system *Goroutines
-	index  int
-	spare  chan int // the call's unused indices
+// A batchContext is the [Batch.Context] of the batches that one goroutine runs.
+// Each outermost call has its own set of thread indices. The caller has index 0,
+// and every other goroutine holds one from freeIndices for as long as it runs.
+type batchContext struct {
+	system      *Goroutines
+	index       int      // the ThreadIndex
+	freeIndices chan int // shared by all contexts of the outermost call
 }
 
 type group struct {
 	// Only the handle's goroutine uses these.
-	opener *thread
-	arena  Arena
-	first  *launch
-	last   *launch
+	owner *batchContext // the context in which Sync runs batches
+	arena Arena
+	first *launch
+	last  *launch
 
-	helpers sync.WaitGroup
-	failure atomic.Pointer[PanicError] // the first; once set, no batch starts
+	goroutines sync.WaitGroup             // those that Launch started
+	failure    atomic.Pointer[PanicError] // the first; once set, no batch starts
 }
 
 type launch struct {
-	f     Func
-	data  []byte
-	grid  Grid
-	tasks int
-	next  atomic.Int64 // the first task that nobody has claimed
+	f        Func
+	data     []byte
+	grid     Grid
+	tasks    int
+	nextTask atomic.Int64 // the first task that nobody has claimed
 
-	// The group's next launch, which may have found no spare index: whoever
-	// finishes this one goes on to it.
-	later atomic.Pointer[launch]
+	// The group's next launch, stored by Launch. It may have found no free index
+	// and started no goroutine, so those that finish this one go on to it.
+	nextLaunch atomic.Pointer[launch]
 }
 
 // Alloc implements [TaskSystem].
@@ -65,17 +69,17 @@ func (s *Goroutines) Launch(h *Handle, f Func, data []byte, count0, count1, coun
 	if g.last == nil {
 		g.first = l
 	} else {
-		g.last.later.Store(l)
+		g.last.nextLaunch.Store(l)
 	}
 	g.last = l
 
-	spare := g.opener.spare
+	freeIndices := g.owner.freeIndices
 	for range l.tasks {
 		select {
-		case index := <-spare:
-			g.helpers.Go(func() {
-				defer func() { spare <- index }()
-				g.work(l, &thread{s, index, spare})
+		case index := <-freeIndices:
+			g.goroutines.Go(func() {
+				defer func() { freeIndices <- index }()
+				g.work(l, &batchContext{s, index, freeIndices})
 			})
 		default:
 			return // Sync runs what is left
@@ -89,30 +93,32 @@ func (s *Goroutines) Sync(h Handle) {
 		return
 	}
 	g := h.Group.(*group)
-	defer g.helpers.Wait() // in case a task calls Goexit on this goroutine
-	g.work(g.first, g.opener)
-	g.helpers.Wait()
+	defer g.goroutines.Wait() // in case a task calls Goexit on this goroutine
+	g.work(g.first, g.owner)
+	g.goroutines.Wait()
 	if p := g.failure.Load(); p != nil {
 		panic(p)
 	}
 }
 
+// open returns the group of h, and makes one if h is empty. A nested group uses
+// the indices of its outermost call.
 func (s *Goroutines) open(h *Handle) *group {
 	if h.Group == nil {
-		opener, nested := h.Parent.(*thread)
-		if !nested || opener.system != s {
-			opener = &thread{system: s, spare: make(chan int, s.threads)}
-			for index := 1; index < s.threads; index++ {
-				opener.spare <- index
+		owner, nested := h.Parent.(*batchContext)
+		if !nested || owner.system != s {
+			owner = &batchContext{system: s, freeIndices: make(chan int, s.threadCount)}
+			for index := 1; index < s.threadCount; index++ {
+				owner.freeIndices <- index
 			}
 		}
-		h.Group = &group{opener: opener}
+		h.Group = &group{owner: owner}
 	}
 	return h.Group.(*group)
 }
 
 // work runs batches of l and of later launches until none is left to claim.
-func (g *group) work(l *launch, t *thread) {
+func (g *group) work(l *launch, c *batchContext) {
 	returned := false
 	defer func() {
 		if !returned {
@@ -120,16 +126,16 @@ func (g *group) work(l *launch, t *thread) {
 		}
 	}()
 	for l != nil && g.failure.Load() == nil {
-		size := int64(max(1, l.tasks/(t.system.threads*batchesPerThread)))
-		begin := l.next.Add(size) - size
+		size := int64(max(1, l.tasks/(c.system.threadCount*batchesPerThread)))
+		begin := l.nextTask.Add(size) - size
 		if begin >= int64(l.tasks) {
-			l = l.later.Load()
+			l = l.nextLaunch.Load()
 			continue
 		}
 		l.f(Batch{
 			Data: l.data, Grid: l.grid,
 			Begin: int(begin), End: int(min(begin+size, int64(l.tasks))),
-			ThreadIndex: t.index, ThreadCount: t.system.threads, Context: t,
+			ThreadIndex: c.index, ThreadCount: c.system.threadCount, Context: c,
 		})
 	}
 	returned = true

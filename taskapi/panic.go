@@ -16,8 +16,8 @@ type PanicError struct {
 }
 
 // NewPanicError records the result of recover. Call it from the deferred
-// function, while the failed task's stack still stands. A nil value means that
-// the task called runtime.Goexit. A PanicError is returned as it is, so the
+// function, so that the stack trace includes the failed task. A nil value means
+// that the task called runtime.Goexit. A PanicError is returned as it is, so the
 // first stack survives any depth of nesting.
 func NewPanicError(recovered any) *PanicError {
 	switch v := recovered.(type) {

@@ -67,8 +67,8 @@ type Batch struct {
 
 	// ThreadIndex lies in [0, ThreadCount), and ThreadCount is constant for a
 	// system. No two batches of one outermost call run under the same index at
-	// once, so the index can select scratch memory without a lock. A batch lends
-	// its index to others while it is inside Launch or Sync.
+	// once, so the index can select scratch memory without a lock. While a batch
+	// is inside Launch or Sync, other batches may run under its index.
 	ThreadIndex, ThreadCount int
 
 	// Context is the system's own record of where the batch runs.

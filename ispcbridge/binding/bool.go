@@ -6,8 +6,8 @@ import (
 )
 
 // Bool makes *b valid after a kernel may have written it. Before release 1.23
-// ISPC stores true as 255, which Go takes for both true and false. A valid bool
-// is only read, since other goroutines may be reading it too.
+// ISPC stores true as 255. Go assumes 0 or 1, so b and !b could both be true.
+// A valid bool is not written, since other goroutines may be reading it.
 func Bool(b *bool) {
 	if raw := (*byte)(unsafe.Pointer(b)); *raw > 1 {
 		*raw &= 1

@@ -9,8 +9,9 @@
 //
 // The first calls body(args), which calls a kernel, and returns once no task of that
 // kernel is running. It takes the results of [Call.System] and [Name], and returns the
-// status for [Call.End]. The second does the same with no name. With the third a kernel
-// calls body(args), which may call Go. If that panics, the kernel fails.
+// status for [Call.End]. The second does the same with no name, for bindings from
+// earlier releases. With the third a kernel calls body(args), which may call Go. If
+// that panics, the kernel fails.
 package binding
 
 import (
@@ -25,14 +26,15 @@ import (
 // A Call keeps a task system alive for one call of a kernel.
 type Call struct{ system *shim.System }
 
-// Begin starts a call.
+// Begin starts a call. It may wait while too many other calls are blocked, and
+// panics if the goroutine's context has ended.
 func Begin() Call { return Call{shim.Admit()} }
 
 // System returns the first argument of weft_run_as.
 func (c Call) System() uintptr { return c.system.Address() }
 
-// ThreadCount returns the threadCount that this call's tasks will see, whatever
-// is installed meanwhile.
+// ThreadCount returns the threadCount that this call's tasks will see, even if
+// another task system is installed meanwhile.
 func (c Call) ThreadCount() int { return c.system.ThreadCount() }
 
 // Tasks is the part of a kernel's launch that another goroutine is about to run.

@@ -7,8 +7,8 @@ import (
 	"example.com/weft.git/ispcbridge"
 )
 
-// An argumentError is formatted only when it is read. With no call to make, the
-// checks are cheap enough to inline.
+// An argumentError is formatted only when it is read. That keeps calls to fmt out
+// of the checks, so that they inline.
 type argumentError struct {
 	fn, name string
 	problem  fmt.Stringer

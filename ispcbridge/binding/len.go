@@ -9,7 +9,8 @@ import (
 // overflowed or been undefined, invalid.
 type Len struct{ n int64 }
 
-// Leaving out the least int64 makes negation and division safe.
+// invalid is the least int64, so no valid Len overflows in negation or division.
+// It is also its own negation and any minimum, so Neg and Min need no check.
 const invalid = math.MinInt64
 
 type integer interface {
@@ -24,7 +25,8 @@ func Int[T integer](v T) Len {
 	return Len{int64(v)}
 }
 
-// with returns n, the result of an operation on a and b, if all is well.
+// with returns n, the result of an operation on a and b. That is invalid if
+// either of them is, or if ok is false.
 func (a Len) with(b Len, n int64, ok bool) Len {
 	if !ok || a.n == invalid || b.n == invalid {
 		n = invalid

@@ -56,7 +56,7 @@ func eachPointRunsOnce(s taskapi.TaskSystem) error {
 				malformed.Store(true)
 				return
 			}
-			runtime.Gosched() // gives an early Sync its chance
+			runtime.Gosched() // so that a Sync that returns too early is caught
 			for i := b.Begin; i < b.End; i++ {
 				runs[i].Add(1)
 			}

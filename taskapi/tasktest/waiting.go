@@ -61,7 +61,8 @@ func nestingNeverHangs(s taskapi.TaskSystem) error {
 	return nil
 }
 
-// A waiter that took another outer task would wait for the lock that it holds.
+// If Sync ran another outer task, that task would deadlock on mu, which the
+// same goroutine already holds.
 func waitersRunOnlyTheirOwnWork(s taskapi.TaskSystem) error {
 	const outer, inner = 64, 32
 	var mu sync.Mutex

@@ -22,8 +22,8 @@ type command struct {
 	sources []string
 	filter  bind.Filter
 	check   bool
-	// thisMachine says that no flag names the platform.
-	thisMachine bool
+	// defaultPlatform says that neither -goos nor -goarch was given.
+	defaultPlatform bool
 }
 
 const usage = `usage: ispcgen [flags] FILE.ispc... [-- ISPC-FLAGS]
@@ -77,8 +77,8 @@ func parseCommand(args []string, stderr io.Writer) (command, error) {
 			c.sources, args = append(c.sources, args[0]), args[1:]
 		}
 	}
-	c.thisMachine = true
-	flags.Visit(func(f *flag.Flag) { c.thisMachine = c.thisMachine && f.Name != "goos" && f.Name != "goarch" })
+	c.defaultPlatform = true
+	flags.Visit(func(f *flag.Flag) { c.defaultPlatform = c.defaultPlatform && f.Name != "goos" && f.Name != "goarch" })
 	err := c.Validate()
 	if len(c.sources) == 0 {
 		err = errors.New("name at least one ISPC file; -h lists the flags")

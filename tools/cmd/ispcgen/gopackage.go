@@ -47,7 +47,7 @@ func findPackage(dir string) (goPackage, error) {
 	if !token.IsIdentifier(p.name) {
 		return p, fmt.Errorf("cannot tell the name of the package in %s; add a Go file with a package clause", p.dir)
 	}
-	return p, p.oneDirective()
+	return p, p.checkGenerateLines()
 }
 
 func (p *goPackage) findModule() error {
@@ -92,9 +92,9 @@ var (
 	sourceName   = regexp.MustCompile(`\S+\.ispc\b`)
 )
 
-// oneDirective refuses go:generate lines that would overwrite each other's
+// checkGenerateLines refuses go:generate lines that would overwrite each other's
 // output. Lines for several platforms name the same files.
-func (p *goPackage) oneDirective() error {
+func (p *goPackage) checkGenerateLines() error {
 	files, err := p.usersFiles(p.dir)
 	var first []string
 	for _, file := range files {

@@ -80,7 +80,7 @@ func (j *job) verify(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if j.thisMachine && len(platforms) > 0 && !slices.Contains(platforms, j.platform) {
+	if j.defaultPlatform && len(platforms) > 0 && !slices.Contains(platforms, j.platform) {
 		return j.verifyPlatforms() // a package need not cover the machine that checks it
 	}
 	record, err := j.out.Verify(j.platform)
@@ -119,7 +119,7 @@ func (j *job) verifyPlatforms() error {
 }
 
 // recordedSources returns the files that a unit was compiled from, except those
-// that only this machine has.
+// outside the module, which another machine may lack.
 func (j *job) recordedSources(u *compiler.Unit) []string {
 	var names []string
 	for _, name := range u.Files {

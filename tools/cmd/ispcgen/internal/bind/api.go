@@ -1,8 +1,9 @@
 // Package bind decides the Go form of each exported function and type, or
-// refuses it with the reason and the way out.
+// refuses it with the reason and a remedy.
 //
-// It has three witnesses. The header gives the types, the source gives comments
-// and array sizes, and the compiler, when probed, gives layouts and constants.
+// It combines three inputs. The C header that ispc writes gives the types, the
+// source gives comments and array sizes, and the compiler, when probed, gives
+// layouts and constants.
 package bind
 
 import (
@@ -105,18 +106,19 @@ type Type struct {
 	// Opaque type counts as none: it never points to Go memory.
 	HasBool, HasPointer, HasBuffer bool
 
-	constElem bool  // a Pointer or Buffer through which the kernel cannot write
-	hidden    error // why a struct that ISPC defines is Opaque
+	constElem    bool  // a Pointer or Buffer through which the kernel cannot write
+	opaqueReason error // why a struct that ISPC defines is Opaque
 }
 
 func (t *Type) whyOpaque() error {
-	if t.hidden == nil {
+	if t.opaqueReason == nil {
 		return fmt.Errorf("%s is not defined", t.ISPC)
 	}
-	return fmt.Errorf("%s is opaque, because %w", t.ISPC, t.hidden)
+	return fmt.Errorf("%s is opaque, because %w", t.ISPC, t.opaqueReason)
 }
 
-// find returns a type that t is, holds or leads to, and that is wanted; or nil.
+// find searches t, its fields and its elements, through pointers too. It returns
+// the first type for which wanted is true, or nil.
 func (t *Type) find(wanted func(*Type) bool) *Type {
 	seen := map[*Type]bool{}
 	for queue := []*Type{t}; len(queue) > 0; queue = queue[1:] {

@@ -24,19 +24,19 @@ type Prober interface {
 
 // A File is the bindings of one source file, before they join the others.
 type File struct {
-	unit    *compiler.Unit
-	header  *header.Header // of the first target
-	sources []sourceFile
-	answers []compiler.Answers // for each target
-	exports []*export
-	named   map[string]*namedType // by the name in the header
-	pending []*namedType          // reached through pointers, and not yet laid out
-	loose   bool                  // whether an enum with no tag is in use
-	notes   []string
-	usage   usage // of the whole package; empty during the survey
+	unit             *compiler.Unit
+	header           *header.Header // of the first target
+	sources          []sourceFile
+	answers          []compiler.Answers // for each target
+	exports          []*export
+	named            map[string]*namedType // by the name in the header
+	pending          []*namedType          // reached through pointers, and not yet laid out
+	usesUntaggedEnum bool                  // whether an enum with no tag is in use
+	notes            []string
+	usage            usage // of the whole package; empty during the survey
 	// inexpressible says why Go has no type for a struct, by its name in the header.
 	inexpressible map[string]error
-	promised      map[string]source.Pos // exports that it declares and does not define
+	declaredOnly  map[string]source.Pos // exports that it declares and does not define
 }
 
 type sourceFile struct {
@@ -50,7 +50,7 @@ type sourceFile struct {
 func Read(ctx context.Context, p Prober, dir string, u *compiler.Unit, filter Filter) (*File, error) {
 	f := &File{
 		unit: u, header: u.Variants[0].Header,
-		named: map[string]*namedType{}, inexpressible: map[string]error{}, promised: map[string]source.Pos{},
+		named: map[string]*namedType{}, inexpressible: map[string]error{}, declaredOnly: map[string]source.Pos{},
 	}
 	if err := f.readSources(dir); err != nil {
 		return nil, err
@@ -79,7 +79,7 @@ func (f *File) bindAll(u usage) error {
 		}
 	}
 	for _, key := range slices.Sorted(maps.Keys(f.named)) {
-		if t := f.named[key]; t.hidden != nil {
+		if t := f.named[key]; t.opaqueReason != nil {
 			f.notes = append(f.notes, fmt.Sprintf("%v: note: %v", t.pos, t.whyOpaque()))
 		}
 	}
@@ -159,9 +159,9 @@ func Merge(files []*File) (*API, error) {
 			m.claim(e.Name, "function "+e.Symbol, e.pos, "rename one, or write //ispcgen:name NewName above the function")
 			m.Funcs = append(m.Funcs, e.Func)
 		}
-		for _, name := range slices.Sorted(maps.Keys(f.promised)) {
+		for _, name := range slices.Sorted(maps.Keys(f.declaredOnly)) {
 			if !slices.ContainsFunc(files, func(f *File) bool { return f.unit.Entry.Defines(name) }) {
-				m.errs = append(m.errs, f.promised[name].Errorf("%s is declared but never defined; list the file that defines it, or write //ispcgen:skip above it", name))
+				m.errs = append(m.errs, f.declaredOnly[name].Errorf("%s is declared but never defined; list the file that defines it, or write //ispcgen:skip above it", name))
 			}
 		}
 		m.Notes = append(m.Notes, f.notes...)
@@ -184,9 +184,9 @@ func (m *merger) addTypes(f *File) {
 		t := f.named[key]
 		m.claim(t.Go, "type "+t.ISPC, t.pos, "rename one")
 		switch old := m.types[t.Go]; {
-		case old == nil || old.Kind == Opaque && old.hidden == nil:
+		case old == nil || old.Kind == Opaque && old.opaqueReason == nil:
 			m.types[t.Go] = t
-		case (t.Kind != Opaque || t.hidden != nil) && old.ISPC == t.ISPC && !sameDefinition(old.Type, t.Type):
+		case (t.Kind != Opaque || t.opaqueReason != nil) && old.ISPC == t.ISPC && !sameDefinition(old.Type, t.Type):
 			m.errs = append(m.errs, t.pos.Errorf("%s is not the %[1]s that %v uses; rename one, or share one definition", t.ISPC, old.pos))
 		}
 		for _, v := range t.Values {
@@ -194,7 +194,7 @@ func (m *merger) addTypes(f *File) {
 		}
 	}
 	for _, e := range f.header.Enums {
-		if e.Name != "" || !f.loose {
+		if e.Name != "" || !f.usesUntaggedEnum {
 			continue
 		}
 		for _, v := range goValues(e.Values) {
@@ -207,24 +207,24 @@ func (m *merger) addTypes(f *File) {
 }
 
 // checkOpaque reports a struct that f only declares and another file defines,
-// if it needs care. Go code can make one, and f's bindings would take none.
+// if it needs checks. Go code can then make one, and f's bindings would pass it unchecked.
 func (m *merger) checkOpaque(f *File) {
 	for _, key := range slices.Sorted(maps.Keys(f.named)) {
 		t := f.named[key]
-		if full := m.types[t.Go]; t.Kind == Opaque && t.hidden == nil && (full.HasBool || full.OverAligned() || full.HasBuffer) {
+		if full := m.types[t.Go]; t.Kind == Opaque && t.opaqueReason == nil && (full.HasBool || full.OverAligned() || full.HasBuffer) {
 			m.errs = append(m.errs, t.pos.Errorf("%s is only declared here, but at %v it has bools, slices or alignment that need checks; include its definition in this file too", t.ISPC, full.pos))
 		}
 	}
 }
 
-// claim gives a name of the package to its owner.
-func (m *merger) claim(name, owner string, pos source.Pos, wayOut string) {
+// claim records that owner uses a package-level Go name, and reports any clash.
+func (m *merger) claim(name, owner string, pos source.Pos, remedy string) {
 	other := cmp.Or(m.owners[name], owner)
 	if reserved(name) || types.Universe.Lookup(name) != nil || name == "init" || name == "main" {
 		other = "something that generated code needs"
 	}
 	if m.owners[name] = other; other != owner {
-		m.errs = append(m.errs, pos.Errorf("%s would be %s in Go, like %s; %s", owner, name, other, wayOut))
+		m.errs = append(m.errs, pos.Errorf("%s would be %s in Go, like %s; %s", owner, name, other, remedy))
 	}
 }
 

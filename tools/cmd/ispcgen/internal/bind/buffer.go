@@ -6,8 +6,8 @@ import (
 	"strings"
 )
 
-// buffers gives a struct parameter the terms of the slices that it holds.
-func (f *File) buffers(e *export, p *Param, w written) error {
+// bindBuffers fills in p.Buffers from the directives about a struct parameter's fields.
+func (f *File) bindBuffers(e *export, p *Param, w sourceParam) error {
 	for _, t := range w.fields {
 		if _, err := fieldHolder(p.Type, w.name, t.path); err != nil {
 			return t.pos.Errorf("%s: %w", e.Symbol, err)
@@ -26,23 +26,23 @@ func (f *File) buffers(e *export, p *Param, w written) error {
 		if t.Kind != Buffer {
 			return nil
 		}
-		said, name := w.field(path), w.name+"."+strings.Join(path, ".")
-		if said == nil || said.length == nil {
+		declared, name := w.field(path), w.name+"."+strings.Join(path, ".")
+		if declared == nil || declared.length == nil {
 			return e.pos.Errorf("%s: %s is a slice in Go, as it has a length elsewhere; write //ispcgen:len %[2]s LENGTH here too, with 0 if it is not used", e.Symbol, name)
 		}
 		b := Param{
-			Name: goPath, Form: Slice, Type: t.Elem, Len: said.length,
-			Writable: !t.constElem && !said.readOnly && !w.readOnly, Optional: said.optional,
+			Name: goPath, Form: Slice, Type: t.Elem, Len: declared.length,
+			Writable: !t.constElem && !declared.readOnly && !w.readOnly, Optional: declared.optional,
 		}
 		if err := f.resolveLength(e, &b, p); err != nil {
-			return said.pos.Errorf("ispcgen:len: %w", err)
+			return declared.pos.Errorf("ispcgen:len: %w", err)
 		}
-		if out := (Param{Len: said.outLength}); out.Len != nil {
+		if out := (Param{Len: declared.outLength}); out.Len != nil {
 			if !p.Writable || t.Elem.HasBool {
-				return said.pos.Errorf("ispcgen:outlen: %s must be in a struct that the kernel writes, and hold no bools", name)
+				return declared.pos.Errorf("ispcgen:outlen: %s must be in a struct that the kernel writes, and hold no bools", name)
 			}
 			if err := f.resolveLength(e, &out, p); err != nil {
-				return said.pos.Errorf("ispcgen:outlen: %w", err)
+				return declared.pos.Errorf("ispcgen:outlen: %w", err)
 			}
 			b.OutLen = out.Len
 		}
@@ -99,9 +99,9 @@ func element(t *Type) *Type {
 	return t
 }
 
-// uncopied reports a struct with slices that lies where a call would not copy
+// checkCopyable reports a struct with slices that lies where a call would not copy
 // it: in an array, or behind a pointer.
-func uncopied(t *Type) error {
+func checkCopyable(t *Type) error {
 	found := t.find(func(t *Type) bool { return t.Elem != nil && t.Elem.HasBuffer })
 	if found == nil {
 		return nil

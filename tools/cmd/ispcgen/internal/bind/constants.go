@@ -28,7 +28,7 @@ func (f *File) evaluateConstants(ctx context.Context, p Prober) error {
 			if _, literal := decimal(w.size.String()); len(w.size) > 0 && !literal {
 				use(w.size.String(), e.pos)
 			}
-			for _, t := range append([]*terms{&w.terms}, w.fields...) {
+			for _, t := range append([]*annotation{&w.annotation}, w.fields...) {
 				for _, leaf := range t.length.Leaves() {
 					if leaf.Name != "" && leaf.Fields == nil && leaf.Name != ThreadCount && e.param(leaf.Name) < 0 {
 						use(leaf.Name, t.pos)
@@ -65,7 +65,8 @@ func (f *File) ask(ctx context.Context, p Prober, constants []string) error {
 	return err
 }
 
-// isWhole compares as doubles, because ISPC would convert a float to int64.
+// isWhole returns an ISPC expression that is 1 if the given one is an integer, and
+// otherwise 0. It compares as doubles, because ISPC would convert a float to int64.
 func isWhole(expression string) string {
 	return fmt.Sprintf("(uniform double)(%s) == (uniform double)(uniform int64)(%[1]s) ? 1 : 0", expression)
 }

@@ -14,8 +14,8 @@ import (
 	"example.com/weft.git/tools/cmd/ispcgen/internal/source"
 )
 
-// terms are what directives say of a parameter, or of a field in one.
-type terms struct {
+// An annotation is what directives say of a parameter, or of a field in one.
+type annotation struct {
 	path               []string // the fields that lead to it from the parameter
 	length, outLength  *length.Expr
 	optional, readOnly bool
@@ -51,7 +51,7 @@ func (e *export) apply(d source.Directive) error {
 	}
 	for name := range strings.SplitSeq(list, ",") {
 		name = strings.TrimSpace(name)
-		t, err := e.termsOf(name, d.Verb)
+		t, err := e.annotationOf(name, d.Verb)
 		if err != nil {
 			return err
 		}
@@ -80,9 +80,9 @@ func (e *export) apply(d source.Directive) error {
 	return nil
 }
 
-// termsOf returns where to note a directive about a name such as a or p.pixels.
+// annotationOf returns where to note a directive about a name such as a or p.pixels.
 // Fields are checked later, when their types are known.
-func (e *export) termsOf(name, verb string) (*terms, error) {
+func (e *export) annotationOf(name, verb string) (*annotation, error) {
 	path := strings.Split(strings.ReplaceAll(name, "->", "."), ".")
 	i := e.param(path[0])
 	if i < 0 {
@@ -92,7 +92,7 @@ func (e *export) termsOf(name, verb string) (*terms, error) {
 	switch path = path[1:]; {
 	case len(path) > 0:
 		if w.field(path) == nil {
-			w.fields = append(w.fields, &terms{path: path})
+			w.fields = append(w.fields, &annotation{path: path})
 		}
 		return w.field(path), nil
 	case kind == header.Reference && verb == "optional":
@@ -102,12 +102,12 @@ func (e *export) termsOf(name, verb string) (*terms, error) {
 	case verb == "len":
 		w.size = nil
 	}
-	return &w.terms, nil
+	return &w.annotation, nil
 }
 
-// field returns the terms of a field, or nil if no directive names it.
-func (w *written) field(path []string) *terms {
-	if i := slices.IndexFunc(w.fields, func(t *terms) bool { return slices.Equal(t.path, path) }); i >= 0 {
+// field returns the annotation of a field, or nil if no directive names it.
+func (w *sourceParam) field(path []string) *annotation {
+	if i := slices.IndexFunc(w.fields, func(t *annotation) bool { return slices.Equal(t.path, path) }); i >= 0 {
 		return w.fields[i]
 	}
 	return nil

@@ -19,16 +19,16 @@ type export struct {
 	*Func
 	decl   header.Func
 	pos    source.Pos
-	params []written
+	params []sourceParam
 }
 
-// written is what the source says of a parameter.
-type written struct {
+// A sourceParam is what the source says of a parameter.
+type sourceParam struct {
 	name           string
 	size           lex.Tokens // from its brackets
 	array, indexed bool       // as in source.Param, and source.Indexes
-	terms
-	fields []*terms
+	annotation
+	fields []*annotation
 }
 
 // findExports pairs each function that needs a binding with its source.
@@ -67,7 +67,7 @@ func (f *File) findExport(decl header.Func) error {
 	case len(definitions) > 0 && pos.Line == 0:
 		return fmt.Errorf("%s: the compiler does not say where %s is defined, so its directives cannot be found", f.unit.Source, decl.Name)
 	case len(definitions) == 0:
-		f.promised[decl.Name] = pos
+		f.declaredOnly[decl.Name] = pos
 		return nil
 	case len(definitions) < len(f.answers) || !everywhere(f, decl, func(h *header.Header) []header.Func { return h.Funcs }),
 		disagreeing(definitions) != nil:
@@ -85,7 +85,7 @@ func (f *File) findExport(decl header.Func) error {
 	// The header names parameters as the first declaration does.
 	renamed := len(prototypes) > 0 && len(def.Params) == len(decl.Params)
 	for i, p := range decl.Params {
-		w := written{name: p.Name}
+		w := sourceParam{name: p.Name}
 		if renamed || p.Type.Kind == header.Unsupported && len(def.Params) == len(decl.Params) {
 			w.name = def.Params[i].Name
 		}
@@ -100,7 +100,7 @@ func (f *File) findExport(decl header.Func) error {
 			e.Doc = p.Doc
 		}
 		for _, d := range p.Directives {
-			if !slices.EqualFunc(p.Params, e.params, func(a source.Param, b written) bool { return a.Name == b.name }) {
+			if !slices.EqualFunc(p.Params, e.params, func(a source.Param, b sourceParam) bool { return a.Name == b.name }) {
 				return p.Pos.Errorf("%s names its parameters otherwise at %v; put the directives there", decl.Name, pos)
 			}
 			if !slices.ContainsFunc(directives, func(o source.Directive) bool { return o.Verb == d.Verb && o.Args == d.Args }) {
@@ -134,12 +134,12 @@ func (f *File) definitions(name string) ([]source.Export, error) {
 	return found, nil
 }
 
-// heads returns the declarations that may belong to a function whose first
-// statement is at pos: one, unless an #if chooses. If a macro makes the
-// function, only the comment above it is known.
+// heads returns the signatures that may belong to the function whose first
+// statement is at pos. There is one, unless an #if chooses among several for one
+// body. If a macro makes the function, only the comment above it is known.
 func (f *File) heads(name string, pos source.Pos) []source.Export {
-	info, _ := os.Stat(pos.File) // with no such file, none is the same
-	var own, around, namesakes []source.Export
+	info, _ := os.Stat(pos.File) // on an error info is nil, for which SameFile is false
+	var own, fromMacros, sameName []source.Export
 	for _, s := range f.sources {
 		here := os.SameFile(s.info, info)
 		for _, e := range s.Exports {
@@ -149,9 +149,9 @@ func (f *File) heads(name string, pos source.Pos) []source.Export {
 			case e.Name == name && covers:
 				own = append(own, e)
 			case e.Name == name:
-				namesakes = append(namesakes, e)
+				sameName = append(sameName, e)
 			case covers && !f.unit.Entry.Defines(e.Name): // a macro makes its name
-				around = append(around, source.Export{Pos: e.Pos, Comment: e.Comment})
+				fromMacros = append(fromMacros, source.Export{Pos: e.Pos, Comment: e.Comment})
 			}
 		}
 		if !here {
@@ -159,16 +159,16 @@ func (f *File) heads(name string, pos source.Pos) []source.Export {
 		}
 		pos.File = s.name
 		if comment, ok := s.Macros[pos.Line]; ok {
-			around = append(around, source.Export{Pos: pos, Comment: comment})
+			fromMacros = append(fromMacros, source.Export{Pos: pos, Comment: comment})
 		}
 	}
 	switch {
 	case len(own) > 0:
 		return own
-	case len(around) > 0:
-		return around
-	case len(namesakes) == 1: // its body comes from another file, or pos is unknown
-		return namesakes
+	case len(fromMacros) > 0:
+		return fromMacros
+	case len(sameName) == 1: // its body comes from another file, or pos is unknown
+		return sameName
 	}
 	return []source.Export{{Pos: pos}}
 }
@@ -192,15 +192,15 @@ func skipped(e source.Export) bool {
 // disagreeing returns a declaration that would be bound otherwise than the first, or nil.
 func disagreeing(all []source.Export) *source.Export {
 	for _, e := range all[1:] {
-		if contract(e) != contract(all[0]) {
+		if bindingKey(e) != bindingKey(all[0]) {
 			return &e
 		}
 	}
 	return nil
 }
 
-// contract returns all in a declaration's text that affects its binding.
-func contract(e source.Export) string {
+// bindingKey returns the parts of a declaration's text that affect its binding.
+func bindingKey(e source.Export) string {
 	var b strings.Builder
 	for _, p := range e.Params {
 		fmt.Fprintf(&b, "%s[%v] ", p.Name, p.Size)
@@ -213,5 +213,5 @@ func contract(e source.Export) string {
 
 // param returns the index of a parameter, or -1.
 func (e *export) param(name string) int {
-	return slices.IndexFunc(e.params, func(w written) bool { return w.name == name })
+	return slices.IndexFunc(e.params, func(w sourceParam) bool { return w.name == name })
 }

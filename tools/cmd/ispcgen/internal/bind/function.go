@@ -38,7 +38,7 @@ func (f *File) bind(e *export) error {
 		if err := f.resolveLength(e, &e.Params[i], nil); err != nil {
 			return w.pos.Errorf("ispcgen:len: %w", err)
 		}
-		if err := f.buffers(e, &e.Params[i], w); err != nil {
+		if err := f.bindBuffers(e, &e.Params[i], w); err != nil {
 			return err
 		}
 	}
@@ -108,22 +108,22 @@ func resolveInteger(p Param, leaf *length.Expr) (*Type, error) {
 
 var (
 	errHalf = errors.New("ISPC and C pass a float16 in different registers; use a float, or a reference")
-	// ISPC 1.17 stores true as 255, which Go takes for both true and false.
+	// ISPC before 1.23 stores true as 255, so each bool that it writes must be corrected.
 	errBools = errors.New("it leads to bools whose number is unknown, so they cannot be made valid for Go; declare their length, write //ispcgen:readonly if the kernel only reads them, or use int8")
 )
 
-func (f *File) parameter(pos source.Pos, t *header.Type, w written, onlyRead bool) (Param, error) {
+func (f *File) parameter(pos source.Pos, t *header.Type, w sourceParam, onlyRead bool) (Param, error) {
 	goType, err := f.resolveAll(pos, t)
 	if err != nil {
 		return Param{}, err
 	}
 	if goType.Kind != Pointer {
-		return Param{Form: Value, Type: goType}, byValue(t)
+		return Param{Form: Value, Type: goType}, checkByValue(t)
 	}
 	p := Param{Form: Unsized, Type: goType.Elem, Writable: !t.Elem.Const && !w.readOnly && !onlyRead, Optional: w.optional, Len: w.length}
 	switch {
-	case p.Type.hidden != nil && !f.usage.pointedTo[p.Type.ISPC]:
-		return p, p.Type.hidden // no handle, so nothing could make the argument
+	case p.Type.opaqueReason != nil && !f.usage.pointedTo[p.Type.ISPC]:
+		return p, p.Type.opaqueReason // it never passes by pointer, so no kernel could supply one
 	case p.Type.Kind == Opaque && (w.length != nil || len(w.size) > 0):
 		return p, fmt.Errorf("there can be no array of it: %w", p.Type.whyOpaque())
 	case w.length != nil:
@@ -150,14 +150,14 @@ func (f *File) parameter(pos source.Pos, t *header.Type, w written, onlyRead boo
 	if many && p.Writable && p.Type.HasBool || !w.readOnly && writesBoolsBehind(p.Type, w, nil) {
 		return p, errBools
 	}
-	return p, uncopied(p.Type)
+	return p, checkCopyable(p.Type)
 }
 
 func (f *File) result(pos source.Pos, t *header.Type) (*Type, error) {
 	if t.Kind == header.Void {
 		return nil, nil
 	}
-	if err := byValue(t); err != nil {
+	if err := checkByValue(t); err != nil {
 		return nil, err
 	}
 	goType, err := f.resolveAll(pos, t)
@@ -167,11 +167,11 @@ func (f *File) result(pos source.Pos, t *header.Type) (*Type, error) {
 	case leadsToBools(goType, true):
 		return nil, errors.New("it leads to bools whose number is unknown, so they cannot be made valid for Go; return int8, or fill a parameter")
 	}
-	return goType, uncopied(goType)
+	return goType, checkCopyable(goType)
 }
 
-// byValue reports the types that ISPC does not pass as C does.
-func byValue(t *header.Type) error {
+// checkByValue reports the types that ISPC does not pass as C does.
+func checkByValue(t *header.Type) error {
 	switch {
 	case t.Kind == header.StructType || t.Kind == header.Array:
 		return errors.New("ISPC and C pass a struct by value in different ways; use a reference parameter")
@@ -189,8 +189,8 @@ func leadsToBools(t *Type, returned bool) bool {
 
 // writesBoolsBehind is leadsToBools for the part of a parameter at path, leaving
 // out the fields that are declared to be only read.
-func writesBoolsBehind(t *Type, w written, path []string) bool {
-	if said := w.field(path); said != nil && said.readOnly {
+func writesBoolsBehind(t *Type, w sourceParam, path []string) bool {
+	if declared := w.field(path); declared != nil && declared.readOnly {
 		return false
 	}
 	if t.Kind != Struct {

@@ -8,8 +8,8 @@ import (
 	"example.com/weft.git/tools/cmd/ispcgen/internal/header"
 )
 
-// unfit says why Go can have no fields for a struct, as far as the header shows.
-func (f *File) unfit(s *header.Struct, name string) error {
+// checkFields reports why Go cannot express a struct's fields, as far as the header shows.
+func (f *File) checkFields(s *header.Struct, name string) error {
 	switch {
 	case s.Vector: // which only its layout can rule out
 		return nil
@@ -17,7 +17,7 @@ func (f *File) unfit(s *header.Struct, name string) error {
 		return errors.New("it has no name, and only a pointer leads to it; give it a tag")
 	case layout(name).nested(): // its path must exist for every target
 		holder, _, _ := f.holderOf(s)
-		if err := f.unfit(holder, name[:strings.LastIndex(name, ".")]); err != nil {
+		if err := f.checkFields(holder, name[:strings.LastIndex(name, ".")]); err != nil {
 			return err
 		}
 	}
@@ -57,21 +57,24 @@ func (l layout) size() string {
 	return fmt.Sprintf("sizeof(uniform %s)", l)
 }
 
-// A struct of a byte and a value is larger than the value by its alignment.
-func (l layout) holder() string {
+// alignProbe names a struct of a byte and a value of the type. Its size exceeds
+// the value's by the type's alignment.
+func (l layout) alignProbe() string {
 	return "ispcgen_holder_" + strings.NewReplacer(" ", "_", "<", "_", ">", "_").Replace(string(l))
 }
-func (l layout) align() string { return fmt.Sprintf("sizeof(uniform %s) - %s", l.holder(), l.size()) }
+func (l layout) align() string {
+	return fmt.Sprintf("sizeof(uniform %s) - %s", l.alignProbe(), l.size())
+}
 
 func (l layout) field(name string) layout { return l + "." + layout(name) }
 
 // layoutQuestions returns a probe for every struct that could be bound.
 func (f *File) layoutQuestions() (declarations string, questions []string) {
-	var holders strings.Builder
+	var probes strings.Builder
 	asked := map[string]bool{}
 	for _, s := range f.header.Structs {
 		name, err := f.spell(&s)
-		if err != nil || asked[name] || f.unfit(&s, name) != nil {
+		if err != nil || asked[name] || f.checkFields(&s, name) != nil {
 			continue
 		}
 		asked[name] = true
@@ -79,7 +82,7 @@ func (f *File) layoutQuestions() (declarations string, questions []string) {
 		if l.nested() {
 			questions = append(questions, l.size(), l.start())
 		} else {
-			fmt.Fprintf(&holders, "struct %s { uniform int8 ispcgen_byte; uniform %s ispcgen_value; };\n", l.holder(), l)
+			fmt.Fprintf(&probes, "struct %s { uniform int8 ispcgen_byte; uniform %s ispcgen_value; };\n", l.alignProbe(), l)
 			questions = append(questions, l.size(), l.align())
 		}
 		for _, field := range s.Fields {
@@ -88,7 +91,7 @@ func (f *File) layoutQuestions() (declarations string, questions []string) {
 			}
 		}
 	}
-	return holders.String(), questions
+	return probes.String(), questions
 }
 
 // layOut gives a struct its fields, at the offsets that the compiler uses.

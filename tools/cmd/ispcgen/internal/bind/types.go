@@ -59,8 +59,8 @@ func (f *File) resolve(pos source.Pos, t *header.Type) (*Type, error) {
 		if err != nil {
 			return nil, err
 		}
-		if named.hidden != nil {
-			return nil, named.hidden
+		if named.opaqueReason != nil {
+			return nil, named.opaqueReason
 		}
 		return named.Type, f.layOut(named)
 	case header.Array:
@@ -126,7 +126,7 @@ func (f *File) enum(pos source.Pos, name string) (*Type, error) {
 		return nil, fmt.Errorf("enum %s %w; give it the same values for all", name, errTargets)
 	}
 	if name == "" {
-		f.loose = true
+		f.usesUntaggedEnum = true
 		return t, nil
 	}
 	if f.named[name] == nil {
@@ -158,11 +158,11 @@ func (f *File) structure(pos source.Pos, name string) (*namedType, error) {
 			return nil, err
 		}
 		t.Go, t.ISPC, t.Doc = structName(s, spelling), spelling, f.typeDoc(spelling)
-		switch t.hidden = cmp.Or(f.unfit(s, spelling), f.inexpressible[name], f.usage.returned[spelling]); {
-		case t.hidden == nil:
+		switch t.opaqueReason = cmp.Or(f.checkFields(s, spelling), f.inexpressible[name], f.usage.returned[spelling]); {
+		case t.opaqueReason == nil:
 			t.Kind, t.pending = Struct, s
-		case s.Vector: // data, and no handle
-			return nil, t.hidden
+		case s.Vector: // a short vector is plain data, so an opaque one would be useless
+			return nil, t.opaqueReason
 		}
 	case slices.ContainsFunc(f.header.Structs, func(s header.Struct) bool { return strings.HasPrefix(s.Name, name+"_SOA") }),
 		soaOrVarying.MatchString(name):

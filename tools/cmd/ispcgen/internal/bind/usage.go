@@ -13,13 +13,13 @@ import (
 type usage struct {
 	sized     map[member]bool  // pointer fields that some directive gives a length
 	returned  map[string]error // structs that are opaque because a kernel returns them
-	pointedTo map[string]bool  // structs that pass by pointer, and so may be handles
+	pointedTo map[string]bool  // structs that pass by pointer, and so are usable even if opaque
 }
 
 type member struct{ holder, field string }
 
-// survey adds a file's uses to u. It resolves types with no usage, and then
-// forgets them. What fails here is reported when the function is bound.
+// survey adds a file's uses to u. It resolves types while f.usage is still empty,
+// and then discards them. What fails here is reported when the function is bound.
 func (f *File) survey(u usage) {
 	for _, s := range f.header.Structs {
 		_, err := f.resolve(source.Pos{}, &header.Type{Kind: header.StructType, Name: s.Name})
@@ -64,4 +64,6 @@ func (f *File) survey(u usage) {
 	f.forgetTypes()
 }
 
-func (f *File) forgetTypes() { f.named, f.pending, f.loose = map[string]*namedType{}, nil, false }
+func (f *File) forgetTypes() {
+	f.named, f.pending, f.usesUntaggedEnum = map[string]*namedType{}, nil, false
+}

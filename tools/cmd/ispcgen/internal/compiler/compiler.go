@@ -135,7 +135,7 @@ func (c *Compiler) run(ctx context.Context, source string, flags []string, more 
 	}
 	cmd := exec.CommandContext(ctx, c.path, slices.Concat(flags, more, []string{source})...)
 	cmd.Dir = c.dir
-	cmd.Env = append(cmd.Environ(), "ISPC_ARGS=") // flags that nothing would record
+	cmd.Env = append(cmd.Environ(), "ISPC_ARGS=") // ispc would add these flags, and -check would not see them
 	out, err := cmd.CombinedOutput()
 	messages := strings.TrimSpace(string(out))
 	switch {

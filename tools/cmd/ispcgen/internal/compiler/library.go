@@ -31,10 +31,11 @@ var (
 // CheckCapture reports a definition that would receive calls meant for a C
 // function of the same name, whether or not it is bound.
 //
-// A file that needs an export's plain name means C's function if the C library
-// has one. Otherwise it has declared the export as extern "C", and gets it. With
-// one target the compiler itself takes an export for a function that it uses,
-// and leaves no trace of that in the object.
+// An undefined symbol with an export's name is taken to mean the C library's
+// function, if there is one. Otherwise the file has declared the export as
+// extern "C", and is linked to it. With one target, the compiler resolves its own
+// calls to an export of the same name and leaves no undefined symbol, so there
+// every name that it might call is refused.
 func CheckCapture(units []*Unit) error {
 	for _, u := range units {
 		for _, v := range u.Variants {

@@ -9,12 +9,12 @@ import (
 var (
 	// wideInteger matches operands that may be a varying pointer, which is an integer in the IR.
 	wideInteger = regexp.MustCompile(`\bi64\b`)
-	// leavesPointers matches the outside code that changes no pointer in an argument.
-	leavesPointers = regexp.MustCompile(harmless.String() + `|` + implicit.String())
+	// preservesPointers matches the outside code that changes no pointer in an argument.
+	preservesPointers = regexp.MustCompile(compilerCalls.String() + `|` + implicit.String())
 )
 
 // onlyAssigns returns the functions in LLVM IR that certainly advance no pointer
-// in memory: whichever they store, they have loaded or been given as it is.
+// in memory: any pointer that they store is one that they loaded or were given, unchanged.
 func (f *flow) onlyAssigns(ir string) map[string]bool {
 	all, uses := maps.Clone(f.sources), map[value][]value{}
 	for _, v := range f.numbers {
@@ -32,7 +32,7 @@ func (f *flow) onlyAssigns(ir string) map[string]bool {
 			advancing = append(advancing, v.function)
 		}
 	}
-	return avoiding(ir, advancing, leavesPointers)
+	return notReaching(ir, advancing, preservesPointers)
 }
 
 // noteOffsets records whether an instruction could move a pointer, and what it
@@ -57,7 +57,7 @@ func (f *flow) noteOffsets(v value, opcode, operands string) {
 		}
 	case "call":
 		callee, args := callOf(operands)
-		if v.name != "" || !strings.HasPrefix(callee, "llvm.") || onlyLooks.MatchString(callee) || blockCopy.MatchString(callee) {
+		if v.name != "" || !strings.HasPrefix(callee, "llvm.") || readsOnly.MatchString(callee) || blockCopy.MatchString(callee) {
 			return
 		}
 		for i, arg := range args { // of a masked store or a scatter

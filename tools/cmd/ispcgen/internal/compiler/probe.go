@@ -118,7 +118,7 @@ func readIR(ir, isa string, expressions []string) Answers {
 	return a
 }
 
-// LLVM escapes a byte as \XX, which is a URL's %XX but for the marker.
+// LLVM escapes a byte as \XX. irEscapes turns that into a URL's %XX, for url to decode.
 var irEscapes = strings.NewReplacer("%", "%25", `\\`, "%5C", `\`, "%")
 
 func irString(s string) string {

@@ -33,7 +33,7 @@ type Choice struct {
 	Width int // of a gang, or 0 if the kernels were not compiled for this ISA
 }
 
-// The header gives the width away as the size of an array.
+// The header reveals the gang width, as the size of Gang's array.
 const selectorSource = `struct Gang { uniform int8 lanes[TARGET_WIDTH]; };
 export { Gang };
 export uniform int ` + SelectorFunc + `() { return 0; }
@@ -43,10 +43,10 @@ export uniform int ` + SelectorFunc + `() { return 0; }
 // if the compiler lacks one of them.
 func (c *Compiler) Selector(ctx context.Context) (*Selector, error) {
 	// A dispatcher aborts on a processor that has none of its targets. This one
-	// must answer everywhere.
+	// must answer everywhere, so it gets the baseline target too.
 	targets := c.targets()
-	padded := c.GOARCH == "amd64" && !slices.ContainsFunc(targets, func(t string) bool { return isaOf(t) == isaOf(baseline) || isGeneric(t) })
-	if padded {
+	addedBaseline := c.GOARCH == "amd64" && !slices.ContainsFunc(targets, func(t string) bool { return isaOf(t) == isaOf(baseline) || isGeneric(t) })
+	if addedBaseline {
 		targets = append([]string{baseline}, targets...)
 	}
 	source, remove, err := scratch(selectorSource)
@@ -68,7 +68,7 @@ func (c *Compiler) Selector(ctx context.Context) (*Selector, error) {
 		switch {
 		case v.ISA == "":
 			choice.ISA = isaOf(targets[0])
-		case padded && v.ISA == isaOf(baseline):
+		case addedBaseline && v.ISA == isaOf(baseline):
 			choice.Width = 0
 		}
 		s.Choices = append(s.Choices, choice)

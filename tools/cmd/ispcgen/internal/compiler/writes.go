@@ -13,11 +13,11 @@ var (
 	irInstruction = regexp.MustCompile(`^\s+(?:(%"[^"]*"|%[-\w.$]+) = )?(?:(?:tail|musttail|notail) )?([a-z_]+)\b(.*)`)
 	irPointer     = regexp.MustCompile(`\*|\bptr\b`)
 
-	// These intrinsics only read memory. Lanes that are off come from the last
+	// These intrinsics only read memory. Inactive lanes come from the last
 	// argument of LLVM's own, and from the first of an x86 gather.
 	maskedLoad = regexp.MustCompile(`^llvm\.masked\.(load|gather|expandload)\.`)
 	x86Gather  = regexp.MustCompile(`^llvm\.x86\.\w+\.(mask\.)?gather[.3]`)
-	onlyLooks  = regexp.MustCompile(`^llvm\.(x86\.\w+\.maskload\.|prefetch|dbg\.|lifetime\.|assume)`)
+	readsOnly  = regexp.MustCompile(`^llvm\.(x86\.\w+\.maskload\.|prefetch|dbg\.|lifetime\.|assume)`)
 	// This one writes through its first argument only.
 	blockCopy = regexp.MustCompile(`^llvm\.mem(cpy|move)\.`)
 )
@@ -25,14 +25,14 @@ var (
 // A value is a register or parameter of a function in LLVM IR, or its result.
 type value struct{ function, name string }
 
-// A flow records what each value is computed from, and which values are lost:
-// written through, or put where they cannot be followed.
+// A flow records what each value is computed from, and which values may be
+// written through: directly, or because they escape to where they cannot be followed.
 type flow struct {
-	defined map[string]int // the number of each function's parameters
-	sources map[value][]value
-	lost    []value
+	defined      map[string]int // the number of each function's parameters
+	sources      map[value][]value
+	maybeWritten []value
 	// For [flow.onlyAssigns]: what goes into memory, what could be a moved pointer,
-	// and what is no pointer whatever it is made from.
+	// and what is never a pointer whatever it is made from.
 	stored, offsets, numbers []value
 }
 
@@ -57,10 +57,10 @@ func readFlow(ir string) *flow {
 	return f
 }
 
-// closure returns the values that edges lead to from some, and those too.
-func closure(some []value, edges map[value][]value) map[value]bool {
+// closure returns the values that edges lead to from the roots, and the roots too.
+func closure(roots []value, edges map[value][]value) map[value]bool {
 	seen := map[value]bool{}
-	for queue := slices.Clone(some); len(queue) > 0; queue = queue[1:] {
+	for queue := slices.Clone(roots); len(queue) > 0; queue = queue[1:] {
 		if v := queue[0]; !seen[v] {
 			seen[v] = true
 			queue = append(queue, edges[v]...)
@@ -71,12 +71,12 @@ func closure(some []value, edges map[value][]value) map[value]bool {
 
 // onlyRead says of each parameter of each function in LLVM IR whether it is
 // certain that nothing is written through it. A pointer that is stored, as for
-// a launch, counts as written; one that is loaded from it is not followed.
+// a launch, counts as written; one that is loaded from memory is not followed.
 //
 // LLVM's own readonly attribute will not do: it is missing wherever a gather is
 // used, and from many masked loads.
 func (f *flow) onlyRead() map[string][]bool {
-	written := closure(f.lost, f.sources)
+	written := closure(f.maybeWritten, f.sources)
 	read := map[string][]bool{}
 	for function, n := range f.defined {
 		for i := range n {
@@ -93,7 +93,7 @@ func (f *flow) define(line string) {
 		if names := valuesIn(function, param); len(names) > 0 {
 			f.derive(names[len(names)-1], parameter(function, i))
 		} else {
-			f.lost = append(f.lost, parameter(function, i))
+			f.maybeWritten = append(f.maybeWritten, parameter(function, i))
 		}
 	}
 }
@@ -110,7 +110,7 @@ func (f *flow) instruction(v value, opcode, operands string) {
 	case "ret":
 		f.derive(result(v.function), valuesIn(v.function, operands)...)
 	case "store", "atomicrmw", "cmpxchg", "invoke", "callbr", "va_arg":
-		f.lost = append(f.lost, valuesIn(v.function, operands)...)
+		f.maybeWritten = append(f.maybeWritten, valuesIn(v.function, operands)...)
 	default:
 		f.derive(v, valuesIn(v.function, operands)...)
 	}
@@ -126,18 +126,18 @@ func (f *flow) call(v value, operands string) {
 		}
 		f.derive(v, result(callee))
 	case len(args) == 0:
-		f.lost = append(f.lost, valuesIn(v.function, operands)...) // none, unless the call is indirect
-	case onlyLooks.MatchString(callee):
+		f.maybeWritten = append(f.maybeWritten, valuesIn(v.function, operands)...) // none, unless the call is indirect
+	case readsOnly.MatchString(callee):
 	case maskedLoad.MatchString(callee):
 		f.derive(v, arg(len(args)-1)...)
 	case x86Gather.MatchString(callee):
 		f.derive(v, arg(0)...)
 	case blockCopy.MatchString(callee):
-		f.lost = append(f.lost, arg(0)...)
+		f.maybeWritten = append(f.maybeWritten, arg(0)...)
 	case strings.HasPrefix(callee, "llvm.") && v.name != "" && !irPointer.MatchString(operands): // arithmetic
 		f.derive(v, valuesIn(v.function, operands)...)
 	default:
-		f.lost = append(f.lost, valuesIn(v.function, operands)...)
+		f.maybeWritten = append(f.maybeWritten, valuesIn(v.function, operands)...)
 	}
 }
 

@@ -34,37 +34,37 @@ func (w *writer) copyType(t *bind.Type) {
 	w.linef("}")
 }
 
-// copyOf describes the slice of copies that is passed in place of p. No
-// parameter has an underscore within its name.
+// copyOf describes the slice of copies that is passed in place of p. Its name
+// cannot clash, since a parameter's Go name has underscores only at its end.
 func copyOf(p bind.Param) bind.Param {
 	p.Name, p.Form = p.Name+"_copy", bind.Slice
 	return p
 }
 
 // copy writes the code that copies p before the call.
-func (w *writer) copy(p bind.Param, buffers []bind.Param) {
+func (w *writer) copy(p bind.Param, pointerParams []bind.Param) {
 	c := copyOf(p)
 	if align := w.alignment(p.Type); p.Form == bind.Single && !p.Optional && align == 0 {
 		w.linef("%s := []%s{{}}", c.Name, laidOut(p.Type)) // which can stay on the stack
 	} else {
 		w.linef("%s := binding.Copies[%s](%s, %d)", c.Name, laidOut(p.Type), view(p), max(align, 1))
 	}
-	direct := slices.DeleteFunc(slices.Clone(buffers), func(p bind.Param) bool { return p.Type.HasBuffer })
+	uncopied := slices.DeleteFunc(slices.Clone(pointerParams), func(p bind.Param) bool { return p.Type.HasBuffer })
 
-	w.eachCopy(p, func(ours, theirs string) {
+	w.eachCopy(p, func(original, copied string) {
 		for i, b := range p.Buffers {
 			label, field := p.Name+b.Name, b.Name
 			b.Name = fmt.Sprint("buffer_", i)
-			w.linef("%s := %s", b.Name, ours+field)
-			w.check(b, label, goLength(b.Len, buffers))
-			w.disjoint(b, label, direct)
+			w.linef("%s := %s", b.Name, original+field)
+			w.check(b, label, goLength(b.Len, pointerParams))
+			w.disjoint(b, label, uncopied)
 			w.pin(b, label)
-			w.correct(b)
-			w.ifGiven(b, func() { w.linef("%s = binding.Lend(&pins, %s)", theirs+field, ours+field) })
+			w.correctBools(b)
+			w.ifGiven(b, func() { w.linef("%s = binding.Lend(&pins, %s)", copied+field, original+field) })
 		}
-		w.walk(ours, p.Type, 0, func(part string, t *bind.Type) bool {
+		w.walk(original, p.Type, 0, func(part string, t *bind.Type) bool {
 			if !t.HasBuffer {
-				w.linef("%s = %s", theirs+part[len(ours):], part)
+				w.linef("%s = %s", copied+part[len(original):], part)
 			}
 			return !t.HasBuffer
 		})
@@ -73,18 +73,18 @@ func (w *writer) copy(p bind.Param, buffers []bind.Param) {
 
 // eachCopy writes a loop over the copies of p. Its body gets the names of one
 // struct and of its copy.
-func (w *writer) eachCopy(p bind.Param, body func(ours, theirs string)) {
-	ours, copies := p.Name, copyOf(p).Name
+func (w *writer) eachCopy(p bind.Param, body func(original, copied string)) {
+	original, copies := p.Name, copyOf(p).Name
 	if p.Form == bind.Slice {
-		ours += copyIndex
+		original += copyIndex
 	}
 	w.linef("for at_struct := range %s {", copies)
-	body(ours, copies+copyIndex)
+	body(original, copies+copyIndex)
 	w.linef("}")
 }
 
-// copyBack has what the kernel changed in the copies written to the arguments.
-// That is deferred, because a kernel that ends in a panic has written too.
+// copyBack writes the code that copies the kernel's changes back to the arguments.
+// That code is deferred, because a kernel that ends in a panic has written too.
 func (w *writer) copyBack(f *bind.Func) {
 	changed := slices.DeleteFunc(slices.Clone(f.Params), func(p bind.Param) bool { return !p.Type.HasBuffer || !p.Writable })
 	if len(changed) == 0 {
@@ -96,12 +96,12 @@ func (w *writer) copyBack(f *bind.Func) {
 			continue
 		}
 		w.bools(copyOf(p))
-		w.eachCopy(p, func(ours, theirs string) {
-			w.walk(ours, p.Type, 0, func(part string, t *bind.Type) bool {
+		w.eachCopy(p, func(original, copied string) {
+			w.walk(original, p.Type, 0, func(part string, t *bind.Type) bool {
 				if t.Kind == bind.Struct || t.Kind == bind.Array || t.Kind == bind.Buffer {
 					return false
 				}
-				w.linef("binding.Update(&%s, &%s)", part, theirs+part[len(ours):])
+				w.linef("binding.Update(&%s, &%s)", part, copied+part[len(original):])
 				return true
 			})
 		})
@@ -139,10 +139,10 @@ func (w *writer) follow(loans, elem string, changed []bind.Param, f *bind.Func) 
 	fields := func(p bind.Param) []bind.Param {
 		return slices.DeleteFunc(slices.Clone(p.Buffers), func(b bind.Param) bool { return elemOf(b) != elem })
 	}
-	eachField := func(p bind.Param, code func(b bind.Param, ours, theirs string)) {
-		visit := func(ours, theirs string) {
+	eachField := func(p bind.Param, code func(b bind.Param, original, copied string)) {
+		visit := func(original, copied string) {
 			for _, b := range fields(p) {
-				code(b, ours+b.Name, theirs+b.Name)
+				code(b, original+b.Name, copied+b.Name)
 			}
 		}
 		switch {
@@ -154,28 +154,30 @@ func (w *writer) follow(loans, elem string, changed []bind.Param, f *bind.Func) 
 		}
 	}
 	isSlice := func(p bind.Param) bool { return p.Form == bind.Slice && elemOf(p) == elem }
-	var room []string // a constant where it can be, which keeps the list on the stack
+	var capacity []string // a constant where it can be, which keeps the list on the stack
 	for _, p := range f.Params {
 		switch n := len(fields(p)); {
 		case isSlice(p):
-			room = append(room, "1")
+			capacity = append(capacity, "1")
 		case n > 0 && p.Form == bind.Slice:
-			room = append(room, fmt.Sprintf("%d*len(%s)", n, p.Name))
+			capacity = append(capacity, fmt.Sprintf("%d*len(%s)", n, p.Name))
 		case n > 0:
-			room = append(room, fmt.Sprint(n))
+			capacity = append(capacity, fmt.Sprint(n))
 		}
 	}
-	w.linef("%s := make([]binding.Loan[%s], 0, %s)", loans, elem, strings.Join(room, "+"))
+	w.linef("%s := make([]binding.Loan[%s], 0, %s)", loans, elem, strings.Join(capacity, "+"))
 	describe := "Returned"
 	if f.OnlyAssigns {
 		describe = "Assigned"
 	}
 	for _, p := range changed {
-		eachField(p, func(_ bind.Param, ours, theirs string) {
-			w.linef("%s = append(%[1]s, binding.%s(%s, %s))", loans, describe, ours, theirs)
+		eachField(p, func(_ bind.Param, original, copied string) {
+			w.linef("%s = append(%[1]s, binding.%s(%s, %s))", loans, describe, original, copied)
 		})
 	}
-	keep := func(_ bind.Param, ours, _ string) { w.linef("%s = append(%[1]s, binding.Kept(%s))", loans, ours) }
+	keep := func(_ bind.Param, original, _ string) {
+		w.linef("%s = append(%[1]s, binding.Kept(%s))", loans, original)
+	}
 	for _, p := range f.Params {
 		if isSlice(p) {
 			keep(p, p.Name, "")
@@ -185,11 +187,11 @@ func (w *writer) follow(loans, elem string, changed []bind.Param, f *bind.Func) 
 	}
 	w.linef("binding.Settle(%s)", loans)
 	for _, p := range changed {
-		eachField(p, func(b bind.Param, ours, _ string) {
+		eachField(p, func(b bind.Param, original, _ string) {
 			if b.OutLen != nil {
-				w.linef("%s = binding.Adopt(fn, %q, &%s, %[1]s, %[4]s)", loans, p.Name+b.Name, ours, goLength(b.OutLen, buffersOf(f)))
+				w.linef("%s = binding.Adopt(fn, %q, &%s, %[1]s, %[4]s)", loans, p.Name+b.Name, original, goLength(b.OutLen, pointerParamsOf(f)))
 			} else {
-				w.linef("%s = binding.Follow(fn, %q, &%s, %[1]s)", loans, p.Name+b.Name, ours)
+				w.linef("%s = binding.Follow(fn, %q, &%s, %[1]s)", loans, p.Name+b.Name, original)
 			}
 		})
 	}

@@ -9,9 +9,9 @@ import (
 	"example.com/weft.git/tools/cmd/ispcgen/internal/compiler"
 )
 
-// A panic in a Go callback must be recovered before Go drops the kernel's C frames,
-// which other threads' tasks may point into. So the objects call a guard in its place,
-// which has the bridge call it from beneath a Go function that recovers.
+// A panic in a Go callback must be recovered before it unwinds the kernel's C frames,
+// which other threads' tasks may point into. So the objects call a guard in place of the
+// callback. The guard enters a Go function of the bridge, which calls it and recovers.
 
 // Guards maps the name of each callback to that of its guard.
 func (p *Package) Guards() map[string]string {
@@ -36,7 +36,8 @@ func (p *Package) guard(b *strings.Builder, e compiler.Extern) {
 	if p.Options.GOOS == "darwin" {
 		symbol = "_" + symbol
 	}
-	// The label keeps this inexact prototype from meeting the true one in a header.
+	// This prototype is inexact. The asm label lets it have another name in C, so that it
+	// cannot conflict with the true one in a header.
 	fmt.Fprintf(b, "\n%s(%s) __asm__(%q);\n", declarator(e.Result, "extern_"+e.Name), list, symbol)
 	fmt.Fprintf(b, "struct extern_%s { %s; };\n", e.Name, cmp.Or(strings.Join(members, "; "), "char none"))
 	fmt.Fprintf(b, "static void guarded_%s(void *p) {\n", e.Name)

@@ -108,7 +108,7 @@ func cParam(p bind.Param) string {
 	return p.Type.C
 }
 
-// cResult widens small results, for Go to cut down: ISPC leaves the rest of the
+// cResult widens small results, for Go to truncate: ISPC leaves the rest of the
 // register undefined, and may return true as 255.
 func cResult(t *bind.Type) string {
 	switch {

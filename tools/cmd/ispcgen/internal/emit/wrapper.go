@@ -41,39 +41,39 @@ func goParam(p bind.Param) string {
 // wrapper writes the function that checks its arguments and calls a kernel.
 func (w *writer) wrapper(f *bind.Func) {
 	w.signature(f)
-	buffers := buffersOf(f)
-	if len(buffers) > 0 || !w.runsEverywhere() {
+	pointerParams := pointerParamsOf(f)
+	if len(pointerParams) > 0 || !w.runsEverywhere() {
 		w.linef("const fn = %q", w.qualified(f))
 	}
 	if !w.runsEverywhere() {
 		w.linef("if !ispcTarget.Available() {\npanic(binding.Unavailable(fn))\n}")
 	}
-	if !f.Direct || slices.ContainsFunc(buffers, countsThreads) {
+	if !f.Direct || slices.ContainsFunc(pointerParams, countsThreads) {
 		w.linef("call := binding.Begin()")
 	}
-	for _, p := range buffers {
-		w.check(p, p.Name, goLength(p.Len, buffers))
+	for _, p := range pointerParams {
+		w.check(p, p.Name, goLength(p.Len, pointerParams))
 	}
-	for i, p := range buffers {
-		w.disjoint(p, p.Name, buffers[i+1:])
+	for i, p := range pointerParams {
+		w.disjoint(p, p.Name, pointerParams[i+1:])
 	}
-	if slices.ContainsFunc(buffers, func(p bind.Param) bool { return p.Type.HasPointer || p.Type.HasBuffer }) {
+	if slices.ContainsFunc(pointerParams, func(p bind.Param) bool { return p.Type.HasPointer || p.Type.HasBuffer }) {
 		w.linef("var pins runtime.Pinner\ndefer pins.Unpin()")
 	}
-	for _, p := range buffers {
+	for _, p := range pointerParams {
 		w.pin(p, p.Name)
 		if p.Type.HasBuffer {
-			w.copy(p, buffers)
+			w.copy(p, pointerParams)
 		}
 	}
 	w.copyBack(f)
-	w.correct(slices.DeleteFunc(buffers, func(p bind.Param) bool { return p.Type.HasBuffer })...)
+	w.correctBools(slices.DeleteFunc(pointerParams, func(p bind.Param) bool { return p.Type.HasBuffer })...)
 	w.call(f)
 	w.linef("}")
 }
 
-// buffersOf returns the parameters that are passed by address.
-func buffersOf(f *bind.Func) []bind.Param {
+// pointerParamsOf returns the parameters that are passed by address.
+func pointerParamsOf(f *bind.Func) []bind.Param {
 	return slices.DeleteFunc(slices.Clone(f.Params), func(p bind.Param) bool { return p.Form == bind.Value })
 }
 
@@ -82,7 +82,7 @@ func countsThreads(p bind.Param) bool {
 		slices.ContainsFunc(p.Buffers, countsThreads)
 }
 
-// ifGiven writes code that is left out when an optional argument is nil.
+// ifGiven writes code that is skipped when an optional argument is nil.
 func (w *writer) ifGiven(p bind.Param, code func()) {
 	if !p.Optional {
 		code()
@@ -144,7 +144,7 @@ func one(name, pointer string, elem *bind.Type) string {
 	return fmt.Sprintf("binding.One(fn, %q, %s)", name, typed(pointer, elem))
 }
 
-// typed takes a pointer to something of unknown size for one to a byte.
+// typed converts a pointer to void or to an opaque type into a *byte, for the checks.
 func typed(pointer string, elem *bind.Type) string {
 	switch elem.Kind {
 	case bind.Void:
@@ -157,22 +157,22 @@ func typed(pointer string, elem *bind.Type) string {
 
 // goLength spells a length. Where it names a slice of structs, it means the
 // element that is being copied.
-func goLength(e *length.Expr, buffers []bind.Param) string {
+func goLength(e *length.Expr, pointerParams []bind.Param) string {
 	switch {
 	case e == nil:
 		return ""
 	case e.Y != nil:
-		return fmt.Sprintf("%s.%s(%s)", goLength(e.X, buffers), e.Op, goLength(e.Y, buffers))
+		return fmt.Sprintf("%s.%s(%s)", goLength(e.X, pointerParams), e.Op, goLength(e.Y, pointerParams))
 	case e.X != nil:
-		return fmt.Sprintf("%s.%s()", goLength(e.X, buffers), e.Op)
+		return fmt.Sprintf("%s.%s()", goLength(e.X, pointerParams), e.Op)
 	case e.Name == bind.ThreadCount:
 		return "binding.Int(call.ThreadCount())"
 	case e.Name != "":
 		value := e.Name
-		if i := slices.IndexFunc(buffers, func(p bind.Param) bool { return p.Name == e.Name }); i >= 0 && buffers[i].Form == bind.Slice {
+		if i := slices.IndexFunc(pointerParams, func(p bind.Param) bool { return p.Name == e.Name }); i >= 0 && pointerParams[i].Form == bind.Slice {
 			value += copyIndex
 		} else if i >= 0 {
-			value = one(value, value, buffers[i].Type) + "[0]"
+			value = one(value, value, pointerParams[i].Type) + "[0]"
 		}
 		return "binding.Int(" + strings.Join(append([]string{value}, e.Fields...), ".") + ")"
 	}
@@ -193,9 +193,9 @@ func (w *writer) pin(p bind.Param, label string) {
 	})
 }
 
-// correct has the bools of writable arguments made valid. That is deferred,
-// because a kernel that ends in a panic has written too.
-func (w *writer) correct(params ...bind.Param) {
+// correctBools writes the code that makes the bools of writable arguments valid. It is
+// deferred, because a kernel that ends in a panic has written too.
+func (w *writer) correctBools(params ...bind.Param) {
 	if params = slices.DeleteFunc(params, func(p bind.Param) bool { return !p.Writable || !p.Type.HasBool }); len(params) == 0 {
 		return
 	}

@@ -42,13 +42,13 @@ func (p Platform) ObjectFolder() string {
 	return ""
 }
 
-var awkward = regexp.MustCompile(`[^a-z0-9]+`)
+var notAlphanumeric = regexp.MustCompile(`[^a-z0-9]+`)
 
 // ObjectName returns the name of one of the platform's objects. The go command
 // links a .syso file by its suffix, and notices when it changes.
 func (p Platform) ObjectName(source, isa string) string {
 	stem := strings.TrimSuffix(source, filepath.Ext(source))
-	name := awkward.ReplaceAllString(strings.ToLower("ispc "+stem+" "+isa), "_")
+	name := notAlphanumeric.ReplaceAllString(strings.ToLower("ispc "+stem+" "+isa), "_")
 	return path.Join(p.ObjectFolder(), strings.TrimSuffix(name, "_")+p.suffix()+".syso")
 }
 

@@ -25,7 +25,7 @@ var verbs = []string{"len", "outlen", "optional", "readonly", "name", "skip"}
 
 var directiveLine = regexp.MustCompile(`^\s*ispcgen:\s*(\w*)\s*(.*?)\s*(?://.*)?$`)
 
-// separate files away comments and preprocessor lines, and returns the rest.
+// separate records comments and preprocessor lines in p, and returns the other tokens.
 func (p *parser) separate(all []lex.Token) (lex.Tokens, error) {
 	var code lex.Tokens
 	for i, t := range all {

@@ -18,7 +18,7 @@ type pointerUses struct {
 }
 
 // readPointerUses does not count braces, which need not balance before preprocessing.
-// Each token belongs to the last function whose head it follows.
+// Each token belongs to the last function whose signature it follows.
 func readPointerUses(code lex.Tokens) pointerUses {
 	u := pointerUses{map[variable]bool{}, map[variable][]variable{}}
 	function := ""

@@ -52,7 +52,7 @@ type Export struct {
 	Name      string
 	Pos       Pos // of the name
 	First     int // the line on which the declaration starts
-	Last      int // the line on which its body ends, which heads under an #if may share
+	Last      int // the line on which its body ends, which signatures under an #if may share
 	Params    []Param
 	Prototype bool
 	Comment
@@ -211,7 +211,8 @@ func parameter(ts lex.Tokens) Param {
 			for ts.At(0).Text == "[" {
 				ts.Group()
 			}
-			// More may be the other branch of an #if, and two lines apart there is room for one.
+			// The size is unknown if an #if may choose it. That is so if more tokens follow, which
+			// may be its other branch, or if the size ends two or more lines below its bracket.
 			if len(ts) > 0 || param.Size.At(len(param.Size)-1).Line > t.Line+1 {
 				param.Size = nil
 			}
