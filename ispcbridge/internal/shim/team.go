@@ -43,6 +43,7 @@ func (p *pinnedSystem) disbandTeams() {
 
 // disband waits for a standing team's helpers, and leaves it for the next launcher.
 func (p *pinnedSystem) disband(t *C.weft_team) {
+	followLastOwner(t)
 	g := (*group)(t.go_group)
 	defer func() {
 		g.handle, t.helpers, t.prompt, t.recruits = taskapi.Handle{}, 0, 0, 0
@@ -52,10 +53,15 @@ func (p *pinnedSystem) disband(t *C.weft_team) {
 	p.pool.Sync(g.handle)
 }
 
+// followLastOwner repeats for the race detector what C has done in taking over a team: it reads
+// the word that disband released.
+func followLastOwner(t *C.weft_team) { atomic.LoadInt32((*int32)(&t.owned)) }
+
 // weftRecruit asks a Shortcut's pool for helpers, which neither blocks nor panics.
 //
 //export weftRecruit
 func weftRecruit(f *C.weft_frame, c *C.weft_group, t *C.weft_team, helpers C.int32_t) {
+	followLastOwner(t)
 	p := systemOf(f.call.system)
 	p.pool.Launch(&goGroup(f, c).handle, help, unsafe.Slice((*byte)(unsafe.Pointer(t)), C.sizeof_weft_team), int(helpers), 1, 1)
 	if width := int32(p.pool.Width()); width != atomic.LoadInt32((*int32)(&p.c.width)) {

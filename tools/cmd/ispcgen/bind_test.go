@@ -368,3 +368,11 @@ func TestOverlapIsCheckedUnlessBothArgumentsAreOnlyRead(t *testing.T) {
 		assert.Equal(t, i >= len(reads), strings.Contains(wrappers[i], "binding.Disjoint"), body)
 	}
 }
+
+func TestAConstantMayAppearOnlyInAnOutlen(t *testing.T) {
+	compiling(t)
+	f := newFixture(t)
+	f.write("k.ispc", "#define CHANNELS 3\nstruct Row { uniform int * uniform cells; int n; };\n"+
+		"//ispcgen:len r.cells r.n\n//ispcgen:outlen r.cells r.n*CHANNELS\nexport void widen(uniform Row &r) { r.n = 0; }")
+	f.succeeds("k.ispc")
+}

@@ -29,7 +29,7 @@ func (f *File) evaluateConstants(ctx context.Context, p Prober) error {
 				use(w.size.String(), e.pos)
 			}
 			for _, t := range append([]*annotation{&w.annotation}, w.fields...) {
-				for _, leaf := range t.length.Leaves() {
+				for _, leaf := range append(t.length.Leaves(), t.outLength.Leaves()...) {
 					if leaf.Name != "" && leaf.Fields == nil && leaf.Name != ThreadCount && e.param(leaf.Name) < 0 {
 						use(leaf.Name, t.pos)
 					}

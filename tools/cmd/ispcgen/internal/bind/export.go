@@ -125,7 +125,7 @@ func (f *File) definitions(name string) ([]source.Export, error) {
 		if f.unit.Defines(v, name) {
 			heads := f.heads(name, f.answers[i].Exports[name])
 			if other := disagreeing(heads); other != nil {
-				return nil, heads[0].Pos.Errorf("%s has another head at line %d, with other parameters or directives, and the compiler does not tell which is in force; give each its own body, or put the difference in a macro",
+				return nil, heads[0].Pos.Errorf("%s has another signature at line %d, with other parameters or directives, and the compiler does not tell which is in force; give each its own body, or put the difference in a macro",
 					name, other.Pos.Line)
 			}
 			found = append(found, heads[0])
