@@ -9,6 +9,7 @@ import (
 	"sync"
 	"sync/atomic"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/require"
 
@@ -107,8 +108,10 @@ func concurrently(n int, f func(i int)) {
 
 // await waits for a word that ISPC code sets.
 func await(word *int32, value int32) {
-	for atomic.LoadInt32(word) != value {
-		runtime.Gosched()
+	for start := time.Now(); atomic.LoadInt32(word) != value; runtime.Gosched() {
+		if time.Since(start) > 2*time.Minute {
+			panic("the kernel has not set the word that the test waits for")
+		}
 	}
 }
 

@@ -135,11 +135,15 @@ func TestAParkedWaiterWakesToHelp(t *testing.T) {
 // pauses sweep across the moment when the worker goes to sleep.
 func TestNoWakeUpIsLost(t *testing.T) {
 	for _, workers := range []int{1, 3} {
-		p, ran := newPool(t, workers), make(chan struct{})
+		p, ran := newPool(t, workers), make(chan struct{}, 1)
 		for i := range scaled(3000) {
 			var h taskapi.Handle
 			launch(p, &h, 1, func(int) { ran <- struct{}{} })
-			<-ran
+			select {
+			case <-ran:
+			case <-time.After(hung):
+				t.Fatalf("no worker woke for launch %d", i)
+			}
 			p.Sync(h)
 			burn(i * 997 % 300_000)
 		}

@@ -6,6 +6,7 @@ import (
 	"runtime"
 	"sync"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/require"
 
@@ -104,8 +105,10 @@ func must(err error) {
 // until waits for something that the pool does not signal. If it never happens,
 // the test's timeout names the line.
 func until(happened func() bool) {
-	for !happened() {
-		runtime.Gosched()
+	for start := time.Now(); !happened(); runtime.Gosched() {
+		if time.Since(start) > hung {
+			panic("what the test waits for has not happened")
+		}
 	}
 }
 
@@ -141,3 +144,6 @@ func scaled(n int) int {
 	}
 	return n
 }
+
+// hung is how long a wait may last before it counts as endless.
+const hung = 2 * time.Minute

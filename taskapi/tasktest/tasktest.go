@@ -3,19 +3,27 @@ package tasktest
 
 import (
 	"testing"
+	"time"
 
 	"example.com/weft.git/taskapi"
 )
 
 // Run tests s, with a subtest for each rule of the contract. A system that
-// breaks a rule about waiting hangs in that rule's subtest, which the -timeout
-// of go test then names. Run it under -race too.
+// breaks a rule about waiting hangs, and that subtest fails after two minutes.
+// Run it under -race too.
 func Run(t *testing.T, s taskapi.TaskSystem) {
 	t.Helper()
 	for _, r := range rules {
 		t.Run(r.name, func(t *testing.T) {
-			if err := r.check(s); err != nil {
-				t.Error(err)
+			done := make(chan error, 1)
+			go func() { done <- r.check(s) }()
+			select {
+			case err := <-done:
+				if err != nil {
+					t.Error(err)
+				}
+			case <-time.After(2 * time.Minute):
+				t.Error("the system hangs")
 			}
 		})
 	}
