@@ -271,3 +271,13 @@ func TestANurseryThatSurvivesWholeIsNotCopiedWhole(t *testing.T) {
 	assert.Equal(t, [3]int{1, 16 << 20, 16 << 20 / 32}, [3]int{s.Collections, s.Last.Survived, listLength(list.Get())})
 	assert.Less(t, s.Committed, 24<<20)
 }
+
+func TestATinyHeapStaysTinyThroughItsCollections(t *testing.T) {
+	f := newFixture(t, gccore.Options{})
+	f.newList(10 << 10 / 32)
+	for range 3 {
+		f.churn(4 << 20)
+		assert.LessOrEqual(t, f.heap.Stats().Committed, 192<<10)
+		require.NoError(t, f.Collect())
+	}
+}

@@ -15,7 +15,8 @@ const (
 	// A heap with next to nothing in it collects this often, so that thousands fit
 	// in a process. Beyond that it gets extra slack, which grows steeply up to extraSlack.
 	minSlack   = 2 * block
-	tinyHeap   = 16 * kib
+	metadata   = 2 * block // of the first chunk, which is part of Used
+	tinyHeap   = metadata + 16*kib
 	extraSlack = 16 * mib
 	// A small heap that has no nursery collects this often, and stays in the cache.
 	smallSlack = 8 * mib
@@ -75,7 +76,7 @@ func New(t Traits, limit int) State {
 		s.Allowance, s.Footprint = unbounded, unbounded
 		return s
 	}
-	return s.After(Order{}, Outcome{Depth: Full, Swept: true})
+	return s.After(Order{}, Outcome{Depth: Full, Swept: true, Used: metadata})
 }
 
 // After returns the state after a collection.

@@ -38,7 +38,7 @@ func TestHowMuchAHeapMayGrow(t *testing.T) {
 		found  Outcome
 		want   int
 	}{
-		"empty":                  {simple, 0, full(0), 64 * kib},
+		"empty":                  {simple, 0, full(metadata), 64 * kib},
 		"small":                  {simple, 0, full(mib + tinyHeap), 13*mib + tinyHeap},
 		"large":                  {simple, 0, full(1000 * mib), 1016 * mib},
 		"large and generational": {incremental, 0, full(1000 * mib), 548 * mib},
