@@ -116,7 +116,7 @@ func allocIn(s *space.Immix, b *space.Bump, r Request) Memory {
 // AllocSmall bumps through a space. With fresh set, it prefers empty blocks to holes.
 func AllocSmall(s *space.Immix, b *space.Buffers, r Request, fresh bool) Memory {
 	how := r.strategy()
-	how.Fresh, b.Apart.BySize = fresh, r.Pretenured
+	how.Fresh, b.Apart.BySize = fresh, r.Pretenured && s.Frugal()
 	return Memory{Start: s.Alloc(b.For(r.Size, r.Text), r.Size, how)}
 }
 

@@ -306,6 +306,9 @@ func (s *Immix) Occupied() int { return s.taken + s.held }
 // Held returns the part of Occupied that young objects keep from being reused.
 func (s *Immix) Held() int { return s.held }
 
+// Frugal reports whether the space is using its short holes. Only a pause changes that.
+func (s *Immix) Frugal() bool { return s.frugal }
+
 // Unusable estimates the external fragmentation: the bytes that were left in holes when a small
 // object last fitted none. A program's holes keep their pattern, so it is likely to recur.
 func (s *Immix) Unusable() int { return s.unusable }

@@ -92,7 +92,7 @@ func (w *worker) start() {
 	if w.scratch == nil {
 		w.scratch = scratches.Get().(*scratch)
 		w.objects.delegate, w.objects.queue = w.tracer.Engine, w.queue[:0]
-		w.apart.BySize = w.tracer.Used > smallHeap
+		w.apart.BySize = w.tracer.Target != nil && w.tracer.Target.Frugal() && w.tracer.Used > smallHeap
 	}
 }
 
