@@ -42,10 +42,11 @@ func (h *Heap) collectGoGarbage() {
 		return
 	}
 	h.goGarbage.Store(0)
-	h.nextLook.Store(0)
+	waited := int(h.nextLook.Swap(0))
 	debug.FreeOSMemory()
 	if after := readGoHeap(); before.objects-after.objects+max(0, before.free-after.free) < garbage/8 {
-		h.nextLook.Store(int64(min(2*garbage, 64*slack)))
+		// One vain look may be chance, as when Go has just collected, so the wait starts short.
+		h.nextLook.Store(int64(min(max(4*waited, 2*slack), 64*slack)))
 	}
 }
 

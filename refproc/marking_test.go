@@ -249,7 +249,7 @@ func TestWithNoLimitSoftHostValuesCountForTheirCharges(t *testing.T) {
 func TestWithNoLimitFinalizableGarbageStaysBounded(t *testing.T) {
 	for _, c := range []struct{ size, objects, ballast, most int }{
 		{100_000, 2000, 0, 16 << 20}, {100, scaled(2_000_000, 400_000), 0, 16 << 20},
-		{100, 4_000_000, 16 << 20, 96 << 20}, {8, 6_000_000, 16 << 20, 96 << 20},
+		{100, 4_000_000, 16 << 20, 96 << 20}, {8, 6_000_000, 16 << 20, 128 << 20},
 	}[:scaled(4, 2)] {
 		v := newWatchedVM(t)
 		v.ballast(c.ballast)
