@@ -87,7 +87,7 @@ func (a *Account) Take(l Loan) (Run, bool) {
 	a.salt++
 	d := describe(raw.Addr(run.Block))
 	for i := run.Index(); i < min(run.Index()+run.Blocks, PerChunk); i++ {
-		d.space[i], d.salt[i] = a.number, a.salt
+		d.space[i], d.old[i], d.salt[i] = a.number, false, a.salt
 	}
 	return run, true
 }

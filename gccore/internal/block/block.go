@@ -45,6 +45,7 @@ type Owner uint64
 type descriptor struct {
 	owner Owner
 	space [PerChunk]uint8
+	old   [PerChunk]bool
 	salt  [PerChunk]uint32 // differs each time that the block is lent, for identity hashes
 	index int              // among the pool's chunks, or -1 in a region of one object
 }
@@ -61,6 +62,17 @@ func OwnerOf(o raw.Addr) Owner { return describe(o).owner }
 //
 //go:norace
 func SpaceOf(o raw.Addr) uint8 { return describe(o).space[o%ChunkSize/Size] }
+
+// AllOld reports whether an object's block is known to hold no young one. That spares a nursery
+// collection the cache miss of reading an old object's header.
+//
+//go:norace
+func AllOld(o raw.Addr) bool { return describe(o).old[o%ChunkSize/Size] }
+
+// SetAllOld sets what [AllOld] reports, which is false when a block is lent.
+//
+//go:norace
+func (b Block) SetAllOld(old bool) { describe(b.Start()).old[b.Index()] = old }
 
 // SaltOf returns a number that stays the same for as long as an object's block is lent.
 func SaltOf(o raw.Addr) uint32 { return describe(o).salt[o%ChunkSize/Size] }

@@ -136,6 +136,7 @@ func (s *Immix) takeFrom(class int, b *Bump, how Strategy) (block.Run, bool) {
 		return block.Run{}, false
 	}
 	e := pop(list)
+	e.block.SetAllOld(false)
 	s.free -= int(e.free)
 	e.nursery = how.nursery()
 	s.active = append(s.active, e)
@@ -200,6 +201,7 @@ func (s *Immix) file(e entry, free, class int) {
 	case e.nursery && free >= block.Size/2 && class >= block.ClassFor(raw.MaxSmall):
 		class = nurseryBlocks
 	}
+	e.block.SetAllOld(true)
 	s.free += free
 	s.swept[class] = append(s.swept[class], entry{e.block, int32(free), e.nursery})
 	if s.Poisons() && free > 0 {

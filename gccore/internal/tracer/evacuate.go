@@ -18,7 +18,10 @@ func (d *planDelegate) evacuate(w *worker) {
 		top--
 		slot := stack[top&(stackSize-1)]
 		o := raw.Addr(slot.Load() & raw.AddrBits)
-		h := o.Header()
+		h := raw.Old
+		if !t.Young || !block.AllOld(o) {
+			h = o.Header()
+		}
 		switch {
 		case t.visitedBefore(h):
 			if t.Marker != nil {
