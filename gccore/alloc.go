@@ -46,42 +46,49 @@ func (m *Mutator) allocUsual(l *Layout) (Ref, error) { return m.AllocSized(l, l.
 // AllocSized is [Mutator.Alloc] with counts of slots and payload bytes in place
 // of the layout's. It may collect.
 func (m *Mutator) AllocSized(l *Layout, slots, bytes int) (Ref, error) {
-	if o := m.trySized(l, slots, bytes); o != Nil {
+	if o := m.trySized(l, slots, bytes, nil); o != Nil {
 		return o, nil
 	}
 	return m.allocSlow(request{layout: l, slots: slots, bytes: bytes})
 }
 
-func (m *Mutator) trySized(l *Layout, slots, bytes int) Ref {
+func (m *Mutator) trySized(l *Layout, slots, bytes int, payload []byte) Ref {
 	size := raw.ObjectSize(slots, bytes)
 	if !l.plain || l.heap != m.heap || uint(slots|bytes|size) >= raw.MaxSmall {
 		return Nil
 	}
 	var o raw.Addr
-	text := l.isText(slots, bytes)
+	text, dirty := l.isText(slots, bytes), false
 	if !text {
 		o = m.buffers.Small.Try(size)
 	}
 	// Blocking and Close stop the fast path by emptying Small, and leave the other buffers.
 	if o == 0 && m.usable() == nil {
-		o = m.buffers.Try(size, text)
+		o, dirty = m.buffers.Try(size, text)
 	}
-	if o != 0 {
-		o.SetHeader(l.header.Sized(slots, bytes))
+	if o == 0 {
+		return Nil
+	}
+	if dirty && len(payload) == 0 {
+		o.Zero(size)
+	} else if dirty {
+		o.Slot(0).Zero(slots * raw.WordSize)
+		(o + raw.Addr(size) - raw.WordSize).Store(0) // the padding
+	}
+	if o.SetHeader(l.header.Sized(slots, bytes)); len(payload) > 0 {
+		copy(raw.Slice[byte](o.Slot(slots), bytes), payload)
 	}
 	return Ref(o)
 }
 
 // AllocBytes returns a new object whose payload is a copy of b, and whose slots are as
-// many as the layout's. It saves zeroing a long payload first. It may collect, and
+// many as the layout's. It saves zeroing the payload first. It may collect, and
 // copies the right bytes even if b is in the payload of a reachable object.
 func (m *Mutator) AllocBytes(l *Layout, b []byte) (Ref, error) {
-	o := m.trySized(l, l.slots, len(b))
-	if o == Nil {
-		return m.allocSlow(request{layout: l, slots: l.slots, bytes: len(b), payload: b})
+	if o := m.trySized(l, l.slots, len(b), b); o != Nil {
+		return o, nil
 	}
-	copy(raw.Slice[byte](raw.Addr(o).Slot(l.slots), len(b)), b)
-	return o, nil
+	return m.allocSlow(request{layout: l, slots: l.slots, bytes: len(b), payload: b})
 }
 
 // AllocString is [Mutator.AllocBytes] for a string. It may collect.

@@ -105,19 +105,23 @@ func (p *Base) Alloc(b *space.Buffers, r Request) Memory {
 		start, dirty := p.Large.Alloc(r.Size)
 		return Memory{start, dirty}
 	}
-	return allocIn(p.Fixed, &b.Fixed, r)
+	return allocIn(p.Fixed, &b.Fixed, r.Size, r.strategy())
 }
 
-func allocIn(s *space.Immix, b *space.Bump, r Request) Memory {
-	how := r.strategy()
-	return Memory{s.Alloc(b, r.Size, how), b.Dirty() && !how.Zero}
+func allocIn(s *space.Immix, b *space.Bump, size int, how space.Strategy) Memory {
+	start := s.Alloc(b, size, how)
+	return Memory{start, b.Dirty()}
 }
 
 // AllocSmall bumps through a space. With fresh set, it prefers empty blocks to holes.
 func AllocSmall(s *space.Immix, b *space.Buffers, r Request, fresh bool) Memory {
 	how := r.strategy()
 	how.Fresh, b.Apart.BySize = fresh, r.Pretenured && s.Frugal()
-	return Memory{Start: s.Alloc(b.For(r.Size, r.Text), r.Size, how)}
+	bump := b.For(r.Size, r.Text)
+	if how.Occupy && bump != &b.Small {
+		how.Zero = false // old holes are not in the cache, and a string is about to overwrite the zeros
+	}
+	return allocIn(s, bump, r.Size, how)
 }
 
 // Sweep sweeps the base's spaces after a full trace.

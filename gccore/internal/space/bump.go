@@ -11,7 +11,7 @@ import (
 // Buffers is the memory that one mutator allocates from without a lock. Spaces keep
 // track of the blocks, so a collection retires Buffers by zeroing it.
 type Buffers struct {
-	Small Bump
+	Small Bump // always zeroed ahead, for the inlined fast path
 	// Apart takes objects that would waste the rest of a short hole, and strings and the
 	// like, which would thin out the linked objects that programs chase through.
 	Apart Bumps
@@ -32,12 +32,13 @@ func (b *Buffers) For(size int, text bool) *Bump {
 	return &b.Small
 }
 
-// Try returns zeroed memory for a small object from what the buffers hold, or zero.
-func (b *Buffers) Try(size int, text bool) raw.Addr {
-	if o := b.For(size, text).TryHoles(size); o != 0 {
-		return o
+// Try returns memory for a small object from what the buffers hold, or zero.
+func (b *Buffers) Try(size int, text bool) (o raw.Addr, dirty bool) {
+	bump := b.For(size, text)
+	if o = bump.TryHoles(size); o != 0 {
+		return o, bump.Dirty()
 	}
-	return b.tryCell(size)
+	return b.tryCell(size), false
 }
 
 // InUse reports whether the buffers hold any memory.
@@ -119,9 +120,8 @@ func (b *Bump) Try(size int) raw.Addr {
 	return b.Next - raw.Addr(size)
 }
 
-// Dirty reports whether what was just allocated has to be zeroed, under a strategy
-// that does not.
-func (b *Bump) Dirty() bool { return b.dirty }
+// Dirty reports whether what was just allocated has yet to be zeroed.
+func (b *Bump) Dirty() bool { return b.dirty && !b.how.Zero }
 
 // TryHoles is [Bump.Try], and moves on through the holes of the current block.
 func (b *Bump) TryHoles(size int) raw.Addr {
