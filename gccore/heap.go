@@ -225,6 +225,7 @@ func (h *Heap) reset() {
 		t.clear()
 	}
 	h.globals.Each(false, func(g **Global) { (*g).forget() })
+	h.goGarbage.Add(int64(h.pool.Usage().Charged))
 	h.pool.Reset()
 	h.remains.inUse.Store(false)
 	h.start()

@@ -89,26 +89,48 @@ func TestOnDeathMayCloseTheMutator(t *testing.T) {
 	}
 }
 
-// This counts Go's objects and not RSS, since Go now and then keeps a few MiB that it has freed.
-func TestTheSlicesThatAValueOutgrowsAreCollectedWithinTheLimit(t *testing.T) {
-	const limit = 33 << 20
-	read := func(name string) int {
-		sample := []metrics.Sample{{Name: name}}
-		metrics.Read(sample)
-		return int(sample[0].Value.Uint64())
-	}
-	objects := func() int { return read("/memory/classes/heap/objects:bytes") }
+func goMetric(name string) int {
+	sample := []metrics.Sample{{Name: name}}
+	metrics.Read(sample)
+	return int(sample[0].Value.Uint64())
+}
+
+// goObjects stands in for RSS, since Go now and then keeps a few MiB that it has freed.
+func goObjects() int { return goMetric("/memory/classes/heap/objects:bytes") }
+
+func TestTheValuesThatResetDropsAreCollectedWithinTheLimit(t *testing.T) {
+	const limit, size = 32 << 20, 64 << 10
 	defer debug.SetGCPercent(debug.SetGCPercent(-1))
 	f := newFixture(t, gccore.Options{Limit: limit})
-	host, o := must(gccore.DefineHost(f.heap, gccore.HostSpec[*[]byte]{})), f.Root(gccore.Nil)
+	host := must(gccore.DefineHost(f.heap, gccore.HostSpec[[]byte]{}))
+	f.Close()
 	runtime.GC()
-	before, most, scannable := objects(), 0, read("/gc/scan/total:bytes")
+	before := goObjects()
+	for range 3 {
+		m := must(f.heap.NewMutator("request"))
+		for range limit * 3 / 4 / size {
+			m.Root(must(host.Wrap(m, make([]byte, size), size)))
+		}
+		assert.Less(t, goObjects()-before, limit*5/4)
+		m.Close()
+		check(f.heap.Reset())
+	}
+}
+
+func TestTheSlicesThatAValueOutgrowsAreCollectedWithinTheLimit(t *testing.T) {
+	const limit = 33 << 20
+	defer debug.SetGCPercent(debug.SetGCPercent(-1))
+	f := newFixture(t, gccore.Options{Limit: limit})
+	// The heap takes its chunk now, since under the race detector that is one of Go's objects.
+	host, o := must(gccore.DefineHost(f.heap, gccore.HostSpec[*[]byte]{})), f.Root(must(f.Alloc(f.node)))
+	runtime.GC()
+	before, most, scannable := goObjects(), 0, goMetric("/gc/scan/total:bytes")
 	for first := 40; first < 80; first += 5 {
 		stack := new(make([]byte, first))
 		o.Set(must(host.Wrap(f.Mutator, stack, first)))
 		for host.Recharge(f.Mutator, o.Get(), 3*len(*stack)) == nil {
 			*stack = make([]byte, 2*len(*stack))
-			most = max(most, objects()-before)
+			most = max(most, goObjects()-before)
 			check(host.Recharge(f.Mutator, o.Get(), len(*stack)))
 		}
 	}
