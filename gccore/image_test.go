@@ -291,3 +291,26 @@ func TestTheCopiesOfAFailedCaptureDie(t *testing.T) {
 	f.heap.Close()
 	assert.Zero(t, open)
 }
+
+func TestTheCopiesOfARestoreThatPanicsDie(t *testing.T) {
+	open, restoring := 0, false
+	spec := gccore.HostSpec[int]{OnDeath: func(int) { open-- }, Clone: func(n int, _ func(gccore.Ref) gccore.Ref) (int, error) {
+		if restoring && n == 2 {
+			panic("no clone")
+		}
+		open++
+		return n, nil
+	}}
+	original, clone := newFixture(t, gccore.Options{}), newFixture(t, gccore.Options{})
+	host := must(gccore.DefineHost(original.heap, spec))
+	must(gccore.DefineHost(clone.heap, spec))
+	for i := range 3 {
+		original.Root(must(host.Wrap(original.Mutator, i, 0)))
+	}
+	im := must(original.Capture())
+	open, restoring = 0, true
+	assert.ErrorContains(t, panicOf(func() { must(clone.Restore(im)) }), "no clone")
+	clone.Close()
+	clone.heap.Close()
+	assert.Zero(t, open)
+}

@@ -140,9 +140,9 @@ func (h *Heap) unpack(im *Image, charges int, roots []Local) error {
 	for _, o := range im.scanned {
 		layouts.Of(raw.Addr(o)).Scan(locate(o), locate)
 	}
+	defer h.dropCopies()
 	for i, values := range im.hosts {
 		if err := values.cloneTo(h.hosts[i], locate); err != nil {
-			h.dropCopies()
 			return err
 		}
 	}
