@@ -64,6 +64,9 @@ func (ss *Strings) extend(m *gccore.Mutator, b gccore.Ref, n int) ([]byte, error
 // grow returns where b now is. It may collect.
 func (ss *Strings) grow(m *gccore.Mutator, b gccore.Ref, least int) (gccore.Ref, error) {
 	const smallest = 56
+	if !m.Heap().Owns(b) {
+		return b, errOtherHeap
+	}
 	defer m.Scope().Close()
 	root := m.Root(b)
 	buffer, err := enlarge(len(ss.builder(b).room()), max(least, smallest), func(n int) (gccore.Ref, error) {

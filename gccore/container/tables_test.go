@@ -357,6 +357,8 @@ func TestMistakesAreNamed(t *testing.T) {
 		{"another heap", func() { check(f.tables.Put(other.m, table.Get(), 0, 0)) }},
 		{"another heap", func() { must(f.tables.Intern(other.m, table.Get(), "")) }},
 		{"another heap", func() { check(f.vectors.Push(other.m, vector.Get(), 0)) }},
+		{"another heap", func() { check(other.vectors.Push(other.m, vector.Get(), 0)) }},
+		{"another heap", func() { check(other.strings.Write(other.m, must(f.strings.NewBuilder(f.m)), "abc")) }},
 	} {
 		func() {
 			defer func() { assert.Contains(t, fmt.Sprint(recover()), c.want) }()

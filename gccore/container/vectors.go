@@ -199,6 +199,9 @@ const minElements = 8
 // reserve gives v a new array, of the length that enlarge picks for size and least. It may
 // collect, and returns v and w as they now are.
 func (vs *Vectors) reserve(m *gccore.Mutator, v gccore.Ref, w gccore.Word, size, least int) (gccore.Ref, gccore.Word, error) {
+	if !m.Heap().Owns(v) {
+		return v, w, errOtherHeap
+	}
 	defer m.Scope().Close()
 	root, word := m.Root(v), m.RootWord(vs.encoding, w)
 	array, err := enlarge(size, max(least, minElements), func(n int) (gccore.Ref, error) { return m.AllocSized(vs.arrays, n, 0) })
