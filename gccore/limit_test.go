@@ -380,3 +380,14 @@ func TestAGuestThatCatchesExhaustionAndDropsNothingSoonCannotRunItsHandler(t *te
 	}
 	t.Fatal("it collects in full several times for each object")
 }
+
+func TestRefusedLargeRequestsDoNotCostTheRoomThatIsLeft(t *testing.T) {
+	const limit = 32 << 20
+	f := newFixture(t, gccore.Options{Limit: limit})
+	text := f.define(gccore.LayoutSpec{})
+	f.newList(limit * 92 / 100 / 32)
+	for range 6 {
+		require.ErrorIs(t, errorOf(f.AllocSized(text, 0, limit/4)), gccore.ErrOutOfMemory)
+	}
+	assert.NoError(t, errorOf(f.Alloc(f.node)))
+}

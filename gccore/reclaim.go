@@ -100,14 +100,14 @@ func (m *Mutator) obtain(size int, try func() bool, stopping func()) (news, erro
 func (p *pause) reclaim(size int, try func() bool) error {
 	h := p.heap
 	p.wanted = size
-	enough := true
+	before, enough := h.pace, true
 	for order, more := h.pace.Next, h.pace.Collects; more; order, more = h.pace.Escalate(order) {
 		p.collect(order)
 		if enough = h.pace.Enough(); enough && try() {
 			return nil
 		}
 	}
-	if h.pace = h.pace.Failed(); h.pace.Stuck() {
+	if h.pace = h.pace.Refund(before, size).Failed(); h.pace.Stuck() {
 		h.pool.Hasten()
 	}
 	if !enough {
