@@ -7,12 +7,13 @@ import (
 )
 
 // A slice is nearly sorted if taking out a few strays leaves it in order. That covers
-// appended, changed and swapped elements, and a slice that is nearly all one value. The
-// strays are moved to the end, sorted there, and inserted, so the rest is compared once.
+// appended, changed and swapped elements. The strays are moved to the end, sorted there,
+// and inserted, so the rest is compared once.
 const (
-	strayPart   = 8             // at most one element in this many is a stray
-	runPart     = 2 * strayPart // and one in this many ends a run, which makes two strays
-	orderProbes = 64            // places at which a slice's order is sampled
+	strayPart = 8             // at most one element in this many is a stray
+	runPart   = 2 * strayPart // and one in this many ends a run, which makes two strays
+	probePart = 128           // a slice's order is sampled at one place in this many
+	maxProbes = 64
 )
 
 // sortNearlySorted sorts s if it nearly ascends or descends, and reports whether it did.
@@ -22,7 +23,7 @@ func (o *sorter[E]) sortNearlySorted(w *Worker, s []E) bool {
 		return false
 	}
 	if descending {
-		For(w, len(s)/2, func(_ *Worker, lo, hi int) { reverse(s, lo, hi) })
+		blocks{len(s) / 2, serialMerge}.each(w, func(_, lo, hi int) { reverse(s, lo, hi) })
 		if o.stable {
 			return true
 		}
@@ -38,9 +39,10 @@ func (o *sorter[E]) sortNearlySorted(w *Worker, s []E) bool {
 // direction guesses whether s is nearly sorted, and which way. Each probe compares an
 // element with its neighbour, and with the next probe's.
 func (o *sorter[E]) direction(s []E) (descending, ok bool) {
-	const most = orderProbes/runPart + 1
+	probes := min(len(s)/probePart, maxProbes)
+	most := probes/runPart + 1
 	var near, far steps
-	for i, stride := 0, (len(s)-1)/orderProbes; i < stride*orderProbes; i += stride {
+	for i, stride := 0, (len(s)-1)/probes; i < stride*probes; i += stride {
 		near.count(o.compare(s[i+1], s[i]))
 		if far.count(o.compare(s[i+stride], s[i])); min(near.up, near.down) > most {
 			return false, false

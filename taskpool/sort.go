@@ -32,11 +32,15 @@ func Sort[S ~[]E, E cmp.Ordered](on Runner, s S) {
 }
 
 func orderedSorter[E cmp.Ordered](compare func(a, b E) int) *sorter[E] {
-	return &sorter[E]{compare: compare, ascent: ascent[E], leaf: smallSort, serial: slices.Sort[[]E]}
+	return &sorter[E]{compare: compare, ascent: ascent[E], othersFirst: othersFirst[E], leaf: smallSort, serial: slices.Sort[[]E]}
 }
 
 func ascent[E cmp.Ordered](s []E) int {
-	for i := 1; i < len(s); i++ {
+	i := 1 // four at a time is twice as fast; a NaN is left to the second loop
+	for t := s; len(t) > 4 && t[0] <= t[1] && t[1] <= t[2] && t[2] <= t[3] && t[3] <= t[4]; t = t[4:] {
+		i += 4
+	}
+	for ; i < len(s); i++ {
 		if cmp.Less(s[i], s[i-1]) {
 			return i
 		}
@@ -65,23 +69,30 @@ func sortFunc[E any](on Runner, s []E, compare func(a, b E) int, stable bool, le
 	}
 	o := &sorter[E]{compare: compare, stable: stable, leaf: leaf, serial: func(s []E) { serial(s, compare) }}
 	o.general = o.byComparing
-	o.ascent = func(s []E) int {
-		for i := 1; i < len(s); i++ {
-			if compare(s[i], s[i-1]) < 0 {
-				return i
-			}
-		}
-		return len(s)
-	}
+	o.ascent, o.othersFirst = comparison[E](compare).ascent, comparison[E](compare).othersFirst
 	o.run(on, s)
+}
+
+type comparison[E any] func(a, b E) int
+
+func (compare comparison[E]) ascent(s []E) int {
+	for i := 1; i < len(s); i++ {
+		if compare(s[i], s[i-1]) < 0 {
+			return i
+		}
+	}
+	return len(s)
 }
 
 // A sorter is one call's way to sort. What it does depends on the elements alone, and
 // never on scheduling.
 type sorter[E any] struct {
 	compare func(a, b E) int
-	ascent  func([]E) int // returns how many elements at the front are in order
 	stable  bool
+
+	// These loops have a form for ordered values, which calls no function for each.
+	ascent      func([]E) int // returns how many elements at the front are in order
+	othersFirst func(s []E, common E) int
 
 	serial  func([]E)          // sorts a short slice
 	leaf    int                // the longest run of a merge sort that goes to serial
@@ -91,9 +102,12 @@ type sorter[E any] struct {
 func (o *sorter[E]) run(on Runner, s []E) { Run(on, func(w *Worker) { o.sort(w, s) }) }
 
 func (o *sorter[E]) sort(w *Worker, s []E) {
-	if len(s) <= smallSort {
+	switch {
+	case len(s) <= smallSort:
 		o.serial(s)
-	} else if !o.sortNearlySorted(w, s) {
+	case !o.stable && o.sortAroundMajority(w, s):
+	case o.sortNearlySorted(w, s):
+	default:
 		o.general(w, s)
 	}
 }

@@ -188,7 +188,9 @@ func TestSortsCompareFewTimes(t *testing.T) {
 			case "ascending", "descending", "equal", "last is least", "one appended":
 				most = n + n/16
 			case "nearly equal", "two values":
-				most = 3 * n
+				if most = 3 * n; name == "SortFunc" {
+					most = n + n/4
+				}
 			case "few values", "in rotation", "mostly equal":
 				most = 5 * n
 			case "some changed", "nearly descending", "first is most", "steps down":
@@ -209,7 +211,7 @@ func TestSortsCompareFewTimes(t *testing.T) {
 func TestANearlySortedOrFewValuedSliceOfNumbersNeedsNoBuffer(t *testing.T) {
 	const n = 1 << 18
 	p := newPool(t, 2)
-	for _, shape := range []string{"one appended", "some changed", "nearly descending", "nearly equal", "two values", "few values"} {
+	for _, shape := range []string{"one appended", "some changed", "nearly descending", "nearly equal", "mostly equal", "two values", "few values"} {
 		s := keys(shape, n)
 		var before, after runtime.MemStats
 		runtime.ReadMemStats(&before)
@@ -221,7 +223,7 @@ func TestANearlySortedOrFewValuedSliceOfNumbersNeedsNoBuffer(t *testing.T) {
 
 func TestABadComparisonLosesNoElement(t *testing.T) {
 	p := newPool(t, 2)
-	for _, shape := range []string{"random", "many changed", "short tail", "half equal"} {
+	for _, shape := range []string{"random", "many changed", "short tail", "half equal", "mostly equal"} {
 		keys := keys(shape, scaled(20_000))
 		whole := func(s []entry) bool { return slices.Equal(entries(keys), slices.SortedFunc(slices.Values(s), byPlace)) }
 		for name, sort := range comparisonSorts {
