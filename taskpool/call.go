@@ -121,7 +121,11 @@ func (w *Worker) runInPlace(b body, lo, hi int, g grain) int {
 		return b.run(w, lo, hi)
 	}
 	for ; lo < hi && hi-lo <= 4*maxInPlace && w.hasPlenty(); w.watch = w.pool.watch() {
-		reached := b.run(w, lo, min(lo+min(g.most, maxInPlace), hi))
+		end := min(lo+min(g.most, maxInPlace), hi)
+		reached := b.run(w, lo, end)
+		if reached < end { // the items may be slow
+			w.yieldIfDue()
+		}
 		w.spend(reached - lo)
 		lo = reached
 	}

@@ -45,7 +45,7 @@ type eachBody[T any] struct {
 }
 
 func (b *eachBody[T]) run(w *Worker, lo, hi int) int {
-	s, f, t := b.s[:hi], b.f, w.watch
+	s, f, t := b.s[:hi], b.f, w.watchItems(hi-lo)
 	for i := lo; i < len(s); i++ {
 		if f(w, i, &s[i]); t.asked() {
 			return i + 1
@@ -68,7 +68,7 @@ type mapBody[T, R any] struct {
 }
 
 func (b *mapBody[T, R]) run(w *Worker, lo, hi int) int {
-	out, f, t := b.results[lo:hi], b.f, w.watch
+	out, f, t := b.results[lo:hi], b.f, w.watchItems(hi-lo)
 	for i, v := range b.s[lo:hi] {
 		if out[i] = f(w, v); t.asked() {
 			return lo + i + 1
@@ -95,7 +95,7 @@ type fallibleBody struct {
 }
 
 func (b *fallibleBody) run(w *Worker, lo, hi int) int {
-	t, returned := w.watch, false
+	t, returned := w.watchItems(hi-lo), false
 	defer b.cancelUnless(&returned)
 	for i := lo; i < hi && b.proceed(); i++ {
 		if b.report(b.f(b.ctx, w, i)); t.asked() {

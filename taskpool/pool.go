@@ -53,6 +53,7 @@ type Pool struct {
 
 	_        [cacheLine]byte
 	requests atomic.Uint32 // see ask
+	alarm    alarm
 	_        [cacheLine]byte
 
 	guests  roster.Roster[Worker]
@@ -97,6 +98,7 @@ func newPool(o Options, elastic bool) (*Pool, error) {
 	p := &Pool{workers: make([]*Worker, n), hunger: new(hunger), guestCache: newGuestCache(n), cpus: cpus, name: cmp.Or(o.Name, "unnamed"), elastic: elastic}
 	p.foreign, p.bubbled = new(foreignWords), inBubble()
 	p.active.Store(int32(n))
+	p.makeAlarm()
 	p.log = o.Logger.With().Str("pool", p.name).Logger()
 	p.idlers = idle.NewTracker(n, func() bool { return p.closed.Load() || p.hasWork(nil) })
 	for i := range p.workers {

@@ -97,7 +97,7 @@ func (s *searcher[S]) context() context.Context { return s.ctx }
 // run takes from its batch only how many indices to search, and claims that many from
 // the front. A thief's own batch lies far back, where searching is likely to be wasted.
 func (s *searcher[S]) run(w *Worker, lo, hi int) int {
-	for t := w.watch; lo < hi && int(s.claimed.Load()) < s.first(); {
+	for t := w.watchItems(hi - lo); lo < hi && int(s.claimed.Load()) < s.first(); {
 		size := min(hi-lo, maxClaim)
 		end := int(s.claimed.Add(int64(size)))
 		if reached := s.scan(w, end-size, end, t); reached < end {
@@ -114,7 +114,7 @@ func (s *searcher[S]) run(w *Worker, lo, hi int) int {
 // A claim is the body of a loop over indices that have been claimed.
 type claim[S scanner] struct{ *searcher[S] }
 
-func (c *claim[S]) run(w *Worker, lo, hi int) int { return c.scan(w, lo, hi, w.watch) }
+func (c *claim[S]) run(w *Worker, lo, hi int) int { return c.scan(w, lo, hi, w.watchItems(hi-lo)) }
 
 func (s *searcher[S]) scan(w *Worker, lo, hi int, t watch) int {
 	if lo >= s.first() {

@@ -19,11 +19,16 @@ import (
 // thread is blocked. So these tests count rounds, whatever the machine.
 const round = time.Second
 
-func rounds(f func()) int {
+// A shortRound is so far under a time slice that an idle thread must end a batch before the alarm does.
+const shortRound = 100 * time.Microsecond
+
+func elapsed(f func()) time.Duration {
 	start := time.Now()
 	f()
-	return int(time.Since(start) / round)
+	return time.Since(start)
 }
+
+func rounds(f func()) int { return int(elapsed(f) / round) }
 
 func TestSlowNeighboursSpread(t *testing.T) {
 	const n, slow = 10_000, 8
@@ -31,13 +36,13 @@ func TestSlowNeighboursSpread(t *testing.T) {
 		for _, first := range []int{0, 17, 1247, 4997, 6100, n - slow} {
 			synctest.Test(t, func(t *testing.T) {
 				p := newPool(t, slow-1)
-				assert.LessOrEqual(t, rounds(func() {
+				assert.LessOrEqual(t, elapsed(func() {
 					forms[name](p, n, func(_ *worker, i int) {
 						if i >= first && i < first+slow {
-							time.Sleep(round)
+							time.Sleep(shortRound)
 						}
 					})
-				}), 2, "%s, from %d", name, first)
+				}), 2*shortRound, "%s, from %d", name, first)
 			})
 		}
 	}
@@ -49,13 +54,13 @@ func TestSlowNeighboursSpreadAfterBriefLoopsOfTheirSize(t *testing.T) {
 			for range 100 {
 				each(w, 1000, func(*worker, int) {})
 			}
-			assert.LessOrEqual(t, rounds(func() {
+			assert.LessOrEqual(t, elapsed(func() {
 				each(w, 1000, func(_ *worker, i int) {
 					if i >= 610 && i < 618 {
-						time.Sleep(round)
+						time.Sleep(shortRound)
 					}
 				})
-			}), 2)
+			}), 2*shortRound)
 		})
 	})
 }

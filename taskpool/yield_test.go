@@ -18,10 +18,15 @@ import (
 // Each piece of work sleeps through many slices of a bubble's clock, on a pool with
 // no workers, so the count of yields depends on nothing else.
 func TestLongWorkYields(t *testing.T) {
-	const naps = 100
+	const naps, cheap = 100, 9000
 	var calls int
 	nap := func(every int) {
 		if calls++; calls%every == 0 {
+			time.Sleep(2 * minSlice)
+		}
+	}
+	turnSlow := func() {
+		if calls++; calls > cheap {
 			time.Sleep(2 * minSlice)
 		}
 	}
@@ -40,6 +45,22 @@ func TestLongWorkYields(t *testing.T) {
 		},
 		"a capped loop after brief ones of its size": func(p *Pool) {
 			afterAStreak(p, naps, func(w *Worker) { ForCapped(w, naps, 1, func(*Worker, int, int) { nap(1) }) })
+		},
+		"a loop that turns slow": func(p *Pool) { Each(p, make([]int, cheap+naps), func(*Worker, int, *int) { turnSlow() }) },
+		"a map that turns slow": func(p *Pool) {
+			Map(p, make([]int, cheap+naps), func(*Worker, int) int { turnSlow(); return 0 })
+		},
+		"a loop with a context that turns slow": func(p *Pool) {
+			_ = ForContext(context.Background(), p, cheap+naps, func(context.Context, *Worker, int) error { turnSlow(); return nil })
+		},
+		"a search that turns slow": func(p *Pool) {
+			IndexFunc(p, make([]int, cheap+naps), func(*Worker, int) bool { turnSlow(); return false })
+		},
+		"slow items in place": func(p *Pool) {
+			Run(p, func(w *Worker) {
+				w.plenty = 0
+				Each(w, make([]int, naps), func(*Worker, int, *int) { nap(1) })
+			})
 		},
 		"a group beyond its backlog": func(p *Pool) {
 			g, _ := NewGroup(context.Background(), p)
@@ -77,12 +98,21 @@ func TestLongWorkYields(t *testing.T) {
 				p, err := New(Options{Workers: 1})
 				require.NoError(t, err)
 				p.Close()
+				calls = 0
 				before := yields.Load()
 				work(p)
 				assert.Greater(t, int(yields.Load()-before), naps*3/4)
 			})
 		})
 	}
+}
+
+func TestABubbleDoesNotSetTheAlarmOfAPoolFromOutside(t *testing.T) {
+	p, err := New(Options{Workers: 1})
+	require.NoError(t, err)
+	p.Close() // its workers are outside, and may set it
+	synctest.Test(t, func(*testing.T) { Each(p, make([]int, 1000), func(*Worker, int, *int) {}) })
+	assert.False(t, p.alarm.set.Load(), "it would never go off")
 }
 
 // afterAStreak runs a task whose next loop of n indices is expected to be brief.
