@@ -14,8 +14,8 @@ import (
 //	set the alarm if clear     count a request
 //
 // A loop that finds the alarm set is therefore asked later. Go runs timers only between
-// goroutines, so if every processor is in such a batch, the request waits for a preemption.
-// TestLongWorkYields checks this.
+// goroutines, so if no processor is idle, the request may wait for a preemption. Only a
+// loop sets the alarm, so an idle pool has no timer running. TestLongWorkYields checks this.
 type alarm struct {
 	set   atomic.Bool // whoever sets it starts the timer
 	timer *time.Timer
