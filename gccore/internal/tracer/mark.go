@@ -1,6 +1,8 @@
 package tracer
 
 import (
+	"slices"
+
 	"example.com/weft.git/gccore/internal/block"
 	"example.com/weft.git/gccore/internal/raw"
 	"example.com/weft.git/gccore/object"
@@ -82,9 +84,12 @@ func (d *planDelegate) mark(w *worker) {
 // warm puts those of the objects that are not marked in batch, touches them, and
 // returns how many they are. Neither loop has a branch that waits for memory.
 //
+// The batch is reversed, as mark takes from its end. So the children are pushed in the order of
+// their parents, and a structure that was built in order is read in order, which processors prefetch.
+//
 //go:norace
 func (w *worker) warm(batch *[batchSize]raw.Addr, objects []raw.Addr) (n int) {
-	for _, o := range objects {
+	for _, o := range slices.Backward(objects) {
 		word, bit := block.MarkWord(o)
 		batch[n&(batchSize-1)] = o
 		n += int(^*word >> bit & 1)
