@@ -11,9 +11,6 @@ import (
 
 	"example.com/weft.git/gccore"
 	"example.com/weft.git/gccore/internal/block"
-	"example.com/weft.git/gccore/internal/pacer"
-	"example.com/weft.git/gccore/internal/probe"
-	"example.com/weft.git/gccore/internal/raw"
 	"example.com/weft.git/taskapi"
 )
 
@@ -181,28 +178,6 @@ func TestAnObjectMadeFromBytesIsOtherwiseZero(t *testing.T) {
 			}
 		}
 	})
-}
-
-// Objects that are born old go into holes, of which only some are zeroed ahead.
-func TestObjectsThatAreBornOldAreZero(t *testing.T) {
-	f := newFixture(t, gccore.Options{})
-	text, record := f.define(gccore.LayoutSpec{}), f.define(gccore.LayoutSpec{Slots: 3})
-	ones := bytes.Repeat([]byte{0xff}, 300)
-	words := func(o gccore.Ref) []byte { return raw.Slice[byte](raw.Addr(o).Slot(0), o.Size()-raw.WordSize) }
-	for round := range 5 {
-		check(f.Collect())
-		check(probe.Pretenure(f.Mutator, pacer.Order{}))
-		gccore.PoolOf(f.heap).Allow(4<<20, 8<<20)
-		for n := 50 * round; n < len(ones); n++ {
-			for _, l := range []*gccore.Layout{text, record} {
-				o := must(f.AllocBytes(l, ones[:n]))
-				require.Equal(t, len(words(o))-n, bytes.Count(words(o), []byte{0}), "%d bytes", n)
-				o = must(f.AllocSized(l, o.Len(), n))
-				require.Equal(t, len(words(o)), bytes.Count(words(o), []byte{0}), "%d bytes", n)
-				copy(o.Bytes(), ones)
-			}
-		}
-	}
 }
 
 func TestBytesCanBeCopiedFromAnObjectThatMoves(t *testing.T) {

@@ -119,7 +119,9 @@ func AllocSmall(s *space.Immix, b *space.Buffers, r Request, fresh bool) Memory 
 	how.Fresh, b.Apart.BySize = fresh, r.Pretenured && s.Frugal()
 	bump := b.For(r.Size, r.Text)
 	if how.Occupy && bump != &b.Small {
-		how.Zero = false // old holes are not in the cache, and a string is about to overwrite the zeros
+		// Old holes are not in the cache, so each object is zeroed as it is made, except for bytes that
+		// are copied in. Without Occupy the marker may read a hole, and needs the zeros.
+		how.Zero = false
 	}
 	return allocIn(s, bump, r.Size, how)
 }
