@@ -14,15 +14,13 @@ static out_of_line weft_frame *prepare(void) {
     weft_abandon(f);
 }
 
-// Asks a system that is no Shortcut for a block, with room at its end for the launch's record.
+// Asks a system that is no Shortcut for a block.
 static out_of_line void *forward_alloc(weft_frame *f, weft_group *g, size_t size, size_t align) {
-    size = weft_round_up(size, _Alignof(weft_launch));
     int32_t index = release_index();
-    f->block = (char *)weftAlloc(f, g, size + sizeof(weft_launch), align < WEFT_ALIGN ? WEFT_ALIGN : align);
+    uintptr_t block = weftAlloc(f, g, size ? size : 1, align < WEFT_ALIGN ? WEFT_ALIGN : align);
     hold_index(index);
     check_stop(f);
-    f->record = (weft_launch *)(f->block + size);
-    return f->block;
+    return (void *)block;
 }
 
 void *ISPCAlloc(void **handle, int64_t size, int32_t align) {
@@ -47,23 +45,19 @@ static inline int32_t count_tasks(int32_t count0, int32_t count1, int32_t count2
 
 static out_of_line void launch(void **handle, weft_task *task, void *params, int32_t count0, int32_t count1,
                                int32_t count2) {
-    // The compiler always calls ISPCAlloc just before, but its manual does not promise to.
+    if (unlikely(!*handle)) ISPCAlloc(handle, 0, 1); // the compiler always has, but its manual does not promise to
     weft_frame *f = weft_self.frame;
-    if (unlikely(!*handle || !(f->call.team || (f->block && f->block == params)))) {
-        ISPCAlloc(handle, 0, 1);
-        f = weft_self.frame;
-    }
     weft_launch l = {task, params, {count0, count1, count2}, count_tasks(count0, count1, count2), f->call};
     int64_t breadth = (int64_t)l.call.breadth * (l.count < 2 ? 2 : l.count); // a single task is one side of a fork
     l.call.breadth = breadth < INT32_MAX ? breadth : INT32_MAX;
     if (unlikely(l.count < 0)) {
         weftRefuseGrid(f, count0, count1, count2);
     } else if (!f->call.team) {
-        *f->record = l;
+        weft_launch *record = weft_arena_alloc(&f->arena, sizeof l, WEFT_ALIGN);
+        *record = l;
         int32_t index = release_index();
-        weftLaunch(f, *handle);
+        weftLaunch(f, *handle, record);
         hold_index(index);
-        f->block = NULL;
     } else if (l.count > 0) {
         weft_share(f, *handle, &l);
     }

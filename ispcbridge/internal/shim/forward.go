@@ -47,20 +47,19 @@ func weftAlloc(f *C.weft_frame, c *C.weft_group, size C.size_t, align C.int32_t)
 	return address
 }
 
-// weftLaunch gives the system f's block, which ends with the record of the launch.
+// weftLaunch gives the system a launch, whose record is its data.
 //
 //export weftLaunch
-func weftLaunch(f *C.weft_frame, c *C.weft_group) {
+func weftLaunch(f *C.weft_frame, c *C.weft_group, l *C.weft_launch) {
 	guard(f, func() {
-		l, block := f.record, unsafe.Pointer(f.block)
-		data := unsafe.Slice((*byte)(block), uintptr(unsafe.Pointer(l))+C.sizeof_weft_launch-uintptr(block))
+		data := unsafe.Slice((*byte)(unsafe.Pointer(l)), C.sizeof_weft_launch)
 		systemOf(f.call.system).tasks.Launch(&goGroup(f, c).handle, runBatch, data, int(l.grid[0]), int(l.grid[1]), int(l.grid[2]))
 	})
 }
 
 // runBatch is the taskapi.Func of every launch on a system that is no Shortcut.
 func runBatch(b taskapi.Batch) {
-	l := (*C.weft_launch)(unsafe.Pointer(&b.Data[len(b.Data)-C.sizeof_weft_launch]))
+	l := (*C.weft_launch)(unsafe.Pointer(&b.Data[0]))
 	if b.Begin < 0 || b.Begin >= b.End || b.End > int(l.count) || b.ThreadIndex < 0 || b.ThreadIndex >= b.ThreadCount {
 		fail(&l.call, fmt.Errorf("ispcbridge: %T made a batch of tasks [%d, %d) of %d with ThreadIndex %d and ThreadCount %d",
 			systemOf(l.call.system).tasks, b.Begin, b.End, l.count, b.ThreadIndex, b.ThreadCount))

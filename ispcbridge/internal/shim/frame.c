@@ -58,7 +58,7 @@ static inline weft_frame *enter(roomy_frame *r, const weft_call *call, const wef
     // Field by field, since compilers clear a struct of this size with a slow string instruction.
     weft_frame *f = &r->frame;
     f->call = *call, f->batch = b, f->exit = exit;
-    f->groups = NULL, f->block = NULL, f->unwrapped = 0;
+    f->groups = NULL, f->unwrapped = 0;
     f->arena = weft_arena_on(r->memory, &r->chunk);
     f->outer = weft_self.frame, f->outer_index = weft_self.index;
     return weft_self.frame = f;

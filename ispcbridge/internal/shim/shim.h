@@ -87,9 +87,6 @@ typedef struct weft_frame {
     const weft_batch *batch; // null for a kernel's own frame
     weft_group *groups;      // the open ones, newest first
     weft_arena arena;
-    char *block;         // the system's last answer to Alloc, until a launch uses it
-    weft_launch *record; // the room at the end of block
-
     struct weft_frame *outer;
     int32_t outer_index; // the lease that the thread held on entry
     uintptr_t unwrapped; // a cgo.Handle for the system, if plain cgo called the kernel
