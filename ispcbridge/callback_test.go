@@ -23,6 +23,15 @@ func TestCallbackGetsItsArgumentsAndGivesItsResult(t *testing.T) {
 	assert.InDelta(t, -3+0.5+(1<<40)+1000, kernels.Mix(-3, 0.5, 1<<40, true), 0)
 }
 
+// callBack launches n tasks that call Callback, with or without leased indices.
+func callBack(leased bool, n int32) {
+	if leased {
+		kernels.CallBackSeated(make([]int32, ispcbridge.ThreadCount()), n)
+	} else {
+		kernels.CallBack(n)
+	}
+}
+
 // failNth makes the nth callback from now fail, and returns the count of those that are running.
 func failNth(n int32, fail func()) *atomic.Int32 {
 	var calls, running atomic.Int32
@@ -42,7 +51,7 @@ func TestCallbackPanicFailsOnlyItsCall(t *testing.T) {
 			for n := range int32(32) {
 				if i == 0 {
 					running := failNth(n+1, func() { panic(n) })
-					failure := failureOf(t, func() { kernels.CallBack(32) })
+					failure := failureOf(t, func() { callBack(n%2 == 0, 32) })
 					assert.Equal(t, n, failure.Value)
 					assert.Contains(t, string(failure.Stack), "failNth")
 					assert.Zero(t, running.Load())
@@ -76,7 +85,7 @@ func TestCallbackMayCallGoexit(t *testing.T) {
 						assert.ErrorIs(t, value.(error), taskapi.ErrGoexit)
 					}
 				}()
-				kernels.CallBack(16)
+				callBack(n%2 == 0, 16)
 				t.Error("the kernel returned")
 			})
 			assert.Zero(t, running.Load())

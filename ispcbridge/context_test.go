@@ -33,6 +33,7 @@ func TestContextStopsAKernelBetweenTasks(t *testing.T) {
 	onAllSystems(t, func(t *testing.T) {
 		for _, kernel := range []func(gate *int32){
 			func(gate *int32) { kernels.Hog(gate, 1<<30) },
+			func(gate *int32) { kernels.HogSeated(gate, make([]int32, ispcbridge.ThreadCount()), 1<<30) },
 			func(gate *int32) { kernels.HogRecursively(gate, 60) },
 		} {
 			ctx, gate := cancelledAtGate(t)

@@ -9,8 +9,9 @@
 // On any system, and however many goroutines call kernels at once:
 //
 //   - No task outlives the call that launched it.
-//   - No two threads run tasks under the same threadIndex at once. A task lends
-//     its index to others during a launch or a sync.
+//   - No two threads run tasks that read the same threadIndex at once. A task lends
+//     its index to others during a launch or a sync. For a kernel with the directive
+//     ispcgen:ownindices, this holds only within each call.
 //   - If the system or a Go callback panics, or a launch has more than
 //     [taskapi.MaxTasks] tasks or is nested too deeply ([ErrTooDeep]), the kernel is
 //     stopped, its running tasks are awaited, and the Go function panics with a

@@ -29,7 +29,11 @@ func failureOf(t *testing.T, f func()) (failure *taskapi.PanicError) {
 
 // checkRecovered fails if a failure has left any index leased.
 func checkRecovered(t *testing.T) {
-	ispcbridge.With(taskapi.NewGoroutines(4), func() { gather(t, 1, 4, 4) })
+	ispcbridge.With(taskapi.NewGoroutines(4), func() {
+		firsts := []int32{-1, -1, -1, -1}
+		kernels.FirstTasks(firsts, 4)
+		assert.NotContains(t, firsts, int32(-1))
+	})
 	assert.EqualValues(t, 55, kernels.Fib(10))
 }
 

@@ -3,10 +3,15 @@
 package ispcbridge_test
 
 import (
+	"bytes"
+	"context"
+	"runtime"
 	"runtime/pprof"
 	"sync"
 	"sync/atomic"
 	"testing"
+	"testing/synctest"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 
@@ -40,6 +45,129 @@ func TestThreadIndicesAreExclusiveAcrossSystems(t *testing.T) {
 		ispcbridge.With(systems[i/2], func() {
 			for range 10 {
 				checkIndices(t, 3, 3)
+			}
+		})
+	})
+}
+
+func TestOwnIndicesAreExclusiveWithinTheCall(t *testing.T) {
+	onAllSystems(t, func(t *testing.T) {
+		threads := int32(ispcbridge.ThreadCount())
+		concurrently(8, func(int) {
+			for range 5 {
+				assert.Zero(t, kernels.ClashesInCall(make([]int32, threads), threads, 50, 0))
+				assert.Zero(t, kernels.ClashesInCall(make([]int32, threads), threads, 3, 3))
+			}
+		})
+	})
+}
+
+func TestScratchSurvivesACallback(t *testing.T) {
+	onAllSystems(t, func(t *testing.T) {
+		kernels.Callback = runtime.Gosched
+		concurrently(8, func(int) { assert.Zero(t, kernels.CallBackSeated(seats, 50)) })
+	})
+}
+
+// finishes fails the test if f is deadlocked.
+func finishes(t *testing.T, f func()) {
+	t.Helper()
+	done := make(chan struct{})
+	go func() {
+		defer close(done)
+		f()
+	}()
+	select {
+	case <-done:
+	case <-time.After(30 * time.Second):
+		t.Fatal("deadlock")
+	}
+}
+
+// Whichever of the two kernels reads threadIndex, the other has no need of its indices.
+func TestCallbackMayWaitForAKernelOnAnotherGoroutine(t *testing.T) {
+	var mu sync.Mutex
+	waits := map[string]func(kernel func()){
+		"goroutine": func(kernel func()) { concurrently(1, func(int) { kernel() }) },
+		"loop": func(kernel func()) {
+			taskpool.Each(nil, make([]int, 8), func(*taskpool.Worker, int, *int) { kernel() })
+		},
+		"lock": func(kernel func()) { mu.Lock(); defer mu.Unlock(); kernel() },
+	}
+	onAllSystems(t, func(t *testing.T) {
+		plainOuter := func() { kernels.CallBack(16) }
+		plainInner := func() { checkGrid(t, 4, 2, 1, 50, 2) }
+		for name, wait := range waits {
+			for _, c := range []struct{ outer, inner func() }{
+				{plainOuter, plainInner},
+				{plainOuter, func() { checkIndices(t, 2, 2) }},
+				{func() { kernels.CallBackSeated(make([]int32, ispcbridge.ThreadCount()), 16) }, plainInner},
+			} {
+				t.Log(name)
+				kernels.Callback = func() { wait(c.inner) }
+				finishes(t, func() {
+					for range 20 {
+						c.outer()
+					}
+				})
+			}
+		}
+	})
+}
+
+// holdOnlyIndex installs a system with one index, and keeps that in a callback until the result is called.
+func holdOnlyIndex(t *testing.T) (release func()) {
+	install(t, taskapi.Serial{})
+	held, released := make(chan struct{}), make(chan struct{})
+	kernels.Callback = func() { close(held); <-released }
+	var holder sync.WaitGroup
+	holder.Go(func() { kernels.CallBackSeated(make([]int32, 1), 1) })
+	<-held
+	release = sync.OnceFunc(func() { close(released); holder.Wait() })
+	t.Cleanup(release)
+	return release
+}
+
+func TestCallsWithOwnIndicesWaitForNoOther(t *testing.T) {
+	holdOnlyIndex(t)
+	finishes(t, func() {
+		assert.EqualValues(t, 55, kernels.Fib(10))
+		assert.Zero(t, kernels.ClashesInCall(make([]int32, 1), 1, 2, 2))
+	})
+}
+
+// With 80 callers, some wait for the index and the rest are held back.
+func TestContextEndsTheWaitForAnIndex(t *testing.T) {
+	release := holdOnlyIndex(t)
+	ctx, cancel := context.WithCancelCause(t.Context())
+	var callers sync.WaitGroup
+	for i := range 80 {
+		callers.Go(func() { assert.Equal(t, errEnough, ispcbridge.WithContext(ctx, func() { countTasks(4, 1, 1) })) })
+		awaitWaiters(t, i+1)
+	}
+	cancel(errEnough)
+	finishes(t, callers.Wait)
+	release()
+	finishes(t, func() { checkIndices(t, 2, 2) })
+}
+
+// awaitWaiters waits until n goroutines are waiting for an index, or are held back.
+func awaitWaiters(t *testing.T, n int) {
+	stacks := make([]byte, 4<<20)
+	finishes(t, func() {
+		for waiters := 0; waiters < n; runtime.Gosched() {
+			all := stacks[:runtime.Stack(stacks, true)]
+			waiters = bytes.Count(all, []byte("shim.weftAwaitIndex(")) + bytes.Count(all, []byte("shim.holdBack("))
+		}
+	})
+}
+
+func TestClockOfABubbleMovesWithMoreCallersThanThreads(t *testing.T) {
+	kernels.Callback = func() { time.Sleep(time.Hour) }
+	finishes(t, func() {
+		synctest.Test(t, func(t *testing.T) {
+			for _, s := range []taskapi.TaskSystem{taskapi.Serial{}, newPool(t, 1), ispcbridge.Shortcut(newPool(t, 1))} {
+				concurrently(5, func(int) { ispcbridge.With(s, func() { kernels.CallBack(3) }) })
 			}
 		})
 	})
@@ -82,11 +210,11 @@ func TestBusyCallerDoesNotStarveAnother(t *testing.T) {
 	install(t, taskapi.Serial{})
 	var gate int32
 	var hog sync.WaitGroup
-	hog.Go(func() { kernels.Hog(&gate, 20_000_000) })
+	hog.Go(func() { kernels.HogSeated(&gate, make([]int32, 1), 20_000_000) })
 	await(&gate, 1)
-	assert.EqualValues(t, 3, countTasks(3, 1, 1))
-	atomic.StoreInt32(&gate, 2)
-	hog.Wait()
+	defer hog.Wait()
+	defer atomic.StoreInt32(&gate, 2)
+	finishes(t, func() { assert.EqualValues(t, 3, countTasks(3, 1, 1)) })
 }
 
 // A goroutine that waits inside C holds a thread, and Go allows 10,000.
@@ -96,14 +224,11 @@ func TestMoreCallersThanThreads(t *testing.T) {
 }
 
 func checkManyCallers(t *testing.T, call func(func())) {
-	install(t, taskapi.Serial{})
+	release := holdOnlyIndex(t)
 	threads := pprof.Lookup("threadcreate")
 	before := threads.Count()
 
-	var gate int32
 	var arrived, callers sync.WaitGroup
-	callers.Go(func() { kernels.Hold(&gate) })
-	await(&gate, 1)
 	for range 3000 {
 		arrived.Add(1)
 		callers.Go(func() {
@@ -112,7 +237,7 @@ func checkManyCallers(t *testing.T, call func(func())) {
 		})
 	}
 	arrived.Wait()
-	atomic.AddInt32(&gate, 1)
-	callers.Wait()
+	release()
+	finishes(t, callers.Wait)
 	assert.Less(t, threads.Count()-before, 1000)
 }

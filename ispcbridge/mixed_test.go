@@ -26,7 +26,7 @@ func TestTeamsSurviveEveryWayThatAKernelEnds(t *testing.T) {
 			defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(c.procs))
 			pool := newPool(t, c.workers)
 			install(t, ispcbridge.Shortcut(pool))
-			kernels.Callback = func() { checkGrid(t, 3, 2, 1, 50, 1) }
+			kernels.Callback = func() { checkGrid(t, 3, 2, 1, 50, 1); checkIndices(t, 2, 1) }
 			concurrently(callers, func(i int) {
 				r := rand.New(rand.NewPCG(2, uint64(i)))
 				for round := range rounds {
@@ -47,7 +47,7 @@ func endKernelSomehow(t *testing.T, r *rand.Rand) {
 	case 0: // cancelled
 		ctx, cancel := context.WithCancel(t.Context())
 		go cancel()
-		assert.ErrorIs(t, ispcbridge.WithContext(ctx, func() { kernels.Hog(new(int32), 1<<30) }), context.Canceled)
+		assert.ErrorIs(t, ispcbridge.WithContext(ctx, func() { kernels.HogSeated(new(int32), make([]int32, 8), 1<<30) }), context.Canceled)
 	case 1: // failed
 		var trail kernels.Trail
 		assert.ErrorIs(t, failureOf(t, func() { kernels.Overflow(&trail, 1+r.Int32N(9), 1+r.Int32N(3)) }), taskapi.ErrTooManyTasks)
@@ -58,6 +58,7 @@ func endKernelSomehow(t *testing.T, r *rand.Rand) {
 		assert.EqualValues(t, 4, atomic.LoadInt32(&done))
 	case 3: // after its callbacks have called kernels
 		kernels.CallBack(1 + r.Int32N(9))
+		kernels.CallBackSeated(make([]int32, 8), 1+r.Int32N(9))
 	case 4: // after nested launches
 		checkIndices(t, 3, 2)
 	}

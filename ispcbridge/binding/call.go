@@ -24,14 +24,22 @@ import (
 )
 
 // A Call keeps a task system alive for one call of a kernel.
-type Call struct{ system *shim.System }
+type Call struct {
+	system     *shim.System
+	ownIndices uintptr // one or zero
+}
 
-// Begin starts a call. It may wait while too many other calls are blocked, and
-// panics if the goroutine's context has ended.
-func Begin() Call { return Call{shim.Admit()} }
+// Begin starts a call whose tasks share no threadIndex with those of any other such call.
+// It may wait while too many of them are blocked, and panics if the goroutine's context has ended.
+func Begin() Call { return Call{shim.Admit(true), 0} }
 
-// System returns the first argument of weft_run_as.
-func (c Call) System() uintptr { return c.system.Address() }
+// BeginWithOwnIndices is like [Begin], but the thread indices are unique only within
+// the call, so it never waits for another.
+func BeginWithOwnIndices() Call { return Call{shim.Admit(false), 1} }
+
+// System returns the first argument of weft_run_as: the address of the task system,
+// with the low bit set if the call has indices of its own.
+func (c Call) System() uintptr { return c.system.Address() | c.ownIndices }
 
 // ThreadCount returns the threadCount that this call's tasks will see, even if
 // another task system is installed meanwhile.

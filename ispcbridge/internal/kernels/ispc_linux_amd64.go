@@ -92,6 +92,19 @@ static struct ret_clashes call_clashes(uintptr_t system, uintptr_t name, char *s
 	return (struct ret_clashes){status, a.result};
 }
 
+int32_t ispcgen_0c42c21f5133_clashes_in_call(char *seats_, int32_t threads_, int32_t fan_, int32_t depth_);
+struct ret_clashes_in_call { uintptr_t status; int32_t result; };
+struct args_clashes_in_call { char *seats_; int32_t threads_; int32_t fan_; int32_t depth_; int32_t result; };
+static void body_clashes_in_call(void *p) {
+	struct args_clashes_in_call *a = p;
+	a->result = ispcgen_0c42c21f5133_clashes_in_call(a->seats_, a->threads_, a->fan_, a->depth_);
+}
+static struct ret_clashes_in_call call_clashes_in_call(uintptr_t system, uintptr_t name, char *seats_, int32_t threads_, int32_t fan_, int32_t depth_) {
+	struct args_clashes_in_call a = {seats_, threads_, fan_, depth_};
+	uintptr_t status = weft_run_as(system, name, body_clashes_in_call, &a);
+	return (struct ret_clashes_in_call){status, a.result};
+}
+
 uint32_t ispcgen_0c42c21f5133_gather(int32_t launches_, int32_t n_, int32_t quorum_);
 struct ret_gather { uintptr_t status; uint32_t result; };
 struct args_gather { int32_t launches_; int32_t n_; int32_t quorum_; uint32_t result; };
@@ -139,6 +152,18 @@ static void body_hog(void *p) {
 static uintptr_t call_hog(uintptr_t system, uintptr_t name, char *gate_, int32_t n_) {
 	struct args_hog a = {gate_, n_};
 	uintptr_t status = weft_run_as(system, name, body_hog, &a);
+	return status;
+}
+
+void ispcgen_0c42c21f5133_hog_seated(char *gate_, char *seats_, int32_t n_);
+struct args_hog_seated { char *gate_; char *seats_; int32_t n_; };
+static void body_hog_seated(void *p) {
+	struct args_hog_seated *a = p;
+	ispcgen_0c42c21f5133_hog_seated(a->gate_, a->seats_, a->n_);
+}
+static uintptr_t call_hog_seated(uintptr_t system, uintptr_t name, char *gate_, char *seats_, int32_t n_) {
+	struct args_hog_seated a = {gate_, seats_, n_};
+	uintptr_t status = weft_run_as(system, name, body_hog_seated, &a);
 	return status;
 }
 
@@ -239,6 +264,19 @@ static uintptr_t call_call_back_again(uintptr_t system, uintptr_t name, int32_t 
 	struct args_call_back_again a = {n_};
 	uintptr_t status = weft_run_as(system, name, body_call_back_again, &a);
 	return status;
+}
+
+int32_t ispcgen_0c42c21f5133_call_back_seated(char *seats_, int32_t n_);
+struct ret_call_back_seated { uintptr_t status; int32_t result; };
+struct args_call_back_seated { char *seats_; int32_t n_; int32_t result; };
+static void body_call_back_seated(void *p) {
+	struct args_call_back_seated *a = p;
+	a->result = ispcgen_0c42c21f5133_call_back_seated(a->seats_, a->n_);
+}
+static struct ret_call_back_seated call_call_back_seated(uintptr_t system, uintptr_t name, char *seats_, int32_t n_) {
+	struct args_call_back_seated a = {seats_, n_};
+	uintptr_t status = weft_run_as(system, name, body_call_back_seated, &a);
+	return (struct ret_call_back_seated){status, a.result};
 }
 
 void ispcgen_0c42c21f5133_call_back_beside_tasks(char *trail_);
@@ -366,7 +404,7 @@ type Visit struct {
 // Scale multiplies the first n values by k.
 func Scale(values []float32, n int32, k float32) {
 	const fn = "kernels.Scale"
-	call := binding.Begin()
+	call := binding.BeginWithOwnIndices()
 	values = binding.Slice(fn, "values", values, binding.Int(n))
 	ret := C.call_scale(
 		C.uintptr_t(call.System()),
@@ -397,7 +435,7 @@ func CopyFirst(dst, src []float32, w, h int32) {
 // Grid launches a by b by c tasks from inside depth others. Each records what it is told.
 func Grid(visits []Visit, a, b, c, steps, depth int32) {
 	const fn = "kernels.Grid"
-	call := binding.Begin()
+	call := binding.BeginWithOwnIndices()
 	visits = binding.Slice(fn, "visits", visits, binding.Int(a).Mul(binding.Int(b)).Mul(binding.Int(c)))
 	binding.Indexable32(fn, "visits", visits)
 	ret := C.call_grid(
@@ -447,10 +485,27 @@ func Clashes(seats []int32, threads, fan, depth int32) int32 {
 	return int32(ret.result)
 }
 
+// ClashesInCall is Clashes for seats that no other call uses.
+func ClashesInCall(seats []int32, threads, fan, depth int32) int32 {
+	const fn = "kernels.ClashesInCall"
+	call := binding.BeginWithOwnIndices()
+	seats = binding.Slice(fn, "seats", seats, binding.Int(threads))
+	ret := C.call_clashes_in_call(
+		C.uintptr_t(call.System()),
+		C.uintptr_t(binding.Name(func(t binding.Tasks) bool { return t.Run() })),
+		(*C.char)(binding.Data(seats)),
+		C.int32_t(threads),
+		C.int32_t(fan),
+		C.int32_t(depth),
+	)
+	call.End(uintptr(ret.status))
+	return int32(ret.result)
+}
+
 // Gather makes several launches of n tasks, which end only once quorum have started.
 // It reports whether that many did run side by side.
 func Gather(launches, n, quorum int32) bool {
-	call := binding.Begin()
+	call := binding.BeginWithOwnIndices()
 	ret := C.call_gather(
 		C.uintptr_t(call.System()),
 		C.uintptr_t(binding.Name(func(t binding.Tasks) bool { return t.Run() })),
@@ -464,7 +519,7 @@ func Gather(launches, n, quorum int32) bool {
 
 // MeetLauncher launches a task, and reports whether it started before the sync.
 func MeetLauncher() bool {
-	call := binding.Begin()
+	call := binding.BeginWithOwnIndices()
 	ret := C.call_meet_launcher(
 		C.uintptr_t(call.System()),
 		C.uintptr_t(binding.Name(func(t binding.Tasks) bool { return t.Run() })),
@@ -476,7 +531,7 @@ func MeetLauncher() bool {
 // Hold runs a task that adds one to gate, and waits for that to reach two.
 func Hold(gate *int32) {
 	const fn = "kernels.Hold"
-	call := binding.Begin()
+	call := binding.BeginWithOwnIndices()
 	binding.One(fn, "gate", gate)
 	ret := C.call_hold(
 		C.uintptr_t(call.System()),
@@ -489,7 +544,7 @@ func Hold(gate *int32) {
 // Hog launches n tasks, which set gate to one, and are slow until it is two.
 func Hog(gate *int32, n int32) {
 	const fn = "kernels.Hog"
-	call := binding.Begin()
+	call := binding.BeginWithOwnIndices()
 	binding.One(fn, "gate", gate)
 	ret := C.call_hog(
 		C.uintptr_t(call.System()),
@@ -500,10 +555,27 @@ func Hog(gate *int32, n int32) {
 	call.End(uintptr(ret))
 }
 
+// HogSeated is Hog with tasks that read threadIndex.
+func HogSeated(gate *int32, seats []int32, n int32) {
+	const fn = "kernels.HogSeated"
+	call := binding.Begin()
+	binding.One(fn, "gate", gate)
+	seats = binding.Slice(fn, "seats", seats, binding.Int(call.ThreadCount()))
+	binding.Disjoint(fn, "gate", binding.One(fn, "gate", gate), "seats", seats)
+	ret := C.call_hog_seated(
+		C.uintptr_t(call.System()),
+		C.uintptr_t(binding.Name(func(t binding.Tasks) bool { return t.Run() })),
+		(*C.char)(unsafe.Pointer(gate)),
+		(*C.char)(binding.Data(seats)),
+		C.int32_t(n),
+	)
+	call.End(uintptr(ret))
+}
+
 // HogRecursively forks to a depth, where each task sets gate to one.
 func HogRecursively(gate *int32, depth int32) {
 	const fn = "kernels.HogRecursively"
-	call := binding.Begin()
+	call := binding.BeginWithOwnIndices()
 	binding.One(fn, "gate", gate)
 	ret := C.call_hog_recursively(
 		C.uintptr_t(call.System()),
@@ -517,7 +589,7 @@ func HogRecursively(gate *int32, depth int32) {
 // Forget makes n launches of four slow tasks that count in done, and never syncs.
 func Forget(done *int32, n int32) {
 	const fn = "kernels.Forget"
-	call := binding.Begin()
+	call := binding.BeginWithOwnIndices()
 	binding.One(fn, "done", done)
 	ret := C.call_forget(
 		C.uintptr_t(call.System()),
@@ -532,7 +604,7 @@ func Forget(done *int32, n int32) {
 // the task's launcher saw after its own sync.
 func ForgetInTask(done *int32, n, depth int32) int32 {
 	const fn = "kernels.ForgetInTask"
-	call := binding.Begin()
+	call := binding.BeginWithOwnIndices()
 	binding.One(fn, "done", done)
 	ret := C.call_forget_in_task(
 		C.uintptr_t(call.System()),
@@ -547,7 +619,7 @@ func ForgetInTask(done *int32, n, depth int32) int32 {
 
 // SumLaunches makes n launches with large parameters. Each task of launch i adds 4i to the result.
 func SumLaunches(n, tasks int32) int64 {
-	call := binding.Begin()
+	call := binding.BeginWithOwnIndices()
 	ret := C.call_sum_launches(
 		C.uintptr_t(call.System()),
 		C.uintptr_t(binding.Name(func(t binding.Tasks) bool { return t.Run() })),
@@ -560,7 +632,7 @@ func SumLaunches(n, tasks int32) int64 {
 
 // Fib returns the nth Fibonacci number.
 func Fib(n int32) int32 {
-	call := binding.Begin()
+	call := binding.BeginWithOwnIndices()
 	ret := C.call_fib(
 		C.uintptr_t(call.System()),
 		C.uintptr_t(binding.Name(func(t binding.Tasks) bool { return t.Run() })),
@@ -573,7 +645,7 @@ func Fib(n int32) int32 {
 // Overflow launches too many tasks from inside depth others, at least one.
 func Overflow(trail *Trail, n, depth int32) {
 	const fn = "kernels.Overflow"
-	call := binding.Begin()
+	call := binding.BeginWithOwnIndices()
 	binding.One(fn, "trail", trail)
 	ret := C.call_overflow(
 		C.uintptr_t(call.System()),
@@ -587,7 +659,7 @@ func Overflow(trail *Trail, n, depth int32) {
 
 // CallBack launches n tasks that each call Callback.
 func CallBack(n int32) {
-	call := binding.Begin()
+	call := binding.BeginWithOwnIndices()
 	ret := C.call_call_back(
 		C.uintptr_t(call.System()),
 		C.uintptr_t(binding.Name(func(t binding.Tasks) bool { return t.Run() })),
@@ -598,7 +670,7 @@ func CallBack(n int32) {
 
 // CallBackAgain is CallBack under another name.
 func CallBackAgain(n int32) {
-	call := binding.Begin()
+	call := binding.BeginWithOwnIndices()
 	ret := C.call_call_back_again(
 		C.uintptr_t(call.System()),
 		C.uintptr_t(binding.Name(func(t binding.Tasks) bool { return t.Run() })),
@@ -607,10 +679,26 @@ func CallBackAgain(n int32) {
 	call.End(uintptr(ret))
 }
 
+// CallBackSeated is CallBack with tasks that keep the seat of their threadIndex
+// meanwhile. It counts those that found it taken.
+func CallBackSeated(seats []int32, n int32) int32 {
+	const fn = "kernels.CallBackSeated"
+	call := binding.Begin()
+	seats = binding.Slice(fn, "seats", seats, binding.Int(call.ThreadCount()))
+	ret := C.call_call_back_seated(
+		C.uintptr_t(call.System()),
+		C.uintptr_t(binding.Name(func(t binding.Tasks) bool { return t.Run() })),
+		(*C.char)(binding.Data(seats)),
+		C.int32_t(n),
+	)
+	call.End(uintptr(ret.status))
+	return int32(ret.result)
+}
+
 // CallBackBesideTasks calls Callback while a task is writing to its locals.
 func CallBackBesideTasks(trail *Trail) {
 	const fn = "kernels.CallBackBesideTasks"
-	call := binding.Begin()
+	call := binding.BeginWithOwnIndices()
 	binding.One(fn, "trail", trail)
 	ret := C.call_call_back_beside_tasks(
 		C.uintptr_t(call.System()),
@@ -622,7 +710,7 @@ func CallBackBesideTasks(trail *Trail) {
 
 // Mix returns what Go makes of its arguments.
 func Mix(a int8, b float32, c int64, d bool) float64 {
-	call := binding.Begin()
+	call := binding.BeginWithOwnIndices()
 	ret := C.call_mix(
 		C.uintptr_t(call.System()),
 		C.uintptr_t(binding.Name(func(t binding.Tasks) bool { return t.Run() })),
@@ -651,7 +739,7 @@ func FirstTasks(firsts []int32, n int32) {
 
 // ExpectAnswer asserts, in a task, that answer is 42.
 func ExpectAnswer(answer int32) {
-	call := binding.Begin()
+	call := binding.BeginWithOwnIndices()
 	ret := C.call_expect_answer(
 		C.uintptr_t(call.System()),
 		C.uintptr_t(binding.Name(func(t binding.Tasks) bool { return t.Run() })),
@@ -662,7 +750,7 @@ func ExpectAnswer(answer int32) {
 
 // Descend launches a task that makes the given number of launches of itself.
 func Descend(launches int32) {
-	call := binding.Begin()
+	call := binding.BeginWithOwnIndices()
 	ret := C.call_descend(
 		C.uintptr_t(call.System()),
 		C.uintptr_t(binding.Name(func(t binding.Tasks) bool { return t.Run() })),
@@ -675,7 +763,7 @@ func Descend(launches int32) {
 // unsynced, and launches four more tasks. All count in done.
 func ForgetInCallee(done *int32, first, n int32) {
 	const fn = "kernels.ForgetInCallee"
-	call := binding.Begin()
+	call := binding.BeginWithOwnIndices()
 	binding.One(fn, "done", done)
 	ret := C.call_forget_in_callee(
 		C.uintptr_t(call.System()),
@@ -690,7 +778,7 @@ func ForgetInCallee(done *int32, first, n int32) {
 // HogThenOverflow is Hog, followed by a launch of too many tasks.
 func HogThenOverflow(gate *int32, n int32) {
 	const fn = "kernels.HogThenOverflow"
-	call := binding.Begin()
+	call := binding.BeginWithOwnIndices()
 	binding.One(fn, "gate", gate)
 	ret := C.call_hog_then_overflow(
 		C.uintptr_t(call.System()),
@@ -711,9 +799,9 @@ var (
 //
 //ispcgen:compiler "1.17.0 (build commit 7c9f0fb8d5eb4739 @ 20220213, LLVM 13.0.1)"
 //ispcgen:settings "example.com/weft.git/ispcbridge/internal/kernels kernels kernels.ispc --target-os=linux --arch=x86-64 --target=sse2-i32x4,avx2-i32x8 --pic --addressing=64 -O2 --wno-perf"
-//ispcgen:file f64fa28c213ea6d5f48e2e27 "ispc_kernels_avx2_linux_amd64.syso"
-//ispcgen:file 7659184762e7398dda1c3325 "ispc_kernels_linux_amd64.syso"
-//ispcgen:file 485055438a57f7ca6a362758 "ispc_kernels_sse2_linux_amd64.syso"
-//ispcgen:file 829d5b1189dc3f356023f971 "ispc_linux_amd64.go"
+//ispcgen:file 52973c9dffe9ad95dc1b45ab "ispc_kernels_avx2_linux_amd64.syso"
+//ispcgen:file f790c9bcfa5ca89f2dce6c23 "ispc_kernels_linux_amd64.syso"
+//ispcgen:file 553f583ef827d5d31c729b17 "ispc_kernels_sse2_linux_amd64.syso"
+//ispcgen:file d840ac4cabc104d7dffa0bbb "ispc_linux_amd64.go"
 //ispcgen:file 154eac2a098e8eb720dad047 "ispc_linux_amd64.syso"
-//ispcgen:file a4fe7402378a1f67406d2041 "kernels.ispc"
+//ispcgen:file 8531648cb21d251568408c96 "kernels.ispc"

@@ -58,6 +58,11 @@ func Clashes(seats []int32, threads, fan, depth int32) int32 {
 	panic(binding.Unavailable("kernels.Clashes"))
 }
 
+// ClashesInCall is Clashes for seats that no other call uses.
+func ClashesInCall(seats []int32, threads, fan, depth int32) int32 {
+	panic(binding.Unavailable("kernels.ClashesInCall"))
+}
+
 // Gather makes several launches of n tasks, which end only once quorum have started.
 // It reports whether that many did run side by side.
 func Gather(launches, n, quorum int32) bool {
@@ -77,6 +82,11 @@ func Hold(gate *int32) {
 // Hog launches n tasks, which set gate to one, and are slow until it is two.
 func Hog(gate *int32, n int32) {
 	panic(binding.Unavailable("kernels.Hog"))
+}
+
+// HogSeated is Hog with tasks that read threadIndex.
+func HogSeated(gate *int32, seats []int32, n int32) {
+	panic(binding.Unavailable("kernels.HogSeated"))
 }
 
 // HogRecursively forks to a depth, where each task sets gate to one.
@@ -118,6 +128,12 @@ func CallBack(n int32) {
 // CallBackAgain is CallBack under another name.
 func CallBackAgain(n int32) {
 	panic(binding.Unavailable("kernels.CallBackAgain"))
+}
+
+// CallBackSeated is CallBack with tasks that keep the seat of their threadIndex
+// meanwhile. It counts those that found it taken.
+func CallBackSeated(seats []int32, n int32) int32 {
+	panic(binding.Unavailable("kernels.CallBackSeated"))
 }
 
 // CallBackBesideTasks calls Callback while a task is writing to its locals.

@@ -110,6 +110,13 @@ export uniform int clashes(uniform int seats[], uniform int threads, uniform int
     return faults;
 }
 
+// ClashesInCall is Clashes for seats that no other call uses.
+//ispcgen:len seats threads
+//ispcgen:ownindices
+export uniform int clashes_in_call(uniform int seats[], uniform int threads, uniform int fan, uniform int depth) {
+    return clashes(seats, threads, fan, depth);
+}
+
 static task void meet(uniform int *uniform arrived, uniform int quorum) {
     bump(arrived);
     await(arrived, quorum);
@@ -144,6 +151,16 @@ static task void poll(uniform int *uniform gate) {
 
 // Hog launches n tasks, which set gate to one, and are slow until it is two.
 export void hog(uniform int &gate, uniform int n) { launch[n] poll(&gate); }
+
+static task void poll_seated(uniform int *uniform gate, uniform int seats[]) {
+    seats[threadIndex]++;
+    if (atomic_compare_exchange_global(gate, (uniform int)0, (uniform int)1) < 2)
+        dawdle(20000);
+}
+
+// HogSeated is Hog with tasks that read threadIndex.
+//ispcgen:len seats threadCount
+export void hog_seated(uniform int &gate, uniform int seats[], uniform int n) { launch[n] poll_seated(&gate, seats); }
 
 static task void poll_below(uniform int *uniform gate, uniform int depth) {
     if (depth == 0) {
@@ -259,6 +276,23 @@ export void call_back(uniform int n) { launch[n] call_go(); }
 
 // CallBackAgain is CallBack under another name.
 export void call_back_again(uniform int n) { launch[n] call_go(); }
+
+static task void call_go_seated(uniform int seats[], uniform int *uniform faults) {
+    if (atomic_swap_global(&seats[threadIndex], (uniform int)1) != 0)
+        bump(faults);
+    weftTestCallback();
+    atomic_swap_global(&seats[threadIndex], (uniform int)0);
+}
+
+// CallBackSeated is CallBack with tasks that keep the seat of their threadIndex
+// meanwhile. It counts those that found it taken.
+//ispcgen:len seats threadCount
+export uniform int call_back_seated(uniform int seats[], uniform int n) {
+    uniform int faults = 0;
+    launch[n] call_go_seated(seats, &faults);
+    sync;
+    return faults;
+}
 
 static task void scribble(uniform int locals[], uniform int *uniform started, uniform Trail *uniform trail) {
     bump(&trail->started);

@@ -14,12 +14,17 @@ static out_of_line weft_frame *prepare(void) {
     weft_abandon(f);
 }
 
+// Prepares to return to a task that may have lent out its index.
+static inline void resume(weft_frame *f, int32_t lease) {
+    restore_lease(f->call.stop, lease);
+    check_stop(f);
+}
+
 // Asks a system that is no Shortcut for a block.
 static out_of_line void *forward_alloc(weft_frame *f, weft_group *g, size_t size, size_t align) {
-    int32_t index = release_index();
+    const int32_t lease = release_lease();
     uintptr_t block = weftAlloc(f, g, size ? size : 1, align < WEFT_ALIGN ? WEFT_ALIGN : align);
-    hold_index(index);
-    check_stop(f);
+    resume(f, lease);
     return (void *)block;
 }
 
@@ -47,6 +52,7 @@ static out_of_line void launch(void **handle, weft_task *task, void *params, int
                                int32_t count2) {
     if (unlikely(!*handle)) ISPCAlloc(handle, 0, 1); // the compiler always has, but its manual does not promise to
     weft_frame *f = weft_self.frame;
+    const int32_t lease = weft_self.lease;
     weft_launch l = {task, params, {count0, count1, count2}, count_tasks(count0, count1, count2), f->call};
     int64_t breadth = (int64_t)l.call.breadth * (l.count < 2 ? 2 : l.count); // a single task is one side of a fork
     l.call.breadth = breadth < INT32_MAX ? breadth : INT32_MAX;
@@ -55,13 +61,12 @@ static out_of_line void launch(void **handle, weft_task *task, void *params, int
     } else if (!f->call.team) {
         weft_launch *record = weft_arena_alloc(&f->arena, sizeof l, WEFT_ALIGN);
         *record = l;
-        int32_t index = release_index();
+        release_lease();
         weftLaunch(f, *handle, record);
-        hold_index(index);
     } else if (l.count > 0) {
         weft_share(f, *handle, &l);
     }
-    check_stop(f);
+    resume(f, lease);
 }
 
 void ISPCLaunch(void **handle, void *task, void *params, int32_t count0, int32_t count1, int32_t count2) {
@@ -71,18 +76,19 @@ void ISPCLaunch(void **handle, void *task, void *params, int32_t count0, int32_t
 
     // Recursive kernels spend their time here.
     const weft_group *open = f->groups;
-    int32_t index = weft_self.index;
-    ((weft_task *)task)(params, index, f->call.system->threads, 0, 1, 0, 0, 0, 1, 1, 1);
-    if (needs_attention(f, open, index)) {
-        weft_after_task(f, open, f->call.system->threads);
-        hold_index(index);
+    const int32_t lease = weft_self.lease;
+    ((weft_task *)task)(params, thread_index(f), f->call.system->threads, 0, 1, 0, 0, 0, 1, 1, 1);
+    if (needs_attention(f, open, lease)) {
+        after_task(f, open);
+        resume(f, lease);
     }
 }
 
 static out_of_line void sync_group(weft_frame *f, weft_group *g) {
+    const int32_t lease = weft_self.lease;
     if (g->team) weft_join(f, g);
     weft_close_groups(f, g->outer);
-    check_stop(f);
+    resume(f, lease);
     if (f->unwrapped && !f->groups) {
         weft_leave(f);
         weftEndUnwrapped(f);

@@ -1,47 +1,45 @@
 package shim
 
-import (
-	"sync"
-	"sync/atomic"
-)
+import "sync/atomic"
 
-// maxBlocked is how many goroutines may wait for an index before new calls are
-// held back. One that waits inside C keeps a thread, and Go ends the process at
-// 10,000 of those. One that is held back costs only its stack.
+// maxBlocked is how many goroutines may wait for an index before new calls that
+// lease are held back. One that waits inside C keeps a thread, and Go ends the process
+// at 10,000 of those. One that is held back costs only its stack.
 const maxBlocked = 64
 
 var (
-	blocked   atomic.Int32
-	admitting sync.Mutex // so that one goroutine at a time waits for fewer
-	fewer     = make(chan struct{}, 1)
+	blocked atomic.Int32             // the length of the queue, as serve last left it
+	fewer   = make(chan struct{}, 1) // wakes one goroutine that is held back, which wakes the next
 )
-
-func unblock() {
-	if blocked.Add(-1) == maxBlocked {
-		select {
-		case fewer <- struct{}{}:
-		default:
-		}
-	}
-}
 
 // Admit returns the system of the process, once another call may begin. It panics
 // if the goroutine's context has ended, which its stop word would show only later.
-func Admit() *System {
-	holdBack()
+func Admit(leases bool) *System {
+	if leases {
+		holdBack(nil)
+	}
 	if scopesChosen.Load() > 0 && chosen().scope.cause() != nil {
 		panic(errCancelled)
 	}
 	return Installed()
 }
 
-func holdBack() {
-	if blocked.Load() <= maxBlocked || holdsIndex() { // the others may be waiting for that index
-		return
+func holdBack(done <-chan struct{}) {
+	for blocked.Load() > maxBlocked && !keepsThread() {
+		select {
+		case <-fewer:
+			admitNext()
+		case <-done:
+			return
+		}
 	}
-	admitting.Lock()
-	defer admitting.Unlock()
-	for blocked.Load() > maxBlocked {
-		<-fewer
+}
+
+func admitNext() {
+	if blocked.Load() <= maxBlocked {
+		select {
+		case fewer <- struct{}{}:
+		default:
+		}
 	}
 }

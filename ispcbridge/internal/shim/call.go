@@ -33,39 +33,32 @@ type cSystem = C.weft_system
 
 func systemOf(s *cSystem) *pinnedSystem { return (*pinnedSystem)(unsafe.Pointer(s)) }
 
-func holdsIndex() bool { return C.weft_this_thread().index != C.WEFT_NO_INDEX }
+// keepsThread reports whether holding the goroutine back would free no thread, and might keep an index from the waiters.
+func keepsThread() bool { return chosen() != choice{} || C.weft_this_thread().lease != C.WEFT_NO_INDEX }
 
 func chosen() choice {
 	c := C.weft_this_thread()
 	return choice{systemOf(c.system), (*scope)(unsafe.Pointer(c.stop))}
 }
 
-func choose(c choice) {
-	C.weft_choose(C.uintptr_t(uintptr(unsafe.Pointer(c.system))), C.uintptr_t(uintptr(unsafe.Pointer(c.scope))))
-}
+func choose(c choice) { C.weft_choose(address(c.system), address(c.scope)) }
+
+// address hides from cgo's checks a pointer that is pinned, or is C's.
+func address[T any](p *T) C.uintptr_t { return C.uintptr_t(uintptr(unsafe.Pointer(p))) }
 
 // Tasks is the work that a goroutine is about to do in C: a batch, or a helper's part in a team.
-type Tasks struct {
-	batch C.weft_batch
-	team  bool
-}
+type Tasks struct{ batch C.weft_batch }
 
 // Run does the work. It reports whether the team has moved on to another kernel, and
 // Run must be called again under that kernel's Name.
-func (t Tasks) Run() (again bool) {
-	if t.team {
-		return bool(C.weft_help(t.batch))
-	}
-	C.weft_run_batch(t.batch)
-	return false
-}
+func (t Tasks) Run() (again bool) { return bool(C.weft_work(t.batch)) }
 
-// enter takes a batch into C, under the Name of l's kernel.
-func enter(b *taskapi.Batch, record unsafe.Pointer, l *C.weft_launch, team bool) {
+// enter takes a batch of l, or a helper of its team, into C under the Name of l's kernel.
+func enter(b *taskapi.Batch, l *C.weft_launch, team *C.weft_team) {
 	t := Tasks{C.weft_batch{
-		record: C.uintptr_t(uintptr(record)), context: *(*[2]C.uintptr_t)(unsafe.Pointer(&b.Context)),
+		launch: address(l), team: address(team), context: *(*[2]C.uintptr_t)(unsafe.Pointer(&b.Context)),
 		begin: C.int32_t(b.Begin), end: C.int32_t(b.End), thread: C.int32_t(b.ThreadIndex), threads: C.int32_t(b.ThreadCount),
-	}, team}
+	}}
 	for again := true; again; {
 		t.batch.name = C.uintptr_t(atomic.LoadUintptr(word(&l.call.name)))
 		if name := *(*Name)(unsafe.Pointer(&t.batch.name)); name != nil {

@@ -24,6 +24,7 @@ func fail(call *C.weft_call, recovered any) {
 	if !atomic.CompareAndSwapUintptr(stop, 0, uintptr(h)) && !atomic.CompareAndSwapUintptr(stop, cancelled, uintptr(h)) {
 		h.Delete()
 	}
+	serve() // its threads may be waiting for indices
 }
 
 // TakeFailure returns the panic behind a stop word that is not zero.

@@ -65,7 +65,7 @@ func runBatch(b taskapi.Batch) {
 			systemOf(l.call.system).tasks, b.Begin, b.End, l.count, b.ThreadIndex, b.ThreadCount))
 		return
 	}
-	enter(&b, unsafe.Pointer(l), l, false)
+	enter(&b, l, nil)
 }
 
 //export weftSync

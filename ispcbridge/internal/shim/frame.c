@@ -34,40 +34,43 @@ typedef struct {
     weft_chunk chunk;
 } roomy_frame;
 
-_Thread_local weft_thread weft_self = {.index = WEFT_NO_INDEX, .stack_floor = UINTPTR_MAX};
+_Thread_local weft_thread weft_self = {.lease = WEFT_NO_INDEX, .stack_floor = UINTPTR_MAX};
 weft_lease weft_leases[WEFT_MAX_INDICES];
 
 weft_thread weft_this_thread(void) { return weft_self; }
 void weft_choose(uintptr_t system, uintptr_t stop) { weft_self.system = (void *)system, weft_self.stop = (void *)stop; }
 
-// Leases any index from lo up to hi, and waits if all are out.
-int32_t weft_lease_any(int32_t lo, int32_t hi) {
+// Leases an index from lo up to hi in place of the thread's own, and waits if all are out.
+// It comes back with none only if the stop word, which may be null, is set.
+void weft_lease_any(uintptr_t *stop, int32_t preferred, int32_t lo, int32_t hi) {
+    release_lease();
     if (hi > WEFT_MAX_INDICES) hi = WEFT_MAX_INDICES;
-    // From the top, since every caller from outside a pool prefers index zero.
-    for (int32_t index = hi - 1; index >= lo; index--)
-        if (change_lease(index, WEFT_FREE, WEFT_HELD)) return index;
-    return weftAwaitIndex(lo, hi);
+    int32_t index = preferred & (WEFT_MAX_INDICES - 1), next = hi;
+    // Then from the top, since every caller from outside a pool prefers index zero.
+    while (index >= lo && !__sync_bool_compare_and_swap(&weft_leases[index].state, WEFT_FREE, WEFT_HELD)) index = --next;
+    weft_self.lease = index >= lo ? index : weftAwaitIndex(stop, lo, hi);
 }
 
+// The low bit of installed says that the call needs no leases; see binding.Call.System.
 static inline weft_call new_call(uintptr_t installed, uintptr_t *stop, uintptr_t name) {
-    const weft_system *s = weft_self.system ? weft_self.system : (const weft_system *)installed;
-    return (weft_call){stop, name, s, s->teams[weft_self.team % WEFT_STANDING_TEAMS], .breadth = 1};
+    const weft_system *s = weft_self.system ? weft_self.system : (const weft_system *)(installed & ~(uintptr_t)1);
+    return (weft_call){stop, name, s, s->teams[weft_self.team % WEFT_STANDING_TEAMS], .breadth = 1, .leases = !(installed & 1)};
 }
 
 static inline weft_frame *enter(roomy_frame *r, const weft_call *call, const weft_batch *b, void *exit) {
     // Field by field, since compilers clear a struct of this size with a slow string instruction.
     weft_frame *f = &r->frame;
     f->call = *call, f->batch = b, f->exit = exit;
-    f->groups = NULL, f->unwrapped = 0;
+    f->groups = NULL, f->thread = b ? b->thread : 0, f->unwrapped = 0;
     f->arena = weft_arena_on(r->memory, &r->chunk);
-    f->outer = weft_self.frame, f->outer_index = weft_self.index;
+    f->outer = weft_self.frame, f->outer_lease = weft_self.lease;
     return weft_self.frame = f;
 }
 
 void weft_leave(weft_frame *f) {
     if (unlikely(f->groups)) weft_close_groups(f, NULL);
     if (unlikely(f->arena.chunk->next)) weft_arena_free(&f->arena);
-    hold_index(f->outer_index);
+    restore_lease(NULL, f->outer_lease); // the outer task goes on, even if this call was stopped
     weft_self.frame = f->outer;
 }
 
@@ -108,9 +111,8 @@ void weft_close_groups(weft_frame *f, const weft_group *keep) {
     for (weft_group *g; (g = f->groups) != keep;) {
         f->groups = g->outer;
         if (g->go_group) {
-            int32_t index = release_index();
+            release_lease();
             weftSync(f, g);
-            hold_index(index);
         }
         // Only at the end, since an older group may have allocated after a newer one.
         if (g->outer == keep) f->arena = g->mark;

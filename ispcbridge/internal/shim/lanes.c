@@ -26,7 +26,7 @@ void ISPCInstrument(const char *file, const char *note, int32_t line, uint64_t m
     int32_t active = __builtin_popcountll(mask);
     if (f && f->call.lanes < active) f->call.lanes = active;
 
-    weft_site *s = find_site(file, note, line, f ? f->call.lanes : active, weft_self.index);
+    weft_site *s = find_site(file, note, line, f ? f->call.lanes : active, f ? thread_index(f) : 0);
     __atomic_fetch_add(&s->calls, 1, __ATOMIC_RELAXED);
     __atomic_fetch_add(active ? &s->active : &s->all_off, active ? active : 1, __ATOMIC_RELAXED);
 }

@@ -4,111 +4,88 @@ package shim
 import "C"
 
 import (
+	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
 )
 
-// ISPC promises that no two threads run tasks under one threadIndex at once. A
-// TaskSystem promises that only within one call, so a thread leases its index
-// from a table that all systems share.
+// A TaskSystem's thread indices are unique within one call, and most calls just use those.
+// But concurrent calls may share scratch that goes by threadIndex, so a call that could read
+// it leases its indices from a table that all systems share. No other call waits for one.
 //
-// A lease is free, held or wanted. C takes a free lease and returns a held one
-// with a compare-and-swap each. The rest happens here, under waiting.mu:
+// A lease is free, held or wanted. C takes a free lease and returns a held one by itself.
 //
 //	waiter                               holder
-//	take a free lease, or else           fail to swap held for free
-//	mark each that would do as wanted    free it, or give it to a starving waiter
-//	sleep                                wake the waiters
+//	join the queue                       swap the lease for free
+//	serve the queue                      if it was wanted, serve the queue
+//	sleep until served
 //
-// A mark makes the holder take the lock, so no wake-up is lost. Only those who
-// run a task hold a lease: a thread returns its own before it calls the system,
-// so no holder ever waits for a waiter. It also looks for a mark between tasks.
+// Serving marks every lease that would suit a waiter as wanted, so no wake-up is lost.
+// A thread returns its lease before it calls the system, and looks for a mark between
+// tasks. So only a callback can block with one.
 //
 // TestThreadIndicesAreExclusive and TestBusyCallerDoesNotStarveAnother check this.
 
-// starving is how long other threads may take a lease ahead of a waiter. Handing it
-// over at once would leave the index unused for a thread switch at every batch.
-const starving = time.Millisecond
+// turn is how long running threads may take leases ahead of the waiters. Handing each
+// over at once would leave the index unused for a thread switch after every task.
+const turn = time.Millisecond
 
-// A span is the indices from lo up to hi: all of a system's, or the one that a
-// task had before it launched or synced.
-type span struct{ lo, hi C.int32_t }
-
+// A waiter needs an index from lo up to hi, unless its call is stopped first.
 type waiter struct {
-	span
-	since  C.int64_t
-	given  C.int32_t
-	asleep sync.Mutex // unlike a sync.Cond, it works across the edge of a synctest bubble
+	lo, hi, given C.int32_t
+	stop          *uintptr   // may be nil
+	asleep        sync.Mutex // unlike a channel, it works across the edge of a synctest bubble
 }
 
 var (
-	// turnstiles has a *sync.Mutex for each span, which admits one waiter at a
-	// time, so that a returned lease wakes few.
-	turnstiles sync.Map
-
-	waiting struct {
-		mu      sync.Mutex
-		waiters []*waiter // that are asleep
-	}
+	serving  sync.Mutex // guards queue
+	queue    []*waiter
+	turnEnds atomic.Int64 // a turn begins whenever a waiter is served
+	leases   = &C.weft_leases
 )
 
-var leases = &C.weft_leases
-
-func leaseState(index C.int32_t) *int32 { return (*int32)(&leases[index].state) }
-
 //export weftAwaitIndex
-func weftAwaitIndex(lo, hi C.int32_t) C.int32_t {
-	blocked.Add(1)
-	defer unblock()
-	w := &waiter{span: span{lo, hi}, given: C.WEFT_NO_INDEX}
-	entry, _ := turnstiles.LoadOrStore(w.span, new(sync.Mutex))
-	turnstile := entry.(*sync.Mutex)
-	turnstile.Lock()
-	defer turnstile.Unlock()
-
-	waiting.mu.Lock()
-	defer waiting.mu.Unlock()
+func weftAwaitIndex(stop *C.uintptr_t, lo, hi C.int32_t) C.int32_t {
+	w := &waiter{lo: lo, hi: hi, given: C.WEFT_NO_INDEX, stop: word(stop)}
 	w.asleep.Lock()
-	for w.since = C.weft_now(); w.given == C.WEFT_NO_INDEX && !w.takeOrMark(); {
-		waiting.waiters = append(waiting.waiters, w)
-		waiting.mu.Unlock()
-		w.asleep.Lock()
-		waiting.mu.Lock()
-	}
+	serve(w)
+	w.asleep.Lock()
 	return w.given
+}
+
+//export weftPassOnIndex
+func weftPassOnIndex() {
+	if int64(C.weft_now()) < turnEnds.Load() {
+		go serve() // later, so that this thread can take the lease again first
+	} else {
+		serve()
+	}
+}
+
+// serve wakes each waiter, oldest first, whose call is stopped or that can be given a lease.
+func serve(newcomers ...*waiter) {
+	serving.Lock()
+	defer serving.Unlock()
+	queue = slices.DeleteFunc(append(queue, newcomers...), func(w *waiter) bool {
+		served := w.stop != nil && atomic.LoadUintptr(w.stop) != 0 || w.takeOrMark()
+		if served {
+			w.asleep.Unlock()
+		}
+		return served
+	})
+	blocked.Store(int32(len(queue)))
+	admitNext()
 }
 
 // takeOrMark takes a free lease, or else reports false with all marked as wanted.
 func (w *waiter) takeOrMark() bool {
 	for index := w.lo; index < w.hi; index++ {
-		for state := leaseState(index); atomic.LoadInt32(state) != C.WEFT_WANTED; {
-			if atomic.CompareAndSwapInt32(state, C.WEFT_FREE, C.WEFT_HELD) {
-				w.given = index
-				return true
-			}
-			atomic.CompareAndSwapInt32(state, C.WEFT_HELD, C.WEFT_WANTED)
+		if atomic.SwapInt32((*int32)(&leases[index].state), C.WEFT_WANTED) == C.WEFT_FREE {
+			w.given = index
+			turnEnds.Store(int64(C.weft_now()) + int64(turn))
+			return true
 		}
 	}
 	return false
-}
-
-//export weftPassOnIndex
-func weftPassOnIndex(index C.int32_t) {
-	waiting.mu.Lock()
-	defer waiting.mu.Unlock()
-	var heir *waiter
-	latest := C.weft_now() - C.int64_t(starving)
-	for _, w := range waiting.waiters {
-		if w.lo <= index && index < w.hi && w.since < latest {
-			heir, latest = w, w.since
-		}
-		w.asleep.Unlock()
-	}
-	waiting.waiters = waiting.waiters[:0]
-	if heir != nil {
-		heir.given = index
-	} else {
-		atomic.StoreInt32(leaseState(index), C.WEFT_FREE)
-	}
 }

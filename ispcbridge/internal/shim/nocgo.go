@@ -10,7 +10,8 @@ type cSystem struct{}
 
 func (*pinnedSystem) setUpTeams(int) {}
 func (*pinnedSystem) disbandTeams()  {}
-func holdsIndex() bool               { return false }
+func serve()                         {}
+func keepsThread() bool              { return false }
 func chosen() choice                 { return choice{} }
 func choose(choice)                  {}
 

@@ -28,7 +28,8 @@ typedef struct {
     const weft_system *system;
     struct weft_team *team; // the standing team of the kernel's caller, on a Shortcut
     int32_t breadth;        // about how many tasks the enclosing launches have made
-    int32_t lanes;          // in the gang, once ISPCInstrument has seen it
+    int16_t lanes;          // in the gang, once ISPCInstrument has seen it
+    bool leases;            // whether its tasks need indices that no other call is using; see lease.go
 } weft_call;
 
 typedef struct {
@@ -75,8 +76,8 @@ typedef struct weft_group {
 
 // A taskapi.Batch as C sees it. The Go caller keeps its pointers alive.
 typedef struct {
-    uintptr_t record; // a weft_launch, or for weft_help a weft_team
-    uintptr_t name;   // the Name on the goroutine's stack
+    uintptr_t launch, team; // a range of the one, or else a helper's part in the other
+    uintptr_t name;         // the Name on the goroutine's stack
     uintptr_t context[2];
     int32_t begin, end, thread, threads;
 } weft_batch;
@@ -87,8 +88,10 @@ typedef struct weft_frame {
     const weft_batch *batch; // null for a kernel's own frame
     weft_group *groups;      // the open ones, newest first
     weft_arena arena;
+    int32_t thread; // the system's index for this thread, which is unique within the call
+
     struct weft_frame *outer;
-    int32_t outer_index; // the lease that the thread held on entry
+    int32_t outer_lease; // what the thread held on entry
     uintptr_t unwrapped; // a cgo.Handle for the system, if plain cgo called the kernel
     void *exit;          // where to jump when the kernel is stopped, unless unwrapped
 } weft_frame;
@@ -124,14 +127,13 @@ typedef struct {
     const weft_system *system; // what With has chosen, or null
     uintptr_t *stop;           // the stop word of the innermost WithContext, or null
     uintptr_t stack_floor;     // below which no launch begins; UINTPTR_MAX until the first
-    int32_t index;             // that it has leased, or WEFT_NO_INDEX
+    int32_t lease;             // the index that it holds, or WEFT_NO_INDEX
     uint32_t team;             // picks its standing team; it moves on from one that is taken
 } weft_thread;
 
 weft_thread weft_this_thread(void);
 void weft_choose(uintptr_t system, uintptr_t stop);
-void weft_run_batch(weft_batch b);
-bool weft_help(weft_batch b);
+bool weft_work(weft_batch b);
 void weft_leave(weft_frame *f);
 int64_t weft_now(void); // in nanoseconds
 

@@ -65,7 +65,7 @@ static int32_t deal(weft_team *t, const weft_launch *l, int32_t first) {
 
 // One thread's part in a launch.
 typedef struct {
-    int32_t thread, serial;
+    int32_t serial;
     int32_t kept;   // the tasks that the launcher has run, which it does not take from left
     int64_t worked; // the time that a standing team's helper has spent on tasks
 } part;
@@ -74,18 +74,17 @@ typedef struct {
 // batches start small, and shrink again towards the end.
 static inline void drain(weft_frame *f, weft_team *t, part *p, uint64_t *home, bool own) {
     const bool helper = f->batch, staying = helper && !peek(&t->dismissed);
-    int32_t ran = 0, threads = t->system->threads;
+    int32_t ran = 0;
     int64_t start = 0;
     // A write fetches the cache line once, where a read and then a claim would twice.
     uint64_t range = own && staying ? __atomic_fetch_add(home, 0, __ATOMIC_RELAXED) : peek(home);
     while (tasks_in(range) > 0) {
-        if (weft_self.index == WEFT_NO_INDEX) hold_any_index(p->thread, threads);
         uint64_t size = least(7 * (int64_t)ran + 1, tasks_in(range) - tasks_in(range) / 2);
         uint64_t rest = own ? range + size : range - (size << 32);
         if (!__atomic_compare_exchange_n(home, &range, rest, false, __ATOMIC_ACQUIRE, __ATOMIC_RELAXED)) continue;
         if (ran == 0) f->call = t->launch.call, start = staying ? weft_now() : 0;
         int32_t begin = own ? (uint32_t)range : rest >> 32;
-        weft_run_range(f, &t->launch, begin, begin + size, threads, NULL);
+        weft_run_range(f, &t->launch, begin, begin + size, t->system->threads, NULL);
         ran += size, range = peek(home);
     }
     if (staying && ran > 0) {
@@ -97,12 +96,12 @@ static inline void drain(weft_frame *f, weft_team *t, part *p, uint64_t *home, b
 }
 
 // Runs tasks of the latest launch until none is left to claim.
-static part take_part(weft_frame *f, weft_team *t, int32_t thread) {
-    part p = {thread, __atomic_load_n(&t->serial, __ATOMIC_SEQ_CST)};
+static part take_part(weft_frame *f, weft_team *t) {
+    part p = {__atomic_load_n(&t->serial, __ATOMIC_SEQ_CST)};
     __builtin_prefetch(peek(&t->launch.params)); // so that these misses overlap the claim's
     __builtin_prefetch(peek(&t->launch.call.stop));
     __builtin_prefetch(&t->launch.call.lanes);
-    const int32_t homes = __atomic_load_n(&t->homes, __ATOMIC_ACQUIRE), own = thread < homes ? thread : thread % homes;
+    const int32_t homes = __atomic_load_n(&t->homes, __ATOMIC_ACQUIRE), own = f->thread < homes ? f->thread : f->thread % homes;
     drain(f, t, &p, &t->home[own].range, true);
     bool over = false;
     if (peek(&t->prompt)) // leave the other homes to their threads for a moment
@@ -110,7 +109,7 @@ static part take_part(weft_frame *f, weft_team *t, int32_t thread) {
             over = f->batch ? peek(&t->serial) != p.serial : peek(&t->left) == p.kept;
     for (int32_t h = own; !over && (h = (h ? h : homes) - 1) != own; over = peek(&t->serial) != p.serial)
         drain(f, t, &p, &t->home[h].range, false);
-    release_index();
+    release_lease();
     return p;
 }
 
@@ -132,9 +131,9 @@ static bool stand_by(const weft_team *t, const int32_t *word, int32_t old, int64
 static void help(void *renamed) {
     static int64_t next_yield; // atomic
     weft_frame *f = weft_self.frame;
-    weft_team *t = (weft_team *)f->batch->record;
+    weft_team *t = (weft_team *)f->batch->team;
     if (!peek(&t->dismissed)) update(t->system->standby, true);
-    part p = take_part(f, t, f->batch->thread);
+    part p = take_part(f, t);
     if (!t->go_group) return;
 
     bool asked = false; // whether a profile is on, which takes a system call
@@ -153,28 +152,32 @@ static void help(void *renamed) {
             if ((*(bool *)renamed = weft_may_be_profiled())) return;
             asked = true;
         }
-        p = take_part(f, t, p.thread);
+        p = take_part(f, t);
     }
     update(&t->prompt, false);
     __atomic_fetch_sub(&t->helpers, 1, __ATOMIC_SEQ_CST);
-    if (__atomic_load_n(&t->serial, __ATOMIC_SEQ_CST) != p.serial) take_part(f, t, p.thread);
+    if (__atomic_load_n(&t->serial, __ATOMIC_SEQ_CST) != p.serial) take_part(f, t);
 }
 
-bool weft_help(weft_batch b) {
+// Runs a batch of a system that is no Shortcut.
+static void run_batch(void *args) {
+    const weft_batch *b = args;
+    weft_run_range(weft_self.frame, (const weft_launch *)b->launch, b->begin, b->end, b->threads, NULL);
+}
+
+bool weft_work(weft_batch b) {
     bool renamed = false;
-    weft_within(&(weft_call){0}, &b, help, &renamed);
+    if (b.team) weft_within(&(weft_call){0}, &b, help, &renamed);
+    else weft_within(&((const weft_launch *)b.launch)->call, &b, run_batch, &b);
     return renamed;
 }
 
 // Runs tasks of l until another thread could help, and returns the next.
 static int32_t run_in_place(weft_frame *f, const weft_launch *l) {
-    const weft_system *s = f->call.system;
-    const int32_t breadth = f->call.breadth, index = weft_self.index;
-    if (index == WEFT_NO_INDEX || index >= s->threads) hold_any_index(0, s->threads);
+    const int32_t breadth = f->call.breadth;
     f->call.breadth = l->call.breadth;
-    int32_t next = weft_run_range(f, l, 0, l->count, s->threads, s->idle);
+    int32_t next = weft_run_range(f, l, 0, l->count, f->call.system->threads, f->call.system->idle);
     f->call.breadth = breadth;
-    hold_index(index);
     return next;
 }
 
@@ -216,7 +219,7 @@ void weft_share(weft_frame *f, weft_group *g, const weft_launch *l) {
 // not hear of the sync.
 void weft_join(weft_frame *f, weft_group *g) {
     weft_team *t = g->team;
-    const int32_t index = release_index(), kept = take_part(f, t, 0).kept;
+    const int32_t kept = take_part(f, t).kept;
     f->call.breadth = 1;
     if (peek(&t->left) > kept && !peek(&t->dismissed)) {
         update(t->system->standby, true);
@@ -227,5 +230,4 @@ void weft_join(weft_frame *f, weft_group *g) {
         g->go_group = NULL;
         __atomic_store_n(&t->owned, 0, __ATOMIC_RELEASE);
     }
-    hold_index(index);
 }

@@ -76,7 +76,7 @@ func help(b taskapi.Batch) {
 		atomic.AddInt32((*int32)(t.backlog), -1)
 	}
 	for range b.End - b.Begin {
-		enter(&b, unsafe.Pointer(t), &t.launch, true)
+		enter(&b, &t.launch, t)
 	}
 }
 

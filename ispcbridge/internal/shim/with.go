@@ -21,8 +21,8 @@ type choice struct {
 var systemsChosen, scopesChosen atomic.Int32
 
 // within calls f with the goroutine's choice as change has left it.
-func within(calls *atomic.Int32, change func(*choice), f func()) {
-	holdBack() // now, since a goroutine that is locked keeps its thread while it waits
+func within(calls *atomic.Int32, done <-chan struct{}, change func(*choice), f func()) {
+	holdBack(done) // now, since a goroutine that is locked keeps its thread while it waits
 	runtime.LockOSThread()
 	defer runtime.UnlockOSThread()
 	calls.Add(1)
@@ -38,7 +38,7 @@ func within(calls *atomic.Int32, change func(*choice), f func()) {
 func With(s taskapi.TaskSystem, f func()) {
 	p := newSystem(s, 1)
 	defer p.release()
-	within(&systemsChosen, func(c *choice) { c.system = p }, f)
+	within(&systemsChosen, nil, func(c *choice) { c.system = p }, f)
 }
 
 // ThreadCount returns the thread count of this goroutine's system, given that s
@@ -85,9 +85,9 @@ func WithContext(ctx context.Context, f func()) (err error) {
 			}
 		}
 	}()
-	within(&scopesChosen, func(c *choice) { s.outer, c.scope = c.scope, s }, func() {
+	within(&scopesChosen, ctx.Done(), func(c *choice) { s.outer, c.scope = c.scope, s }, func() {
 		for o := s; o != nil; o = o.outer {
-			defer context.AfterFunc(o.ctx, func() { s.stop.CompareAndSwap(0, cancelled) })()
+			defer context.AfterFunc(o.ctx, func() { s.stop.CompareAndSwap(0, cancelled); serve() })()
 		}
 		if s.cause() == nil {
 			f()

@@ -141,6 +141,55 @@ func TestObjectsThatWouldNotLink(t *testing.T) {
 	}
 }
 
+func TestOnlyKernelsThatCouldReadThreadIndexShareIndices(t *testing.T) {
+	compiling(t)
+	const tasks = `
+		extern "C" void report(uniform int);
+		static task void ignore(uniform int &x) { x = threadCount + taskIndex; report(x); }
+		static task void read(uniform int &x) { report(threadIndex); }
+		static task void above(uniform int &x) { launch[2] read(x); }
+		static noinline void start(uniform int &x) { launch above(x); }
+		void (* uniform hook)() = NULL;
+		typedef task void (* uniform Task)(uniform int &x);
+		Task chosen = read;
+
+		export void ignores(uniform int &x) { launch[4] ignore(x); }
+		export void reads(uniform int &x) { launch[4] read(x); }
+		export void reads_below(uniform int &x) { if (x) start(x); }
+		export void calls_pointer(uniform int &x) { hook(); }
+		export void launches_pointer(uniform int &x) { launch chosen(x); }
+		//ispcgen:ownindices
+		export void directed(uniform int &x) { launch[4] read(x); }`
+	const caller = `
+		void elsewhere(uniform int &x);
+		export void calls_out(uniform int &x) { elsewhere(x); }`
+	callee := func(value string) string {
+		return `static task void t(uniform int &x) { x = ` + value + `; }
+			void elsewhere(uniform int &x) { launch t(x); }
+			export void calls_in(uniform int &x) { elsewhere(x); }`
+	}
+	for _, c := range []struct {
+		k, other string
+		own      []string
+	}{
+		{tasks, callee("taskIndex"), []string{"Ignores", "Directed", "CallsIn"}},
+		{caller, callee("taskIndex"), []string{"CallsOut", "CallsIn"}},
+		{caller, callee("threadIndex"), nil},
+	} {
+		f := newFixture(t)
+		f.write("k.ispc", c.k)
+		f.write("other.ispc", c.other)
+		f.succeeds("k.ispc", "other.ispc")
+		var own []string
+		for function := range strings.SplitSeq(f.read(bindingsFile), "\nfunc ") {
+			if name, _, _ := strings.Cut(function, "("); strings.Contains(function, "binding.BeginWithOwnIndices()") {
+				own = append(own, name)
+			}
+		}
+		assert.ElementsMatch(t, c.own, own)
+	}
+}
+
 func TestOnlyKernelsThatCouldLaunchOrCallGoUseTheBridge(t *testing.T) {
 	compiling(t)
 	f := newFixture(t)

@@ -31,6 +31,9 @@ type Func struct {
 	// Direct says that it can neither launch tasks nor call Go, so that a call
 	// needs nothing from the bridge.
 	Direct bool
+	// OwnIndices says that its tasks may have the same threadIndex as those of another
+	// call, because they never read it or because a directive allows it.
+	OwnIndices bool
 	// OnlyAssigns says that it may copy pointers between buffers, but advances none.
 	OnlyAssigns bool
 }

@@ -156,6 +156,7 @@ func Merge(files []*File) (*API, error) {
 	for _, f := range files {
 		m.checkOpaque(f)
 		for _, e := range f.exports {
+			e.OwnIndices = e.OwnIndices || f.ignoresIndex(e, files)
 			m.claim(e.Name, "function "+e.Symbol, e.pos, "rename one, or write //ispcgen:name NewName above the function")
 			m.Funcs = append(m.Funcs, e.Func)
 		}
@@ -170,6 +171,19 @@ func Merge(files []*File) (*API, error) {
 		return nil, fmt.Errorf("%s: there is nothing to bind; write export before each function that Go should call", files[0].unit.Source)
 	}
 	return &m.API, errors.Join(m.errs...)
+}
+
+// ignoresIndex says whether it is certain that no task of an export reads threadIndex. Calls are not
+// followed from file to file: if f makes any, then no file may read it.
+func (f *File) ignoresIndex(e *export, files []*File) bool {
+	needs, callsOut, anyReads := f.unit.Needs(), false, false
+	for _, other := range files {
+		if other != f {
+			callsOut = callsOut || slices.ContainsFunc(needs, other.unit.HasSymbol)
+		}
+		anyReads = anyReads || slices.ContainsFunc(other.answers, func(a compiler.Answers) bool { return !a.FileIgnoresIndex })
+	}
+	return (!callsOut || !anyReads) && !slices.ContainsFunc(f.answers, func(a compiler.Answers) bool { return !a.IgnoresIndex[e.Symbol] })
 }
 
 type merger struct {

@@ -2,6 +2,7 @@ package compiler
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 )
 
@@ -15,6 +16,39 @@ var (
 // selfContained returns the functions in LLVM IR that can reach neither the
 // task system nor code from elsewhere, which might launch tasks or call Go.
 func selfContained(ir string) map[string]bool { return notReaching(ir, nil, compilerCalls) }
+
+// ignoringIndex returns the functions in LLVM IR that certainly launch no task of this file that
+// reads threadIndex, at any depth. Calls of other files' ISPC code are left for the caller to judge.
+// A kernel that one of the externs calls is a call in its own right.
+func ignoringIndex(ir string, externs []Extern) map[string]bool {
+	allowed := standard.String() + `|^llvm\.|___`
+	for _, e := range externs {
+		allowed += `|^` + e.Name + `$`
+	}
+	var readers []string
+	function, index := "", ""
+	for line := range strings.Lines(ir) {
+		name, args := callOf(line)
+		switch {
+		case strings.HasPrefix(line, "define "):
+			function, index = name, indexParameter(args)
+		case strings.HasPrefix(name, "llvm.dbg."), !irInstruction.MatchString(line):
+		case name == "ISPCLaunch" && len(args) > 1 && !strings.Contains(args[1], "@"), // it could be any task
+			index != "" && slices.Contains(irLocal.FindAllString(line, -1), index):
+			readers = append(readers, function)
+		}
+	}
+	return notReaching(ir, readers, regexp.MustCompile(allowed))
+}
+
+// indexParameter returns the name of threadIndex, if these are the parameters of a task.
+func indexParameter(params []string) string {
+	const taskParams = 11 // a pointer and ten counts
+	if len(params) != taskParams || slices.ContainsFunc(params[1:], func(p string) bool { return !strings.HasPrefix(p, " i32 ") }) {
+		return ""
+	}
+	return irLocal.FindString(params[1])
+}
 
 // notReaching returns the functions in LLVM IR that can reach no excluded function,
 // no indirect call, and no undefined function whose name allowed does not match.

@@ -52,6 +52,7 @@ func TestReadIR(t *testing.T) {
 		Values:        map[string]int64{"b": -24},
 		Exports:       map[string]source.Pos{"wave": {File: "café 100%.ispc", Line: 7}},
 		SelfContained: map[string]bool{"wave": true},
+		IgnoresIndex:  map[string]bool{"wave": true},
 		OnlyRead:      map[string][]bool{"wave": nil},
 		OnlyAssigns:   map[string]bool{"wave": true},
 	}, readIR(sampleIR, "avx2", []string{"a", "b"}))

@@ -21,6 +21,10 @@ type Answers struct {
 	Exports map[string]source.Pos
 	// SelfContained holds the exports that can neither launch tasks nor call Go.
 	SelfContained map[string]bool
+	// IgnoresIndex holds the exports whose tasks certainly do not read threadIndex, as far as
+	// the file itself goes, and FileIgnoresIndex says that the same holds of all its functions.
+	IgnoresIndex     map[string]bool
+	FileIgnoresIndex bool
 	// OnlyRead says of each parameter of each export whether it is certain that
 	// nothing is written through it.
 	OnlyRead map[string][]bool
@@ -77,7 +81,10 @@ var (
 )
 
 func readIR(ir, isa string, expressions []string) Answers {
-	a := Answers{map[string]int64{}, map[string]source.Pos{}, map[string]bool{}, map[string][]bool{}, map[string]bool{}, externs(ir)}
+	a := Answers{
+		Values: map[string]int64{}, Exports: map[string]source.Pos{}, SelfContained: map[string]bool{}, IgnoresIndex: map[string]bool{},
+		OnlyRead: map[string][]bool{}, OnlyAssigns: map[string]bool{}, Externs: externs(ir),
+	}
 	files := map[string]string{}
 	probe := len(expressions) // the one whose function is being read
 	for line := range strings.Lines(ir) {
@@ -107,7 +114,10 @@ func readIR(ir, isa string, expressions []string) Answers {
 	}
 	flow := readFlow(ir)
 	contained, read, assigns := selfContained(ir), flow.onlyRead(), flow.onlyAssigns(ir)
+	ignoring := ignoringIndex(ir, a.Externs)
+	a.FileIgnoresIndex = len(ignoring) == len(flow.defined)
 	for name, pos := range a.Exports {
+		a.IgnoresIndex[name] = ignoring[variantName(name, isa)]
 		if contained[variantName(name, isa)] {
 			a.SelfContained[name] = true
 		}

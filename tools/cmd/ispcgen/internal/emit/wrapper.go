@@ -49,7 +49,11 @@ func (w *writer) wrapper(f *bind.Func) {
 		w.linef("if !ispcTarget.Available() {\npanic(binding.Unavailable(fn))\n}")
 	}
 	if !f.Direct || slices.ContainsFunc(pointerParams, countsThreads) {
-		w.linef("call := binding.Begin()")
+		begin := "Begin"
+		if f.OwnIndices {
+			begin = "BeginWithOwnIndices"
+		}
+		w.linef("call := binding.%s()", begin)
 	}
 	for _, p := range pointerParams {
 		w.check(p, p.Name, goLength(p.Len, pointerParams))
