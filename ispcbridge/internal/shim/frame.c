@@ -25,15 +25,6 @@ typedef jmp_buf exit_point;
 #define take_exit(e) _longjmp(e, 1)
 #endif
 
-// A frame with the first chunk of its arena, which serves most calls. It is small
-// because each level of nested launches can put one on the C stack.
-typedef struct {
-    weft_frame frame;
-    uintptr_t stop; // for an unwrapped frame
-    char memory[512];
-    weft_chunk chunk;
-} roomy_frame;
-
 _Thread_local weft_thread weft_self = {.lease = WEFT_NO_INDEX, .stack_floor = UINTPTR_MAX};
 weft_lease weft_leases[WEFT_MAX_INDICES];
 
@@ -57,14 +48,13 @@ static inline weft_call new_call(uintptr_t installed, uintptr_t *stop, uintptr_t
     return (weft_call){stop, name, s, s->teams[weft_self.team % WEFT_STANDING_TEAMS], .breadth = 1, .leases = !(installed & 1)};
 }
 
-static inline weft_frame *enter(roomy_frame *r, const weft_call *call, const weft_batch *b, void *exit) {
+static inline void enter(weft_frame *f, const weft_call *call, const weft_batch *b, void *exit) {
     // Field by field, since compilers clear a struct of this size with a slow string instruction.
-    weft_frame *f = &r->frame;
     f->call = *call, f->batch = b, f->exit = exit;
     f->groups = NULL, f->thread = b ? b->thread : 0, f->unwrapped = 0;
-    f->arena = weft_arena_on(r->memory, &r->chunk);
+    f->arena = weft_arena_on(f->memory, &f->chunk);
     f->outer = weft_self.frame, f->outer_lease = weft_self.lease;
-    return weft_self.frame = f;
+    weft_self.frame = f;
 }
 
 void weft_leave(weft_frame *f) {
@@ -76,11 +66,11 @@ void weft_leave(weft_frame *f) {
 
 // Calls body in a new frame, and returns when that returns or is abandoned.
 void weft_within(const weft_call *call, const weft_batch *b, weft_body *body, void *args) {
-    roomy_frame r;
+    weft_frame f;
     exit_point exit;
-    enter(&r, call, b, exit);
+    enter(&f, call, b, exit);
     if (!set_exit(exit)) body(args);
-    weft_leave(&r.frame);
+    weft_leave(&f);
 }
 
 // Package binding describes these three, which generated code calls.
@@ -130,10 +120,10 @@ void weft_abandon(weft_frame *f) {
 // Makes a frame for an unwrapped kernel: one that plain cgo has called, and no
 // generated function. ISPCSync frees it when the kernel's first group ends.
 weft_frame *weft_enter_unwrapped(void) {
-    roomy_frame *r = weft_malloc(sizeof *r);
+    weft_frame *f = weft_malloc(sizeof *f);
     struct weftBeginUnwrapped_return installed = weftBeginUnwrapped();
-    r->stop = 0;
-    weft_call call = new_call(installed.r0, &r->stop, 0);
-    enter(r, &call, NULL, NULL)->unwrapped = installed.r1;
-    return &r->frame;
+    weft_call call = new_call(installed.r0, &f->stop, 0);
+    enter(f, &call, NULL, NULL);
+    f->unwrapped = installed.r1, f->stop = 0;
+    return f;
 }

@@ -93,7 +93,11 @@ typedef struct weft_frame {
     struct weft_frame *outer;
     int32_t outer_lease; // what the thread held on entry
     uintptr_t unwrapped; // a cgo.Handle for the system, if plain cgo called the kernel
+    uintptr_t stop;      // the stop word, if unwrapped
     void *exit;          // where to jump when the kernel is stopped, unless unwrapped
+
+    char memory[512]; // the arena's first chunk; small, as each level of nested launches can put one on the C stack
+    weft_chunk chunk;
 } weft_frame;
 
 // The state of a thread index; see lease.go.
