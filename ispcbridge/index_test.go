@@ -157,7 +157,7 @@ func awaitWaiters(t *testing.T, n int) {
 	finishes(t, func() {
 		for waiters := 0; waiters < n; runtime.Gosched() {
 			all := stacks[:runtime.Stack(stacks, true)]
-			waiters = bytes.Count(all, []byte("shim.weftAwaitIndex(")) + bytes.Count(all, []byte("shim.holdBack("))
+			waiters = bytes.Count(all, []byte("shim.weftAwaitIndex(")) + bytes.Count(all, []byte("shim.(*gate).holdBack("))
 		}
 	})
 }
@@ -217,14 +217,35 @@ func TestBusyCallerDoesNotStarveAnother(t *testing.T) {
 	finishes(t, func() { assert.EqualValues(t, 3, countTasks(3, 1, 1)) })
 }
 
-// A goroutine that waits inside C holds a thread, and Go allows 10,000.
-func TestMoreCallersThanThreads(t *testing.T) {
-	t.Run("installed", func(t *testing.T) { checkManyCallers(t, func(f func()) { f() }) })
-	t.Run("chosen", func(t *testing.T) { checkManyCallers(t, func(f func()) { ispcbridge.With(taskapi.Serial{}, f) }) })
+// blocking is a system whose Launch waits until open is closed.
+type blocking struct {
+	taskapi.Serial
+	open chan struct{}
 }
 
-func checkManyCallers(t *testing.T, call func(func())) {
-	release := holdOnlyIndex(t)
+func (s blocking) Launch(h *taskapi.Handle, f taskapi.Func, data []byte, a, b, c int) {
+	<-s.open
+	s.Serial.Launch(h, f, data, a, b, c)
+}
+
+// A goroutine that waits inside C holds a thread, and Go allows 10,000.
+func TestMoreCallersThanThreads(t *testing.T) {
+	for name, call := range map[string]func(func()){
+		"installed": func(f func()) { f() },
+		"chosen":    func(f func()) { assert.NoError(t, ispcbridge.WithContext(t.Context(), f)) },
+	} {
+		t.Run(name+"/for an index", func(t *testing.T) {
+			checkManyCallers(t, holdOnlyIndex(t), func() { call(func() { checkIndices(t, 2, 0) }) })
+		})
+		t.Run(name+"/in the system", func(t *testing.T) {
+			s := blocking{open: make(chan struct{})}
+			install(t, s)
+			checkManyCallers(t, func() { close(s.open) }, func() { call(func() { kernels.Fib(2) }) })
+		})
+	}
+}
+
+func checkManyCallers(t *testing.T, release, call func()) {
 	threads := pprof.Lookup("threadcreate")
 	before := threads.Count()
 
@@ -233,11 +254,21 @@ func checkManyCallers(t *testing.T, call func(func())) {
 		arrived.Add(1)
 		callers.Go(func() {
 			arrived.Done()
-			call(func() { checkIndices(t, 2, 0) })
+			call()
 		})
 	}
 	arrived.Wait()
 	release()
 	finishes(t, callers.Wait)
 	assert.Less(t, threads.Count()-before, 1000)
+}
+
+// There are more of them than may be in Launch at once.
+func TestCallbacksMayWaitForCallsYetToBegin(t *testing.T) {
+	install(t, taskapi.Serial{})
+	callers := 200 + runtime.NumCPU()
+	var arrived sync.WaitGroup
+	arrived.Add(callers)
+	kernels.Callback = func() { arrived.Done(); arrived.Wait() }
+	finishes(t, func() { concurrently(callers, func(int) { kernels.CallBack(1) }) })
 }

@@ -30,11 +30,11 @@ type Call struct {
 }
 
 // Begin starts a call whose tasks share no threadIndex with those of any other such call.
-// It may wait while too many of them are blocked, and panics if the goroutine's context has ended.
+// It may wait while too many are in progress, and panics if the goroutine's context has ended.
 func Begin() Call { return Call{shim.Admit(true), 0} }
 
 // BeginWithOwnIndices is like [Begin], but the thread indices are unique only within
-// the call, so it never waits for another.
+// the call, so it never waits for one.
 func BeginWithOwnIndices() Call { return Call{shim.Admit(false), 1} }
 
 // System returns the first argument of weft_run_as: the address of the task system,

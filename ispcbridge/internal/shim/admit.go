@@ -1,45 +1,57 @@
 package shim
 
-import "sync/atomic"
-
-// maxBlocked is how many goroutines may wait for an index before new calls that
-// lease are held back. One that waits inside C keeps a thread, and Go ends the process
-// at 10,000 of those. One that is held back costs only its stack.
-const maxBlocked = 64
-
-var (
-	blocked atomic.Int32             // the length of the queue, as serve last left it
-	fewer   = make(chan struct{}, 1) // wakes one goroutine that is held back, which wakes the next
+import (
+	"runtime"
+	"sync/atomic"
 )
 
-// Admit returns the system of the process, once another call may begin. It panics
-// if the goroutine's context has ended, which its stop word would show only later.
-func Admit(leases bool) *System {
-	if leases {
-		holdBack(nil)
-	}
-	if scopesChosen.Load() > 0 && chosen().scope.cause() != nil {
-		panic(errCancelled)
-	}
-	return Installed()
+// A gate holds new calls back while too many are inside Launch or Sync. Each of those keeps a
+// thread, even as it waits for a processor or an index, and Go ends the process at 10,000 threads.
+// A call that is held back costs only its stack. TestMoreCallersThanThreads checks this.
+type gate struct {
+	inside atomic.Int32  // less the callbacks in progress, which may be waiting for a new call
+	room   chan struct{} // wakes one call that is held back, which wakes the next
 }
 
-func holdBack(done <-chan struct{}) {
-	for blocked.Load() > maxBlocked && !keepsThread() {
+var (
+	maxInside = int32(64 + runtime.NumCPU())
+	// Calls that lease have a gate to themselves, so that their waits hold back no others.
+	leasing, notLeasing = gate{room: make(chan struct{}, 1)}, gate{room: make(chan struct{}, 1)}
+)
+
+func gateFor(leases bool) *gate {
+	if leases {
+		return &leasing
+	}
+	return &notLeasing
+}
+
+func (g *gate) add(calls int32) {
+	if g.inside.Add(calls) <= maxInside {
 		select {
-		case <-fewer:
-			admitNext()
+		case g.room <- struct{}{}:
+		default:
+		}
+	}
+}
+
+func (g *gate) holdBack(done <-chan struct{}) {
+	for g.inside.Load() > maxInside && !keepsThread() {
+		select {
+		case <-g.room:
+			g.add(0)
 		case <-done:
 			return
 		}
 	}
 }
 
-func admitNext() {
-	if blocked.Load() <= maxBlocked {
-		select {
-		case fewer <- struct{}{}:
-		default:
-		}
+// Admit returns the system of the process, once another call may begin. It panics
+// if the goroutine's context has ended, which its stop word would show only later.
+func Admit(leases bool) *System {
+	gateFor(leases).holdBack(nil)
+	if scopesChosen.Load() > 0 && chosen().scope.cause() != nil {
+		panic(errCancelled)
 	}
+	return Installed()
 }

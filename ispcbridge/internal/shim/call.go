@@ -33,8 +33,11 @@ type cSystem = C.weft_system
 
 func systemOf(s *cSystem) *pinnedSystem { return (*pinnedSystem)(unsafe.Pointer(s)) }
 
-// keepsThread reports whether holding the goroutine back would free no thread, and might keep an index from the waiters.
-func keepsThread() bool { return chosen() != choice{} || C.weft_this_thread().lease != C.WEFT_NO_INDEX }
+// keepsThread reports whether holding the goroutine back would free no thread, and might block the calls inside.
+func keepsThread() bool {
+	t := C.weft_this_thread()
+	return t.frame != nil || t.lease != C.WEFT_NO_INDEX || t.system != nil || t.stop != nil
+}
 
 func chosen() choice {
 	c := C.weft_this_thread()

@@ -65,6 +65,9 @@ func guard(f *C.weft_frame, call func()) (returned bool) {
 
 //export weftGuard
 func weftGuard(f *C.weft_frame, body *C.weft_body, args unsafe.Pointer) bool {
+	g := gateFor(bool(f.call.leases))
+	g.add(-1)
+	defer g.add(1)
 	return guard(f, func() { C.weft_invoke(body, args) })
 }
 

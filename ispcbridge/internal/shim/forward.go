@@ -47,11 +47,20 @@ func weftAlloc(f *C.weft_frame, c *C.weft_group, size C.size_t, align C.int32_t)
 	return address
 }
 
+// runTasks guards a call of Launch or Sync, and counts the kernel's own thread at its gate meanwhile.
+func runTasks(f *C.weft_frame, call func()) {
+	if g := gateFor(bool(f.call.leases)); f.batch == nil {
+		g.add(1)
+		defer g.add(-1)
+	}
+	guard(f, call)
+}
+
 // weftLaunch gives the system a launch, whose record is its data.
 //
 //export weftLaunch
 func weftLaunch(f *C.weft_frame, c *C.weft_group, l *C.weft_launch) {
-	guard(f, func() {
+	runTasks(f, func() {
 		data := unsafe.Slice((*byte)(unsafe.Pointer(l)), C.sizeof_weft_launch)
 		systemOf(f.call.system).tasks.Launch(&goGroup(f, c).handle, runBatch, data, int(l.grid[0]), int(l.grid[1]), int(l.grid[2]))
 	})
@@ -70,7 +79,7 @@ func runBatch(b taskapi.Batch) {
 
 //export weftSync
 func weftSync(f *C.weft_frame, c *C.weft_group) {
-	guard(f, func() {
+	runTasks(f, func() {
 		p, g := systemOf(f.call.system), (*group)(c.go_group)
 		if c.team != nil {
 			p.disband(c.team)

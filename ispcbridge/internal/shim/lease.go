@@ -74,8 +74,6 @@ func serve(newcomers ...*waiter) {
 		}
 		return served
 	})
-	blocked.Store(int32(len(queue)))
-	admitNext()
 }
 
 // takeOrMark takes a free lease, or else reports false with all marked as wanted.

@@ -22,7 +22,8 @@ var systemsChosen, scopesChosen atomic.Int32
 
 // within calls f with the goroutine's choice as change has left it.
 func within(calls *atomic.Int32, done <-chan struct{}, change func(*choice), f func()) {
-	holdBack(done) // now, since a goroutine that is locked keeps its thread while it waits
+	leasing.holdBack(done) // now, since a goroutine that is locked keeps its thread while it waits
+	notLeasing.holdBack(done)
 	runtime.LockOSThread()
 	defer runtime.UnlockOSThread()
 	calls.Add(1)
