@@ -33,12 +33,12 @@ void *ISPCAlloc(void **handle, int64_t size, int32_t align) {
     weft_frame *f = weft_self.frame;
     if (unlikely(!f || (uintptr_t)&here < weft_self.stack_floor)) f = prepare();
     if (!*handle) {
-        weft_arena mark = f->arena;
-        weft_group *g = weft_arena_alloc(&f->arena, sizeof *g, WEFT_ALIGN);
+        weft_arena mark = weft_self.arena;
+        weft_group *g = allocate(sizeof *g, WEFT_ALIGN);
         *g = (weft_group){.outer = f->groups, .mark = mark};
         *handle = f->groups = g;
     }
-    return unlikely(!f->call.team) ? forward_alloc(f, *handle, size, align) : weft_arena_alloc(&f->arena, size, align);
+    return unlikely(!f->call.team) ? forward_alloc(f, *handle, size, align) : allocate(size, align);
 }
 
 // The twin of taskapi.Grid.Len, which reports the overflow.
@@ -59,7 +59,7 @@ static out_of_line void launch(void **handle, weft_task *task, void *params, int
     if (unlikely(l.count < 0)) {
         weftRefuseGrid(f, count0, count1, count2);
     } else if (!f->call.team) {
-        weft_launch *record = weft_arena_alloc(&f->arena, sizeof l, WEFT_ALIGN);
+        weft_launch *record = allocate(sizeof l, WEFT_ALIGN);
         *record = l;
         release_lease();
         weftLaunch(f, *handle, record);
@@ -100,7 +100,7 @@ void ISPCSync(void *handle) {
     weft_group *g = handle;
     if (unlikely(!g)) return;
     weft_frame *f = weft_self.frame;
-    if (g != f->groups || g->go_group || f->unwrapped) return sync_group(f, g);
+    if (g != f->groups || g->go_group || f->unwrapped || g->mark.chunks != weft_self.arena.chunks) return sync_group(f, g);
     f->groups = g->outer;
-    f->arena = g->mark;
+    weft_self.arena.top = g->mark.top;
 }

@@ -8,6 +8,8 @@
 #include "frame.h"
 
 #include <setjmp.h>
+#include <stdio.h>
+#include <stdlib.h>
 
 // The builtins cost a few stores, but not every compiler has them elsewhere. There
 // plain setjmp may save the signal mask, which on macOS takes two system calls.
@@ -31,6 +33,28 @@ weft_lease weft_leases[WEFT_MAX_INDICES];
 weft_thread weft_this_thread(void) { return weft_self; }
 void weft_choose(uintptr_t system, uintptr_t stop) { weft_self.system = (void *)system, weft_self.stop = (void *)stop; }
 
+enum { CHUNK = 16 << 10 }; // enough for a recursion of some eighty levels
+
+// Like malloc, but it ends the process rather than fail, as Go's allocator does.
+void *weft_malloc(size_t size) {
+    void *p = malloc(size);
+    if (p) return p;
+    fputs("ispcbridge: out of memory\n", stderr);
+    abort();
+}
+
+void weft_grow_arena(size_t room) {
+    void **chunk = weft_malloc(room + CHUNK);
+    *chunk = weft_self.arena.chunks;
+    weft_self.arena = (weft_arena){(char *)(chunk + 1), (char *)chunk + room + CHUNK, chunk};
+}
+
+// Releases all that was allocated after mark.
+static inline void shrink_arena(weft_arena mark) {
+    for (void **chunk; unlikely((chunk = weft_self.arena.chunks) != mark.chunks); free(chunk)) weft_self.arena.chunks = *chunk;
+    weft_self.arena = mark;
+}
+
 // Leases an index from lo up to hi in place of the thread's own, and waits if all are out.
 // It comes back with none only if the stop word, which may be null, is set.
 void weft_lease_any(uintptr_t *stop, int32_t preferred, int32_t lo, int32_t hi) {
@@ -52,14 +76,13 @@ static inline void enter(weft_frame *f, const weft_call *call, const weft_batch 
     // Field by field, since compilers clear a struct of this size with a slow string instruction.
     f->call = *call, f->batch = b, f->exit = exit;
     f->groups = NULL, f->thread = b ? b->thread : 0, f->unwrapped = 0;
-    f->arena = weft_arena_on(f->memory, &f->chunk);
-    f->outer = weft_self.frame, f->outer_lease = weft_self.lease;
+    f->outer = weft_self.frame, f->outer_arena = weft_self.arena, f->outer_lease = weft_self.lease;
     weft_self.frame = f;
 }
 
 void weft_leave(weft_frame *f) {
     if (unlikely(f->groups)) weft_close_groups(f, NULL);
-    if (unlikely(f->arena.chunk->next)) weft_arena_free(&f->arena);
+    shrink_arena(f->outer_arena);
     restore_lease(NULL, f->outer_lease); // the outer task goes on, even if this call was stopped
     weft_self.frame = f->outer;
 }
@@ -69,6 +92,7 @@ void weft_within(const weft_call *call, const weft_batch *b, weft_body *body, vo
     weft_frame f;
     exit_point exit;
     enter(&f, call, b, exit);
+    if (!weft_self.arena.end) weft_self.arena.top = __builtin_alloca(CHUNK), weft_self.arena.end = weft_self.arena.top + CHUNK;
     if (!set_exit(exit)) body(args);
     weft_leave(&f);
 }
@@ -105,7 +129,7 @@ void weft_close_groups(weft_frame *f, const weft_group *keep) {
             weftSync(f, g);
         }
         // Only at the end, since an older group may have allocated after a newer one.
-        if (g->outer == keep) f->arena = g->mark;
+        if (g->outer == keep) shrink_arena(g->mark);
     }
 }
 

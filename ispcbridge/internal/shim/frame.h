@@ -15,6 +15,8 @@ uintptr_t weft_find_stack_floor(void);
 bool weft_may_be_profiled(void);
 
 // frame.c
+void *weft_malloc(size_t size);
+void weft_grow_arena(size_t room);
 void weft_lease_any(uintptr_t *stop, int32_t preferred, int32_t lo, int32_t hi);
 void weft_within(const weft_call *call, const weft_batch *b, weft_body *body, void *args);
 void weft_close_groups(weft_frame *f, const weft_group *keep);
@@ -28,6 +30,22 @@ int32_t weft_run_range(weft_frame *f, const weft_launch *l, int32_t begin, int32
 // team.c
 void weft_share(weft_frame *f, weft_group *g, const weft_launch *l);
 void weft_join(weft_frame *f, weft_group *g);
+
+// Every allocation is aligned to the widest register, and so to a cache line.
+// The compiler can ask for less than that, and then rely on it.
+enum { WEFT_ALIGN = 64 };
+
+static inline size_t round_up(size_t n, size_t align) { return (n + align - 1) & -align; }
+
+// Returns memory that lasts until the thread's newest group ends.
+static inline void *allocate(size_t size, size_t align) {
+    weft_arena *a = &weft_self.arena;
+    if (align < WEFT_ALIGN) align = WEFT_ALIGN;
+    if (unlikely(size + align > (size_t)(a->end - a->top))) weft_grow_arena(size + align);
+    char *block = (char *)round_up((uintptr_t)a->top, align);
+    a->top = block + size;
+    return block;
+}
 
 // Reports whether a nested launch may run in place. Until there are ample tasks for
 // each thread, a worker that is busy now is about to need work.

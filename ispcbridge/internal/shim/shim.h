@@ -4,8 +4,7 @@
 #define WEFT_SHIM_H
 
 #include <stdbool.h>
-
-#include "arena.h"
+#include <stdint.h>
 
 typedef void weft_body(void *args);
 typedef void weft_task(void *params, int32_t thread, int32_t threads, int32_t index, int32_t count,
@@ -65,10 +64,16 @@ typedef struct weft_team {
     } home[];
 } weft_team;
 
+// A stack of memory for groups and parameters, which grows without moving. A copy of it is a mark.
+typedef struct {
+    char *top, *end;
+    void **chunks; // from malloc, newest first; each begins with the address of the next
+} weft_arena;
+
 // What an ISPC handle points to. It belongs to the thread that opened it.
 typedef struct weft_group {
     struct weft_group *outer;
-    weft_arena mark; // the frame's arena before this group
+    weft_arena mark; // the thread's arena before this group
     void *go_group;  // the Go group, once the system has heard of it
     weft_team *team; // the standing team that has its first launch, if any
     int32_t backlog; // atomic: its other launches that no helper has come to
@@ -87,17 +92,14 @@ typedef struct weft_frame {
     weft_call call;
     const weft_batch *batch; // null for a kernel's own frame
     weft_group *groups;      // the open ones, newest first
-    weft_arena arena;
-    int32_t thread; // the system's index for this thread, which is unique within the call
+    int32_t thread;          // the system's index for this thread, which is unique within the call
 
     struct weft_frame *outer;
+    weft_arena outer_arena;
     int32_t outer_lease; // what the thread held on entry
     uintptr_t unwrapped; // a cgo.Handle for the system, if plain cgo called the kernel
     uintptr_t stop;      // the stop word, if unwrapped
     void *exit;          // where to jump when the kernel is stopped, unless unwrapped
-
-    char memory[512]; // the arena's first chunk; small, as each level of nested launches can put one on the C stack
-    weft_chunk chunk;
 } weft_frame;
 
 // The state of a thread index; see lease.go.
@@ -128,6 +130,7 @@ extern weft_site *weft_sites[WEFT_SITE_BUCKETS]; // atomic
 // What a thread keeps between calls. Only that thread uses it.
 typedef struct {
     weft_frame *frame;         // the innermost
+    weft_arena arena;          // it begins on the C stack, in the outermost frame
     const weft_system *system; // what With has chosen, or null
     uintptr_t *stop;           // the stop word of the innermost WithContext, or null
     uintptr_t stack_floor;     // below which no launch begins; UINTPTR_MAX until the first

@@ -208,7 +208,7 @@ void weft_share(weft_frame *f, weft_group *g, const weft_launch *l) {
 
     update(&f->call.team->dismissed, true); // those who stand by would not see this launch
     size_t size = sizeof(weft_team) + least(l->count - first, s->threads) * sizeof(struct weft_home);
-    weft_team *t = weft_arena_alloc(&f->arena, size, _Alignof(weft_team));
+    weft_team *t = allocate(size, _Alignof(weft_team));
     t->system = s, t->go_group = NULL, t->backlog = &g->backlog;
     t->serial = t->prompt = 0, t->dismissed = true;
     __atomic_fetch_add(t->backlog, 1, __ATOMIC_RELAXED);
