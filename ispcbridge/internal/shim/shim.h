@@ -110,8 +110,7 @@ typedef struct {
 } weft_lease;
 
 extern weft_lease weft_leases[WEFT_MAX_INDICES];
-extern int32_t weft_others_wait; // atomic: goroutines are waiting for a processor; see yield
-extern int32_t weft_yield_due;   // atomic: a helper sets it, and the next caller to finish clears it
+extern int32_t weft_yield_due; // atomic: a helper sets it, and the next caller to finish clears it
 
 enum { WEFT_SITE_BUCKETS = 4096 };
 

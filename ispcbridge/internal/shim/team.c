@@ -42,7 +42,7 @@ enum {
     MAX_RECRUITS = 64,  // before a standing team's pool group is synced, to free its records
 };
 
-int32_t weft_others_wait, weft_yield_due;
+int32_t weft_yield_due;
 
 static inline int64_t least(int64_t a, int64_t b) { return a < b ? a : b; }
 static inline int64_t most(int64_t a, int64_t b) { return a > b ? a : b; }
@@ -144,7 +144,7 @@ static void help(void *renamed) {
         }
         backoff = p.worked >= WORTHWHILE ? 0 : least(2 * backoff + WORTHWHILE / 4, MAX_BACKOFF);
         deadline = least(most(deadline + 2 * p.worked, now + p.worked + MAX_BACKOFF), now + MAX_STANDBY);
-        if (now > peek(&t->retire_at) || peek(&t->dismissed) || peek(&weft_others_wait)) break;
+        if (now > peek(&t->retire_at) || peek(&t->dismissed)) break;
         update(&t->prompt, backoff == 0);
         if (!stand_by(t, &t->serial, p.serial, now, now + backoff, deadline)) break;
         if (backoff && !peek(t->system->standby)) break; // the pool has other work, and this is not worthwhile

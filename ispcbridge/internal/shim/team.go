@@ -5,8 +5,6 @@ import "C"
 
 import (
 	"runtime"
-	"runtime/metrics"
-	"sync"
 	"sync/atomic"
 	"unsafe"
 
@@ -85,26 +83,7 @@ func help(b taskapi.Batch) {
 // tens of microseconds, which with every core at work costs up to a tenth of the machine.
 func YieldIfDue() {
 	if atomic.LoadInt32((*int32)(&C.weft_yield_due)) != 0 {
-		yield()
+		atomic.StoreInt32((*int32)(&C.weft_yield_due), 0)
+		runtime.Gosched()
 	}
-}
-
-var runnable = struct {
-	sync.Mutex
-	sample [1]metrics.Sample
-	before uint64
-}{sample: [1]metrics.Sample{{Name: "/sched/goroutines/runnable:goroutines"}}}
-
-// yield also tells helpers whether goroutines wait for a processor. The monitor would
-// give them a helper's, and then more threads would run than there are cores. It takes
-// two samples in a row, since one may count a worker that has just been woken.
-func yield() {
-	atomic.StoreInt32((*int32)(&C.weft_yield_due), 0)
-	runnable.Lock()
-	metrics.Read(runnable.sample[:])
-	now := runnable.sample[0].Value.Uint64()
-	atomic.StoreInt32((*int32)(&C.weft_others_wait), int32(min(now, runnable.before, 1)))
-	runnable.before = now
-	runnable.Unlock()
-	runtime.Gosched()
 }
