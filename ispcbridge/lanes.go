@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"text/tabwriter"
 
 	"example.com/weft.git/ispcbridge/internal/shim"
@@ -37,7 +38,7 @@ func Lanes() Report {
 	}
 	var report Report
 	rows := map[place]int{}
-	for _, s := range shim.Sites() {
+	for _, s := range shim.Sites(atomic.LoadUint64) {
 		if s.Calls == 0 {
 			continue
 		}
@@ -59,7 +60,7 @@ func Lanes() Report {
 }
 
 // ResetLanes forgets what has been counted so far.
-func ResetLanes() { shim.ResetSites() }
+func ResetLanes() { shim.Sites(func(counter *uint64) uint64 { return atomic.SwapUint64(counter, 0) }) }
 
 // String formats the report as a table.
 func (r Report) String() string {

@@ -56,9 +56,7 @@ static out_of_line void launch(void **handle, weft_task *task, void *params, int
     weft_launch l = {task, params, {count0, count1, count2}, count_tasks(count0, count1, count2), f->call};
     int64_t breadth = (int64_t)l.call.breadth * (l.count < 2 ? 2 : l.count); // a single task is one side of a fork
     l.call.breadth = breadth < INT32_MAX ? breadth : INT32_MAX;
-    if (unlikely(l.count < 0)) {
-        weftRefuseGrid(f, count0, count1, count2);
-    } else if (!f->call.team) {
+    if (!f->call.team || unlikely(l.count < 0)) { // Go refuses a count that overflows
         weft_launch *record = allocate(sizeof l, WEFT_ALIGN);
         *record = l;
         release_lease();

@@ -4,17 +4,7 @@ package shim
 #cgo CFLAGS: -O2 -std=gnu11
 #cgo !windows CFLAGS: -ftls-model=initial-exec
 
-#include <stdio.h>
 #include "shim.h"
-
-// A failed assert prints its message to stdout and aborts without flushing.
-static void flush_each_line(void) {
-#ifdef _WIN32
-    setvbuf(stdout, NULL, _IONBF, 0); // there is no line buffering
-#else
-    setvbuf(stdout, NULL, _IOLBF, BUFSIZ);
-#endif
-}
 */
 import "C"
 
@@ -27,7 +17,8 @@ import (
 	"example.com/weft.git/taskapi"
 )
 
-func init() { C.flush_each_line() }
+// A failed assert prints its message to stdout and aborts without flushing.
+func init() { C.weft_flush_each_line() }
 
 type cSystem = C.weft_system
 

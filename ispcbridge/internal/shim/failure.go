@@ -74,11 +74,6 @@ func weftGuard(f *C.weft_frame, body *C.weft_body, args unsafe.Pointer) bool {
 //export weftRefuseNesting
 func weftRefuseNesting(f *C.weft_frame) { fail(&f.call, ErrTooDeep) }
 
-//export weftRefuseGrid
-func weftRefuseGrid(f *C.weft_frame, count0, count1, count2 C.int32_t) {
-	guard(f, func() { taskapi.Grid{int(count0), int(count1), int(count2)}.Len() })
-}
-
 // weftCrash ends the process, since plain cgo has no wrapper to report f's failure.
 //
 //export weftCrash

@@ -61,8 +61,10 @@ func runTasks(f *C.weft_frame, call func()) {
 //export weftLaunch
 func weftLaunch(f *C.weft_frame, c *C.weft_group, l *C.weft_launch) {
 	runTasks(f, func() {
+		grid := taskapi.Grid{int(l.grid[0]), int(l.grid[1]), int(l.grid[2])}
+		grid.Len() // a system might overflow, or panic on another goroutine
 		data := unsafe.Slice((*byte)(unsafe.Pointer(l)), C.sizeof_weft_launch)
-		systemOf(f.call.system).tasks.Launch(&goGroup(f, c).handle, runBatch, data, int(l.grid[0]), int(l.grid[1]), int(l.grid[2]))
+		systemOf(f.call.system).tasks.Launch(&goGroup(f, c).handle, runBatch, data, grid[0], grid[1], grid[2])
 	})
 }
 

@@ -8,34 +8,18 @@ import (
 	"unsafe"
 )
 
-func eachSite(visit func(*C.weft_site)) {
+// Sites returns what ISPCInstrument has counted, as take gives each counter. A place may appear many times.
+func Sites(take func(counter *uint64) uint64) (sites []Site) {
 	buckets := &C.weft_sites
 	for i := range buckets {
-		head := atomic.LoadPointer((*unsafe.Pointer)(unsafe.Pointer(&buckets[i])))
-		for s := (*C.weft_site)(head); s != nil; s = s.next {
-			visit(s)
+		for s := (*C.weft_site)(atomic.LoadPointer((*unsafe.Pointer)(unsafe.Pointer(&buckets[i])))); s != nil; s = s.next {
+			sites = append(sites, Site{
+				File: C.GoString(s.file), Note: C.GoString(s.note), Line: int(s.line), Width: int(s.width),
+				Active: take((*uint64)(&s.active)),
+				AllOff: take((*uint64)(&s.all_off)),
+				Calls:  take((*uint64)(&s.calls)), // last, so that it covers the others
+			})
 		}
 	}
-}
-
-// Sites returns what ISPCInstrument has counted. A place may appear many times.
-func Sites() (sites []Site) {
-	eachSite(func(s *C.weft_site) {
-		sites = append(sites, Site{
-			File: C.GoString(s.file), Note: C.GoString(s.note), Line: int(s.line), Width: int(s.width),
-			Active: atomic.LoadUint64((*uint64)(&s.active)),
-			AllOff: atomic.LoadUint64((*uint64)(&s.all_off)),
-			Calls:  atomic.LoadUint64((*uint64)(&s.calls)), // last, so that it covers the others
-		})
-	})
 	return sites
-}
-
-// ResetSites sets every count to zero.
-func ResetSites() {
-	eachSite(func(s *C.weft_site) {
-		for _, count := range []*C.uint64_t{&s.calls, &s.active, &s.all_off} {
-			atomic.StoreUint64((*uint64)(count), 0)
-		}
-	})
 }

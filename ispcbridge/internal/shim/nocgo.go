@@ -25,7 +25,4 @@ type Tasks struct{}
 func TakeFailure(uintptr) *taskapi.PanicError { return nil }
 
 // Sites has no counts to return.
-func Sites() []Site { return nil }
-
-// ResetSites has no counts to reset.
-func ResetSites() {}
+func Sites(func(*uint64) uint64) []Site { return nil }

@@ -3,6 +3,8 @@
 #define _GNU_SOURCE
 #include "frame.h"
 
+#include <stdio.h>
+
 #ifdef _WIN32
 #include <windows.h>
 
@@ -13,6 +15,7 @@ int64_t weft_now(void) {
     return ticks.QuadPart * (1e9 / rate.QuadPart);
 }
 
+void weft_flush_each_line(void) { setvbuf(stdout, NULL, _IONBF, 0); } // there is no line buffering
 bool weft_may_be_profiled(void) { return true; }
 #else
 #include <pthread.h>
@@ -24,6 +27,8 @@ int64_t weft_now(void) {
     clock_gettime(CLOCK_MONOTONIC, &t);
     return t.tv_sec * INT64_C(1000000000) + t.tv_nsec;
 }
+
+void weft_flush_each_line(void) { setvbuf(stdout, NULL, _IOLBF, BUFSIZ); }
 
 // Go has no call that tells, but it runs this timer for as long as it profiles.
 bool weft_may_be_profiled(void) {

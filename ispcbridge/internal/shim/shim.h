@@ -141,6 +141,7 @@ weft_thread weft_this_thread(void);
 void weft_choose(uintptr_t system, uintptr_t stop);
 bool weft_work(weft_batch b);
 void weft_leave(weft_frame *f);
+void weft_flush_each_line(void);
 int64_t weft_now(void); // in nanoseconds
 
 static inline void weft_invoke(weft_body *body, void *args) { body(args); }
