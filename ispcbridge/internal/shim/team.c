@@ -87,6 +87,7 @@ static inline void drain(weft_frame *f, weft_team *t, part *p, uint64_t *home, b
         weft_run_range(f, &t->launch, begin, begin + size, t->system->threads, NULL);
         ran += size, range = peek(home);
     }
+    release_lease(); // the next home may hold the tasks of another kernel, which must not keep it
     if (staying && ran > 0) {
         p->worked += weft_now() - start;
         update(t->system->standby, true); // before the launcher can go on to queue other work
@@ -109,7 +110,6 @@ static part take_part(weft_frame *f, weft_team *t) {
             over = f->batch ? peek(&t->serial) != p.serial : peek(&t->left) == p.kept;
     for (int32_t h = own; !over && (h = (h ? h : homes) - 1) != own; over = peek(&t->serial) != p.serial)
         drain(f, t, &p, &t->home[h].range, false);
-    release_lease();
     return p;
 }
 
