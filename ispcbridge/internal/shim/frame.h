@@ -35,14 +35,12 @@ void weft_join(weft_frame *f, weft_group *g);
 // The compiler can ask for less than that, and then rely on it.
 enum { WEFT_ALIGN = 64 };
 
-static inline size_t round_up(size_t n, size_t align) { return (n + align - 1) & -align; }
-
 // Returns memory that lasts until the thread's newest group ends.
 static inline void *allocate(size_t size, size_t align) {
     weft_arena *a = &weft_self.arena;
     if (align < WEFT_ALIGN) align = WEFT_ALIGN;
     if (unlikely(size + align > (size_t)(a->end - a->top))) weft_grow_arena(size + align);
-    char *block = (char *)round_up((uintptr_t)a->top, align);
+    char *block = a->top + (-(uintptr_t)a->top & (align - 1));
     a->top = block + size;
     return block;
 }

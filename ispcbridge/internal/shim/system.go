@@ -42,21 +42,20 @@ type System struct{ pinned *pinnedSystem }
 type pinnedSystem struct {
 	c           cSystem // first, so that the two have one address
 	tasks       taskapi.TaskSystem
-	pool        *taskpool.Pool     // nil unless it is a Shortcut
-	given       taskapi.TaskSystem // nil for the default
+	pool        *taskpool.Pool // nil unless it is a Shortcut
 	threadCount func() int
 	pins        runtime.Pinner
 }
 
 // newSystem pins s, or the default if s is nil. The caller must release the result.
 func newSystem(s taskapi.TaskSystem, callers int) *pinnedSystem {
-	p := &pinnedSystem{tasks: s, given: s}
-	p.pins.Pin(p)
 	if s == nil {
 		s = Shortcut{taskpool.Default()}
 	}
+	p := &pinnedSystem{tasks: s}
+	p.pins.Pin(p)
 	if shortcut, ok := s.(Shortcut); ok {
-		p.tasks, p.pool, p.threadCount = shortcut.Pool, shortcut.Pool, shortcut.Threads
+		p.pool, p.threadCount = shortcut.Pool, shortcut.Threads
 		p.setUpTeams(callers)
 	} else {
 		p.threadCount = sync.OnceValue(func() int { return taskapi.ThreadCount(s) })
@@ -65,9 +64,7 @@ func newSystem(s taskapi.TaskSystem, callers int) *pinnedSystem {
 }
 
 func (p *pinnedSystem) release() {
-	if p.pool != nil {
-		p.disbandTeams()
-	}
+	p.disbandTeams()
 	p.pins.Unpin()
 }
 
@@ -82,7 +79,7 @@ func share(s taskapi.TaskSystem) *System {
 func (s *System) Address() uintptr { return uintptr(unsafe.Pointer(s.pinned)) }
 
 var (
-	installed     atomic.Pointer[System] // nil until the default is needed
+	installed     atomic.Pointer[System] // nil for the default
 	defaultSystem = sync.OnceValue(func() *System { return share(nil) })
 )
 
@@ -91,7 +88,6 @@ func Installed() *System {
 	if s := installed.Load(); s != nil {
 		return s
 	}
-	installed.CompareAndSwap(nil, defaultSystem())
 	return defaultSystem()
 }
 
@@ -102,7 +98,7 @@ func Install(s taskapi.TaskSystem) (previous taskapi.TaskSystem) {
 		next = share(s)
 	}
 	if old := installed.Swap(next); old != nil {
-		return old.pinned.given
+		return old.pinned.tasks
 	}
 	return nil
 }

@@ -33,7 +33,7 @@ func (p *pinnedSystem) setUpTeams(callers int) {
 
 func (p *pinnedSystem) disbandTeams() {
 	for _, t := range p.c.teams {
-		if t.recruits > 0 {
+		if t != nil && t.recruits > 0 {
 			p.disband(t)
 		}
 	}
