@@ -10,8 +10,7 @@
 //
 //   - No task outlives the call that launched it.
 //   - No two threads run tasks that read the same threadIndex at once. A task lends
-//     its index to others during a launch or a sync. For a kernel with the directive
-//     ispcgen:ownindices, this holds only within each call.
+//     its index to others during a launch or a sync.
 //   - If the system or a Go callback panics, or a launch has more than
 //     [taskapi.MaxTasks] tasks or is nested too deeply ([ErrTooDeep]), the kernel is
 //     stopped, its running tasks are awaited, and the Go function panics with a

@@ -50,18 +50,6 @@ func TestThreadIndicesAreExclusiveAcrossSystems(t *testing.T) {
 	})
 }
 
-func TestOwnIndicesAreExclusiveWithinTheCall(t *testing.T) {
-	onAllSystems(t, func(t *testing.T) {
-		threads := int32(ispcbridge.ThreadCount())
-		concurrently(8, func(int) {
-			for range 5 {
-				assert.Zero(t, kernels.ClashesInCall(make([]int32, threads), threads, 50, 0))
-				assert.Zero(t, kernels.ClashesInCall(make([]int32, threads), threads, 3, 3))
-			}
-		})
-	})
-}
-
 func TestScratchSurvivesACallback(t *testing.T) {
 	onAllSystems(t, func(t *testing.T) {
 		kernels.Callback = runtime.Gosched
@@ -128,12 +116,9 @@ func holdOnlyIndex(t *testing.T) (release func()) {
 	return release
 }
 
-func TestCallsWithOwnIndicesWaitForNoOther(t *testing.T) {
+func TestKernelThatIgnoresItsIndexWaitsForNone(t *testing.T) {
 	holdOnlyIndex(t)
-	finishes(t, func() {
-		assert.EqualValues(t, 55, kernels.Fib(10))
-		assert.Zero(t, kernels.ClashesInCall(make([]int32, 1), 1, 2, 2))
-	})
+	finishes(t, func() { assert.EqualValues(t, 55, kernels.Fib(10)) })
 }
 
 // With 80 callers, some wait for the index and the rest are held back.

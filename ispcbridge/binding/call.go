@@ -25,21 +25,21 @@ import (
 
 // A Call keeps a task system alive for one call of a kernel.
 type Call struct {
-	system     *shim.System
-	ownIndices uintptr // one or zero
+	system       *shim.System
+	ignoresIndex uintptr // one or zero
 }
 
-// Begin starts a call whose tasks share no threadIndex with those of any other such call.
-// It may wait while too many are in progress, and panics if the goroutine's context has ended.
+// Begin starts a call. It may wait while too many others are in progress, and
+// panics if the goroutine's context has ended.
 func Begin() Call { return Call{shim.Admit(true), 0} }
 
-// BeginWithOwnIndices is like [Begin], but the thread indices are unique only within
-// the call, so it never waits for one.
-func BeginWithOwnIndices() Call { return Call{shim.Admit(false), 1} }
+// BeginIgnoringIndex is [Begin] for a kernel whose tasks never read threadIndex.
+// They do not wait for indices that no other task is using.
+func BeginIgnoringIndex() Call { return Call{shim.Admit(false), 1} }
 
 // System returns the first argument of weft_run_as: the address of the task system,
-// with the low bit set if the call has indices of its own.
-func (c Call) System() uintptr { return c.system.Address() | c.ownIndices }
+// with the low bit set if the kernel ignores threadIndex.
+func (c Call) System() uintptr { return c.system.Address() | c.ignoresIndex }
 
 // ThreadCount returns the threadCount that this call's tasks will see, even if
 // another task system is installed meanwhile.

@@ -92,19 +92,6 @@ static struct ret_clashes call_clashes(uintptr_t system, uintptr_t name, char *s
 	return (struct ret_clashes){status, a.result};
 }
 
-int32_t ispcgen_0c42c21f5133_clashes_in_call(char *seats_, int32_t threads_, int32_t fan_, int32_t depth_);
-struct ret_clashes_in_call { uintptr_t status; int32_t result; };
-struct args_clashes_in_call { char *seats_; int32_t threads_; int32_t fan_; int32_t depth_; int32_t result; };
-static void body_clashes_in_call(void *p) {
-	struct args_clashes_in_call *a = p;
-	a->result = ispcgen_0c42c21f5133_clashes_in_call(a->seats_, a->threads_, a->fan_, a->depth_);
-}
-static struct ret_clashes_in_call call_clashes_in_call(uintptr_t system, uintptr_t name, char *seats_, int32_t threads_, int32_t fan_, int32_t depth_) {
-	struct args_clashes_in_call a = {seats_, threads_, fan_, depth_};
-	uintptr_t status = weft_run_as(system, name, body_clashes_in_call, &a);
-	return (struct ret_clashes_in_call){status, a.result};
-}
-
 uint32_t ispcgen_0c42c21f5133_gather(int32_t launches_, int32_t n_, int32_t quorum_);
 struct ret_gather { uintptr_t status; uint32_t result; };
 struct args_gather { int32_t launches_; int32_t n_; int32_t quorum_; uint32_t result; };
@@ -404,7 +391,7 @@ type Visit struct {
 // Scale multiplies the first n values by k.
 func Scale(values []float32, n int32, k float32) {
 	const fn = "kernels.Scale"
-	call := binding.BeginWithOwnIndices()
+	call := binding.BeginIgnoringIndex()
 	values = binding.Slice(fn, "values", values, binding.Int(n))
 	ret := C.call_scale(
 		C.uintptr_t(call.System()),
@@ -435,7 +422,7 @@ func CopyFirst(dst, src []float32, w, h int32) {
 // Grid launches a by b by c tasks from inside depth others. Each records what it is told.
 func Grid(visits []Visit, a, b, c, steps, depth int32) {
 	const fn = "kernels.Grid"
-	call := binding.BeginWithOwnIndices()
+	call := binding.BeginIgnoringIndex()
 	visits = binding.Slice(fn, "visits", visits, binding.Int(a).Mul(binding.Int(b)).Mul(binding.Int(c)))
 	binding.Indexable32(fn, "visits", visits)
 	ret := C.call_grid(
@@ -485,27 +472,10 @@ func Clashes(seats []int32, threads, fan, depth int32) int32 {
 	return int32(ret.result)
 }
 
-// ClashesInCall is Clashes for seats that no other call uses.
-func ClashesInCall(seats []int32, threads, fan, depth int32) int32 {
-	const fn = "kernels.ClashesInCall"
-	call := binding.BeginWithOwnIndices()
-	seats = binding.Slice(fn, "seats", seats, binding.Int(threads))
-	ret := C.call_clashes_in_call(
-		C.uintptr_t(call.System()),
-		C.uintptr_t(binding.Name(func(t binding.Tasks) bool { return t.Run() })),
-		(*C.char)(binding.Data(seats)),
-		C.int32_t(threads),
-		C.int32_t(fan),
-		C.int32_t(depth),
-	)
-	call.End(uintptr(ret.status))
-	return int32(ret.result)
-}
-
 // Gather makes several launches of n tasks, which end only once quorum have started.
 // It reports whether that many did run side by side.
 func Gather(launches, n, quorum int32) bool {
-	call := binding.BeginWithOwnIndices()
+	call := binding.BeginIgnoringIndex()
 	ret := C.call_gather(
 		C.uintptr_t(call.System()),
 		C.uintptr_t(binding.Name(func(t binding.Tasks) bool { return t.Run() })),
@@ -519,7 +489,7 @@ func Gather(launches, n, quorum int32) bool {
 
 // MeetLauncher launches a task, and reports whether it started before the sync.
 func MeetLauncher() bool {
-	call := binding.BeginWithOwnIndices()
+	call := binding.BeginIgnoringIndex()
 	ret := C.call_meet_launcher(
 		C.uintptr_t(call.System()),
 		C.uintptr_t(binding.Name(func(t binding.Tasks) bool { return t.Run() })),
@@ -531,7 +501,7 @@ func MeetLauncher() bool {
 // Hold runs a task that adds one to gate, and waits for that to reach two.
 func Hold(gate *int32) {
 	const fn = "kernels.Hold"
-	call := binding.BeginWithOwnIndices()
+	call := binding.BeginIgnoringIndex()
 	binding.One(fn, "gate", gate)
 	ret := C.call_hold(
 		C.uintptr_t(call.System()),
@@ -544,7 +514,7 @@ func Hold(gate *int32) {
 // Hog launches n tasks, which set gate to one, and are slow until it is two.
 func Hog(gate *int32, n int32) {
 	const fn = "kernels.Hog"
-	call := binding.BeginWithOwnIndices()
+	call := binding.BeginIgnoringIndex()
 	binding.One(fn, "gate", gate)
 	ret := C.call_hog(
 		C.uintptr_t(call.System()),
@@ -575,7 +545,7 @@ func HogSeated(gate *int32, seats []int32, n int32) {
 // HogRecursively forks to a depth, where each task sets gate to one.
 func HogRecursively(gate *int32, depth int32) {
 	const fn = "kernels.HogRecursively"
-	call := binding.BeginWithOwnIndices()
+	call := binding.BeginIgnoringIndex()
 	binding.One(fn, "gate", gate)
 	ret := C.call_hog_recursively(
 		C.uintptr_t(call.System()),
@@ -589,7 +559,7 @@ func HogRecursively(gate *int32, depth int32) {
 // Forget makes n launches of four slow tasks that count in done, and never syncs.
 func Forget(done *int32, n int32) {
 	const fn = "kernels.Forget"
-	call := binding.BeginWithOwnIndices()
+	call := binding.BeginIgnoringIndex()
 	binding.One(fn, "done", done)
 	ret := C.call_forget(
 		C.uintptr_t(call.System()),
@@ -604,7 +574,7 @@ func Forget(done *int32, n int32) {
 // the task's launcher saw after its own sync.
 func ForgetInTask(done *int32, n, depth int32) int32 {
 	const fn = "kernels.ForgetInTask"
-	call := binding.BeginWithOwnIndices()
+	call := binding.BeginIgnoringIndex()
 	binding.One(fn, "done", done)
 	ret := C.call_forget_in_task(
 		C.uintptr_t(call.System()),
@@ -619,7 +589,7 @@ func ForgetInTask(done *int32, n, depth int32) int32 {
 
 // SumLaunches makes n launches with large parameters. Each task of launch i adds 4i to the result.
 func SumLaunches(n, tasks int32) int64 {
-	call := binding.BeginWithOwnIndices()
+	call := binding.BeginIgnoringIndex()
 	ret := C.call_sum_launches(
 		C.uintptr_t(call.System()),
 		C.uintptr_t(binding.Name(func(t binding.Tasks) bool { return t.Run() })),
@@ -632,7 +602,7 @@ func SumLaunches(n, tasks int32) int64 {
 
 // Fib returns the nth Fibonacci number.
 func Fib(n int32) int32 {
-	call := binding.BeginWithOwnIndices()
+	call := binding.BeginIgnoringIndex()
 	ret := C.call_fib(
 		C.uintptr_t(call.System()),
 		C.uintptr_t(binding.Name(func(t binding.Tasks) bool { return t.Run() })),
@@ -645,7 +615,7 @@ func Fib(n int32) int32 {
 // Overflow launches too many tasks from inside depth others, at least one.
 func Overflow(trail *Trail, n, depth int32) {
 	const fn = "kernels.Overflow"
-	call := binding.BeginWithOwnIndices()
+	call := binding.BeginIgnoringIndex()
 	binding.One(fn, "trail", trail)
 	ret := C.call_overflow(
 		C.uintptr_t(call.System()),
@@ -659,7 +629,7 @@ func Overflow(trail *Trail, n, depth int32) {
 
 // CallBack launches n tasks that each call Callback.
 func CallBack(n int32) {
-	call := binding.BeginWithOwnIndices()
+	call := binding.BeginIgnoringIndex()
 	ret := C.call_call_back(
 		C.uintptr_t(call.System()),
 		C.uintptr_t(binding.Name(func(t binding.Tasks) bool { return t.Run() })),
@@ -670,7 +640,7 @@ func CallBack(n int32) {
 
 // CallBackAgain is CallBack under another name.
 func CallBackAgain(n int32) {
-	call := binding.BeginWithOwnIndices()
+	call := binding.BeginIgnoringIndex()
 	ret := C.call_call_back_again(
 		C.uintptr_t(call.System()),
 		C.uintptr_t(binding.Name(func(t binding.Tasks) bool { return t.Run() })),
@@ -698,7 +668,7 @@ func CallBackSeated(seats []int32, n int32) int32 {
 // CallBackBesideTasks calls Callback while a task is writing to its locals.
 func CallBackBesideTasks(trail *Trail) {
 	const fn = "kernels.CallBackBesideTasks"
-	call := binding.BeginWithOwnIndices()
+	call := binding.BeginIgnoringIndex()
 	binding.One(fn, "trail", trail)
 	ret := C.call_call_back_beside_tasks(
 		C.uintptr_t(call.System()),
@@ -710,7 +680,7 @@ func CallBackBesideTasks(trail *Trail) {
 
 // Mix returns what Go makes of its arguments.
 func Mix(a int8, b float32, c int64, d bool) float64 {
-	call := binding.BeginWithOwnIndices()
+	call := binding.BeginIgnoringIndex()
 	ret := C.call_mix(
 		C.uintptr_t(call.System()),
 		C.uintptr_t(binding.Name(func(t binding.Tasks) bool { return t.Run() })),
@@ -739,7 +709,7 @@ func FirstTasks(firsts []int32, n int32) {
 
 // ExpectAnswer asserts, in a task, that answer is 42.
 func ExpectAnswer(answer int32) {
-	call := binding.BeginWithOwnIndices()
+	call := binding.BeginIgnoringIndex()
 	ret := C.call_expect_answer(
 		C.uintptr_t(call.System()),
 		C.uintptr_t(binding.Name(func(t binding.Tasks) bool { return t.Run() })),
@@ -750,7 +720,7 @@ func ExpectAnswer(answer int32) {
 
 // Descend launches a task that makes the given number of launches of itself.
 func Descend(launches int32) {
-	call := binding.BeginWithOwnIndices()
+	call := binding.BeginIgnoringIndex()
 	ret := C.call_descend(
 		C.uintptr_t(call.System()),
 		C.uintptr_t(binding.Name(func(t binding.Tasks) bool { return t.Run() })),
@@ -763,7 +733,7 @@ func Descend(launches int32) {
 // unsynced, and launches four more tasks. All count in done.
 func ForgetInCallee(done *int32, first, n int32) {
 	const fn = "kernels.ForgetInCallee"
-	call := binding.BeginWithOwnIndices()
+	call := binding.BeginIgnoringIndex()
 	binding.One(fn, "done", done)
 	ret := C.call_forget_in_callee(
 		C.uintptr_t(call.System()),
@@ -778,7 +748,7 @@ func ForgetInCallee(done *int32, first, n int32) {
 // HogThenOverflow is Hog, followed by a launch of too many tasks.
 func HogThenOverflow(gate *int32, n int32) {
 	const fn = "kernels.HogThenOverflow"
-	call := binding.BeginWithOwnIndices()
+	call := binding.BeginIgnoringIndex()
 	binding.One(fn, "gate", gate)
 	ret := C.call_hog_then_overflow(
 		C.uintptr_t(call.System()),
@@ -799,9 +769,9 @@ var (
 //
 //ispcgen:compiler "1.17.0 (build commit 7c9f0fb8d5eb4739 @ 20220213, LLVM 13.0.1)"
 //ispcgen:settings "example.com/weft.git/ispcbridge/internal/kernels kernels kernels.ispc --target-os=linux --arch=x86-64 --target=sse2-i32x4,avx2-i32x8 --pic --addressing=64 -O2 --wno-perf"
-//ispcgen:file 52973c9dffe9ad95dc1b45ab "ispc_kernels_avx2_linux_amd64.syso"
-//ispcgen:file f790c9bcfa5ca89f2dce6c23 "ispc_kernels_linux_amd64.syso"
-//ispcgen:file 553f583ef827d5d31c729b17 "ispc_kernels_sse2_linux_amd64.syso"
-//ispcgen:file d840ac4cabc104d7dffa0bbb "ispc_linux_amd64.go"
+//ispcgen:file 322f2386e33d75773fbbda7f "ispc_kernels_avx2_linux_amd64.syso"
+//ispcgen:file 420d549177f57629cdf04356 "ispc_kernels_linux_amd64.syso"
+//ispcgen:file a9a104777311dad952ab1d23 "ispc_kernels_sse2_linux_amd64.syso"
+//ispcgen:file f4f2573e28de823c4e286059 "ispc_linux_amd64.go"
 //ispcgen:file 154eac2a098e8eb720dad047 "ispc_linux_amd64.syso"
-//ispcgen:file 8531648cb21d251568408c96 "kernels.ispc"
+//ispcgen:file 965e4cdebba6a44128a418dc "kernels.ispc"

@@ -58,11 +58,6 @@ func Clashes(seats []int32, threads, fan, depth int32) int32 {
 	panic(binding.Unavailable("kernels.Clashes"))
 }
 
-// ClashesInCall is Clashes for seats that no other call uses.
-func ClashesInCall(seats []int32, threads, fan, depth int32) int32 {
-	panic(binding.Unavailable("kernels.ClashesInCall"))
-}
-
 // Gather makes several launches of n tasks, which end only once quorum have started.
 // It reports whether that many did run side by side.
 func Gather(launches, n, quorum int32) bool {

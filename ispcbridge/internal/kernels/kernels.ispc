@@ -110,13 +110,6 @@ export uniform int clashes(uniform int seats[], uniform int threads, uniform int
     return faults;
 }
 
-// ClashesInCall is Clashes for seats that no other call uses.
-//ispcgen:len seats threads
-//ispcgen:ownindices
-export uniform int clashes_in_call(uniform int seats[], uniform int threads, uniform int fan, uniform int depth) {
-    return clashes(seats, threads, fan, depth);
-}
-
 static task void meet(uniform int *uniform arrived, uniform int quorum) {
     bump(arrived);
     await(arrived, quorum);

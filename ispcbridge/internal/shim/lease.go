@@ -10,9 +10,9 @@ import (
 	"time"
 )
 
-// A TaskSystem's thread indices are unique within one call, and most calls just use those.
-// But concurrent calls may share scratch that goes by threadIndex, so a call that could read
-// it leases its indices from a table that all systems share. No other call waits for one.
+// Scratch that goes by threadIndex may be shared by concurrent calls, but a TaskSystem's indices
+// are unique only within one of its calls. So a kernel that could read threadIndex leases its
+// indices from a table that all systems share. Any other takes the system's, and never waits.
 //
 // A lease is free, held or wanted. C takes a free lease and returns a held one by itself.
 //

@@ -92,7 +92,7 @@ typedef struct weft_frame {
     weft_call call;
     const weft_batch *batch; // null for a kernel's own frame
     weft_group *groups;      // the open ones, newest first
-    int32_t thread;          // the system's index for this thread, which is unique within the call
+    int32_t thread;          // the system's index for this thread; a leased one may differ
 
     struct weft_frame *outer;
     weft_arena outer_arena;

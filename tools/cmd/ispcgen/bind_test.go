@@ -141,7 +141,7 @@ func TestObjectsThatWouldNotLink(t *testing.T) {
 	}
 }
 
-func TestOnlyKernelsThatCouldReadThreadIndexShareIndices(t *testing.T) {
+func TestOnlyKernelsThatCouldReadThreadIndexWaitForOne(t *testing.T) {
 	compiling(t)
 	const tasks = `
 		extern "C" void report(uniform int);
@@ -157,9 +157,7 @@ func TestOnlyKernelsThatCouldReadThreadIndexShareIndices(t *testing.T) {
 		export void reads(uniform int &x) { launch[4] read(x); }
 		export void reads_below(uniform int &x) { if (x) start(x); }
 		export void calls_pointer(uniform int &x) { hook(); }
-		export void launches_pointer(uniform int &x) { launch chosen(x); }
-		//ispcgen:ownindices
-		export void directed(uniform int &x) { launch[4] read(x); }`
+		export void launches_pointer(uniform int &x) { launch chosen(x); }`
 	const caller = `
 		void elsewhere(uniform int &x);
 		export void calls_out(uniform int &x) { elsewhere(x); }`
@@ -170,9 +168,9 @@ func TestOnlyKernelsThatCouldReadThreadIndexShareIndices(t *testing.T) {
 	}
 	for _, c := range []struct {
 		k, other string
-		own      []string
+		ignoring []string
 	}{
-		{tasks, callee("taskIndex"), []string{"Ignores", "Directed", "CallsIn"}},
+		{tasks, callee("taskIndex"), []string{"Ignores", "CallsIn"}},
 		{caller, callee("taskIndex"), []string{"CallsOut", "CallsIn"}},
 		{caller, callee("threadIndex"), nil},
 	} {
@@ -180,13 +178,13 @@ func TestOnlyKernelsThatCouldReadThreadIndexShareIndices(t *testing.T) {
 		f.write("k.ispc", c.k)
 		f.write("other.ispc", c.other)
 		f.succeeds("k.ispc", "other.ispc")
-		var own []string
+		var ignoring []string
 		for function := range strings.SplitSeq(f.read(bindingsFile), "\nfunc ") {
-			if name, _, _ := strings.Cut(function, "("); strings.Contains(function, "binding.BeginWithOwnIndices()") {
-				own = append(own, name)
+			if name, _, _ := strings.Cut(function, "("); strings.Contains(function, "binding.BeginIgnoringIndex()") {
+				ignoring = append(ignoring, name)
 			}
 		}
-		assert.ElementsMatch(t, c.own, own)
+		assert.ElementsMatch(t, c.ignoring, ignoring)
 	}
 }
 

@@ -50,7 +50,7 @@ func parseCommand(args []string, stderr io.Writer) (command, error) {
 	flags.Func("target", "compile for this `list` of ISPC targets, such as sse4-i32x4,avx2-i32x8\n(default: one for each common instruction set)", appendList(&c.Targets))
 	flags.Func("only", "bind only the exports in this `list` of names or patterns, such as blur,sum_*", appendList(&c.filter.Only))
 	flags.Func("skip", "bind none of the exports in this `list` of names or patterns", appendList(&c.filter.Skip))
-	flags.Func("nocallback", "call the extern \"C\" functions in this `list` of names or patterns directly, as they never call Go", appendList(&c.filter.NoCallback))
+	flags.Func("nocallback", "call the extern \"C\" functions in this `list` of names or patterns directly, as they never call Go or launch tasks", appendList(&c.filter.NoCallback))
 	flags.Func("D", "define a macro, as `name[=value]`; may be repeated", appendTo(&c.Defines))
 	flags.Func("I", "search `dir` for includes; may be repeated", appendTo(&c.Includes))
 	flags.IntVar(&c.Level, "O", 2, "optimisation `level`, from 0 to 3")

@@ -278,7 +278,7 @@ func Total(values, weights []float32, n int32, weighted []bool) float32 {
 // Compare calls the ISPC function compare.
 func Compare(same, a, b []int32, n int32) {
 	const fn = "library.Compare"
-	call := binding.BeginWithOwnIndices()
+	call := binding.BeginIgnoringIndex()
 	same = binding.Slice(fn, "same", same, binding.Int(n))
 	a = binding.Slice(fn, "a", a, binding.Int(n))
 	b = binding.Slice(fn, "b", b, binding.Int(n))
@@ -298,7 +298,7 @@ func Compare(same, a, b []int32, n int32) {
 // Invert calls the ISPC function invert.
 func Invert(dst, src *Plane) {
 	const fn = "library.Invert"
-	call := binding.BeginWithOwnIndices()
+	call := binding.BeginIgnoringIndex()
 	binding.One(fn, "dst", dst)
 	binding.One(fn, "src", src)
 	binding.Disjoint(fn, "dst", binding.One(fn, "dst", dst), "src", binding.One(fn, "src", src))
@@ -688,6 +688,6 @@ var (
 //ispcgen:file b1c2d2fdb377716b5ccf3477 "ispc_bindings_linux_amd64.syso"
 //ispcgen:file acac98faeff3fd61cbde6a8f "ispc_bindings_sse2_linux_amd64.syso"
 //ispcgen:file dc0a695a4767adaec240a953 "ispc_bindings_sse4_linux_amd64.syso"
-//ispcgen:file 529a662527c2094800d24200 "ispc_linux_amd64.go"
+//ispcgen:file c774cc8583d159a1663bfc00 "ispc_linux_amd64.go"
 //ispcgen:file 009e8a53390fd7c9783981cd "ispc_linux_amd64.syso"
 //ispcgen:file 607d9bc95b6c252e1ac075eb "upstream/codec.ispc"

@@ -268,7 +268,7 @@ func Total(values, weights []float32, n int32, weighted []bool) float32 {
 // Compare calls the ISPC function compare.
 func Compare(same, a, b []int32, n int32) {
 	const fn = "library.Compare"
-	call := binding.BeginWithOwnIndices()
+	call := binding.BeginIgnoringIndex()
 	same = binding.Slice(fn, "same", same, binding.Int(n))
 	a = binding.Slice(fn, "a", a, binding.Int(n))
 	b = binding.Slice(fn, "b", b, binding.Int(n))
@@ -288,7 +288,7 @@ func Compare(same, a, b []int32, n int32) {
 // Invert calls the ISPC function invert.
 func Invert(dst, src *Plane) {
 	const fn = "library.Invert"
-	call := binding.BeginWithOwnIndices()
+	call := binding.BeginIgnoringIndex()
 	binding.One(fn, "dst", dst)
 	binding.One(fn, "src", src)
 	binding.Disjoint(fn, "dst", binding.One(fn, "dst", dst), "src", binding.One(fn, "src", src))
@@ -674,5 +674,5 @@ var (
 //ispcgen:settings "example.com/weft.git/integration/internal/gentest/library library bindings.ispc -skip=*_lanes --target-os=linux --arch=aarch64 --target=neon-i32x4 --cpu=cortex-a35 --pic --addressing=64 -O2 --woff"
 //ispcgen:file bf29122023d335170e608f51 "bindings.ispc"
 //ispcgen:file ecf7b94f8776b7a4b57a5c08 "ispc_bindings_linux_arm64.syso"
-//ispcgen:file aa252239e2307586d8d1b25e "ispc_linux_arm64.go"
+//ispcgen:file 3bea940342bbfa6fa11935b2 "ispc_linux_arm64.go"
 //ispcgen:file 607d9bc95b6c252e1ac075eb "upstream/codec.ispc"

@@ -515,7 +515,7 @@ func Divide(a, b int32, quotient *int32, exact *bool) {
 // FillBodies calls the ISPC function fill_bodies.
 func FillBodies(bodies []Body, n int32) {
 	const fn = "plain.FillBodies"
-	call := binding.BeginWithOwnIndices()
+	call := binding.BeginIgnoringIndex()
 	bodies = binding.Slice(fn, "bodies", bodies, binding.Int(n))
 	binding.Aligned(fn, "bodies", bodies, 16)
 	defer func() {
@@ -616,7 +616,7 @@ func FreeCounter(c *Counter) {
 // NegateFirst calls an export of another file by its C name.
 func NegateFirst(values *[2]float32) {
 	const fn = "plain.NegateFirst"
-	call := binding.BeginWithOwnIndices()
+	call := binding.BeginIgnoringIndex()
 	binding.One(fn, "values", values)
 	ret := C.call_negate_first(
 		C.uintptr_t(call.System()),
@@ -644,7 +644,7 @@ var (
 //ispcgen:compiler "1.17.0 (build commit 7c9f0fb8d5eb4739 @ 20220213, LLVM 13.0.1)"
 //ispcgen:settings "example.com/weft.git/integration/internal/gentest/plain plain lookup.ispc slices.ispc types.ispc --target-os=linux --arch=x86-64 --target=sse2-i32x4,sse4-i32x4,avx2-i32x8,avx512skx-i32x16 --pic --addressing=64 -O2 -DCHANNELS=3 -I include --wno-perf"
 //ispcgen:file 1bb501482e7eafc1ba298eda "include/shared.isph"
-//ispcgen:file 8a806b2493deb60ad81d5ee5 "ispc_linux_amd64.go"
+//ispcgen:file c66d230317f276999a739a9a "ispc_linux_amd64.go"
 //ispcgen:file 99bfd97c3565ba874eff4cef "ispc_linux_amd64.syso"
 //ispcgen:file 8e20ac70488279d3b1d29034 "ispc_lookup_avx2_linux_amd64.syso"
 //ispcgen:file 5b2b42671f1ddd3107ef3926 "ispc_lookup_avx512skx_linux_amd64.syso"

@@ -505,7 +505,7 @@ func Divide(a, b int32, quotient *int32, exact *bool) {
 // FillBodies calls the ISPC function fill_bodies.
 func FillBodies(bodies []Body, n int32) {
 	const fn = "plain.FillBodies"
-	call := binding.BeginWithOwnIndices()
+	call := binding.BeginIgnoringIndex()
 	bodies = binding.Slice(fn, "bodies", bodies, binding.Int(n))
 	binding.Aligned(fn, "bodies", bodies, 16)
 	defer func() {
@@ -606,7 +606,7 @@ func FreeCounter(c *Counter) {
 // NegateFirst calls an export of another file by its C name.
 func NegateFirst(values *[2]float32) {
 	const fn = "plain.NegateFirst"
-	call := binding.BeginWithOwnIndices()
+	call := binding.BeginIgnoringIndex()
 	binding.One(fn, "values", values)
 	ret := C.call_negate_first(
 		C.uintptr_t(call.System()),
@@ -634,7 +634,7 @@ var (
 //ispcgen:compiler "1.26.0 (build  @ 20250326, LLVM 19.1.7)"
 //ispcgen:settings "example.com/weft.git/integration/internal/gentest/plain plain lookup.ispc slices.ispc types.ispc --target-os=linux --arch=aarch64 --target=neon-i32x4 --cpu=cortex-a35 --pic --addressing=64 -O2 -DCHANNELS=3 -I include --wno-perf"
 //ispcgen:file 1bb501482e7eafc1ba298eda "include/shared.isph"
-//ispcgen:file 8e0e487a44330476e5ed7552 "ispc_linux_arm64.go"
+//ispcgen:file 507869a616963a4a1618e18b "ispc_linux_arm64.go"
 //ispcgen:file a0de0a60655a4f8407a65ae5 "ispc_lookup_linux_arm64.syso"
 //ispcgen:file 60964544172938084389f970 "ispc_slices_linux_arm64.syso"
 //ispcgen:file f78ce5bd162f7023d19f3a02 "ispc_types_linux_arm64.syso"

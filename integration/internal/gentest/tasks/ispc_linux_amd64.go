@@ -114,7 +114,7 @@ var ispcTarget = [...]ispcbridge.Target{
 // Scale multiplies the first n values by twice k.
 func Scale(values []float32, n int32, k float32) {
 	const fn = "tasks.Scale"
-	call := binding.BeginWithOwnIndices()
+	call := binding.BeginIgnoringIndex()
 	values = binding.Slice(fn, "values", values, binding.Int(n))
 	ret := C.call_scale(
 		C.uintptr_t(call.System()),
@@ -144,7 +144,7 @@ func CountTasks(counts []int32, n int32) bool {
 // ScaleIfLong calls the ISPC function scale_if_long.
 func ScaleIfLong(values []float32, n int32) {
 	const fn = "tasks.ScaleIfLong"
-	call := binding.BeginWithOwnIndices()
+	call := binding.BeginIgnoringIndex()
 	values = binding.Slice(fn, "values", values, binding.Int(n))
 	ret := C.call_scale_if_long(
 		C.uintptr_t(call.System()),
@@ -157,7 +157,7 @@ func ScaleIfLong(values []float32, n int32) {
 
 // LaunchOne calls the ISPC function launch_one.
 func LaunchOne() {
-	call := binding.BeginWithOwnIndices()
+	call := binding.BeginIgnoringIndex()
 	ret := C.call_launch_one(
 		C.uintptr_t(call.System()),
 		C.uintptr_t(binding.Name(func(t binding.Tasks) bool { return t.Run() })),
@@ -174,7 +174,7 @@ func CallInstance(x int32) int32 {
 // Weigh sets the first n values to what Weight returns for their indices.
 func Weigh(values []float32, n int32, k float32) {
 	const fn = "tasks.Weigh"
-	call := binding.BeginWithOwnIndices()
+	call := binding.BeginIgnoringIndex()
 	values = binding.Slice(fn, "values", values, binding.Int(n))
 	ret := C.call_weigh(
 		C.uintptr_t(call.System()),
@@ -190,7 +190,7 @@ func Weigh(values []float32, n int32, k float32) {
 //
 //ispcgen:compiler "1.17.0 (build commit 7c9f0fb8d5eb4739 @ 20220213, LLVM 13.0.1)"
 //ispcgen:settings "example.com/weft.git/integration/internal/gentest/tasks tasks tasks.ispc --target-os=linux --arch=x86-64 --target=sse2-i32x4,sse4-i32x4,avx2-i32x8,avx512skx-i32x16 --pic --addressing=64 -O2 --wno-perf"
-//ispcgen:file 7af3cc17c6b6f74b33383ba7 "ispc_linux_amd64.go"
+//ispcgen:file 677d364d195121e8f7ea617d "ispc_linux_amd64.go"
 //ispcgen:file 1151f329fc3591033f8fc61b "ispc_linux_amd64.syso"
 //ispcgen:file df5e6527ca8c7a76d3779d86 "ispc_tasks_avx2_linux_amd64.syso"
 //ispcgen:file 355723748d309897af98c61d "ispc_tasks_avx512skx_linux_amd64.syso"

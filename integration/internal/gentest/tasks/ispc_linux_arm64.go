@@ -104,7 +104,7 @@ var ispcTarget = [...]ispcbridge.Target{
 // Scale multiplies the first n values by twice k.
 func Scale(values []float32, n int32, k float32) {
 	const fn = "tasks.Scale"
-	call := binding.BeginWithOwnIndices()
+	call := binding.BeginIgnoringIndex()
 	values = binding.Slice(fn, "values", values, binding.Int(n))
 	ret := C.call_scale(
 		C.uintptr_t(call.System()),
@@ -134,7 +134,7 @@ func CountTasks(counts []int32, n int32) bool {
 // ScaleIfLong calls the ISPC function scale_if_long.
 func ScaleIfLong(values []float32, n int32) {
 	const fn = "tasks.ScaleIfLong"
-	call := binding.BeginWithOwnIndices()
+	call := binding.BeginIgnoringIndex()
 	values = binding.Slice(fn, "values", values, binding.Int(n))
 	ret := C.call_scale_if_long(
 		C.uintptr_t(call.System()),
@@ -147,7 +147,7 @@ func ScaleIfLong(values []float32, n int32) {
 
 // LaunchOne calls the ISPC function launch_one.
 func LaunchOne() {
-	call := binding.BeginWithOwnIndices()
+	call := binding.BeginIgnoringIndex()
 	ret := C.call_launch_one(
 		C.uintptr_t(call.System()),
 		C.uintptr_t(binding.Name(func(t binding.Tasks) bool { return t.Run() })),
@@ -164,7 +164,7 @@ func CallInstance(x int32) int32 {
 // Weigh sets the first n values to what Weight returns for their indices.
 func Weigh(values []float32, n int32, k float32) {
 	const fn = "tasks.Weigh"
-	call := binding.BeginWithOwnIndices()
+	call := binding.BeginIgnoringIndex()
 	values = binding.Slice(fn, "values", values, binding.Int(n))
 	ret := C.call_weigh(
 		C.uintptr_t(call.System()),
@@ -180,6 +180,6 @@ func Weigh(values []float32, n int32, k float32) {
 //
 //ispcgen:compiler "1.26.0 (build  @ 20250326, LLVM 19.1.7)"
 //ispcgen:settings "example.com/weft.git/integration/internal/gentest/tasks tasks tasks.ispc --target-os=linux --arch=aarch64 --target=neon-i32x4 --cpu=cortex-a35 --pic --addressing=64 -O2 --wno-perf"
-//ispcgen:file b15025e2013603213b2366dc "ispc_linux_arm64.go"
+//ispcgen:file acbb01f54794fe54d69a5e4d "ispc_linux_arm64.go"
 //ispcgen:file bdf9605fe6449dbe3d043506 "ispc_tasks_linux_arm64.syso"
 //ispcgen:file 53a6a2e8ed3bb90960335bf5 "tasks.ispc"

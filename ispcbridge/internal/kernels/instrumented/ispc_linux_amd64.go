@@ -41,7 +41,7 @@ var ispcTarget = [...]ispcbridge.Target{
 // DoubleFirsts doubles the first of every four values, which uses one lane in four.
 func DoubleFirsts(values []int32, tasks int32) {
 	const fn = "instrumented.DoubleFirsts"
-	call := binding.BeginWithOwnIndices()
+	call := binding.BeginIgnoringIndex()
 	values = binding.Slice(fn, "values", values, binding.Int(4).Mul(binding.Int(tasks)))
 	binding.Indexable32(fn, "values", values)
 	ret := C.call_double_firsts(
@@ -57,6 +57,6 @@ func DoubleFirsts(values []int32, tasks int32) {
 //
 //ispcgen:compiler "1.17.0 (build commit 7c9f0fb8d5eb4739 @ 20220213, LLVM 13.0.1)"
 //ispcgen:settings "example.com/weft.git/ispcbridge/internal/kernels/instrumented instrumented quarter.ispc --target-os=linux --arch=x86-64 --target=sse2-i32x4 --pic --addressing=64 -O2 --instrument --wno-perf"
-//ispcgen:file 83abe47671553c141a7c24ef "ispc_linux_amd64.go"
+//ispcgen:file c717b3a728d9dc0d4ab80fae "ispc_linux_amd64.go"
 //ispcgen:file 9c72d9be9d6bd7f322656ade "ispc_quarter_linux_amd64.syso"
 //ispcgen:file 431e3106db7a876f5f777761 "quarter.ispc"

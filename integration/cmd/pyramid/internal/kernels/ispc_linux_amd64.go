@@ -64,7 +64,7 @@ var ispcTarget = [...]ispcbridge.Target{
 // set in which a pixel is step wide. The palette has a colour for each escape time.
 func Mandelbrot(out []uint32, w, h, left, top int32, step float32, palette []uint32) {
 	const fn = "kernels.Mandelbrot"
-	call := binding.BeginWithOwnIndices()
+	call := binding.BeginIgnoringIndex()
 	out = binding.Slice(fn, "out", out, binding.Int(w).Mul(binding.Int(h)))
 	binding.Indexable32(fn, "out", out)
 	palette = binding.Slice(fn, "palette", palette, binding.Int(256))
@@ -87,7 +87,7 @@ func Mandelbrot(out []uint32, w, h, left, top int32, step float32, palette []uin
 // that are stride apart. An odd last row or column counts twice.
 func Halve(out []uint32, stride int32, src []uint32, w, h int32) {
 	const fn = "kernels.Halve"
-	call := binding.BeginWithOwnIndices()
+	call := binding.BeginIgnoringIndex()
 	out = binding.Slice(fn, "out", out, binding.Int(h).Sub(binding.Int(1)).Div(binding.Int(2)).Mul(binding.Int(stride)).Add(binding.Int(w).Add(binding.Int(1)).Div(binding.Int(2))))
 	binding.Indexable32(fn, "out", out)
 	src = binding.Slice(fn, "src", src, binding.Int(w).Mul(binding.Int(h)))
@@ -114,6 +114,6 @@ func Halve(out []uint32, stride int32, src []uint32, w, h int32) {
 //ispcgen:file 53093071263e14abe1ae5e22 "ispc_kernels_linux_amd64.syso"
 //ispcgen:file c989a8ef9b8b8b70607004ca "ispc_kernels_sse2_linux_amd64.syso"
 //ispcgen:file d37e9ad167cc50f1333107be "ispc_kernels_sse4_linux_amd64.syso"
-//ispcgen:file c8573f4e8ac9c9840e6f6a89 "ispc_linux_amd64.go"
+//ispcgen:file da6304b667aca43253754619 "ispc_linux_amd64.go"
 //ispcgen:file 564945589c6b6eae2d16453f "ispc_linux_amd64.syso"
 //ispcgen:file ea852d5b4e32446145a5a006 "kernels.ispc"

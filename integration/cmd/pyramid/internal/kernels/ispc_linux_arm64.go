@@ -54,7 +54,7 @@ var ispcTarget = [...]ispcbridge.Target{
 // set in which a pixel is step wide. The palette has a colour for each escape time.
 func Mandelbrot(out []uint32, w, h, left, top int32, step float32, palette []uint32) {
 	const fn = "kernels.Mandelbrot"
-	call := binding.BeginWithOwnIndices()
+	call := binding.BeginIgnoringIndex()
 	out = binding.Slice(fn, "out", out, binding.Int(w).Mul(binding.Int(h)))
 	binding.Indexable32(fn, "out", out)
 	palette = binding.Slice(fn, "palette", palette, binding.Int(256))
@@ -77,7 +77,7 @@ func Mandelbrot(out []uint32, w, h, left, top int32, step float32, palette []uin
 // that are stride apart. An odd last row or column counts twice.
 func Halve(out []uint32, stride int32, src []uint32, w, h int32) {
 	const fn = "kernels.Halve"
-	call := binding.BeginWithOwnIndices()
+	call := binding.BeginIgnoringIndex()
 	out = binding.Slice(fn, "out", out, binding.Int(h).Sub(binding.Int(1)).Div(binding.Int(2)).Mul(binding.Int(stride)).Add(binding.Int(w).Add(binding.Int(1)).Div(binding.Int(2))))
 	binding.Indexable32(fn, "out", out)
 	src = binding.Slice(fn, "src", src, binding.Int(w).Mul(binding.Int(h)))
@@ -100,5 +100,5 @@ func Halve(out []uint32, stride int32, src []uint32, w, h int32) {
 //ispcgen:compiler "1.26.0 (build  @ 20250326, LLVM 19.1.7)"
 //ispcgen:settings "example.com/weft.git/integration/cmd/pyramid/internal/kernels kernels kernels.ispc --target-os=linux --arch=aarch64 --target=neon-i32x4 --cpu=cortex-a35 --pic --addressing=64 -O2 --opt=disable-fma --wno-perf"
 //ispcgen:file d4c86288c61fe97972a92372 "ispc_kernels_linux_arm64.syso"
-//ispcgen:file 48569f320b83a8cae28acc4c "ispc_linux_arm64.go"
+//ispcgen:file 2daddca1d81f78aa883911d3 "ispc_linux_arm64.go"
 //ispcgen:file ea852d5b4e32446145a5a006 "kernels.ispc"

@@ -112,7 +112,7 @@ var ispcTarget = [...]ispcbridge.Target{
 // Touch adds one to the first word of each of n cache lines, with a task for each.
 func Touch(lines []uint32, n int32) {
 	const fn = "kernels.Touch"
-	call := binding.BeginWithOwnIndices()
+	call := binding.BeginIgnoringIndex()
 	lines = binding.Slice(fn, "lines", lines, binding.Int(16).Mul(binding.Int(n)))
 	binding.Indexable32(fn, "lines", lines)
 	ret := C.call_touch(
@@ -126,7 +126,7 @@ func Touch(lines []uint32, n int32) {
 
 // Fib returns the nth Fibonacci number, with two launches and a sync for each step.
 func Fib(n int32) int32 {
-	call := binding.BeginWithOwnIndices()
+	call := binding.BeginIgnoringIndex()
 	ret := C.call_fib(
 		C.uintptr_t(call.System()),
 		C.uintptr_t(binding.Name(func(t binding.Tasks) bool { return t.Run() })),
@@ -139,7 +139,7 @@ func Fib(n int32) int32 {
 // Saxpy adds a times x to y, in the given number of tasks.
 func Saxpy(y, x []float32, n int32, a float32, tasks int32) {
 	const fn = "kernels.Saxpy"
-	call := binding.BeginWithOwnIndices()
+	call := binding.BeginIgnoringIndex()
 	y = binding.Slice(fn, "y", y, binding.Int(n))
 	x = binding.Slice(fn, "x", x, binding.Int(n))
 	binding.Disjoint(fn, "y", y, "x", x)
@@ -158,7 +158,7 @@ func Saxpy(y, x []float32, n int32, a float32, tasks int32) {
 // Churn runs n tasks, each of which takes time in proportion to steps.
 func Churn(out []uint32, n, steps int32) {
 	const fn = "kernels.Churn"
-	call := binding.BeginWithOwnIndices()
+	call := binding.BeginIgnoringIndex()
 	out = binding.Slice(fn, "out", out, binding.Int(n))
 	ret := C.call_churn(
 		C.uintptr_t(call.System()),
@@ -173,7 +173,7 @@ func Churn(out []uint32, n, steps int32) {
 // Phases runs n tasks like Churn's and then two launches of n empty ones, for some rounds.
 func Phases(out []uint32, n, steps, rounds int32) {
 	const fn = "kernels.Phases"
-	call := binding.BeginWithOwnIndices()
+	call := binding.BeginIgnoringIndex()
 	out = binding.Slice(fn, "out", out, binding.Int(n).Mul(binding.Int(rounds)))
 	binding.Indexable32(fn, "out", out)
 	ret := C.call_phases(
@@ -191,7 +191,7 @@ func Phases(out []uint32, n, steps, rounds int32) {
 // starts at -2-i and has 512 points to the unit. Each task has a band of rows.
 func Mandelbrot(counts []int32, width, height, limit, tasks int32) {
 	const fn = "kernels.Mandelbrot"
-	call := binding.BeginWithOwnIndices()
+	call := binding.BeginIgnoringIndex()
 	counts = binding.Slice(fn, "counts", counts, binding.Int(width).Mul(binding.Int(height)))
 	binding.Indexable32(fn, "counts", counts)
 	ret := C.call_mandelbrot(
@@ -215,6 +215,6 @@ func Mandelbrot(counts []int32, width, height, limit, tasks int32) {
 //ispcgen:file 8400313fb459e53bdc33b994 "ispc_kernels_linux_amd64.syso"
 //ispcgen:file 0b1ec2b4e447ca0879ec0263 "ispc_kernels_sse2_linux_amd64.syso"
 //ispcgen:file 0f8d203e32fafbcd838dd824 "ispc_kernels_sse4_linux_amd64.syso"
-//ispcgen:file 0797ce13c5efd3afad702241 "ispc_linux_amd64.go"
+//ispcgen:file 10acbeca3fd0592a73d167c8 "ispc_linux_amd64.go"
 //ispcgen:file dd8303f1dba950219a0d7281 "ispc_linux_amd64.syso"
 //ispcgen:file bfc477224244d10c654fb63a "kernels.ispc"

@@ -31,9 +31,8 @@ type Func struct {
 	// Direct says that it can neither launch tasks nor call Go, so that a call
 	// needs nothing from the bridge.
 	Direct bool
-	// OwnIndices says that its tasks may have the same threadIndex as those of another
-	// call, because they never read it or because a directive allows it.
-	OwnIndices bool
+	// IgnoresIndex says that none of its tasks reads threadIndex.
+	IgnoresIndex bool
 	// OnlyAssigns says that it may copy pointers between buffers, but advances none.
 	OnlyAssigns bool
 }

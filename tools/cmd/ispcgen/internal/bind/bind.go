@@ -156,7 +156,7 @@ func Merge(files []*File) (*API, error) {
 	for _, f := range files {
 		m.checkOpaque(f)
 		for _, e := range f.exports {
-			e.OwnIndices = e.OwnIndices || f.ignoresIndex(e, files)
+			e.IgnoresIndex = f.ignoresIndex(e, files)
 			m.claim(e.Name, "function "+e.Symbol, e.pos, "rename one, or write //ispcgen:name NewName above the function")
 			m.Funcs = append(m.Funcs, e.Func)
 		}

@@ -40,11 +40,6 @@ func (e *export) apply(d source.Directive) error {
 			return fmt.Errorf("%q is not a Go identifier", e.Name)
 		}
 		return nil
-	case d.Verb == "ownindices":
-		if e.OwnIndices = true; d.Args != "" {
-			return errors.New("write nothing after it")
-		}
-		return nil
 	case d.Verb == "len" && m == nil:
 		return errors.New("write the parameters and then their length, as in //ispcgen:len dst,src w*h")
 	case d.Verb == "outlen" && m == nil:

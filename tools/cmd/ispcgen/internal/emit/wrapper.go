@@ -50,8 +50,8 @@ func (w *writer) wrapper(f *bind.Func) {
 	}
 	if !f.Direct || slices.ContainsFunc(pointerParams, countsThreads) {
 		begin := "Begin"
-		if f.OwnIndices {
-			begin = "BeginWithOwnIndices"
+		if f.IgnoresIndex {
+			begin = "BeginIgnoringIndex"
 		}
 		w.linef("call := binding.%s()", begin)
 	}

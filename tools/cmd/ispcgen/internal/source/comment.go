@@ -21,7 +21,7 @@ type Directive struct {
 	Verb, Args string
 }
 
-var verbs = []string{"len", "outlen", "optional", "readonly", "ownindices", "name", "skip"}
+var verbs = []string{"len", "outlen", "optional", "readonly", "name", "skip"}
 
 var directiveLine = regexp.MustCompile(`^\s*ispcgen:\s*(\w*)\s*(.*?)\s*(?://.*)?$`)
 
