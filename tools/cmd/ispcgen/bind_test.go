@@ -173,6 +173,8 @@ func TestOnlyKernelsThatCouldReadThreadIndexWaitForOne(t *testing.T) {
 		{tasks, callee("taskIndex"), []string{"Ignores", "CallsIn"}},
 		{caller, callee("taskIndex"), []string{"CallsOut", "CallsIn"}},
 		{caller, callee("threadIndex"), nil},
+		{`extern "C" void calls_in(uniform int &x); export void through_c(uniform int &x) { calls_in(x); }`, callee("threadIndex"), nil},
+		{`task void far(uniform int &x); export void launches_out(uniform int &x) { launch far(x); }`, `task void far(uniform int &x) { x = threadIndex; }`, nil},
 	} {
 		f := newFixture(t)
 		f.write("k.ispc", c.k)
