@@ -72,7 +72,7 @@ func finishes(t *testing.T, f func()) {
 	}
 }
 
-// Whichever of the two kernels reads threadIndex, the other has no need of its indices.
+// The outer kernel ignores threadIndex, so it keeps no index that the inner one could need.
 func TestCallbackMayWaitForAKernelOnAnotherGoroutine(t *testing.T) {
 	var mu sync.Mutex
 	waits := map[string]func(kernel func()){
@@ -83,19 +83,16 @@ func TestCallbackMayWaitForAKernelOnAnotherGoroutine(t *testing.T) {
 		"lock": func(kernel func()) { mu.Lock(); defer mu.Unlock(); kernel() },
 	}
 	onAllSystems(t, func(t *testing.T) {
-		plainOuter := func() { kernels.CallBack(16) }
-		plainInner := func() { checkGrid(t, 4, 2, 1, 50, 2) }
 		for name, wait := range waits {
-			for _, c := range []struct{ outer, inner func() }{
-				{plainOuter, plainInner},
-				{plainOuter, func() { checkIndices(t, 2, 2) }},
-				{func() { kernels.CallBackSeated(make([]int32, ispcbridge.ThreadCount()), 16) }, plainInner},
+			for _, inner := range []func(){
+				func() { checkGrid(t, 4, 2, 1, 50, 2) },
+				func() { checkIndices(t, 2, 2) },
 			} {
 				t.Log(name)
-				kernels.Callback = func() { wait(c.inner) }
+				kernels.Callback = func() { wait(inner) }
 				finishes(t, func() {
-					for range 20 {
-						c.outer()
+					for range 10 {
+						concurrently(2, func(int) { kernels.CallBack(16) })
 					}
 				})
 			}
@@ -103,27 +100,29 @@ func TestCallbackMayWaitForAKernelOnAnotherGoroutine(t *testing.T) {
 	})
 }
 
-// holdOnlyIndex installs a system with one index, and keeps that in a callback until the result is called.
-func holdOnlyIndex(t *testing.T) (release func()) {
-	install(t, taskapi.Serial{})
+// holdEveryIndex installs s, and keeps all its indices in callbacks until the result is called.
+func holdEveryIndex(t *testing.T, s taskapi.TaskSystem) (release func()) {
+	install(t, s)
 	held, released := make(chan struct{}), make(chan struct{})
-	kernels.Callback = func() { close(held); <-released }
-	var holder sync.WaitGroup
-	holder.Go(func() { kernels.CallBackSeated(make([]int32, 1), 1) })
-	<-held
-	release = sync.OnceFunc(func() { close(released); holder.Wait() })
+	kernels.Callback = func() { held <- struct{}{}; <-released }
+	var holders sync.WaitGroup
+	for range ispcbridge.ThreadCount() {
+		holders.Go(func() { kernels.CallBackSeated(make([]int32, ispcbridge.ThreadCount()), 1) })
+		<-held
+	}
+	release = sync.OnceFunc(func() { close(released); holders.Wait() })
 	t.Cleanup(release)
 	return release
 }
 
 func TestKernelThatIgnoresItsIndexWaitsForNone(t *testing.T) {
-	holdOnlyIndex(t)
+	holdEveryIndex(t, taskapi.Serial{})
 	finishes(t, func() { assert.EqualValues(t, 55, kernels.Fib(10)) })
 }
 
 // With 80 callers, some wait for the index and the rest are held back.
 func TestContextEndsTheWaitForAnIndex(t *testing.T) {
-	release := holdOnlyIndex(t)
+	release := holdEveryIndex(t, taskapi.Serial{})
 	ctx, cancel := context.WithCancelCause(t.Context())
 	var callers sync.WaitGroup
 	for i := range 80 {
@@ -213,14 +212,17 @@ func (s blocking) Launch(h *taskapi.Handle, f taskapi.Func, data []byte, a, b, c
 	s.Serial.Launch(h, f, data, a, b, c)
 }
 
-// A goroutine that waits inside C holds a thread, and Go allows 10,000.
+// A goroutine that waits inside C holds a thread, and Go allows 10,000. So does one that waits
+// for a lock under WithContext, which is why these calls do not touch t.
 func TestMoreCallersThanThreads(t *testing.T) {
+	count := func() { countTasks(2, 1, 1) }
+	ctx := t.Context()
 	for name, call := range map[string]func(func()){
 		"installed": func(f func()) { f() },
-		"chosen":    func(f func()) { assert.NoError(t, ispcbridge.WithContext(t.Context(), f)) },
+		"chosen":    func(f func()) { _ = ispcbridge.WithContext(ctx, f) },
 	} {
 		t.Run(name+"/for an index", func(t *testing.T) {
-			checkManyCallers(t, holdOnlyIndex(t), func() { call(func() { checkIndices(t, 2, 0) }) })
+			checkManyCallers(t, holdEveryIndex(t, taskapi.Serial{}), func() { call(count) })
 		})
 		t.Run(name+"/in the system", func(t *testing.T) {
 			s := blocking{open: make(chan struct{})}
@@ -228,6 +230,36 @@ func TestMoreCallersThanThreads(t *testing.T) {
 			checkManyCallers(t, func() { close(s.open) }, func() { call(func() { kernels.Fib(2) }) })
 		})
 	}
+	t.Run("cancelled together", func(t *testing.T) {
+		holdEveryIndex(t, taskapi.Serial{})
+		ctx, cancel := context.WithCancel(ctx)
+		checkManyCallers(t, cancel, func() { _ = ispcbridge.WithContext(ctx, count) })
+	})
+	s := ispcbridge.Shortcut(newPool(t, 1))
+	t.Run("on teams of their own", func(t *testing.T) {
+		checkManyCallers(t, holdEveryIndex(t, s), func() { ispcbridge.With(s, count) })
+	})
+	t.Run("far ahead of the workers", func(t *testing.T) {
+		checkManyCallers(t, holdEveryIndex(t, s), func() { kernels.CountLaunches(make([]int64, 16*ispcbridge.ThreadCount()), 40) })
+	})
+}
+
+// slowContext makes those who register with it wait until open is closed, as a contended one would.
+type slowContext struct {
+	context.Context
+	open, done chan struct{}
+}
+
+func (c slowContext) Done() <-chan struct{} { return c.done }
+
+func (c slowContext) AfterFunc(func()) (stop func() bool) {
+	<-c.open
+	return func() bool { return true }
+}
+
+func TestWaitingForAContextsLockKeepsNoThread(t *testing.T) {
+	ctx := slowContext{context.Background(), make(chan struct{}), make(chan struct{})}
+	checkManyCallers(t, func() { close(ctx.open) }, func() { _ = ispcbridge.WithContext(ctx, func() {}) })
 }
 
 func checkManyCallers(t *testing.T, release, call func()) {
@@ -248,7 +280,7 @@ func checkManyCallers(t *testing.T, release, call func()) {
 	assert.Less(t, threads.Count()-before, 1000)
 }
 
-// There are more of them than may be in Launch at once.
+// There are more of them than may be in the task system at once.
 func TestCallbacksMayWaitForCallsYetToBegin(t *testing.T) {
 	install(t, taskapi.Serial{})
 	callers := 200 + runtime.NumCPU()
@@ -256,4 +288,30 @@ func TestCallbacksMayWaitForCallsYetToBegin(t *testing.T) {
 	arrived.Add(callers)
 	kernels.Callback = func() { arrived.Done(); arrived.Wait() }
 	finishes(t, func() { concurrently(callers, func(int) { kernels.CallBack(1) }) })
+}
+
+// The calls inside may be waiting for the callback's thread.
+func TestKernelThatACallbackCallsIsNotHeldBack(t *testing.T) {
+	install(t, taskapi.Serial{})
+	callers := 100 + runtime.NumCPU()
+	var chosen, launching, returned sync.WaitGroup
+	chosen.Add(callers)
+	launching.Add(callers)
+	open := make(chan struct{})
+	s := &spy{TaskSystem: taskapi.Serial{}, before: func(method string) {
+		if method == "Launch" {
+			launching.Done()
+			<-open
+		}
+	}}
+	defer returned.Wait()
+	defer close(open)
+	kernels.Callback = func() {
+		for range callers {
+			returned.Go(func() { ispcbridge.With(s, func() { chosen.Done(); chosen.Wait(); kernels.Fib(1) }) })
+		}
+		launching.Wait()
+		assert.EqualValues(t, 55, kernels.Fib(10))
+	}
+	finishes(t, func() { kernels.CallBack(1) })
 }

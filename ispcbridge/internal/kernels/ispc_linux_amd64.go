@@ -79,6 +79,18 @@ static uintptr_t call_count(uintptr_t system, uintptr_t name, char *counts_, int
 	return status;
 }
 
+void ispcgen_0c42c21f5133_count_launches(char *counts_, int32_t n_);
+struct args_count_launches { char *counts_; int32_t n_; };
+static void body_count_launches(void *p) {
+	struct args_count_launches *a = p;
+	ispcgen_0c42c21f5133_count_launches(a->counts_, a->n_);
+}
+static uintptr_t call_count_launches(uintptr_t system, uintptr_t name, char *counts_, int32_t n_) {
+	struct args_count_launches a = {counts_, n_};
+	uintptr_t status = weft_run_as(system, name, body_count_launches, &a);
+	return status;
+}
+
 int32_t ispcgen_0c42c21f5133_clashes(char *seats_, int32_t threads_, int32_t fan_, int32_t depth_);
 struct ret_clashes { uintptr_t status; int32_t result; };
 struct args_clashes { char *seats_; int32_t threads_; int32_t fan_; int32_t depth_; int32_t result; };
@@ -454,6 +466,20 @@ func Count(counts []int64, a, b, c int32) {
 	call.End(uintptr(ret))
 }
 
+// CountLaunches is Count with n launches of one task.
+func CountLaunches(counts []int64, n int32) {
+	const fn = "kernels.CountLaunches"
+	call := binding.Begin()
+	counts = binding.Slice(fn, "counts", counts, binding.Int(16).Mul(binding.Int(call.ThreadCount())))
+	ret := C.call_count_launches(
+		C.uintptr_t(call.System()),
+		C.uintptr_t(binding.Name(func(t binding.Tasks) bool { return t.Run() })),
+		(*C.char)(binding.Data(counts)),
+		C.int32_t(n),
+	)
+	call.End(uintptr(ret))
+}
+
 // Clashes runs a tree of tasks that each take the seat of their threadIndex, and
 // counts those that found it taken or were told wrong.
 func Clashes(seats []int32, threads, fan, depth int32) int32 {
@@ -769,9 +795,9 @@ var (
 //
 //ispcgen:compiler "1.17.0 (build commit 7c9f0fb8d5eb4739 @ 20220213, LLVM 13.0.1)"
 //ispcgen:settings "example.com/weft.git/ispcbridge/internal/kernels kernels kernels.ispc --target-os=linux --arch=x86-64 --target=sse2-i32x4,avx2-i32x8 --pic --addressing=64 -O2 --wno-perf"
-//ispcgen:file 322f2386e33d75773fbbda7f "ispc_kernels_avx2_linux_amd64.syso"
-//ispcgen:file 420d549177f57629cdf04356 "ispc_kernels_linux_amd64.syso"
-//ispcgen:file a9a104777311dad952ab1d23 "ispc_kernels_sse2_linux_amd64.syso"
-//ispcgen:file f4f2573e28de823c4e286059 "ispc_linux_amd64.go"
+//ispcgen:file f8dda486a0d193bd55c0cac8 "ispc_kernels_avx2_linux_amd64.syso"
+//ispcgen:file 15e08157113140dfe8a917fe "ispc_kernels_linux_amd64.syso"
+//ispcgen:file d4b70bddfdca7c55f6d23775 "ispc_kernels_sse2_linux_amd64.syso"
+//ispcgen:file ab0cb25960a4b3e8432c0f11 "ispc_linux_amd64.go"
 //ispcgen:file 154eac2a098e8eb720dad047 "ispc_linux_amd64.syso"
-//ispcgen:file 965e4cdebba6a44128a418dc "kernels.ispc"
+//ispcgen:file f579033839a43ba03d0b9009 "kernels.ispc"

@@ -52,6 +52,11 @@ func Count(counts []int64, a, b, c int32) {
 	panic(binding.Unavailable("kernels.Count"))
 }
 
+// CountLaunches is Count with n launches of one task.
+func CountLaunches(counts []int64, n int32) {
+	panic(binding.Unavailable("kernels.CountLaunches"))
+}
+
 // Clashes runs a tree of tasks that each take the seat of their threadIndex, and
 // counts those that found it taken or were told wrong.
 func Clashes(seats []int32, threads, fan, depth int32) int32 {

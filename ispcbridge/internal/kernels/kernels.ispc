@@ -77,6 +77,13 @@ export void count(uniform int64 counts[], uniform int a, uniform int b, uniform 
     launch[a, b, c] tally(counts);
 }
 
+// CountLaunches is Count with n launches of one task.
+//ispcgen:len counts 16*threadCount
+export void count_launches(uniform int64 counts[], uniform int n) {
+    for (uniform int i = 0; i < n; i++)
+        launch tally(counts);
+}
+
 static inline void occupy(uniform int seats[], uniform int index, uniform int *uniform faults) {
     if (atomic_swap_global(&seats[index], (uniform int)1) != 0)
         bump(faults);

@@ -5,7 +5,7 @@ import (
 	"sync/atomic"
 )
 
-// A gate holds new calls back while too many are inside Launch or Sync. Each of those keeps a
+// A gate holds new calls back while too many are in the task system. Each of those keeps a
 // thread, even as it waits for a processor or an index, and Go ends the process at 10,000 threads.
 // A call that is held back costs only its stack. TestMoreCallersThanThreads checks this.
 type gate struct {

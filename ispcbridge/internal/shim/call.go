@@ -27,7 +27,7 @@ func systemOf(s *cSystem) *pinnedSystem { return (*pinnedSystem)(unsafe.Pointer(
 // keepsThread reports whether holding the goroutine back would free no thread, and might block the calls inside.
 func keepsThread() bool {
 	t := C.weft_this_thread()
-	return t.frame != nil || t.lease != C.WEFT_NO_INDEX || t.system != nil || t.stop != nil
+	return t.arena.end != nil || t.system != nil || t.stop != nil // it has an arena inside any kernel
 }
 
 func chosen() choice {

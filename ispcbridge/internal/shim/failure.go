@@ -78,7 +78,6 @@ func weftRefuseNesting(f *C.weft_frame) { fail(&f.call, ErrTooDeep) }
 //
 //export weftCrash
 func weftCrash(f *C.weft_frame) {
-	failure := TakeFailure(atomic.LoadUintptr(word(f.call.stop)))
-	go func() { panic(failure) }()
+	go func() { panic(TakeFailure(atomic.LoadUintptr(word(f.call.stop)))) }()
 	select {}
 }

@@ -29,8 +29,16 @@ func goGroup(f *C.weft_frame, c *C.weft_group) *group {
 		}
 		g.pins.Pin(g)
 		c.go_group = unsafe.Pointer(g)
+		count(f, c, 1)
 	}
 	return (*group)(c.go_group)
+}
+
+// count counts a call at its gate for as long as its outermost group is open in the system.
+func count(f *C.weft_frame, c *C.weft_group, calls int32) {
+	if f.batch == nil && c.outer == nil {
+		gateFor(bool(f.call.leases)).add(calls)
+	}
 }
 
 //export weftAlloc
@@ -47,20 +55,11 @@ func weftAlloc(f *C.weft_frame, c *C.weft_group, size C.size_t, align C.int32_t)
 	return address
 }
 
-// runTasks guards a call of Launch or Sync, and counts the kernel's own thread at its gate meanwhile.
-func runTasks(f *C.weft_frame, call func()) {
-	if g := gateFor(bool(f.call.leases)); f.batch == nil {
-		g.add(1)
-		defer g.add(-1)
-	}
-	guard(f, call)
-}
-
 // weftLaunch gives the system a launch, whose record is its data.
 //
 //export weftLaunch
 func weftLaunch(f *C.weft_frame, c *C.weft_group, l *C.weft_launch) {
-	runTasks(f, func() {
+	guard(f, func() {
 		grid := taskapi.Grid{int(l.grid[0]), int(l.grid[1]), int(l.grid[2])}
 		grid.Len() // a system might overflow, or panic on another goroutine
 		data := unsafe.Slice((*byte)(unsafe.Pointer(l)), C.sizeof_weft_launch)
@@ -81,7 +80,7 @@ func runBatch(b taskapi.Batch) {
 
 //export weftSync
 func weftSync(f *C.weft_frame, c *C.weft_group) {
-	runTasks(f, func() {
+	guard(f, func() {
 		p, g := systemOf(f.call.system), (*group)(c.go_group)
 		if c.team != nil {
 			p.disband(c.team)
@@ -91,6 +90,7 @@ func weftSync(f *C.weft_frame, c *C.weft_group) {
 			g.handle = taskapi.Handle{}
 			g.pins.Unpin()
 			groups.Put(g)
+			count(f, c, -1)
 		}()
 		p.tasks.Sync(g.handle)
 	})

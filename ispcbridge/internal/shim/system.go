@@ -9,7 +9,6 @@ package shim
 
 import (
 	"errors"
-	"math"
 	"runtime"
 	"sync"
 	"sync/atomic"
@@ -70,7 +69,7 @@ func (p *pinnedSystem) release() {
 
 // share returns a System that stays pinned until the last call on it is over.
 func share(s taskapi.TaskSystem) *System {
-	shared := &System{newSystem(s, math.MaxInt)}
+	shared := &System{newSystem(s, int(maxInside))}
 	runtime.AddCleanup(shared, (*pinnedSystem).release, shared.pinned)
 	return shared
 }

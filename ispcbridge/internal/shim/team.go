@@ -29,6 +29,9 @@ func (p *pinnedSystem) setUpTeams(callers int) {
 		t := (*C.weft_team)(unsafe.Pointer(&memory[i%len(goGroups)*size]))
 		p.c.teams[i], t.system, t.go_group = t, &p.c, unsafe.Pointer(&goGroups[i%len(goGroups)])
 	}
+	if callers == 1 && systemsChosen.Load() > maxInside {
+		p.c.teams[0].owned = 1 // for good: no gate counts a launch on a standing team, so few calls of With may have one
+	}
 }
 
 func (p *pinnedSystem) disbandTeams() {

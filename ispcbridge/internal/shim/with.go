@@ -22,12 +22,12 @@ var systemsChosen, scopesChosen atomic.Int32
 
 // within calls f with the goroutine's choice as change has left it.
 func within(calls *atomic.Int32, done <-chan struct{}, change func(*choice), f func()) {
+	calls.Add(1)
+	defer calls.Add(-1)
 	leasing.holdBack(done) // now, since a goroutine that is locked keeps its thread while it waits
 	notLeasing.holdBack(done)
 	runtime.LockOSThread()
 	defer runtime.UnlockOSThread()
-	calls.Add(1)
-	defer calls.Add(-1)
 	c := chosen()
 	defer choose(c)
 	change(&c)
@@ -75,7 +75,7 @@ func (s *scope) cause() (err error) {
 
 // WithContext calls f, and stops this goroutine's kernels once ctx has ended.
 func WithContext(ctx context.Context, f func()) (err error) {
-	s := &scope{ctx: ctx}
+	s := &scope{ctx: ctx, outer: chosen().scope}
 	var pins runtime.Pinner
 	pins.Pin(s)
 	defer pins.Unpin()
@@ -86,11 +86,11 @@ func WithContext(ctx context.Context, f func()) (err error) {
 			}
 		}
 	}()
-	within(&scopesChosen, ctx.Done(), func(c *choice) { s.outer, c.scope = c.scope, s }, func() {
-		for o := s; o != nil; o = o.outer {
-			defer context.AfterFunc(o.ctx, func() { s.stop.CompareAndSwap(0, cancelled); serve() })()
-		}
-		if s.cause() == nil {
+	for o := s; o != nil; o = o.outer { // before the thread is locked, as this may wait for a shared context's lock
+		defer context.AfterFunc(o.ctx, func() { s.stop.CompareAndSwap(0, cancelled); serve() })()
+	}
+	within(&scopesChosen, ctx.Done(), func(c *choice) { c.scope = s }, func() {
+		if ctx.Err() == nil && s.cause() == nil { // Err first, for the same reason: it takes no lock
 			f()
 		}
 	})
