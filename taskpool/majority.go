@@ -15,6 +15,9 @@ const (
 
 // sortAroundMajority sorts s if most of its elements seem to be equal, and reports whether it did.
 func (o *sorter[E]) sortAroundMajority(w *Worker, s []E) bool {
+	if o.stable {
+		return false
+	}
 	common, ok := o.majority(s)
 	if !ok {
 		return false

@@ -102,12 +102,16 @@ type sorter[E any] struct {
 func (o *sorter[E]) run(on Runner, s []E) { Run(on, func(w *Worker) { o.sort(w, s) }) }
 
 func (o *sorter[E]) sort(w *Worker, s []E) {
-	switch {
-	case len(s) <= smallSort:
+	if len(s) <= smallSort {
 		o.serial(s)
-	case !o.stable && o.sortAroundMajority(w, s):
-	case o.sortNearlySorted(w, s):
-	default:
+		return
+	}
+	// A slice that is mostly one value may also be in order, and then its ends differ.
+	first, second := (*sorter[E]).sortNearlySorted, (*sorter[E]).sortAroundMajority
+	if o.compare(s[0], s[len(s)-1]) == 0 {
+		first, second = second, first
+	}
+	if !first(o, w, s) && !second(o, w, s) {
 		o.general(w, s)
 	}
 }

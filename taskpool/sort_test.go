@@ -23,6 +23,8 @@ var shapes = map[string]func(r *rand.Rand, i, n int) int64{
 	"ascending":     func(_ *rand.Rand, i, n int) int64 { return int64(i - n/2) },
 	"descending":    func(_ *rand.Rand, i, n int) int64 { return int64(n/2 - i) },
 	"steps down":    func(_ *rand.Rand, i, _ int) int64 { return int64(-i / 3) },
+	"plateau":       func(_ *rand.Rand, i, n int) int64 { return int64(min(i, n/8) + max(i, n-n/8)) },
+	"padded":        func(r *rand.Rand, i, n int) int64 { return r.Int64N(int64(max(n/8-i, 1))) },
 	"equal":         func(*rand.Rand, int, int) int64 { return 7 },
 	"few values":    func(r *rand.Rand, _, _ int) int64 { return r.Int64N(4) << 40 },
 	"narrow":        func(r *rand.Rand, _, _ int) int64 { return r.Int64N(3000) - 1500 },
@@ -185,7 +187,7 @@ func TestSortsCompareFewTimes(t *testing.T) {
 		for shape := range shapes {
 			most := 2 * n * bits.Len(n)
 			switch shape {
-			case "ascending", "descending", "equal", "last is least", "one appended":
+			case "ascending", "descending", "equal", "plateau", "last is least", "one appended":
 				most = n + n/16
 			case "nearly equal", "two values":
 				if most = 3 * n; name == "SortFunc" {
@@ -211,7 +213,7 @@ func TestSortsCompareFewTimes(t *testing.T) {
 func TestANearlySortedOrFewValuedSliceOfNumbersNeedsNoBuffer(t *testing.T) {
 	const n = 1 << 18
 	p := newPool(t, 2)
-	for _, shape := range []string{"one appended", "some changed", "nearly descending", "nearly equal", "mostly equal", "two values", "few values"} {
+	for _, shape := range []string{"one appended", "some changed", "nearly descending", "nearly equal", "mostly equal", "padded", "two values", "few values"} {
 		s := keys(shape, n)
 		var before, after runtime.MemStats
 		runtime.ReadMemStats(&before)
