@@ -9,7 +9,8 @@ import (
 	"example.com/weft.git/gccore/internal/raw"
 )
 
-// Once half of the index is in use, a table is rebuilt in steps between the keys that are added:
+// Once half of the index is in use, or a table would add a page though a third of its entries are
+// tombstones, it is rebuilt in steps between the keys that are added:
 //
 //  1. The pages of the next index are allocated.
 //  2. Entries slide down over the tombstones, and are linked in the next index. New ones still go at
@@ -63,6 +64,9 @@ func rooted(root gccore.Local) *table { return at(root.Get()) }
 // indexRoom returns how many entries can be used before a rebuild is due.
 func (t *table) indexRoom() uint32 { return max(scanEntries, (t.mask+1)/2) }
 
+// littered reports whether a table should reuse its tombstones, and not take another page.
+func (t *table) littered() bool { return t.used > PageEntries && t.live <= t.used/3*2 }
+
 // indexLimit returns how many entries the index takes at most. Only a table that ran out of memory
 // for a rebuild comes to that, and it then adds no key until one is finished.
 func (t *table) indexLimit() uint32 { return max(scanEntries, (t.mask+1)/4*3) }
@@ -70,7 +74,7 @@ func (t *table) indexLimit() uint32 { return max(scanEntries, (t.mask+1)/4*3) }
 // rebuildSome takes a step, if a rebuild is due or going on. It may collect.
 func (ts *Tables) rebuildSome(m *gccore.Mutator, root gccore.Local) error {
 	if t := rooted(root); t.next == gccore.Nil {
-		if t.used < t.indexRoom() {
+		if t.used < t.indexRoom() && !t.littered() {
 			return nil
 		}
 		if t.live >= maxEntries {
@@ -152,7 +156,7 @@ func (ts *Tables) slide(m *gccore.Mutator, t *table, budget uint32) {
 		t.set(m, indexSlot, t.next)
 		t.used, t.mask = t.write, t.nextMask
 		t.dropRebuild()
-		t.dropPages(m, max(t.used, t.indexRoom()))
+		t.dropPages(m, t.used+t.used/2)
 	}
 }
 

@@ -367,3 +367,18 @@ func TestMistakesAreNamed(t *testing.T) {
 	}
 	assert.Zero(t, f.tables.Len(table.Get()))
 }
+
+func TestALargeTableReusesItsTombstonesBeforeItDoubles(t *testing.T) {
+	for _, size := range []gccore.Word{11_000, 19_000} {
+		f := newFixture(t, gccore.Options{})
+		table, most := f.keep(f.tables.NewTable(f.m)), 0
+		for key := range 10 * size {
+			check(f.tables.Put(f.m, table.Get(), (key+size)<<1|1, 0))
+			if f.tables.Delete(table.Get(), key<<1|1); key%1000 == 0 {
+				most = max(most, f.survived())
+			}
+		}
+		const entry, indexes = 32, 2 * 32
+		assert.Less(t, most, (2*entry+indexes)*int(size))
+	}
+}
