@@ -16,7 +16,6 @@ func (m *Mutator) Charge(bytes int) error {
 	if err != nil {
 		bytes = 0
 	}
-	m.heap.shedGoGarbage() // the caller is about to take the memory
 	return cmp.Or(m.heap.chargedUnlessFails(bytes, news.notify), err)
 }
 

@@ -17,15 +17,16 @@ func (h *Heap) uncharge(bytes int) {
 	h.goGarbage.Add(int64(bytes))
 }
 
-// shedGoGarbage has Go collect, if the heap and its garbage together are over the limit.
-func (h *Heap) shedGoGarbage() {
+// shedGoGarbage has Go collect, if the heap, its garbage and the bytes that it is about to take are
+// together over the limit. Values that wait for OnDeath are not garbage yet, so it waits for those.
+func (h *Heap) shedGoGarbage(coming int) {
 	limit := h.options.Limit
 	garbage, slack := int(h.goGarbage.Load()), h.garbageSlack()
-	if limit == 0 || garbage < max(slack, int(h.nextLook.Load())) {
+	if limit == 0 || garbage < max(slack, int(h.nextLook.Load())) || h.deaths.Load() > 0 {
 		return
 	}
 	usage := h.pool.Usage()
-	if usage.Committed+usage.Charged+garbage-slack > limit {
+	if usage.Committed+usage.Charged+garbage-slack > limit-coming {
 		h.collectGoGarbage()
 	}
 }

@@ -4,7 +4,9 @@ import (
 	"runtime"
 	"runtime/debug"
 	"runtime/metrics"
+	"slices"
 	"testing"
+	"weak"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -97,6 +99,30 @@ func goMetric(name string) int {
 
 // goObjects stands in for RSS, since Go now and then keeps a few MiB that it has freed.
 func goObjects() int { return goMetric("/memory/classes/heap/objects:bytes") }
+
+func TestDeadValuesAreCollectedBeforeTheirRoomIsUsedAgain(t *testing.T) {
+	const limit, size, most = 32 << 20, 64 << 10, 24 << 20
+	defer debug.SetGCPercent(debug.SetGCPercent(-1))
+	for _, onDeath := range []func([]byte){nil, func([]byte) {}} {
+		for name, take := range map[string]func(*fixture) error{
+			"Charge":     func(f *fixture) error { return f.Charge(most) },
+			"AllocSized": func(f *fixture) error { return errorOf(f.AllocSized(f.node, 0, most)) },
+		} {
+			f := newFixture(t, gccore.Options{Limit: limit})
+			host, scope := must(gccore.DefineHost(f.heap, gccore.HostSpec[[]byte]{OnDeath: onDeath})), f.Scope()
+			values := make([]weak.Pointer[byte], most/size)
+			for i := range values {
+				value := make([]byte, size)
+				values[i] = weak.Make(&value[0])
+				f.Root(must(host.Wrap(f.Mutator, value, size)))
+			}
+			scope.Close()
+			require.NoError(t, take(f))
+			values = slices.DeleteFunc(values, func(p weak.Pointer[byte]) bool { return p.Value() == nil })
+			assert.LessOrEqual(t, len(values), 1, "%s, with OnDeath: %t", name, onDeath != nil)
+		}
+	}
+}
 
 func TestTheValuesThatResetDropsAreCollectedWithinTheLimit(t *testing.T) {
 	const limit, size = 32 << 20, 64 << 10

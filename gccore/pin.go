@@ -87,6 +87,6 @@ func (m *Mutator) addHandle(r Ref, add func() error) error {
 	if err := h.checkRef(r); err != nil {
 		return err
 	}
-	h.shedGoGarbage()
+	h.shedGoGarbage(0)
 	return h.locked(add)
 }

@@ -48,9 +48,7 @@ func (m *Mutator) lead(f func(*pause)) error {
 			return err
 		}
 		if news, led := m.pause(f); led {
-			err := news.notify()
-			m.heap.shedGoGarbage()
-			return err
+			return news.notify()
 		}
 	}
 }
@@ -68,7 +66,9 @@ func (m *Mutator) leadOrFail(f func(*pause) error) (err error) {
 // collect. The caller owes the news a notify.
 func (m *Mutator) obtain(size int, try func() bool, stopping func()) (news, error) {
 	h := m.heap
-	h.shedGoGarbage()
+	if err := m.usable(); err != nil { // in a pause's callback, the lock is held
+		return news{}, err
+	}
 	if h.options.Debug.Every > 0 {
 		stopping()
 		m.stress()
@@ -84,7 +84,7 @@ func (m *Mutator) obtain(size int, try func() bool, stopping func()) (news, erro
 		if limit := h.options.Limit; limit > 0 && size >= limit {
 			return news{}, fmt.Errorf("%w: %d bytes are more than the limit of %d allows", ErrOutOfMemory, size, limit)
 		}
-		if try() {
+		if h.shedGoGarbage(size); try() {
 			return news{}, nil
 		}
 		stopping()
