@@ -33,7 +33,7 @@ var (
 )
 
 // A Heap is a collected heap. Its methods are safe for concurrent use, and none
-// of them collects.
+// of them collects. They wait for a pause to end, so a callback in one must not call them.
 //
 // A heap that Go finds unreachable gives its memory back, unless it has an open
 // mutator or a pin.

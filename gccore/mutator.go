@@ -50,7 +50,7 @@ const (
 
 const mutatorSize = int(unsafe.Sizeof(Mutator{}))
 
-var errBlocked = errors.New("gccore: a mutator was used inside its own Blocking")
+var errBlocked = errors.New("gccore: a stopped mutator was used: inside its own Blocking, in a callback that runs in a pause, or by a second goroutine")
 
 // NewMutator opens a mutator. The name appears in the log and in errors. It
 // waits for a collection in progress, like the end of [Mutator.Blocking].

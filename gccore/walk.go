@@ -11,7 +11,7 @@ import (
 
 // Walk collects in full, and then calls visit once for each object that is left,
 // in no order. The world is still stopped, so the rules for a [ScanFunc] hold,
-// but visit may call [Heap.LayoutName] and [Host.Value].
+// but visit may call [Heap.LayoutName] and [Host.Value]. [Heap.Stats] would wait for ever.
 func (m *Mutator) Walk(visit func(Ref)) error { return m.withSurvivors(func() { m.heap.walk(visit) }) }
 
 // withSurvivors runs f in a full collection, while its survivors are marked and where they will stay.

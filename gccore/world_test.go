@@ -147,6 +147,8 @@ func TestABlockedMutatorCannotAllocate(t *testing.T) {
 	f := newFixture(t, gccore.Options{})
 	f.newNode(0)
 	f.Blocking(func() { assert.ErrorContains(t, errorOf(f.Alloc(f.node)), "inside its own Blocking") })
+	f.Root(f.newNode(0))
+	check(f.Walk(func(gccore.Ref) { assert.ErrorContains(t, errorOf(f.Alloc(f.node)), "in a callback") }))
 	f.newNode(0)
 }
 

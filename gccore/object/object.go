@@ -31,7 +31,8 @@ func (r Ref) Layout() LayoutID { return LayoutID(raw.Addr(r).Header() >> 16) }
 // Len returns the number of slots.
 func (r Ref) Len() int { return raw.Addr(r).Slots() }
 
-// Size returns the bytes that the object takes, header included.
+// Size returns the bytes that the object takes, header included. An object that has moved
+// since its identity hash was taken has one word more.
 func (r Ref) Size() int { return raw.Addr(r).Size() }
 
 // Young reports whether nursery collections can still move or free the object.

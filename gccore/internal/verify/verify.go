@@ -67,7 +67,7 @@ func (c *Check) fail(finding string) {
 	}
 }
 
-const staleAdvice = "which is no object; was it held unrooted across a call that may collect?"
+const staleAdvice = "which is no object; was it held unrooted across a call that may collect, or is it an immediate in a place with no Encoding?"
 
 // Enter names the roots that follow.
 func (c *Check) Enter(kind, name string) { c.kind, c.name, c.entry = kind, name, 0 }
