@@ -67,9 +67,10 @@ func (n *nursery) judgeSize(o Outcome, objects int) {
 	default:
 		n.noGrowth = backoff{}
 	}
-	// It comes down slowly, as survival is often uneven. It goes up in two steps, as the
-	// pause would be long if all of it survived.
-	n.wanted = min(max(nurseryShare*o.cost(), n.wanted-n.wanted/4), max(2*n.wanted, maxNursery/2), maxNursery)
+	// It comes down slowly, as survival is often uneven. It goes up only so far that the
+	// pause stays short if the same share survives.
+	bearable := int(maxSlice * float64(objects) / float64(max(o.Survived, 1)))
+	n.wanted = min(max(nurseryShare*o.cost(), n.wanted-n.wanted/4), max(n.wanted, bearable), maxNursery)
 	if n.noGrowth.waiting() {
 		n.wanted = 0
 	}

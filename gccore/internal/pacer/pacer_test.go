@@ -87,6 +87,15 @@ func TestHowTheNurserySettles(t *testing.T) {
 	}
 }
 
+func TestANurseryDoesNotGrowToWhereItsPauseWouldBeLong(t *testing.T) {
+	for _, percent := range []int{40, 70, 100} {
+		survive := func(n int) int { return n / 100 * percent }
+		holding(incremental, 0, 1<<30).run(1000, survive, func(s State) {
+			require.LessOrEqual(t, survive(s.Allowance), maxSlice+kib, percent)
+		})
+	}
+}
+
 func TestAgingIsGivenUpWhereSurvivorsLiveOn(t *testing.T) {
 	for resurvived, wantMostly := range map[int]bool{0: true, 10 * kib: false} {
 		s, aged := holding(incremental, 0, 1<<30), 0
