@@ -18,15 +18,15 @@ func (h *Heap) uncharge(bytes int) {
 }
 
 // shedGoGarbage has Go collect, if the heap, its garbage and the bytes that it is about to take are
-// together over the limit. Values that wait for OnDeath are not garbage yet, so it waits for those.
+// together over the limit. Bytes that it has no room for are not about to be taken.
 func (h *Heap) shedGoGarbage(coming int) {
 	limit := h.options.Limit
 	garbage, slack := int(h.goGarbage.Load()), h.garbageSlack()
-	if limit == 0 || garbage < max(slack, int(h.nextLook.Load())) || h.deaths.Load() > 0 {
+	if limit == 0 || garbage < max(slack, int(h.nextLook.Load())) {
 		return
 	}
 	usage := h.pool.Usage()
-	if usage.Committed+usage.Charged+garbage-slack > limit-coming {
+	if coming <= usage.Spare && usage.Committed+usage.Charged+garbage-slack > limit-coming {
 		h.collectGoGarbage()
 	}
 }

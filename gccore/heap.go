@@ -33,7 +33,8 @@ var (
 )
 
 // A Heap is a collected heap. Its methods are safe for concurrent use, and none
-// of them collects. They wait for a pause to end, so a callback in one must not call them.
+// of them collects. Those that change the heap, and Stats, wait for a pause to end, so
+// a callback in one must not call them. Uncharge and Overdraw never wait.
 //
 // A heap that Go finds unreachable gives its memory back, unless it has an open
 // mutator or a pin.
@@ -225,7 +226,8 @@ func (h *Heap) reset() {
 		t.clear()
 	}
 	h.globals.Each(false, func(g **Global) { (*g).forget() })
-	h.goGarbage.Add(int64(h.pool.Usage().Charged))
+	// A little of what is still charged, such as a handler's reserve, stands for no memory.
+	h.goGarbage.Add(int64(max(0, h.pool.Usage().Charged-h.garbageSlack())))
 	h.pool.Reset()
 	h.remains.inUse.Store(false)
 	h.start()

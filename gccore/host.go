@@ -47,9 +47,9 @@ type Host[T any] struct {
 	// An entry moves only while the world is stopped, so Value needs no lock.
 	mu      sync.Mutex
 	entries agelist.List[hostEntry[T]]
-	dead    agelist.List[T] // that OnDeath has yet to get
-	copies  []hostEntry[T]  // on their way to or from an image
-	idle    []*unwrapped[T] // reused, as Go's garbage would count against no limit
+	dead    agelist.List[hostEntry[T]] // that OnDeath has yet to get
+	copies  []hostEntry[T]             // on their way to or from an image
+	idle    []*unwrapped[T]            // reused, as Go's garbage would count against no limit
 }
 
 // An anyHost is a Host of any type, as its heap sees it.
@@ -218,14 +218,28 @@ func (t *Host[T]) sweep(s listSweep) int {
 		freed += e.charged
 		t.died(e)
 	})
-	if freed > 0 {
-		t.layout.heap.uncharge(freed)
-	}
+	t.uncharge(freed)
 	return n
 }
 
+// uncharge takes back the charges of dead values. Those that wait for OnDeath are no garbage yet.
+func (t *Host[T]) uncharge(bytes int) {
+	switch h := t.layout.heap; {
+	case bytes == 0:
+	case t.spec.OnDeath == nil:
+		h.uncharge(bytes)
+	default:
+		h.pool.Reserve(-bytes)
+	}
+}
+
 func (t *Host[T]) clear() {
-	t.entries.Each(false, t.died)
+	freed := 0
+	t.entries.Each(false, func(e *hostEntry[T]) {
+		freed += e.charged
+		t.died(e)
+	})
+	t.uncharge(freed)
 	t.entries.Clear()
 }
 
@@ -233,26 +247,27 @@ func (t *Host[T]) died(e *hostEntry[T]) {
 	if t.spec.OnDeath != nil {
 		t.mu.Lock()
 		defer t.mu.Unlock()
-		t.dead.Add(e.value)
+		t.dead.Add(*e)
 		t.layout.heap.deaths.Add(1)
 	}
 }
 
 func (t *Host[T]) reportDeaths() {
-	for v, ok := t.takeDead(); ok; v, ok = t.takeDead() {
-		t.spec.OnDeath(v)
+	for e, ok := t.takeDead(); ok; e, ok = t.takeDead() {
+		t.spec.OnDeath(e.value)
+		t.layout.heap.goGarbage.Add(int64(e.charged))
 	}
 }
 
-func (t *Host[T]) takeDead() (v T, ok bool) {
+func (t *Host[T]) takeDead() (e hostEntry[T], ok bool) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	if last := t.dead.Len() - 1; last >= 0 {
-		v, ok = *t.dead.At(last), true
+		e, ok = *t.dead.At(last), true
 		t.dead.Remove(last)
 		t.layout.heap.deaths.Add(-1)
 	}
-	return v, ok
+	return e, ok
 }
 
 // reportDeaths calls the OnDeath of each host with what it has yet to get. The caller holds no lock.

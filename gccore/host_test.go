@@ -124,6 +124,45 @@ func TestDeadValuesAreCollectedBeforeTheirRoomIsUsedAgain(t *testing.T) {
 	}
 }
 
+func TestDeadValuesAreCollectedBeforeACloneTakesTheirRoom(t *testing.T) {
+	const limit, most = 32 << 20, 24 << 20
+	defer debug.SetGCPercent(debug.SetGCPercent(-1))
+	var dead weak.Pointer[byte]
+	clones := 0
+	spec := gccore.HostSpec[[]byte]{Clone: func(b []byte, _ func(gccore.Ref) gccore.Ref) ([]byte, error) {
+		clones++
+		assert.True(t, dead.Value() == nil)
+		return b, nil
+	}}
+	original, f := newFixture(t, gccore.Options{}), newFixture(t, gccore.Options{Limit: limit})
+	im := must(original.Capture(must(must(gccore.DefineHost(original.heap, spec)).Wrap(original.Mutator, nil, most))))
+	value := make([]byte, most)
+	dead = weak.Make(&value[0])
+	must(must(gccore.DefineHost(f.heap, spec)).Wrap(f.Mutator, value, most))
+	must(f.Restore(im))
+	assert.Equal(t, 2, clones)
+}
+
+func TestOneSlowOnDeathDoesNotHoldUpOtherGarbage(t *testing.T) {
+	const limit, most = 32 << 20, 24 << 20
+	defer debug.SetGCPercent(debug.SetGCPercent(-1))
+	f, value, deaths := newFixture(t, gccore.Options{Limit: limit}), make([]byte, most), 0
+	dead := weak.Make(&value[0])
+	files := must(gccore.DefineHost(f.heap, gccore.HostSpec[int]{OnDeath: func(int) {
+		if deaths++; deaths == 1 {
+			check(f.Charge(most))
+			assert.True(t, dead.Value() == nil)
+		}
+	}}))
+	scope := f.Scope()
+	f.Root(must(files.Wrap(f.Mutator, 1, 0)))
+	f.Root(must(files.Wrap(f.Mutator, 2, 0)))
+	f.Root(must(must(gccore.DefineHost(f.heap, gccore.HostSpec[[]byte]{})).Wrap(f.Mutator, value, most)))
+	scope.Close()
+	check(f.Collect())
+	assert.Equal(t, 2, deaths)
+}
+
 func TestTheValuesThatResetDropsAreCollectedWithinTheLimit(t *testing.T) {
 	const limit, size = 32 << 20, 64 << 10
 	defer debug.SetGCPercent(debug.SetGCPercent(-1))

@@ -103,6 +103,9 @@ func (p *pause) reclaim(size int, try func() bool) error {
 	before, enough := h.pace, true
 	for order, more := h.pace.Next, h.pace.Collects; more; order, more = h.pace.Escalate(order) {
 		p.collect(order)
+		if size > h.garbageSlack() { // too much to take first, and shed after the pause
+			h.shedGoGarbage(size)
+		}
 		if enough = h.pace.Enough(); enough && try() {
 			return nil
 		}

@@ -82,6 +82,7 @@ func (p *pause) restore(im *Image, roots []Local) error {
 	if err != nil {
 		return err
 	}
+	h.shedGoGarbage(im.Size() + charges)
 	if h.pace.Collects {
 		h.stats.Allocated += h.allocated()
 		h.pool.Allow(block.Unlimited, 0)
