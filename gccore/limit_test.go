@@ -386,8 +386,10 @@ func TestRefusedLargeRequestsDoNotCostTheRoomThatIsLeft(t *testing.T) {
 	f := newFixture(t, gccore.Options{Limit: limit})
 	text := f.define(gccore.LayoutSpec{})
 	f.newList(limit * 92 / 100 / 32)
-	for range 6 {
-		require.ErrorIs(t, errorOf(f.AllocSized(text, 0, limit/4)), gccore.ErrOutOfMemory)
+	for _, size := range []int{limit / 4, limit / 20} {
+		for range 6 {
+			require.ErrorIs(t, errorOf(f.AllocSized(text, 0, size)), gccore.ErrOutOfMemory)
+		}
+		assert.NoError(t, errorOf(f.Alloc(f.node)))
 	}
-	assert.NoError(t, errorOf(f.Alloc(f.node)))
 }

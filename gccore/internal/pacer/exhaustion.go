@@ -19,15 +19,12 @@ func (s *State) spendCredit(o Order, allocated, traced int) {
 	s.credit = min(s.credit+maxTraced*min(allocated, unbounded/maxTraced), maxCredit*min(s.Limit, unbounded)) - traced
 }
 
-// room includes the holes, since an estimate must not fail an allocation.
-func (s State) room() int { return s.Limit - s.last.CopyReserve - s.Used }
-
 // Enough reports whether the last collection left the heap fit to go on.
 func (s State) Enough() bool {
 	if s.Limit == 0 {
 		return true
 	}
-	room := s.room()
+	room := s.Limit - s.last.CopyReserve - s.Used // with the holes: an estimate must not fail an allocation
 	// Not all room can be used: copies need some, and holes may be too short.
 	starved := s.credit < 0 && room/4 < s.last.cost()/maxTraced
 	// With more in gaps than is free, the heap would soon be back.
@@ -70,10 +67,10 @@ func (s State) Failed() State {
 	return s
 }
 
-// Refund returns the state with the credit that it had before collecting for a request, if that
-// was too large for all the room there is. Smaller requests may be doing well in that room.
+// Refund returns the state with the credit that it had before collecting in vain for a
+// request, if that was a large one. Smaller requests may be doing well in the room that there is.
 func (s State) Refund(before State, size int) State {
-	if size > max(block, s.room()) {
+	if size > block {
 		s.credit = max(s.credit, before.credit)
 	}
 	return s

@@ -3,6 +3,9 @@ package pacer
 const (
 	minNursery = 512 * kib // stays in the level-2 cache
 	maxNursery = 16 * mib  // and this in the last level
+	// This bounds a pause's work for each mutator. With less, no nursery would be tried that
+	// is long enough for objects that live a few MiB.
+	maxSurvivors = 8 * mib
 	// A nursery is large enough if collecting it traces this share of it.
 	nurseryShare = 32
 	// Where objects are born old, a pause has little to do for each byte.
@@ -67,9 +70,9 @@ func (n *nursery) judgeSize(o Outcome, objects int) {
 	default:
 		n.noGrowth = backoff{}
 	}
-	// It comes down slowly, as survival is often uneven. It goes up only so far that the
-	// pause stays short if the same share survives.
-	bearable := int(maxSlice * float64(objects) / float64(max(o.Survived, 1)))
+	// It comes down slowly, as survival is often uneven. It goes up only so far that no more than
+	// maxSurvivors would survive, going by the share that did.
+	bearable := int(maxSurvivors * float64(objects) / float64(max(o.Survived, 1)))
 	n.wanted = min(max(nurseryShare*o.cost(), n.wanted-n.wanted/4), max(n.wanted, bearable), maxNursery)
 	if n.noGrowth.waiting() {
 		n.wanted = 0

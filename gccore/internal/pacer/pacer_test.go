@@ -74,6 +74,7 @@ func TestHowTheNurserySettles(t *testing.T) {
 		"nothing survives":          {func(int) int { return 0 }, minNursery, false},
 		"the last 100 KiB do":       {func(int) int { return 100 * kib }, 3200 * kib, false},
 		"the last 2 MiB do":         {func(n int) int { return min(n, 2*mib) }, maxNursery, false},
+		"the last 3 MiB do":         {func(n int) int { return min(n, 3*mib) }, maxNursery, false},
 		"a tenth does, at any size": {func(n int) int { return n / 10 }, minNursery, false},
 		"everything does, likewise": {func(n int) int { return n }, pretenuredNursery, true},
 	} {
@@ -88,11 +89,14 @@ func TestHowTheNurserySettles(t *testing.T) {
 }
 
 func TestANurseryDoesNotGrowToWhereItsPauseWouldBeLong(t *testing.T) {
-	for _, percent := range []int{40, 70, 100} {
+	for _, percent := range []int{60, 80, 100} {
+		// Small nurseries rescan so much that growing seems to pay.
 		survive := func(n int) int { return n / 100 * percent }
-		holding(incremental, 0, 1<<30).run(1000, survive, func(s State) {
-			require.LessOrEqual(t, survive(s.Allowance), maxSlice+kib, percent)
-		})
+		s := holding(incremental, 0, 1<<30)
+		for range 100 {
+			s = s.After(s.Next, Outcome{Allocated: s.Allowance, Survived: survive(s.Allowance), Rescanned: mib, Pretenured: s.Next.Pretenure, Used: s.Used})
+			require.LessOrEqual(t, survive(s.Allowance), maxSurvivors+block, percent)
+		}
 	}
 }
 
