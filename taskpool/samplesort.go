@@ -8,7 +8,7 @@ import (
 // A merge sort moves equal elements again at every level. Where values repeat, one pass of
 // a sample sort is cheaper: each value of the sample gets a bucket that needs no sorting.
 const (
-	maxSample  = 254 // at most half are distinct, so the buckets fit a byte
+	maxSample  = 190 // at most two thirds are distinct, so the buckets fit a byte
 	samplePart = 32  // a sample has at most one element in this many
 )
 
@@ -19,7 +19,7 @@ type pivot[E any] struct {
 	bucket uint8 // of its equals: an odd number, between those of the gaps on each side
 }
 
-// repeatedSample returns a sorted sample of s, or nil unless half of it repeats the rest.
+// repeatedSample returns a sorted sample of s, or nil unless a third of it repeats the rest.
 func repeatedSample[E any](s []E, compare func(a, b E) int, sort func([]E)) []pivot[E] {
 	values := make([]E, min(len(s)/samplePart, maxSample))
 	for i := range values {
@@ -28,7 +28,7 @@ func repeatedSample[E any](s []E, compare func(a, b E) int, sort func([]E)) []pi
 	sort(values)
 	pivots := make([]pivot[E], 0, len(values))
 	for rank := 0; len(pivots) < len(values); rank++ {
-		if rank == len(values)/2 {
+		if rank == 2*len(values)/3 {
 			return nil
 		}
 		equals := span{len(pivots), len(pivots) + 1}
