@@ -10,6 +10,8 @@ import (
 // A Group runs any number of tasks, which may add more. The first error stops
 // it: tasks that have not started are skipped. The zero Group runs on the default
 // pool and has no context. A Group must not be copied, and must be waited for.
+// One that an error or its context has stopped stays stopped, as does one from
+// [NewGroup] after Wait.
 type Group struct {
 	pool    *Pool   // nil for the default
 	opener  *Worker // that of the task that is to wait, or nil
