@@ -38,8 +38,8 @@ func (s *idleSpell) end() {
 }
 
 // Width returns how many threads can work on one call now. That is [Pool.Threads],
-// except on the default pool while GOMAXPROCS is lower. Even then it is at least 2, so that
-// one task that blocks does not stop a call.
+// except on the default pool while GOMAXPROCS is lower. Even then it is at least 2, as the
+// pool keeps one worker beside the caller.
 func (p *Pool) Width() int { return p.width() }
 
 // IdleWord returns the address of a count that is above zero while a worker or
