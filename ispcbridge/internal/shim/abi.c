@@ -23,7 +23,7 @@ static inline void resume(weft_frame *f, int32_t lease) {
 // Asks a system that is no Shortcut for a block.
 static out_of_line void *forward_alloc(weft_frame *f, weft_group *g, size_t size, size_t align) {
     const int32_t lease = release_lease();
-    uintptr_t block = weftAlloc(f, g, size ? size : 1, align < WEFT_ALIGN ? WEFT_ALIGN : align);
+    uintptr_t block = weftAlloc(f, g, most(size, 1), most(align, WEFT_ALIGN));
     resume(f, lease);
     return (void *)block;
 }
@@ -54,8 +54,7 @@ static out_of_line void launch(void **handle, weft_task *task, void *params, int
     weft_frame *f = weft_self.frame;
     const int32_t lease = weft_self.lease;
     weft_launch l = {task, params, {count0, count1, count2}, count_tasks(count0, count1, count2), f->call};
-    int64_t breadth = (int64_t)l.call.breadth * (l.count < 2 ? 2 : l.count); // a single task is one side of a fork
-    l.call.breadth = breadth < INT32_MAX ? breadth : INT32_MAX;
+    l.call.breadth = least(l.call.breadth * most(l.count, 2), INT32_MAX); // a single task is one side of a fork
     if (!f->call.team || unlikely(l.count < 0)) { // Go refuses a count that overflows
         weft_launch *record = allocate(sizeof l, WEFT_ALIGN);
         *record = l;

@@ -8,6 +8,9 @@
 #define out_of_line __attribute__((noinline))
 #define peek(word) __atomic_load_n(word, __ATOMIC_RELAXED)
 
+static inline int64_t least(int64_t a, int64_t b) { return a < b ? a : b; }
+static inline int64_t most(int64_t a, int64_t b) { return a > b ? a : b; }
+
 extern _Thread_local weft_thread weft_self;
 
 // platform.c

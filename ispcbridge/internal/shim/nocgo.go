@@ -9,7 +9,7 @@ import "example.com/weft.git/taskapi"
 type cSystem struct{}
 
 func (*pinnedSystem) setUpTeams(int) {}
-func (*pinnedSystem) disbandTeams()  {}
+func (p *pinnedSystem) release()     { p.pins.Unpin() }
 func serve()                         {}
 func keepsThread() bool              { return false }
 func chosen() choice                 { return choice{} }

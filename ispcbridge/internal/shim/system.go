@@ -62,11 +62,6 @@ func newSystem(s taskapi.TaskSystem, callers int) *pinnedSystem {
 	return p
 }
 
-func (p *pinnedSystem) release() {
-	p.disbandTeams()
-	p.pins.Unpin()
-}
-
 // share returns a System that stays pinned until the last call on it is over.
 func share(s taskapi.TaskSystem) *System {
 	shared := &System{newSystem(s, int(maxInside))}

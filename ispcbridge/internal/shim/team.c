@@ -44,9 +44,6 @@ enum {
 
 int32_t weft_yield_due;
 
-static inline int64_t least(int64_t a, int64_t b) { return a < b ? a : b; }
-static inline int64_t most(int64_t a, int64_t b) { return a > b ? a : b; }
-
 // A home holds its first unclaimed task in the low half, and its end in the high.
 static inline int32_t tasks_in(uint64_t range) { return (range >> 32) - (uint32_t)range; }
 

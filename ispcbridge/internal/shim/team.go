@@ -34,12 +34,13 @@ func (p *pinnedSystem) setUpTeams(callers int) {
 	}
 }
 
-func (p *pinnedSystem) disbandTeams() {
+func (p *pinnedSystem) release() {
 	for _, t := range p.c.teams {
 		if t != nil && t.recruits > 0 {
 			p.disband(t)
 		}
 	}
+	p.pins.Unpin()
 }
 
 // disband waits for a standing team's helpers, and leaves it for the next launcher.
