@@ -119,6 +119,22 @@ func TestShortcutRunsDeepLaunchesInPlace(t *testing.T) {
 	assert.InDelta(t, 50, pool.Stats().Tasks, 49)
 }
 
+// A worker that has been woken counts as idle until it gets a processor. This one never does.
+func TestIdleWorkerThatNeverComesIsOfferedFewLaunches(t *testing.T) {
+	helpers := func(idle int32, kernel func()) uint64 {
+		pool := newPool(t, 1)
+		pool.Close()
+		pool.IdleWord().Add(idle)
+		ispcbridge.With(ispcbridge.Shortcut(pool), kernel)
+		return pool.Stats().Tasks
+	}
+	singles := func() { assert.EqualValues(t, 6765, kernels.Fib(20)) } // 21,891 tasks
+	pairs := func() { checkIndices(t, 2, 11) }                         // 8,190
+	assert.Less(t, helpers(1, singles), uint64(100))
+	assert.Less(t, helpers(1, pairs), uint64(150))
+	assert.Greater(t, helpers(1, singles), helpers(0, singles), "an idle worker is offered some deep launches")
+}
+
 func TestParameterMemoryIsReturned(t *testing.T) {
 	if raceDetector {
 		t.Skip("the race detector's own memory would hide a leak")

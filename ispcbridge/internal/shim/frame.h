@@ -27,8 +27,7 @@ _Noreturn void weft_abandon(weft_frame *f);
 weft_frame *weft_enter_unwrapped(void);
 
 // range.c
-int32_t weft_run_range(weft_frame *f, const weft_launch *l, int32_t begin, int32_t end, int32_t threads,
-                       const int32_t *idle);
+int32_t weft_run_range(weft_frame *f, const weft_launch *l, int32_t begin, int32_t end, int32_t threads, bool in_place);
 
 // team.c
 void weft_share(weft_frame *f, weft_group *g, const weft_launch *l);
@@ -48,12 +47,16 @@ static inline void *allocate(size_t size, size_t align) {
     return block;
 }
 
+// Reports whether more threads are idle than f has asked for. One that has been woken counts as
+// idle until it gets a processor, and meanwhile it would be offered every launch.
+static inline bool could_be_helped(const weft_frame *f) { return peek(f->call.system->idle) > peek(f->backlog); }
+
 // Reports whether a nested launch may run in place. Until there are ample tasks for
 // each thread, a worker that is busy now is about to need work.
 static inline bool nobody_needs_work(const weft_frame *f) {
     enum { AMPLE_TASKS = 16 };
     const weft_system *s = f->call.system;
-    return s->idle && f->call.breadth >= AMPLE_TASKS * s->threads && peek(s->idle) <= 0;
+    return s->idle && f->call.breadth >= AMPLE_TASKS * s->threads && !could_be_helped(f);
 }
 
 // Stores only a new value, so that threads which poll the word keep its cache line.

@@ -26,16 +26,15 @@ static out_of_line int32_t run_row(const weft_frame *f, const weft_group *open, 
     return run_along(f, open, *l, threads, start, task, end, row % count1, row / count1);
 }
 
-// Returns end, or stops early if idle is given and says that another thread could help.
-int32_t weft_run_range(weft_frame *f, const weft_launch *l, int32_t task, int32_t end, int32_t threads,
-                       const int32_t *idle) {
+// Returns end, or stops early if the launch is running in place and another thread could help.
+int32_t weft_run_range(weft_frame *f, const weft_launch *l, int32_t task, int32_t end, int32_t threads, bool in_place) {
     const weft_group *open = f->groups;
     do {
         if (l->call.leases && (weft_self.lease == WEFT_NO_INDEX || weft_self.lease >= threads))
             weft_lease_any(f->call.stop, f->thread, 0, threads);
         check_stop(f);
-        task = run_row(f, open, l, threads, task, idle ? task + 1 : end);
+        task = run_row(f, open, l, threads, task, in_place ? task + 1 : end);
         if (needs_attention(f, open, weft_self.lease)) after_task(f, open);
-    } while (task < end && !(idle && peek(idle) > 0));
+    } while (task < end && !(in_place && could_be_helped(f)));
     return task;
 }

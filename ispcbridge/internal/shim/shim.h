@@ -51,7 +51,7 @@ typedef struct weft_team {
 
     _Alignas(128) const weft_system *system;
     void *go_group;    // a standing team's Go group, or else null
-    int32_t *backlog;  // the backlog of the launcher's group; null for a standing team
+    int32_t *backlog;  // the backlog of the launcher's frame; null for a standing team
     int32_t dismissed; // atomic: nobody may stand by
     int32_t prompt;    // atomic: a helper is polling without backoff, so will start at once
     int64_t retire_at; // atomic: when the helpers must leave; set as any is recruited
@@ -76,7 +76,6 @@ typedef struct weft_group {
     weft_arena mark; // the thread's arena before this group
     void *go_group;  // the Go group, once the system has heard of it
     weft_team *team; // the standing team that has its first launch, if any
-    int32_t backlog; // atomic: its other launches that no helper has come to
 } weft_group;
 
 // A taskapi.Batch as C sees it. The Go caller keeps its pointers alive.
@@ -93,6 +92,8 @@ typedef struct weft_frame {
     const weft_batch *batch; // null for a kernel's own frame
     weft_group *groups;      // the open ones, newest first
     int32_t thread;          // the system's index for this thread; a leased one may differ
+    int32_t *backlog;        // atomic: helpers that it has asked for and that have not begun; see help in team.c
+    int32_t own_backlog;     // what that points to at first
 
     struct weft_frame *outer;
     weft_arena outer_arena;

@@ -81,7 +81,7 @@ static inline void drain(weft_frame *f, weft_team *t, part *p, uint64_t *home, b
         if (!__atomic_compare_exchange_n(home, &range, rest, false, __ATOMIC_ACQUIRE, __ATOMIC_RELAXED)) continue;
         if (ran == 0) f->call = t->launch.call, start = staying ? weft_now() : 0;
         int32_t begin = own ? (uint32_t)range : rest >> 32;
-        weft_run_range(f, &t->launch, begin, begin + size, t->system->threads, NULL);
+        weft_run_range(f, &t->launch, begin, begin + size, t->system->threads, false);
         ran += size, range = peek(home);
     }
     release_lease(); // the next home may hold the tasks of another kernel, which must not keep it
@@ -129,6 +129,9 @@ static void help(void *renamed) {
     static int64_t next_yield; // atomic
     weft_frame *f = weft_self.frame;
     weft_team *t = (weft_team *)f->batch->team;
+    // A launcher that runs its own helper keeps its backlog: whoever could help in here could take that too.
+    if (f->outer && f->outer->backlog == t->backlog) f->backlog = t->backlog;
+    if (t->backlog) __atomic_fetch_sub(t->backlog, 1, __ATOMIC_RELAXED);
     if (!peek(&t->dismissed)) update(t->system->standby, true);
     part p = take_part(f, t);
     if (!t->go_group) return;
@@ -159,7 +162,7 @@ static void help(void *renamed) {
 // Runs a batch of a system that is no Shortcut.
 static void run_batch(void *args) {
     const weft_batch *b = args;
-    weft_run_range(weft_self.frame, (const weft_launch *)b->launch, b->begin, b->end, b->threads, NULL);
+    weft_run_range(weft_self.frame, (const weft_launch *)b->launch, b->begin, b->end, b->threads, false);
 }
 
 bool weft_work(weft_batch b) {
@@ -173,7 +176,7 @@ bool weft_work(weft_batch b) {
 static int32_t run_in_place(weft_frame *f, const weft_launch *l) {
     const int32_t breadth = f->call.breadth;
     f->call.breadth = l->call.breadth;
-    int32_t next = weft_run_range(f, l, 0, l->count, f->call.system->threads, f->call.system->idle);
+    int32_t next = weft_run_range(f, l, 0, l->count, f->call.system->threads, true);
     f->call.breadth = breadth;
     return next;
 }
@@ -199,17 +202,18 @@ void weft_share(weft_frame *f, weft_group *g, const weft_launch *l) {
         if (!__atomic_exchange_n(&f->call.team->owned, 1, __ATOMIC_ACQUIRE)) return post(f, g, f->call.team, l);
         weft_self.team++;
     }
-    bool far_ahead = peek(&g->backlog) >= AMPLE_BACKLOG * s->threads;
+    bool far_ahead = peek(f->backlog) >= AMPLE_BACKLOG * s->threads;
     int32_t first = far_ahead || nobody_needs_work(f) ? run_in_place(f, l) : 0;
     if (first == l->count) return;
 
     update(&f->call.team->dismissed, true); // those who stand by would not see this launch
     size_t size = sizeof(weft_team) + least(l->count - first, s->threads) * sizeof(struct weft_home);
     weft_team *t = allocate(size, _Alignof(weft_team));
-    t->system = s, t->go_group = NULL, t->backlog = &g->backlog;
+    t->system = s, t->go_group = NULL, t->backlog = f->backlog;
     t->serial = t->prompt = 0, t->dismissed = true;
-    __atomic_fetch_add(t->backlog, 1, __ATOMIC_RELAXED);
-    weftRecruit(f, g, t, deal(t, l, first));
+    const int32_t helpers = deal(t, l, first);
+    __atomic_fetch_add(t->backlog, helpers, __ATOMIC_RELAXED);
+    weftRecruit(f, g, t, helpers);
 }
 
 // Works on the launch of g's standing team. If that then ends soon, the pool need

@@ -74,9 +74,6 @@ func weftRecruit(f *C.weft_frame, c *C.weft_group, t *C.weft_team, helpers C.int
 // help is the taskapi.Func of a team's helpers, one for each task.
 func help(b taskapi.Batch) {
 	t := (*C.weft_team)(unsafe.Pointer(&b.Data[0]))
-	if t.backlog != nil && b.Begin == 0 {
-		atomic.AddInt32((*int32)(t.backlog), -1)
-	}
 	for range b.End - b.Begin {
 		enter(&b, &t.launch, t)
 	}
