@@ -43,7 +43,7 @@ func (j *job) generate(ctx context.Context, c *compiler.Compiler) (output.Files,
 	if p.API, err = bind.Merge(b.bindings); err != nil {
 		return nil, err
 	}
-	if err := j.checkNeeds(needs); err != nil {
+	if err := cmp.Or(j.checkNeeds(needs), j.checkGoExports(b, needs)); err != nil {
 		return nil, err
 	}
 	if folder := j.platform.ObjectFolder(); folder != "" {
@@ -147,6 +147,20 @@ func (j *job) checkNeeds(needs map[string]string) error {
 				needs[symbol], symbol)
 		case name != symbol && name != "":
 			return fmt.Errorf("%s: %s is called but never defined; list the file that defines it", needs[symbol], name)
+		}
+	}
+	return nil
+}
+
+// checkGoExports reports a Go function that kernels would call with values that it cannot
+// receive. Nothing else would: the linker matches names alone.
+func (j *job) checkGoExports(b *compiled, needs map[string]string) error {
+	for _, e := range j.pkg.cgoExports(j.GOOS, j.GOARCH) {
+		for i, file := range b.bindings {
+			if needs[e.name] != "" && file.PassesVectors(e.name) {
+				return fmt.Errorf("%s:%d: %s declares %s with a parameter or result that Go cannot pass: one that is varying, a short vector or a float16; write uniform, or pass a uniform pointer",
+					e.file, e.line, b.units[i].Source, e.name)
+			}
 		}
 	}
 	return nil

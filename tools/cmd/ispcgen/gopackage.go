@@ -3,7 +3,9 @@ package main
 import (
 	"errors"
 	"fmt"
+	"go/ast"
 	"go/build"
+	"go/parser"
 	"go/token"
 	"io/fs"
 	"os"
@@ -76,6 +78,37 @@ func (p *goPackage) usersFiles(dir string) ([]fs.FileInfo, error) {
 		}
 	}
 	return files, err
+}
+
+// A cgoExport is an //export comment on a Go function.
+type cgoExport struct {
+	name, file string
+	line       int
+}
+
+// cgoExports lists the functions that the package gives to C on a platform. Files that
+// cannot be read or parsed are left for the go command to report.
+func (p *goPackage) cgoExports(goos, goarch string) (found []cgoExport) {
+	ctx := build.Default
+	ctx.GOOS, ctx.GOARCH, ctx.CgoEnabled, ctx.ReadDir = goos, goarch, true, p.usersFiles
+	pkg, _ := ctx.ImportDir(p.dir, 0)
+	for _, name := range pkg.CgoFiles {
+		positions := token.NewFileSet()
+		file, err := parser.ParseFile(positions, filepath.Join(p.dir, name), nil, parser.ParseComments|parser.SkipObjectResolution)
+		if err != nil {
+			continue
+		}
+		for _, decl := range file.Decls {
+			if f, ok := decl.(*ast.FuncDecl); ok && f.Doc != nil {
+				for _, c := range f.Doc.List {
+					if symbol, ok := strings.CutPrefix(c.Text, "//export "); ok {
+						found = append(found, cgoExport{strings.TrimSpace(symbol), name, positions.Position(c.Pos()).Line})
+					}
+				}
+			}
+		}
+	}
+	return found
 }
 
 // relative makes a path inside the module relative to the package, so that the

@@ -30,3 +30,8 @@ func (f Filter) Callbacks(files []*File) ([]compiler.Extern, error) {
 	slices.SortStableFunc(all, func(a, b compiler.Extern) int { return strings.Compare(a.Name, b.Name) })
 	return slices.CompactFunc(all, func(a, b compiler.Extern) bool { return a.Name == b.Name }), nil
 }
+
+// PassesVectors says whether the file declares a function with types that Go cannot take or return.
+func (f *File) PassesVectors(name string) bool {
+	return slices.ContainsFunc(f.answers, func(a compiler.Answers) bool { return slices.Contains(a.VectorExterns, name) })
+}

@@ -77,6 +77,14 @@ declare void @llvm.trap()
 `))
 }
 
+func TestOnlyVectorsByValueAreBeyondGo(t *testing.T) {
+	assert.Equal(t, []string{"takes", "returns", "halves"}, vectorExterns(`declare void @takes(i32, <8 x i32>) #2
+declare <8 x float> @returns()
+declare void @halves(half)
+declare i8* @points(%v8_uniform_S* noalias, <4 x float>* noalias, void (<4 x i32>, i32)*, ptr) #2
+`))
+}
+
 func FuzzReadIR(f *testing.F) {
 	f.Add(sampleIR)
 	f.Fuzz(func(t *testing.T, ir string) {
