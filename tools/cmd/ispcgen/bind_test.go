@@ -71,8 +71,45 @@ func TestPlainPointerComesWithAdvice(t *testing.T) {
 	f := newFixture(t)
 	f.write("k.ispc", scale+"export void clear(uniform int cells[], uniform int &n) {}\n")
 	messages := f.succeeds("k.ispc")
-	assert.Regexp(t, `^k.ispc:7: note: clear takes cells as a plain pointer.*//ispcgen:len cells LENGTH.*\n$`, messages)
+	assert.Regexp(t, `^k.ispc:7: note: clear takes cells as a plain pointer.*//ispcgen:len cells LENGTH.* one value .*//ispcgen:len cells 1.*\n$`, messages)
 	assert.Contains(t, f.read(bindingsFile), "func Clear(cells, n *int32)")
+}
+
+func TestAnnotationsDocCommentWins(t *testing.T) {
+	compiling(t)
+	f := newFixture(t)
+	f.write("lib/lib.ispc", `
+		// Declared by the library.
+		export void declared();
+		export void declared() {}
+		/* Defined by the library. */
+		export void defined() {}
+		/* Kept from the library. */
+		export void kept(uniform int a[]) {}`)
+	f.write("k.ispc", `#include "lib/lib.ispc"
+		// Declared is mine.
+		export void declared();
+		// Defined is mine.
+		export void defined();
+		//
+		//ispcgen:len a 1
+		export void kept(uniform int a[]);
+
+		// Forward declarations.
+		export void own();
+		// Own is described at its body.
+		export void own() {}
+		// Amended at first.
+		export void amended() {}
+		// Amended is described later.
+		export void amended();`)
+	assert.Empty(t, f.succeeds("./k.ispc", "--", "--woff"))
+	for _, want := range []string{
+		"Declared is mine.\nfunc Declared(", "Defined is mine.\nfunc Defined(", "Kept from the library.\nfunc Kept(",
+		"Own is described at its body.\nfunc Own(", "Amended is described later.\nfunc Amended(",
+	} {
+		assert.True(t, strings.Contains(f.read(bindingsFile), want), want)
+	}
 }
 
 func TestMacroWithTwoValuesIsRefused(t *testing.T) {
@@ -228,6 +265,28 @@ func TestOnlyFunctionsThatCouldCallGoAreGuarded(t *testing.T) {
 	assert.Equal(t, []string{`__asm__("report")`}, guarded())
 	f.fails("were made with", "-check", "a.ispc", "b.ispc")
 	f.fails(`"c_hepler" matches no`, "-nocallback", "c_hepler", "a.ispc", "b.ispc")
+}
+
+func TestGoCannotDefineAFunctionThatPassesVaryingValues(t *testing.T) {
+	compiling(t)
+	const hook = "package kernels\n\nimport \"C\"\n\n//export hook\nfunc hook(i C.int) {}\n"
+	f := newFixture(t)
+	f.write("hook.go", hook)
+	f.write("k.ispc", `extern "C" void hook(varying int * uniform); export void f() { int i = 1; hook(&i); }`)
+	f.succeeds("k.ispc")
+	f.write("k.ispc", `extern "C" void hook(int); export void f() {}`)
+	f.succeeds("k.ispc")
+
+	const want = "hook.go:5: k.ispc declares hook with a parameter or result that Go cannot"
+	f.write("k.ispc", `extern "C" int hook(uniform int); export void f(uniform int a[4]) { a[programIndex] = hook(1); }`)
+	f.fails(want, "k.ispc")
+	f.write("k.ispc", `extern "C" void hook(int); export void f() { hook(programIndex); }`)
+	f.fails(want, "k.ispc")
+	f.fails(want, "-target", "sse2-i32x4,avx2-i32x8", "k.ispc")
+
+	// On this platform, it is left to C.
+	f.write("hook.go", "//go:build windows\n\n"+hook)
+	assert.Empty(t, f.succeeds("k.ispc"))
 }
 
 func TestKernelsThatAdvanceNoPointerAreKnown(t *testing.T) {

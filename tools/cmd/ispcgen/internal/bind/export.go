@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -75,7 +76,7 @@ func (f *File) findExport(decl header.Func) error {
 	}
 
 	def := definitions[0]
-	e := &export{Func: &Func{Name: exported(decl.Name), Symbol: decl.Name, Doc: def.Doc}, decl: decl, pos: pos}
+	e := &export{Func: &Func{Name: exported(decl.Name), Symbol: decl.Name, Doc: f.doc(def, prototypes)}, decl: decl, pos: pos}
 	e.Direct = !slices.ContainsFunc(f.answers, func(a compiler.Answers) bool { return !a.SelfContained[decl.Name] })
 	e.OnlyAssigns = !slices.ContainsFunc(f.answers, func(a compiler.Answers) bool { return !a.OnlyAssigns[decl.Name] })
 	var files []*source.File
@@ -96,9 +97,6 @@ func (f *File) findExport(decl header.Func) error {
 	}
 	directives := slices.Clone(def.Directives)
 	for _, p := range prototypes {
-		if len(e.Doc) == 0 {
-			e.Doc = p.Doc
-		}
 		for _, d := range p.Directives {
 			if !slices.EqualFunc(p.Params, e.params, func(a source.Param, b sourceParam) bool { return a.Name == b.name }) {
 				return p.Pos.Errorf("%s names its parameters otherwise at %v; put the directives there", decl.Name, pos)
@@ -114,6 +112,21 @@ func (f *File) findExport(decl header.Func) error {
 		}
 	}
 	f.exports = append(f.exports, e)
+	return nil
+}
+
+// doc chooses a function's comment. A prototype in the listed file annotates a library's
+// function, and so comes first, unless it is a forward declaration of that file's own.
+func (f *File) doc(def source.Export, prototypes []source.Export) []string {
+	annotations := slices.DeleteFunc(slices.Clone(prototypes), func(p source.Export) bool {
+		forward := p.Pos.File == def.Pos.File && p.Pos.Line < def.Pos.Line
+		return forward || filepath.Clean(p.Pos.File) != filepath.Clean(f.unit.Source)
+	})
+	for _, e := range slices.Concat(annotations, []source.Export{def}, prototypes) {
+		if strings.Join(e.Doc, "") != "" {
+			return e.Doc
+		}
+	}
 	return nil
 }
 

@@ -30,7 +30,7 @@ func (f *File) bind(e *export) error {
 				risk += ", and beyond whose first element bools are not corrected"
 			}
 			f.notes = append(f.notes, fmt.Sprintf(
-				"%v: note: %s takes %s as a plain pointer, which %s; for a slice write //ispcgen:len %[3]s LENGTH above it, and for one value use a reference",
+				"%v: note: %s takes %s as a plain pointer, which %s; for a slice write //ispcgen:len %[3]s LENGTH above it or a prototype, and for one value use a reference or //ispcgen:len %[3]s 1",
 				e.pos, e.Symbol, label, risk))
 		}
 	}
