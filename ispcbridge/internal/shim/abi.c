@@ -23,6 +23,7 @@ static inline void resume(weft_frame *f, int32_t lease) {
 // Asks a system that is no Shortcut for a block.
 static out_of_line void *forward_alloc(weft_frame *f, weft_group *g, size_t size, size_t align) {
     const int32_t lease = release_lease();
+    count_inside(f, g);
     uintptr_t block = weftAlloc(f, g, most(size, 1), most(align, WEFT_ALIGN));
     resume(f, lease);
     return (void *)block;

@@ -9,14 +9,14 @@ import (
 // thread, even as it waits for a processor or an index, and Go ends the process at 10,000 threads.
 // A call that is held back costs only its stack. TestMoreCallersThanThreads checks this.
 type gate struct {
-	inside atomic.Int32  // less the callbacks in progress, which may be waiting for a new call
+	inside *atomic.Int32 // less the callbacks in progress, which may be waiting for a new call
 	room   chan struct{} // wakes one call that is held back, which wakes the next
 }
 
 var (
 	maxInside = int32(64 + runtime.NumCPU())
 	// Calls that lease have a gate to themselves, so that their waits hold back no others.
-	leasing, notLeasing = gate{room: make(chan struct{}, 1)}, gate{room: make(chan struct{}, 1)}
+	notLeasing, leasing = gate{&inside[0], make(chan struct{}, 1)}, gate{&inside[1], make(chan struct{}, 1)}
 )
 
 func gateFor(leases bool) *gate {

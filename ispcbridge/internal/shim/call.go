@@ -22,6 +22,8 @@ func init() { C.weft_flush_each_line() }
 
 type cSystem = C.weft_system
 
+var inside = (*[2]atomic.Int32)(unsafe.Pointer(&C.weft_inside))
+
 func systemOf(s *cSystem) *pinnedSystem { return (*pinnedSystem)(unsafe.Pointer(s)) }
 
 // keepsThread reports whether holding the goroutine back would free no thread, and might block the calls inside.

@@ -29,16 +29,8 @@ func goGroup(f *C.weft_frame, c *C.weft_group) *group {
 		}
 		g.pins.Pin(g)
 		c.go_group = unsafe.Pointer(g)
-		count(f, c, 1)
 	}
 	return (*group)(c.go_group)
-}
-
-// count counts a call at its gate for as long as its outermost group is open in the system.
-func count(f *C.weft_frame, c *C.weft_group, calls int32) {
-	if f.batch == nil && c.outer == nil {
-		gateFor(bool(f.call.leases)).add(calls)
-	}
 }
 
 //export weftAlloc
@@ -90,7 +82,9 @@ func weftSync(f *C.weft_frame, c *C.weft_group) {
 			g.handle = taskapi.Handle{}
 			g.pins.Unpin()
 			groups.Put(g)
-			count(f, c, -1)
+			if f.batch == nil && c.outer == nil { // as in count_inside
+				gateFor(bool(f.call.leases)).add(-1)
+			}
 		}()
 		p.tasks.Sync(g.handle)
 	})

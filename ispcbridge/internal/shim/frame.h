@@ -80,6 +80,11 @@ static inline void restore_lease(uintptr_t *stop, int32_t index) {
     if (index != WEFT_NO_INDEX) weft_lease_any(stop, index, index, index + 1);
 }
 
+// Counts a call at its gate before its outermost group first goes to Go, where it may wait for a processor.
+static inline void count_inside(const weft_frame *f, const weft_group *g) {
+    if (!g->go_group && !g->outer && !f->batch) __atomic_fetch_add(&weft_inside[f->call.leases], 1, __ATOMIC_RELAXED);
+}
+
 static inline int32_t thread_index(const weft_frame *f) { return f->call.leases ? weft_self.lease : f->thread; }
 
 static inline void check_stop(weft_frame *f) {

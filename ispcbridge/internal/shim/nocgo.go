@@ -2,11 +2,17 @@
 
 package shim
 
-import "example.com/weft.git/taskapi"
+import (
+	"sync/atomic"
+
+	"example.com/weft.git/taskapi"
+)
 
 // Without cgo no kernel can run, but programs that have a fallback still build.
 
 type cSystem struct{}
+
+var inside [2]atomic.Int32
 
 func (*pinnedSystem) setUpTeams(int) {}
 func (p *pinnedSystem) release()     { p.pins.Unpin() }

@@ -111,6 +111,7 @@ typedef struct {
 } weft_lease;
 
 extern weft_lease weft_leases[WEFT_MAX_INDICES];
+extern int32_t weft_inside[2]; // atomic: the count of each gate, by weft_call.leases; see admit.go
 extern int32_t weft_yield_due; // atomic: a helper sets it, and the next caller to finish clears it
 
 enum { WEFT_SITE_BUCKETS = 4096 };

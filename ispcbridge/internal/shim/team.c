@@ -42,7 +42,7 @@ enum {
     MAX_RECRUITS = 64,  // before a standing team's pool group is synced, to free its records
 };
 
-int32_t weft_yield_due;
+int32_t weft_yield_due, weft_inside[2];
 
 // A home holds its first unclaimed task in the low half, and its end in the high.
 static inline int32_t tasks_in(uint64_t range) { return (range >> 32) - (uint32_t)range; }
@@ -213,6 +213,7 @@ void weft_share(weft_frame *f, weft_group *g, const weft_launch *l) {
     t->serial = t->prompt = 0, t->dismissed = true;
     const int32_t helpers = deal(t, l, first);
     __atomic_fetch_add(t->backlog, helpers, __ATOMIC_RELAXED);
+    count_inside(f, g);
     weftRecruit(f, g, t, helpers);
 }
 
