@@ -107,7 +107,7 @@ func (h *Heap) allocated() int { return h.pace.Allowance - h.pool.Allowance() }
 func (h *Heap) retireMutators(full bool) {
 	h.leftBuffers = nil
 	for _, m := range h.mutators.open {
-		m.buffers = space.Buffers{}
+		m.buffers.Retire()
 		m.flushRemembered()
 		if cap(m.locals) > 1024 && (full || len(m.locals) < cap(m.locals)/4) {
 			m.locals = trace.Shrink(h.pool, m.locals)

@@ -48,7 +48,7 @@ const (
 	closed
 )
 
-const mutatorSize = int(unsafe.Sizeof(Mutator{}))
+const mutatorSize = int(unsafe.Sizeof(Mutator{}) + unsafe.Sizeof(space.Bumps{}))
 
 var errBlocked = errors.New("gccore: a stopped mutator was used: inside its own Blocking, in a callback that runs in a pause, or by a second goroutine")
 

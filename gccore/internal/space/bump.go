@@ -9,12 +9,13 @@ import (
 )
 
 // Buffers is the memory that one mutator allocates from without a lock. Spaces keep
-// track of the blocks, so a collection retires Buffers by zeroing it.
+// track of the blocks, so a collection simply forgets what Buffers holds.
 type Buffers struct {
 	Small Bump // always zeroed ahead, for the inlined fast path
-	// Apart takes objects that would waste the rest of a short hole, and strings and the
-	// like, which would thin out the linked objects that programs chase through.
-	Apart Bumps
+	// apart takes objects that would waste the rest of a short hole, and strings and the
+	// like, which would thin out the linked objects that programs chase through. It is most
+	// of a mutator's size, so it is made on first use.
+	apart *Bumps
 	Wide  Bump    // not zeroed ahead
 	Fixed Bump    // immortal objects; not zeroed ahead
 	cells []cells // by size class, for MarkSweep
@@ -24,10 +25,18 @@ type Buffers struct {
 // objects could still fill.
 const Short = 64
 
+// Apart returns the bumps for objects that are kept apart.
+func (b *Buffers) Apart() *Bumps {
+	if b.apart == nil {
+		b.apart = new(Bumps)
+	}
+	return b.apart
+}
+
 // For returns the bump for a small object.
 func (b *Buffers) For(size int, text bool) *Bump {
 	if text || size > Short && b.Small.block != 0 && !b.Small.fits(size) {
-		return b.Apart.For(size)
+		return b.Apart().For(size)
 	}
 	return &b.Small
 }
@@ -43,7 +52,7 @@ func (b *Buffers) Try(size int, text bool) (o raw.Addr, dirty bool) {
 
 // InUse reports whether the buffers hold any memory.
 func (b *Buffers) InUse() bool {
-	return b.Small.block|b.Wide.block|b.Fixed.block != 0 || b.Apart != Bumps{} || b.cells != nil
+	return b.Small.block|b.Wide.block|b.Fixed.block != 0 || b.apart != nil && *b.apart != Bumps{} || b.cells != nil
 }
 
 // Abandon sends the owner's next allocation to the pool.
@@ -52,8 +61,20 @@ func (b *Buffers) Abandon() {
 		bump.Next, bump.holes = 0, 0
 		atomic.StoreUintptr(&bump.Limit, 0)
 	}
-	b.Apart = Bumps{}
+	b.clearApart()
 	clear(b.cells)
+}
+
+// Retire empties the buffers, with the world stopped.
+func (b *Buffers) Retire() {
+	b.clearApart()
+	*b = Buffers{apart: b.apart}
+}
+
+func (b *Buffers) clearApart() {
+	if b.apart != nil {
+		*b.apart = Bumps{}
+	}
 }
 
 // Bumps is one bump, or one for each power of two of a small object's size.
@@ -102,8 +123,8 @@ type Bump struct {
 
 	block    block.Block
 	how      Strategy // by which it was taken
-	holes    raw.Addr // where to look for its next hole, or zero
 	dirty    bool     // the holes, as they came, may hold something other than zeros
+	holes    raw.Addr // where to look for its next hole, or zero
 	unmarked raw.Addr // a collector's copies from here to Next have no marks yet
 }
 
