@@ -69,16 +69,28 @@ func (m *Mutator) trySized(l *Layout, slots, bytes int, payload []byte) Ref {
 	if o == 0 {
 		return Nil
 	}
-	if dirty && len(payload) == 0 {
-		o.Zero(size)
-	} else if dirty {
-		o.Slot(0).Zero(slots * raw.WordSize)
-		(o + raw.Addr(size) - raw.WordSize).Store(0) // the padding
+	if dirty || len(payload) > 0 {
+		fill(o, size, dirty, o.Slot(slots), payload)
 	}
-	if o.SetHeader(l.header.Sized(slots, bytes)); len(payload) > 0 {
-		copy(raw.Slice[byte](o.Slot(slots), bytes), payload)
-	}
+	o.SetHeader(l.header.Sized(slots, bytes))
 	return Ref(o)
+}
+
+// fill leaves the size bytes from start zero, but for a copy of payload at the given address.
+func fill(start raw.Addr, size int, dirty bool, at raw.Addr, payload []byte) {
+	if len(payload) == 0 {
+		if dirty {
+			start.Zero(size)
+		}
+		return
+	}
+	if dirty {
+		start.Zero(int(at - start))
+		for pad := at + raw.Addr(len(payload))&^(raw.WordSize-1); pad < start+raw.Addr(size); pad += raw.WordSize {
+			pad.Store(0)
+		}
+	}
+	copy(raw.Slice[byte](at, len(payload)), payload)
 }
 
 // AllocBytes returns a new object whose payload is a copy of b, and whose slots are as
@@ -159,7 +171,7 @@ func (h *Heap) detach(b []byte) []byte {
 	if len(b) == 0 || len(b) > h.pool.MaxCompacted() || !h.pool.Contains(raw.AddrOf(&b[0])) {
 		return b
 	}
-	h.goGarbage.Add(int64(len(b)))
+	h.pool.AddGoGarbage(len(b))
 	return slices.Clone(b)
 }
 
@@ -172,22 +184,11 @@ func (m *Mutator) place(r request) Ref {
 	if memory.Start == 0 {
 		return Nil
 	}
-	var payload raw.Addr
-	if len(r.payload) > 0 {
-		if payload = memory.Start.Slot(r.slots); r.wide() {
-			payload += raw.WidePrefix
-		}
-		copy(raw.Slice[byte](payload, r.bytes), r.payload)
+	payload := memory.Start.Slot(r.slots)
+	if r.wide() {
+		payload += raw.WidePrefix
 	}
-	switch {
-	case !memory.Dirty:
-	case payload == 0:
-		memory.Start.Zero(size)
-	default:
-		before := int(payload - memory.Start)
-		memory.Start.Zero(before)
-		(payload + raw.Addr(r.bytes)).Zero(size - before - r.bytes)
-	}
+	fill(memory.Start, size, memory.Dirty, payload, r.payload)
 	if r.wide() {
 		return Ref(raw.NewWide(memory.Start, r.layout.header, r.slots, r.bytes))
 	}

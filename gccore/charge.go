@@ -40,7 +40,7 @@ func (h *Heap) Overdraw(bytes int) { h.pool.Reserve(max(bytes, 0)) }
 
 // Uncharge gives back bytes that were charged. It takes no part in stopping the
 // world, so a hook may call it.
-func (h *Heap) Uncharge(bytes int) { h.uncharge(max(bytes, 0)) }
+func (h *Heap) Uncharge(bytes int) { h.pool.Uncharge(max(bytes, 0)) }
 
 // admit charges for a handle, in a call that cannot collect.
 func (h *Heap) admit(what string, bytes int) error {

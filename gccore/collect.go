@@ -71,7 +71,7 @@ func (p *pause) collect(order pacer.Order) {
 		stats.Kind, stats.Concurrent = Full, true
 	}
 	p.record(stats)
-	h.goGarbage.Add(int64(2 * cap(found.Tallies) * int(unsafe.Sizeof(trace.Tally{}))))
+	h.pool.AddGoGarbage(2 * cap(found.Tallies) * int(unsafe.Sizeof(trace.Tally{})))
 	if out.Complete {
 		p.collect(pacer.Order{Depth: pacer.Finish, Hurry: order.Hurry})
 	}
@@ -211,7 +211,7 @@ func (p *pause) Compact(s *space.Immix) {
 		p.audit(r)
 		r.Finish()
 	})
-	h.goGarbage.Add(int64(unsafe.Sizeof(*r) + unsafe.Sizeof(*r.Compaction)))
+	h.pool.AddGoGarbage(int(unsafe.Sizeof(*r) + unsafe.Sizeof(*r.Compaction)))
 }
 
 // StartMarking implements [plan.World].
@@ -274,7 +274,6 @@ func (n news) notify() error {
 	if n.leader != nil {
 		n.leader.spareStats = n.collections[:0]
 		n.leader.heap.reportDeaths()
-		n.leader.heap.shedGoGarbage(0)
 	}
 	if n.foreign != 0 {
 		panic(n.foreign)

@@ -69,7 +69,7 @@ func (g *Global) Release() {
 	if !g.released {
 		h.globals.Remove(g.index)
 		g.forget()
-		h.uncharge(globalSize)
+		h.pool.Uncharge(globalSize)
 	}
 }
 

@@ -52,8 +52,7 @@ type Heap struct {
 	stopping atomic.Bool // a mutator is stopping the world, or has stopped it
 	closed   atomic.Bool
 
-	goGarbage, nextLook atomic.Int64 // see gogarbage.go
-	deaths              atomic.Int64 // of host values, that have yet to be reported
+	deaths atomic.Int64 // of host values, that have yet to be reported
 
 	// A collection holds mu from start to end.
 	mu       sync.Mutex
@@ -226,8 +225,6 @@ func (h *Heap) reset() {
 		t.clear()
 	}
 	h.globals.Each(false, func(g **Global) { (*g).forget() })
-	// A little of what is still charged, such as a handler's reserve, stands for no memory.
-	h.goGarbage.Add(int64(max(0, h.pool.Usage().Charged-h.garbageSlack())))
 	h.pool.Reset()
 	h.remains.inUse.Store(false)
 	h.start()

@@ -50,6 +50,7 @@ type Host[T any] struct {
 	dead    agelist.List[hostEntry[T]] // that OnDeath has yet to get
 	copies  []hostEntry[T]             // on their way to or from an image
 	idle    []*unwrapped[T]            // reused, as Go's garbage would count against no limit
+	freed   int                        // the charges of the values that have died in this sweep
 }
 
 // An anyHost is a Host of any type, as its heap sees it.
@@ -169,7 +170,7 @@ func (t *Host[T]) Recharge(m *Mutator, o Ref, bytes int) error {
 		}
 		o = root.Get()
 	} else {
-		h.uncharge(-more)
+		h.pool.Uncharge(-more)
 	}
 	t.entry(o).charged += more
 	return nil
@@ -213,37 +214,34 @@ func (t *Host[T]) entry(o Ref) *hostEntry[T] {
 }
 
 func (t *Host[T]) sweep(s listSweep) int {
-	freed := 0
-	n := sweepList(&t.entries, s, func(e *hostEntry[T]) *Ref { return &e.object }, func(e *hostEntry[T]) {
-		freed += e.charged
-		t.died(e)
-	})
-	t.uncharge(freed)
-	return n
-}
-
-// uncharge takes back the charges of dead values. Those that wait for OnDeath are no garbage yet.
-func (t *Host[T]) uncharge(bytes int) {
-	switch h := t.layout.heap; {
-	case bytes == 0:
-	case t.spec.OnDeath == nil:
-		h.uncharge(bytes)
-	default:
-		h.pool.Reserve(-bytes)
-	}
+	defer t.uncharge()
+	return sweepList(&t.entries, s, func(e *hostEntry[T]) *Ref { return &e.object }, t.died)
 }
 
 func (t *Host[T]) clear() {
-	freed := 0
-	t.entries.Each(false, func(e *hostEntry[T]) {
-		freed += e.charged
-		t.died(e)
-	})
-	t.uncharge(freed)
+	t.entries.Each(false, t.died)
 	t.entries.Clear()
+	t.uncharge()
+}
+
+// uncharge takes back the charges of dead values. Those that wait for OnDeath are no garbage yet.
+func (t *Host[T]) uncharge() {
+	switch pool := t.layout.heap.pool; {
+	case t.freed == 0:
+	case t.spec.OnDeath == nil:
+		pool.Uncharge(t.freed)
+	default:
+		pool.Reserve(-t.freed)
+	}
+	t.freed = 0
 }
 
 func (t *Host[T]) died(e *hostEntry[T]) {
+	t.freed += e.charged
+	t.queueDeath(e)
+}
+
+func (t *Host[T]) queueDeath(e *hostEntry[T]) {
 	if t.spec.OnDeath != nil {
 		t.mu.Lock()
 		defer t.mu.Unlock()
@@ -253,9 +251,11 @@ func (t *Host[T]) died(e *hostEntry[T]) {
 }
 
 func (t *Host[T]) reportDeaths() {
+	garbage := 0 // counted at the end, so that Go collects it all at once
+	defer func() { t.layout.heap.pool.AddGoGarbage(garbage) }()
 	for e, ok := t.takeDead(); ok; e, ok = t.takeDead() {
+		garbage += e.charged
 		t.spec.OnDeath(e.value)
-		t.layout.heap.goGarbage.Add(int64(e.charged))
 	}
 }
 

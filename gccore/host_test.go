@@ -97,7 +97,7 @@ func goMetric(name string) int {
 	return int(sample[0].Value.Uint64())
 }
 
-// goObjects stands in for RSS, since Go now and then keeps a few MiB that it has freed.
+// goObjects stands in for RSS, which other tests disturb.
 func goObjects() int { return goMetric("/memory/classes/heap/objects:bytes") }
 
 func TestDeadValuesAreCollectedBeforeTheirRoomIsUsedAgain(t *testing.T) {

@@ -92,7 +92,7 @@ func (t *Host[T]) attachCopies() {
 
 func (t *Host[T]) dropCopies() {
 	for i := range t.copies {
-		t.died(&t.copies[i])
+		t.queueDeath(&t.copies[i])
 	}
 	t.copies = nil
 }

@@ -102,7 +102,7 @@ func (m *Mutator) Close() {
 	roots := len(m.locals)
 	trace.Free(h.pool, m.locals)
 	m.buffers, m.locals = space.Buffers{}, make([]Word, roots)
-	h.uncharge(mutatorSize)
+	h.pool.Uncharge(mutatorSize)
 	if len(h.mutators.open) == 0 {
 		h.stopMarker()
 	}

@@ -70,8 +70,9 @@ func (m *Mutator) Unpin(o Ref) {
 		delete(s.index, o)
 		h.pool.Reserve(-pinSize)
 		if s.most > 256 && s.most > 4*len(s.index) { // Go never shrinks a map
-			h.goGarbage.Add(int64(s.most * pinSize))
+			old := s.most * pinSize
 			s.index, s.most = maps.Collect(maps.All(s.index)), len(s.index)
+			h.pool.AddGoGarbage(old)
 		}
 		h.settle()
 		return nil
@@ -87,6 +88,5 @@ func (m *Mutator) addHandle(r Ref, add func() error) error {
 	if err := h.checkRef(r); err != nil {
 		return err
 	}
-	h.shedGoGarbage(0)
 	return h.locked(add)
 }

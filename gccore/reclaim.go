@@ -14,7 +14,7 @@ func (m *Mutator) Collect() error {
 // Shrink is [Mutator.Collect], and also gives spare memory back to the system at
 // once, which otherwise takes much more allocation. It suits a heap that goes idle.
 func (m *Mutator) Shrink() error {
-	defer m.heap.collectGoGarbage()
+	defer m.heap.pool.CollectGoGarbage()
 	return m.request(func(p *pause) {
 		if p.collectAsked(pacer.Order{Depth: pacer.Full, Shrink: true}); p.heap.pace.Wasteful() {
 			p.collectAsked(pacer.Order{Depth: pacer.Compact, Shrink: true})
@@ -84,7 +84,7 @@ func (m *Mutator) obtain(size int, try func() bool, stopping func()) (news, erro
 		if limit := h.options.Limit; limit > 0 && size >= limit {
 			return news{}, fmt.Errorf("%w: %d bytes are more than the limit of %d allows", ErrOutOfMemory, size, limit)
 		}
-		if h.shedGoGarbage(size); try() {
+		if try() {
 			return news{}, nil
 		}
 		stopping()
@@ -100,17 +100,14 @@ func (m *Mutator) obtain(size int, try func() bool, stopping func()) (news, erro
 func (p *pause) reclaim(size int, try func() bool) error {
 	h := p.heap
 	p.wanted = size
-	before, enough := h.pace, true
+	credit, enough := h.pace.Credit(), true
 	for order, more := h.pace.Next, h.pace.Collects; more; order, more = h.pace.Escalate(order) {
 		p.collect(order)
-		if size > h.garbageSlack() { // too much to take first, and shed after the pause
-			h.shedGoGarbage(size)
-		}
 		if enough = h.pace.Enough(); enough && try() {
 			return nil
 		}
 	}
-	if h.pace = h.pace.Refund(before, size).Failed(); h.pace.Stuck() {
+	if h.pace = h.pace.Refund(credit, size).Failed(); h.pace.Stuck() {
 		h.pool.Hasten()
 	}
 	if !enough {

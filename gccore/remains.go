@@ -36,7 +36,7 @@ func lookForDroppedHeaps() {
 	const negligible = 64 << 20
 	now, lowest := block.AllCommitted(), int(lowestCommitted.Load())
 	grown := now - lowest
-	prompt := grown > max(lowest, negligible) && readGoHeap().worthCollecting(grown, 0)
+	prompt := grown > max(lowest, negligible) && block.WorthAGoCollection(grown)
 	if (prompt || grown < 0) && lowestCommitted.CompareAndSwap(int64(lowest), int64(now)) && prompt {
 		go runtime.GC()
 	}

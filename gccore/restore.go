@@ -82,7 +82,6 @@ func (p *pause) restore(im *Image, roots []Local) error {
 	if err != nil {
 		return err
 	}
-	h.shedGoGarbage(im.Size() + charges)
 	if h.pace.Collects {
 		h.stats.Allocated += h.allocated()
 		h.pool.Allow(block.Unlimited, 0)
@@ -142,10 +141,8 @@ func (h *Heap) unpack(im *Image, charges int, roots []Local) error {
 		layouts.Of(raw.Addr(o)).Scan(locate(o), locate)
 	}
 	defer h.dropCopies()
-	for i, values := range im.hosts {
-		if err := values.cloneTo(h.hosts[i], locate); err != nil {
-			return err
-		}
+	if err := h.cloneHosts(im, charges, locate); err != nil {
+		return err
 	}
 
 	for i, s := range im.objects.Segments {
@@ -166,6 +163,18 @@ func (h *Heap) unpack(im *Image, charges int, roots []Local) error {
 	}
 	for i, r := range im.roots {
 		roots[i].Set(locate(r))
+	}
+	return nil
+}
+
+// cloneHosts holds the room for the copies while it makes them. They are charged once attached.
+func (h *Heap) cloneHosts(im *Image, charges int, locate func(Ref) Ref) error {
+	h.pool.Reserve(charges)
+	defer h.pool.Reserve(-charges)
+	for i, values := range im.hosts {
+		if err := values.cloneTo(h.hosts[i], locate); err != nil {
+			return err
+		}
 	}
 	return nil
 }

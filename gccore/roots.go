@@ -65,7 +65,7 @@ func (h *Heap) AddRoots(r Roots) (remove func(), err error) {
 		if last := len(h.sources) - 1; r.index <= last && h.sources[r.index] == &r {
 			h.sources[r.index], h.sources[last].index = h.sources[last], r.index
 			h.sources[last], h.sources = nil, h.sources[:last]
-			h.uncharge(rootsSize)
+			h.pool.Uncharge(rootsSize)
 		}
 	}, nil
 }

@@ -70,7 +70,7 @@ func (p *pinners) sweep(s listSweep) int {
 	before := p.list.Len()
 	n := sweepList(&p.list, s, func(o *Ref) *Ref { return o }, func(*Ref) {})
 	if dead := before - p.list.Len(); dead > 0 {
-		p.heap.uncharge(dead * refEntrySize)
+		p.heap.pool.Uncharge(dead * refEntrySize)
 	}
 	return n
 }

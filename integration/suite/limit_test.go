@@ -64,7 +64,8 @@ func TestNoGuestTakesTheProcessPastTheLimit(t *testing.T) {
 		t.Skip("needs Linux, and neither -short nor -race")
 	}
 	for _, name := range slices.Sorted(maps.Keys(hogs)) {
-		for _, limit := range []int{4 << 20, 32 << 20} {
+		// Under the second, the heap's last step up to the limit is a whole huge page.
+		for _, limit := range []int{4 << 20, 6<<20 + 100<<10, 32 << 20} {
 			t.Run(fmt.Sprint(name, "/", limit>>20), func(t *testing.T) { assert.NoError(t, withinLimit(name, limit)) })
 		}
 	}

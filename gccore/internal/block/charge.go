@@ -45,8 +45,10 @@ func (p *Pool) Hold(bytes int) {
 	p.allowance.Add(int64(bytes))
 }
 
+const minOverdraft = 256 << 10
+
 // overdraft is how far charges may pass the limit.
-func (p *Pool) overdraft() int { return p.limit/64 + 256<<10 }
+func (p *Pool) overdraft() int { return minOverdraft + p.limit/64 }
 
 // spare returns what mutators may still add.
 func (p *Pool) spare() int { return p.limit - p.charged - p.memory.used - p.copyReserve() }
@@ -56,5 +58,6 @@ func (p *Pool) charge(bytes int) {
 		p.spent += bytes
 		p.allowance.Add(int64(-bytes))
 		p.memory.trim(p.limit - p.charged)
+		p.grew()
 	}
 }

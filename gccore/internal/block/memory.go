@@ -53,6 +53,7 @@ type memory struct {
 	released int32
 
 	used, committed int
+	grew            func() // hears of memory that is committed, before it is touched
 }
 
 var allCommitted atomic.Int64
@@ -62,7 +63,9 @@ func AllCommitted() int { return int(allCommitted.Load()) }
 
 func (m *memory) count(committed int) {
 	m.committed += committed
-	allCommitted.Add(int64(committed))
+	if allCommitted.Add(int64(committed)); committed > 0 {
+		m.grew()
+	}
 }
 
 // bounds are the most bytes that a loan may leave in use, and committed.
@@ -119,11 +122,10 @@ func (m *memory) commit(c *chunk, mask uint64, most int) error {
 			return err
 		}
 	}
-	if mask&metadataBlocks != 0 {
+	m.count(blockBytes(mask))
+	if c.committed |= mask; mask&metadataBlocks != 0 {
 		describe(c.base).owner, describe(c.base).index = m.owner, c.index
 	}
-	m.count(blockBytes(mask))
-	c.committed |= mask
 	return nil
 }
 

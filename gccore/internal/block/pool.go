@@ -29,6 +29,7 @@ type Pool struct {
 	memory   memory
 	accounts []*Account
 	charged  int
+	garbage  goGarbage
 	spent    int   // of the allowance, on charges
 	target   int   // the footprint that the pacer aims at
 	refusal  error // of the system, if that is why the last loan failed
@@ -41,6 +42,7 @@ var owners atomic.Uint64
 func NewPool(limit int, poison bool) *Pool {
 	p := &Pool{poison: poison}
 	p.memory.owner, p.memory.pageBlocks = Owner(owners.Add(1)), max(1, vmem.PageSize/Size)
+	p.memory.grew = p.grew
 	p.SetLimit(limit)
 	return p
 }
@@ -55,6 +57,7 @@ func (p *Pool) SetLimit(limit int) {
 	// Compaction needs addresses for a second copy of the heap.
 	p.limit, p.memory.expected = limit, 2*limit
 	p.memory.trim(limit - p.charged)
+	p.grew()
 }
 
 // Owner returns what [OwnerOf] gives for the pool's objects.
@@ -146,5 +149,7 @@ func (p *Pool) Reset() {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.memory.reset()
+	// A little of what is still charged, such as a handler's reserve, stands for no memory.
+	p.garbage.bytes += max(0, p.charged-p.garbageSlack())
 	p.accounts, p.charged, p.refusal = nil, 0, nil
 }

@@ -67,11 +67,14 @@ func (s State) Failed() State {
 	return s
 }
 
+// Credit returns the bytes that may still be traced before the heap counts as starved.
+func (s State) Credit() int { return s.credit }
+
 // Refund returns the state with the credit that it had before collecting in vain for a
 // request, if that was a large one. Smaller requests may be doing well in the room that there is.
-func (s State) Refund(before State, size int) State {
+func (s State) Refund(credit, size int) State {
 	if size > block {
-		s.credit = max(s.credit, before.credit)
+		s.credit = max(s.credit, credit)
 	}
 	return s
 }

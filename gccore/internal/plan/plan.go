@@ -116,7 +116,9 @@ func allocIn(s *space.Immix, b *space.Bump, size int, how space.Strategy) Memory
 // AllocSmall bumps through a space. With fresh set, it prefers empty blocks to holes.
 func AllocSmall(s *space.Immix, b *space.Buffers, r Request, fresh bool) Memory {
 	how := r.strategy()
-	how.Fresh, b.Apart().BySize = fresh, r.Pretenured && s.Frugal()
+	if how.Fresh = fresh; r.Pretenured && s.Frugal() {
+		b.Apart().BySize = true // until the buffers are retired
+	}
 	bump := b.For(r.Size, r.Text)
 	if how.Occupy && bump != &b.Small {
 		// Old holes are not in the cache, so each object is zeroed as it is made, except for bytes that
