@@ -67,10 +67,13 @@ func (vm *machine) equal(first, second value) bool {
 	}
 	defer vm.m.Scope().Close()
 	x, y := vm.root(first), vm.root(second)
-	todo, classes := vm.m.Root(must(vm.vectors.New(vm.m))), vm.m.Root(must(vm.refs.NewTable(vm.m)))
+	todo, classes := vm.m.Root(must(vm.vectors.New(vm.m))), vm.m.Root(gccore.Nil)
 	for credit := stride; ; {
 		n, next := x.Get().Ref().Len(), -1 // the first children to compare, which need no push
 		if credit -= n; credit <= 0 || vm.vectors.Len(todo.Get()) >= stride {
+			if classes.Get() == gccore.Nil {
+				classes.Set(must(vm.refs.NewTable(vm.m)))
+			}
 			if credit = stride; !vm.unite(classes, x.Get(), y.Get()) {
 				credit, n = 0, 0
 			}

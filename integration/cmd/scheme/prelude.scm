@@ -7,9 +7,9 @@
 (define (boolean? x) (or (eq? x #t) (eq? x #f)))
 (define (boolean=? x . rest) (not (memq (not x) rest)))
 
-(define-record-type <values> (%values list) %values? (list %values-list))
-(define (values . all) (if (and (pair? all) (null? (cdr all))) (car all) (%values all)))
-(define (%apply-values consumer x) (if (%values? x) (apply consumer (%values-list x)) (consumer x)))
+(define %values (list 'values)) ; heads a list of several values, or of none
+(define (values . all) (if (and (pair? all) (null? (cdr all))) (car all) (cons %values all)))
+(define (%apply-values consumer x) (if (and (pair? x) (eq? (car x) %values)) (apply consumer (cdr x)) (consumer x)))
 (define (call/cc . _) (error "call/cc: continuations are not supported"))
 (define call-with-current-continuation call/cc)
 (define (call-with-values producer consumer) (%apply-values consumer (producer)))

@@ -30,6 +30,11 @@ func def(name string, least, most int, run func(vm *machine, a []value) value) *
 	return p
 }
 
+// defEffect defines a primitive whose value is unspecified.
+func defEffect(name string, least, most int, run func(vm *machine, a []value)) {
+	def(name, least, most, func(vm *machine, a []value) value { run(vm, a); return unspecified })
+}
+
 func defPredicate(name string, test func(value) bool) *primitive {
 	return def(name, 1, 1, func(_ *machine, a []value) value { return boolean(test(a[0])) })
 }

@@ -64,16 +64,7 @@ func needsBars(name string) bool {
 func init() {
 	def("%needs-bars?", 1, 1, func(vm *machine, a []value) value { return boolean(needsBars(vm.asSymbol(a[0]))) })
 	defPredicate("%invisible?", func(v value) bool { return isInvisible(asChar(v)) })
-	def("%put", 1, 1, func(vm *machine, a []value) value {
-		vm.putAtom(a[0])
-		return unspecified
-	})
-	def("%start-report", 1, 1, func(vm *machine, a []value) value {
-		vm.report = &report{position: vm.sites[intOf(a[0])].position}
-		return unspecified
-	})
-	def("%end-report", 0, 0, func(vm *machine, _ []value) value {
-		vm.report.fail("%s", vm.report.text)
-		return unspecified
-	})
+	defEffect("%put", 1, 1, func(vm *machine, a []value) { vm.putAtom(a[0]) })
+	defEffect("%start-report", 1, 1, func(vm *machine, a []value) { vm.report = &report{position: vm.sites[intOf(a[0])].position} })
+	defEffect("%end-report", 0, 0, func(vm *machine, _ []value) { vm.report.fail("%s", vm.report.text) })
 }

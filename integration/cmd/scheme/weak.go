@@ -45,10 +45,7 @@ func (k weakKind) referent(vm *machine, v, otherwise value) value {
 }
 
 func init() {
-	def("collect-garbage", 0, 0, func(vm *machine, _ []value) value {
-		check(vm.m.Collect())
-		return unspecified
-	})
+	defEffect("collect-garbage", 0, 0, func(vm *machine, _ []value) { check(vm.m.Collect()) })
 	def("interned-symbol-count", 0, 0, func(vm *machine, _ []value) value { return fixnum(vm.refs.Len(vm.globals[symbolTable].Ref())) })
 	for _, k := range weakKinds {
 		def(k.name+"?", 1, 1, func(vm *machine, a []value) value { return boolean(k.has(vm, a[0])) })
@@ -66,10 +63,7 @@ func init() {
 	// The parts of a guardian, which the prelude puts together. (%watch queue object
 	// kept) has the queue hold kept until the object is unreachable, and then the object.
 	def("%queue", 0, 0, func(vm *machine, _ []value) value { return value(must(vm.refs.NewQueue(vm.m, refproc.InOrder))) })
-	def("%watch", 3, 3, func(vm *machine, a []value) value {
-		must(vm.refs.AddFinalizer(vm.m, a[1], a[0].Ref(), a[2]))
-		return unspecified
-	})
+	defEffect("%watch", 3, 3, func(vm *machine, a []value) { must(vm.refs.AddFinalizer(vm.m, a[1], a[0].Ref(), a[2])) })
 	def("%poll", 1, 1, func(vm *machine, a []value) value {
 		if notice, ok := vm.refs.Poll(a[0].Ref()); ok {
 			return notice.Object
@@ -79,20 +73,14 @@ func init() {
 
 	def("make-weak-hash-table", 0, 0, func(vm *machine, _ []value) value { return value(must(vm.refs.NewWeakKeyTable(vm.m))) })
 	def("hash-table-count", 1, 1, func(vm *machine, a []value) value { return fixnum(vm.refs.Len(hashTable.as(vm, a[0]))) })
-	def("hash-table-set!", 3, 3, func(vm *machine, a []value) value {
-		check(vm.refs.Put(vm.m, hashTable.as(vm, a[0]), a[1], a[2]))
-		return unspecified
-	})
+	defEffect("hash-table-set!", 3, 3, func(vm *machine, a []value) { check(vm.refs.Put(vm.m, hashTable.as(vm, a[0]), a[1], a[2])) })
 	def("hash-table-ref/default", 3, 3, func(vm *machine, a []value) value {
 		if v, ok := vm.refs.Lookup(hashTable.as(vm, a[0]), a[1]); ok {
 			return v
 		}
 		return a[2]
 	})
-	def("hash-table-delete!", 2, 2, func(vm *machine, a []value) value {
-		vm.refs.Delete(hashTable.as(vm, a[0]), a[1])
-		return unspecified
-	})
+	defEffect("hash-table-delete!", 2, 2, func(vm *machine, a []value) { vm.refs.Delete(hashTable.as(vm, a[0]), a[1]) })
 	def("hash-table->alist", 1, 1, func(vm *machine, a []value) value {
 		defer vm.m.Scope().Close()
 		list := vm.root(null)
