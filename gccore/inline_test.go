@@ -54,7 +54,7 @@ func TestContainersInlineInAnotherModule(t *testing.T) {
 	assertInlines(t, "./containers", map[string][]string{
 		"container.(*Vectors).": {"Len", "At", "Set", "set", "Push", "push", "Pop", "ID"},
 		"container.(*Strings).": {"Bytes", "bytes", "ID"},
-		"container.(*Tables).":  {"Len", "Entries", "TableID"},
+		"container.(*Tables).":  {"Len", "Lookup", "Entries", "TableID"},
 	})
 }
 

@@ -29,7 +29,8 @@ func (ts *Tables) hash(key gccore.Word) uint64 {
 }
 
 // search returns the number and pair of key's entry, or a nil pair.
-func (ts *Tables) search(t *table, key gccore.Word) (uint32, *pair) {
+func (ts *Tables) search(table gccore.Ref, key gccore.Word) (uint32, *pair) {
+	t := ts.open(table)
 	if t.mask == 0 { // so few that comparing their words is cheaper than hashing
 		page := Page(t.pages)
 		for n := range t.used {

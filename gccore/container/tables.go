@@ -101,7 +101,12 @@ func (ts *Tables) Len(table gccore.Ref) int { return int(ts.open(table).live) }
 
 // Lookup returns the value of key.
 func (ts *Tables) Lookup(table gccore.Ref, key gccore.Word) (value gccore.Word, ok bool) {
-	_, e := ts.search(ts.open(table), key)
+	return lookup(ts, table, key, (*Tables).search)
+}
+
+// lookup takes the search as a parameter, which keeps Lookup within the inliner's budget.
+func lookup(ts *Tables, table gccore.Ref, key gccore.Word, search func(*Tables, gccore.Ref, gccore.Word) (uint32, *pair)) (gccore.Word, bool) {
+	_, e := search(ts, table, key)
 	return e.result()
 }
 
@@ -191,11 +196,11 @@ func (ts *Tables) write(m *gccore.Mutator, t *table, n uint32, key, value gccore
 
 // Delete removes key's entry, and reports whether it had one.
 func (ts *Tables) Delete(table gccore.Ref, key gccore.Word) bool {
-	t := ts.open(table)
-	n, e := ts.search(t, key)
+	n, e := ts.search(table, key)
 	if e == nil {
 		return false
 	}
+	t := at(table)
 	makeTombstone(e, t.meta(n))
 	switch t.live--; {
 	case t.live == 0 && t.capacity > PageEntries:

@@ -96,7 +96,7 @@ func (ts *Tables) After(table gccore.Ref, last gccore.Word) (key, value gccore.W
 		return 0, 0, false, nil
 	}
 	t.keepTombstones()
-	n, e := ts.search(t, last)
+	n, e := ts.search(table, last)
 	if e == nil { // the key's tombstone is known by all of its hash, and the latest counts
 		hash := ts.hash(last)
 		ts.find(t, hash, 0, func(i uint32, other *pair) bool {

@@ -12,5 +12,8 @@ func Use(m *gccore.Mutator, ss *container.Strings, vs *container.Vectors, ts *co
 	for range ts.Entries(m.Root(o)) {
 		n++
 	}
+	if _, ok := ts.Lookup(o, 1); ok {
+		n++
+	}
 	return n + len(ss.Bytes(o)) + ts.Len(o) + int(ss.ID()+vs.ID()+ts.TableID()), vs.Push(m, o, vs.Pop(o))
 }
