@@ -34,7 +34,7 @@ var (
 
 // A Heap is a collected heap. Its methods are safe for concurrent use, and none
 // of them collects. Those that change the heap, and Stats, wait for a pause to end, so
-// a callback in one must not call them. Uncharge and Overdraw never wait.
+// a callback in one must not call them. Uncharge and Overdraw do not.
 //
 // A heap that Go finds unreachable gives its memory back, unless it has an open
 // mutator or a pin.
@@ -52,7 +52,7 @@ type Heap struct {
 	stopping atomic.Bool // a mutator is stopping the world, or has stopped it
 	closed   atomic.Bool
 
-	deaths atomic.Int64 // of host values, that have yet to be reported
+	dying atomic.Int64 // bytes of dead host values that OnDeath has yet to get
 
 	// A collection holds mu from start to end.
 	mu       sync.Mutex

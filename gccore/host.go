@@ -128,15 +128,15 @@ func (t *Host[T]) Wrap(m *Mutator, v T, bytes int) (Ref, error) {
 	if t.spec.Scan != nil {
 		defer t.release(m, t.hold(m, v))
 	}
-	if err := m.Charge(bytes); err != nil {
-		return Nil, err
-	}
 	var o Ref
-	err = m.heap.chargedUnlessFails(bytes, func() (err error) {
-		o, err = m.Alloc(t.layout)
-		return err
-	})
+	if err = m.Charge(bytes); err == nil {
+		err = m.heap.chargedUnlessFails(bytes, func() (err error) {
+			o, err = m.Alloc(t.layout)
+			return err
+		})
+	}
 	if err != nil {
+		m.heap.pool.AddGoGarbage(bytes) // a guest may try again and again
 		return Nil, err
 	}
 	t.mu.Lock()
@@ -246,16 +246,14 @@ func (t *Host[T]) queueDeath(e *hostEntry[T]) {
 		t.mu.Lock()
 		defer t.mu.Unlock()
 		t.dead.Add(*e)
-		t.layout.heap.deaths.Add(1)
+		t.layout.heap.dying.Add(int64(e.charged))
 	}
 }
 
 func (t *Host[T]) reportDeaths() {
-	garbage := 0 // counted at the end, so that Go collects it all at once
-	defer func() { t.layout.heap.pool.AddGoGarbage(garbage) }()
 	for e, ok := t.takeDead(); ok; e, ok = t.takeDead() {
-		garbage += e.charged
 		t.spec.OnDeath(e.value)
+		t.layout.heap.pool.AddGoGarbage(e.charged)
 	}
 }
 
@@ -265,20 +263,34 @@ func (t *Host[T]) takeDead() (e hostEntry[T], ok bool) {
 	if last := t.dead.Len() - 1; last >= 0 {
 		e, ok = *t.dead.At(last), true
 		t.dead.Remove(last)
-		t.layout.heap.deaths.Add(-1)
+		t.layout.heap.dying.Add(int64(-e.charged))
 	}
 	return e, ok
 }
 
+// awaitsOnDeath reports whether room that a collection has made is still taken by dead values.
+func (h *Heap) awaitsOnDeath() bool {
+	const negligible = 128 << 10
+	return h.dying.Load() > negligible && h.options.Limit > 0
+}
+
+// reportDeaths is [Heap.reportDeaths], unless m is in a callback of that already.
+func (m *Mutator) reportDeaths() {
+	if !m.reporting {
+		m.reporting = true
+		defer func() { m.reporting = false }()
+		m.heap.reportDeaths()
+	}
+}
+
 // reportDeaths calls the OnDeath of each host with what it has yet to get. The caller holds no lock.
 func (h *Heap) reportDeaths() {
-	if h.deaths.Load() == 0 {
-		return
-	}
-	h.mu.Lock()
-	hosts := h.hosts
-	h.mu.Unlock()
-	for _, t := range hosts {
-		t.reportDeaths()
+	for h.dying.Load() > 0 { // a callback may collect, and add more
+		h.mu.Lock()
+		hosts := h.hosts
+		h.mu.Unlock()
+		for _, t := range hosts {
+			t.reportDeaths()
+		}
 	}
 }

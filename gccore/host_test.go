@@ -128,19 +128,21 @@ func TestDeadValuesAreCollectedBeforeACloneTakesTheirRoom(t *testing.T) {
 	const limit, most = 32 << 20, 24 << 20
 	defer debug.SetGCPercent(debug.SetGCPercent(-1))
 	var dead weak.Pointer[byte]
-	clones := 0
-	spec := gccore.HostSpec[[]byte]{Clone: func(b []byte, _ func(gccore.Ref) gccore.Ref) ([]byte, error) {
-		clones++
-		assert.True(t, dead.Value() == nil)
-		return b, nil
-	}}
-	original, f := newFixture(t, gccore.Options{}), newFixture(t, gccore.Options{Limit: limit})
-	im := must(original.Capture(must(must(gccore.DefineHost(original.heap, spec)).Wrap(original.Mutator, nil, most))))
-	value := make([]byte, most)
-	dead = weak.Make(&value[0])
-	must(must(gccore.DefineHost(f.heap, spec)).Wrap(f.Mutator, value, most))
-	must(f.Restore(im))
-	assert.Equal(t, 2, clones)
+	for _, onDeath := range []func([]byte){nil, func([]byte) {}} {
+		clones := 0
+		spec := gccore.HostSpec[[]byte]{OnDeath: onDeath, Clone: func(b []byte, _ func(gccore.Ref) gccore.Ref) ([]byte, error) {
+			clones++
+			assert.True(t, dead.Value() == nil, "with OnDeath: %t", onDeath != nil)
+			return b, nil
+		}}
+		original, f := newFixture(t, gccore.Options{}), newFixture(t, gccore.Options{Limit: limit})
+		im := must(original.Capture(must(must(gccore.DefineHost(original.heap, spec)).Wrap(original.Mutator, nil, most))))
+		value := make([]byte, most)
+		dead = weak.Make(&value[0])
+		must(must(gccore.DefineHost(f.heap, spec)).Wrap(f.Mutator, value, most))
+		must(f.Restore(im))
+		assert.Equal(t, 2, clones)
+	}
 }
 
 func TestOneSlowOnDeathDoesNotHoldUpOtherGarbage(t *testing.T) {

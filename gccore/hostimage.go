@@ -93,6 +93,9 @@ func (t *Host[T]) attachCopies() {
 func (t *Host[T]) dropCopies() {
 	for i := range t.copies {
 		t.queueDeath(&t.copies[i])
+		if t.spec.OnDeath == nil {
+			t.layout.heap.pool.AddGoGarbage(t.copies[i].charged)
+		}
 	}
 	t.copies = nil
 }

@@ -34,10 +34,11 @@ type Mutator struct {
 	spareStats []CollectionStats // empty; for the news of its next pause
 	countdown  int               // allocations until Debug.Every collects
 
-	name   string
-	index  int
-	seat   int    // in the list of open mutators
-	status status // written under the heap's lock
+	name      string
+	index     int
+	seat      int    // in the list of open mutators
+	reporting bool   // see reportDeaths
+	status    status // written under the heap's lock
 }
 
 type status uint8

@@ -77,7 +77,11 @@ func (m *Mutator) obtain(size int, try func() bool, stopping func()) (news, erro
 		stopping()
 		m.yield()
 	}
-	for {
+	for postponed := 0; ; {
+		if h.awaitsOnDeath() {
+			stopping()
+			m.reportDeaths()
+		}
 		if err := m.usable(); err != nil {
 			return news{}, err
 		}
@@ -88,13 +92,29 @@ func (m *Mutator) obtain(size int, try func() bool, stopping func()) (news, erro
 			return news{}, nil
 		}
 		stopping()
-		// Trying again inside the pause keeps others from taking the room.
+		// Trying again inside the pause keeps others from taking the room. But dead values that
+		// wait for OnDeath, which cannot run there, have to leave it first.
 		var err error
-		if news, led := m.pause(func(p *pause) { err = p.reclaim(size, try) }); led {
-			return news, err
+		postpone := false
+		told, led := m.pause(func(p *pause) {
+			err = p.reclaim(size, func() bool {
+				postpone = postponed < maxPostponed && !m.reporting && h.awaitsOnDeath()
+				return postpone || try()
+			})
+		})
+		if postpone {
+			postponed++
+			if err := told.notify(); err != nil {
+				return news{}, err
+			}
+		} else if led {
+			return told, err
 		}
 	}
 }
+
+// maxPostponed keeps other mutators from starving one whose collections always leave deaths to report.
+const maxPostponed = 4
 
 // reclaim collects ever harder until try succeeds. The pacer says what comes next.
 func (p *pause) reclaim(size int, try func() bool) error {

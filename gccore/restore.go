@@ -27,7 +27,12 @@ func (m *Mutator) Restore(im *Image) ([]Ref, error) {
 	roots := make([]Ref, len(im.roots))
 	defer m.Scope().Close()
 	locals := m.rootAll(roots)
-	if err := m.leadOrFail(func(p *pause) error { return p.restore(im, locals) }); err != nil {
+	restore := func(p *pause) error { return p.restore(im, locals) }
+	err := m.leadOrFail(restore)
+	if errors.Is(err, errDeathsFirst) {
+		err = m.leadOrFail(restore)
+	}
+	if err != nil {
 		return nil, err
 	}
 	for i, l := range locals {
@@ -35,6 +40,8 @@ func (m *Mutator) Restore(im *Image) ([]Ref, error) {
 	}
 	return roots, nil
 }
+
+var errDeathsFirst = errors.New("gccore: Restore cannot run while OnDeath has yet to get the heap's earlier values")
 
 // A layoutImage is all that two heaps must agree on about a layout.
 type layoutImage struct {
@@ -77,6 +84,9 @@ func (p *pause) restore(im *Image, roots []Local) error {
 	}
 	if h.pool.Usage().Used > 0 {
 		return errors.New("gccore: Restore needs a heap with no objects; allocate after it, or Reset first")
+	}
+	if h.awaitsOnDeath() {
+		return errDeathsFirst
 	}
 	charges, err := h.chargesFor(im)
 	if err != nil {
@@ -169,7 +179,7 @@ func (h *Heap) unpack(im *Image, charges int, roots []Local) error {
 
 // cloneHosts holds the room for the copies while it makes them. They are charged once attached.
 func (h *Heap) cloneHosts(im *Image, charges int, locate func(Ref) Ref) error {
-	h.pool.Reserve(charges)
+	h.pool.Hold(charges)
 	defer h.pool.Reserve(-charges)
 	for i, values := range im.hosts {
 		if err := values.cloneTo(h.hosts[i], locate); err != nil {

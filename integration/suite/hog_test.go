@@ -86,6 +86,14 @@ func touch(b []byte) []byte {
 	return b
 }
 
+const valueSize = 16 << 10
+
+// values returns a function that wraps a new host value. That may collect.
+func (g *hog) values(onDeath func([]byte)) func() gccore.Ref {
+	host := must(gccore.DefineHost(g.heap, gccore.HostSpec[[]byte]{OnDeath: onDeath}))
+	return func() gccore.Ref { return must(host.Wrap(g.Mutator, touch(make([]byte, valueSize)), valueSize)) }
+}
+
 func (g *hog) queue() gccore.Local { return g.Root(must(g.NewQueue(g.Mutator, refproc.InOrder))) }
 
 // chain fills the heap with weak-key entries, in which each key's value is the key before
@@ -238,13 +246,32 @@ var hogs = map[string]func(*hog){
 		g.dropAndRefill()
 	},
 	"host-values": func(g *hog) {
-		const size = 16 << 10
-		host := must(gccore.DefineHost(g.heap, gccore.HostSpec[[]byte]{}))
+		wrap := g.values(nil)
 		for range 3 {
-			g.exhaust(func() { g.keep(must(host.Wrap(g.Mutator, touch(make([]byte, size)), size))) })
+			g.exhaust(func() { g.keep(wrap()) })
 			g.thin(2)
 		}
 		g.dropAndRefill()
+	},
+	"host-churn": func(g *hog) {
+		wrap := g.values(nil)
+		for range 4 * g.limit / valueSize { // Go collects many of these by itself
+			wrap()
+		}
+		g.exhaust(func() { g.keep(wrap()) })
+		g.dropAndRefill()
+	},
+	"host-refused": func(g *hog) {
+		wrap := g.values(nil)
+		for range 1 + g.limit/valueSize {
+			g.exhaust(func() { g.keep(wrap()) })
+		}
+	},
+	"on-death": func(g *hog) {
+		wrap, source := g.values(func([]byte) {}), g.Root(g.buffer(g.limit/8*3))
+		g.exhaust(func() { g.keep(wrap()) })
+		g.list.Set(gccore.Nil)
+		must(g.AllocBytes(g.atom, source.Get().Bytes()))
 	},
 
 	"weak": func(g *hog) {

@@ -9,11 +9,14 @@ import (
 // goGarbage is the Go memory that a heap no longer pays for, such as dead host values. It stays
 // in the process until Go collects it, and Go, which knows nothing of the limit, waits until its
 // own heap has doubled. So whenever a pool grows, and before the new memory is touched, it has Go
-// collect if the two together are over the limit.
+// collect if the two together are over the limit, and that is worth the work. It keeps its lock
+// meanwhile, so that no other thread takes the room first.
+//
+// A charge for Go memory ends in [Pool.Uncharge]. A negative [Pool.Reserve] is for memory that was
+// never taken, or that will be reported to [Pool.AddGoGarbage] later.
 type goGarbage struct {
 	bytes int
-	// The pool does not look at Go's heap until bytes reaches nextLook. That is put off while looks
-	// are in vain: where charges stand for nothing, or Go's heap is too large to collect for their sake.
+	// While Go's heap is too large to collect for so little, the next look waits for this many.
 	nextLook int
 }
 
@@ -37,14 +40,14 @@ func (p *Pool) AddGoGarbage(bytes int) {
 func (p *Pool) CollectGoGarbage() {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	p.garbage.collect(p.garbageSlack(), p.charged)
+	p.shedGarbageOver(p.garbageSlack())
 }
 
 // grew follows each rise in what is committed, charged or garbage.
 func (p *Pool) grew() {
-	g, slack := &p.garbage, p.garbageSlack()
-	if g.bytes >= max(slack, g.nextLook) && p.memory.committed+p.charged+g.bytes-slack > p.limit {
-		g.collect(slack, p.charged)
+	allowed := p.garbageSlack() + max(0, p.limit-p.memory.committed-p.charged)
+	if p.garbage.bytes >= p.garbage.nextLook {
+		p.shedGarbageOver(allowed)
 	}
 }
 
@@ -56,52 +59,63 @@ func (p *Pool) garbageSlack() int {
 	return p.overdraft()
 }
 
-func (g *goGarbage) collect(slack, charged int) {
-	before := readGoHeap()
-	if g.bytes < slack || !before.worthCollecting(g.bytes, charged) {
-		g.nextLook = 2 * g.bytes
+func (p *Pool) shedGarbageOver(allowed int) {
+	g := &p.garbage
+	if g.bytes <= allowed {
 		return
 	}
-	after, wait := freeGoMemory(slack), 0
-	if freed := before.objects - after.objects + max(0, before.free-after.free); freed < g.bytes/8 {
-		// One vain look may be chance, as when Go has just collected, so the wait starts short.
-		wait = min(max(4*g.nextLook, 2*slack), 64*slack)
+	// The count is too high if Go has collected by itself, or if charges stood for no memory of Go's.
+	heap := readGoHeap()
+	if g.bytes = min(g.bytes, heap.resident()); g.bytes <= allowed {
+		return
 	}
-	*g = goGarbage{nextLook: wait}
+	if least := heap.leastWorthFreeing(p.charged, g.bytes); g.bytes < least {
+		g.nextLook = min(least, 2*g.bytes)
+		return
+	}
+	*g = goGarbage{}
+	freeGoMemory(heap, p.garbageSlack())
 }
 
 // freeGoMemory has Go collect and give back all but slack of what is free. On a busy machine,
 // Go's background scavenger can race with that and write off 4 MiB of Go's heap as already given
-// back, until something there is freed again. So this allocates, from Go's lowest free page up, and repeats.
-func freeGoMemory(slack int) (after goHeap) {
+// back, until something there is freed again. So this allocates, from Go's lowest free page up, and
+// repeats. While other goroutines allocate, they see to that.
+func freeGoMemory(before goHeap, slack int) {
 	const piece = 64 << 10
 	for reach := 4 << 20; ; reach *= 4 {
 		debug.FreeOSMemory()
-		if after = readGoHeap(); after.free <= slack || reach > 64<<20 {
-			return after
+		if after := readGoHeap(); after.free <= slack || after.allocated-before.allocated > slack || reach > 64<<20 {
+			return
 		}
 		pieces := make([]strings.Builder, reach/piece)
 		for i := range pieces {
 			pieces[i].Grow(piece) // unlike make, this touches no page
 		}
+		before = readGoHeap()
 	}
 }
 
 // goHeap describes Go's own heap, in bytes.
-type goHeap struct{ objects, free, scannable int }
+type goHeap struct{ objects, free, scannable, allocated int }
 
 func readGoHeap() goHeap {
-	samples := [...]metrics.Sample{
-		{Name: "/memory/classes/heap/objects:bytes"}, {Name: "/memory/classes/heap/free:bytes"}, {Name: "/gc/scan/total:bytes"},
+	s := [...]metrics.Sample{
+		{Name: "/memory/classes/heap/objects:bytes"}, {Name: "/memory/classes/heap/free:bytes"},
+		{Name: "/gc/scan/total:bytes"}, {Name: "/gc/heap/allocs:bytes"},
 	}
-	metrics.Read(samples[:])
-	return goHeap{int(samples[0].Value.Uint64()), int(samples[1].Value.Uint64()), int(samples[2].Value.Uint64())}
+	metrics.Read(s[:])
+	return goHeap{int(s[0].Value.Uint64()), int(s[1].Value.Uint64()), int(s[2].Value.Uint64()), int(s[3].Value.Uint64())}
 }
 
-// worthCollecting keeps the work that Weft asks of Go in proportion to what it frees.
-// A small VM in a large server must not have the whole server traced again and again.
-// What the heap itself is charged for does not count, or its limit could not hold.
-func (g goHeap) worthCollecting(garbage, own int) bool { return g.scannable-own <= 4*garbage }
+func (g goHeap) resident() int { return g.objects + g.free }
 
-// WorthAGoCollection reports whether to ask for one that may free so many bytes.
-func WorthAGoCollection(bytes int) bool { return readGoHeap().worthCollecting(bytes, 0) }
+// leastWorthFreeing keeps the work that Weft asks of Go in proportion to what it frees. A small VM
+// in a large server must not have the whole server traced, or its free memory given back, again and
+// again. What the heap itself is charged for does not count, or its limit could not hold.
+func (g goHeap) leastWorthFreeing(charged, garbage int) int {
+	return max((g.scannable-charged)/4, (g.resident()-charged-garbage)/16)
+}
+
+// WorthAGoCollection reports whether to ask for one that may free so many bytes outside Go's heap.
+func WorthAGoCollection(bytes int) bool { return bytes >= readGoHeap().leastWorthFreeing(0, 0) }

@@ -53,7 +53,7 @@ type memory struct {
 	released int32
 
 	used, committed int
-	grew            func() // hears of memory that is committed, before it is touched
+	grew            func() // hears of memory that is committed, before it is touched, and may have Go collect
 }
 
 var allCommitted atomic.Int64
@@ -123,7 +123,8 @@ func (m *memory) commit(c *chunk, mask uint64, most int) error {
 		}
 	}
 	m.count(blockBytes(mask))
-	if c.committed |= mask; mask&metadataBlocks != 0 {
+	c.committed |= mask
+	if mask&metadataBlocks != 0 {
 		describe(c.base).owner, describe(c.base).index = m.owner, c.index
 	}
 	return nil
