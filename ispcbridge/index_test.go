@@ -239,9 +239,35 @@ func TestMoreCallersThanThreads(t *testing.T) {
 	t.Run("on teams of their own", func(t *testing.T) {
 		checkManyCallers(t, holdEveryIndex(t, s), func() { ispcbridge.With(s, count) })
 	})
+	t.Run("after an empty launch", func(t *testing.T) {
+		checkManyCallers(t, holdEveryIndex(t, s), func() { kernels.CountInCallee(make([]int64, 16*ispcbridge.ThreadCount()), 0) })
+	})
 	t.Run("far ahead of the workers", func(t *testing.T) {
 		checkManyCallers(t, holdEveryIndex(t, s), func() { kernels.CountLaunches(make([]int64, 16*ispcbridge.ThreadCount()), 40) })
 	})
+}
+
+// failsOnce panics in its first launch.
+type failsOnce struct {
+	taskapi.Serial
+	failed *bool
+}
+
+func (s failsOnce) Launch(h *taskapi.Handle, f taskapi.Func, data []byte, x, y, z int) {
+	if !*s.failed {
+		*s.failed = true
+		panic("once")
+	}
+	s.Serial.Launch(h, f, data, x, y, z)
+}
+
+func TestThreadCountAsksAgainAfterAFailure(t *testing.T) {
+	install(t, failsOnce{failed: new(bool)})
+	func() {
+		defer func() { assert.IsType(t, &taskapi.PanicError{}, recover()) }()
+		ispcbridge.ThreadCount()
+	}()
+	assert.Equal(t, 1, ispcbridge.ThreadCount())
 }
 
 // slowContext makes those who register with it wait until open is closed, as a contended one would.

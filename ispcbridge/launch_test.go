@@ -122,7 +122,7 @@ func TestShortcutRunsDeepLaunchesInPlace(t *testing.T) {
 // A worker that has been woken counts as idle until it gets a processor. This one never does.
 func TestIdleWorkerThatNeverComesIsOfferedFewLaunches(t *testing.T) {
 	helpers := func(idle int32, kernel func()) uint64 {
-		pool := newPool(t, 1)
+		pool := newPool(t, int(max(idle, 1)))
 		pool.Close()
 		pool.IdleWord().Add(idle)
 		ispcbridge.With(ispcbridge.Shortcut(pool), kernel)
@@ -132,6 +132,7 @@ func TestIdleWorkerThatNeverComesIsOfferedFewLaunches(t *testing.T) {
 	pairs := func() { checkIndices(t, 2, 11) }                         // 8,190
 	assert.Less(t, helpers(1, singles), uint64(100))
 	assert.Less(t, helpers(1, pairs), uint64(150))
+	assert.Less(t, helpers(15, singles), uint64(1000)) // the first 256 are for any thread that is busy now
 	assert.Greater(t, helpers(1, singles), helpers(0, singles), "an idle worker is offered some deep launches")
 }
 

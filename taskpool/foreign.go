@@ -42,8 +42,8 @@ func (s *idleSpell) end() {
 // pool keeps one worker beside the caller.
 func (p *Pool) Width() int { return p.width() }
 
-// IdleWord returns the address of a count that is above zero while a worker or
-// a waiter has had nothing to do for some microseconds. It lets foreign code run a
+// IdleWord returns the address of the number of workers and waiters that
+// have had nothing to do for some microseconds. It lets foreign code run a
 // task in place, without calling Go, when nobody would take it. The address is
 // stable and its memory holds no Go pointers, so it can be pinned and given to C.
 // Use it atomically, and write it only as [Pool.StandbyWord] says.

@@ -91,6 +91,18 @@ static uintptr_t call_count_launches(uintptr_t system, uintptr_t name, char *cou
 	return status;
 }
 
+void ispcgen_0c42c21f5133_count_in_callee(char *counts_, int32_t first_);
+struct args_count_in_callee { char *counts_; int32_t first_; };
+static void body_count_in_callee(void *p) {
+	struct args_count_in_callee *a = p;
+	ispcgen_0c42c21f5133_count_in_callee(a->counts_, a->first_);
+}
+static uintptr_t call_count_in_callee(uintptr_t system, uintptr_t name, char *counts_, int32_t first_) {
+	struct args_count_in_callee a = {counts_, first_};
+	uintptr_t status = weft_run_as(system, name, body_count_in_callee, &a);
+	return status;
+}
+
 int32_t ispcgen_0c42c21f5133_clashes(char *seats_, int32_t threads_, int32_t fan_, int32_t depth_);
 struct ret_clashes { uintptr_t status; int32_t result; };
 struct args_clashes { char *seats_; int32_t threads_; int32_t fan_; int32_t depth_; int32_t result; };
@@ -480,6 +492,20 @@ func CountLaunches(counts []int64, n int32) {
 	call.End(uintptr(ret))
 }
 
+// CountInCallee calls the ISPC function count_in_callee.
+func CountInCallee(counts []int64, first int32) {
+	const fn = "kernels.CountInCallee"
+	call := binding.Begin()
+	counts = binding.Slice(fn, "counts", counts, binding.Int(16).Mul(binding.Int(call.ThreadCount())))
+	ret := C.call_count_in_callee(
+		C.uintptr_t(call.System()),
+		C.uintptr_t(binding.Name(func(t binding.Tasks) bool { return t.Run() })),
+		(*C.char)(binding.Data(counts)),
+		C.int32_t(first),
+	)
+	call.End(uintptr(ret))
+}
+
 // Clashes runs a tree of tasks that each take the seat of their threadIndex, and
 // counts those that found it taken or were told wrong.
 func Clashes(seats []int32, threads, fan, depth int32) int32 {
@@ -795,9 +821,9 @@ var (
 //
 //ispcgen:compiler "1.17.0 (build commit 7c9f0fb8d5eb4739 @ 20220213, LLVM 13.0.1)"
 //ispcgen:settings "example.com/weft.git/ispcbridge/internal/kernels kernels kernels.ispc --target-os=linux --arch=x86-64 --target=sse2-i32x4,avx2-i32x8 --pic --addressing=64 -O2 --wno-perf"
-//ispcgen:file f8dda486a0d193bd55c0cac8 "ispc_kernels_avx2_linux_amd64.syso"
-//ispcgen:file 15e08157113140dfe8a917fe "ispc_kernels_linux_amd64.syso"
-//ispcgen:file d4b70bddfdca7c55f6d23775 "ispc_kernels_sse2_linux_amd64.syso"
-//ispcgen:file ab0cb25960a4b3e8432c0f11 "ispc_linux_amd64.go"
+//ispcgen:file 5eaacbedcbd32b84a09302dc "ispc_kernels_avx2_linux_amd64.syso"
+//ispcgen:file 3cfcc75c274a302b6ef0a906 "ispc_kernels_linux_amd64.syso"
+//ispcgen:file 925b1728700654b00e26a8a0 "ispc_kernels_sse2_linux_amd64.syso"
+//ispcgen:file 2cebbdad8083133f327f6599 "ispc_linux_amd64.go"
 //ispcgen:file 154eac2a098e8eb720dad047 "ispc_linux_amd64.syso"
-//ispcgen:file f579033839a43ba03d0b9009 "kernels.ispc"
+//ispcgen:file 72206c935b484a3fea05129b "kernels.ispc"

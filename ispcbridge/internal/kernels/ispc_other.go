@@ -57,6 +57,11 @@ func CountLaunches(counts []int64, n int32) {
 	panic(binding.Unavailable("kernels.CountLaunches"))
 }
 
+// CountInCallee calls the ISPC function count_in_callee.
+func CountInCallee(counts []int64, first int32) {
+	panic(binding.Unavailable("kernels.CountInCallee"))
+}
+
 // Clashes runs a tree of tasks that each take the seat of their threadIndex, and
 // counts those that found it taken or were told wrong.
 func Clashes(seats []int32, threads, fan, depth int32) int32 {

@@ -84,6 +84,14 @@ export void count_launches(uniform int64 counts[], uniform int n) {
         launch tally(counts);
 }
 
+static noinline void tally_twice(uniform int64 counts[]) { launch[2] tally(counts); }
+
+//ispcgen:len counts 16*threadCount
+export void count_in_callee(uniform int64 counts[], uniform int first) {
+    launch[first] tally(counts);
+    tally_twice(counts);
+}
+
 static inline void occupy(uniform int seats[], uniform int index, uniform int *uniform faults) {
     if (atomic_swap_global(&seats[index], (uniform int)1) != 0)
         bump(faults);

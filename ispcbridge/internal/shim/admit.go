@@ -8,6 +8,10 @@ import (
 // A gate holds new calls back while too many are in the task system. Each of those keeps a
 // thread, even as it waits for a processor or an index, and Go ends the process at 10,000 threads.
 // A call that is held back costs only its stack. TestMoreCallersThanThreads checks this.
+//
+// count_inside adds a call when one of its groups first goes to Go, and weftSync takes it off when
+// that group ends. Standing teams are few, so their launches are not counted. weftGuard takes one
+// off for the length of each callback, counted or not, so the count may be negative.
 type gate struct {
 	inside *atomic.Int32 // less the callbacks in progress, which may be waiting for a new call
 	room   chan struct{} // wakes one call that is held back, which wakes the next

@@ -82,7 +82,8 @@ func weftSync(f *C.weft_frame, c *C.weft_group) {
 			g.handle = taskapi.Handle{}
 			g.pins.Unpin()
 			groups.Put(g)
-			if f.batch == nil && c.outer == nil { // as in count_inside
+			if f.counted == c {
+				f.counted = nil
 				gateFor(bool(f.call.leases)).add(-1)
 			}
 		}()

@@ -47,9 +47,15 @@ static inline void *allocate(size_t size, size_t align) {
     return block;
 }
 
-// Reports whether more threads are idle than f has asked for. One that has been woken counts as
-// idle until it gets a processor, and meanwhile it would be offered every launch.
-static inline bool could_be_helped(const weft_frame *f) { return peek(f->call.system->idle) > peek(f->backlog); }
+// A flag in a frame's backlog: the last helper to begin was run by the launcher itself.
+enum { UNAIDED = 1 << 30 };
+
+// Reports whether more threads are idle than f has asked for. Threads that cannot get a processor
+// count as idle too, so a launcher that has gone unaided asks for only one until somebody comes.
+static inline bool could_be_helped(const weft_frame *f) {
+    const int32_t idle = peek(f->call.system->idle);
+    return idle > 0 && (idle > peek(f->backlog) || peek(f->backlog) == UNAIDED);
+}
 
 // Reports whether a nested launch may run in place. Until there are ample tasks for
 // each thread, a worker that is busy now is about to need work.
@@ -80,9 +86,11 @@ static inline void restore_lease(uintptr_t *stop, int32_t index) {
     if (index != WEFT_NO_INDEX) weft_lease_any(stop, index, index, index + 1);
 }
 
-// Counts a call at its gate before its outermost group first goes to Go, where it may wait for a processor.
-static inline void count_inside(const weft_frame *f, const weft_group *g) {
-    if (!g->go_group && !g->outer && !f->batch) __atomic_fetch_add(&weft_inside[f->call.leases], 1, __ATOMIC_RELAXED);
+// Counts a call at its gate before Go makes its side of g, as the call may then wait for a processor; see admit.go.
+static inline void count_inside(weft_frame *f, const weft_group *g) {
+    if (g->go_group || f->batch || f->counted) return;
+    f->counted = g;
+    __atomic_fetch_add(&weft_inside[f->call.leases], 1, __ATOMIC_RELAXED);
 }
 
 static inline int32_t thread_index(const weft_frame *f) { return f->call.leases ? weft_self.lease : f->thread; }

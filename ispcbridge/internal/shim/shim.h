@@ -91,6 +91,7 @@ typedef struct weft_frame {
     weft_call call;
     const weft_batch *batch; // null for a kernel's own frame
     weft_group *groups;      // the open ones, newest first
+    const weft_group *counted; // the one whose sync takes the call off its gate's count
     int32_t thread;          // the system's index for this thread; a leased one may differ
     int32_t *backlog;        // atomic: helpers that it has asked for and that have not begun; see help in team.c
     int32_t own_backlog;     // what that points to at first

@@ -4,7 +4,8 @@
 //
 // Start at abi.c. Launches on a pool go from there to team.c, and those on any
 // other system to forward.go. Other goroutines enter C in call.go. The protocols are
-// in team.c, for who runs a task; lease.go, for thread indices; and failure.go, for stopping.
+// in team.c, for who runs a task; lease.go, for thread indices; admit.go, for holding callers
+// back; and failure.go, for stopping.
 package shim
 
 import (
@@ -39,11 +40,24 @@ type Site struct {
 type System struct{ pinned *pinnedSystem }
 
 type pinnedSystem struct {
-	c           cSystem // first, so that the two have one address
-	tasks       taskapi.TaskSystem
-	pool        *taskpool.Pool // nil unless it is a Shortcut
-	threadCount func() int
-	pins        runtime.Pinner
+	c       cSystem // first, so that the two have one address
+	tasks   taskapi.TaskSystem
+	pool    *taskpool.Pool // nil unless it is a Shortcut
+	threads atomic.Int64   // zero until it is known
+	pins    runtime.Pinner
+}
+
+// threadCount asks the system until that succeeds, and fails as a launch would.
+func (p *pinnedSystem) threadCount() int {
+	if p.threads.Load() == 0 {
+		defer func() {
+			if value := recover(); value != nil {
+				panic(taskapi.NewPanicError(value))
+			}
+		}()
+		p.threads.Store(int64(taskapi.ThreadCount(p.tasks)))
+	}
+	return int(p.threads.Load())
 }
 
 // newSystem pins s, or the default if s is nil. The caller must release the result.
@@ -54,10 +68,9 @@ func newSystem(s taskapi.TaskSystem, callers int) *pinnedSystem {
 	p := &pinnedSystem{tasks: s}
 	p.pins.Pin(p)
 	if shortcut, ok := s.(Shortcut); ok {
-		p.pool, p.threadCount = shortcut.Pool, shortcut.Threads
+		p.pool = shortcut.Pool
+		p.threads.Store(int64(p.pool.Threads()))
 		p.setUpTeams(callers)
-	} else {
-		p.threadCount = sync.OnceValue(func() int { return taskapi.ThreadCount(s) })
 	}
 	return p
 }

@@ -38,7 +38,7 @@ enum { // in nanoseconds
 };
 
 enum {
-    AMPLE_BACKLOG = 16, // a loop that is this many launches ahead of each thread runs the next itself
+    AMPLE_BACKLOG = 16, // a launcher with this many helpers pending for each thread runs its next launch itself
     MAX_RECRUITS = 64,  // before a standing team's pool group is synced, to free its records
 };
 
@@ -122,6 +122,15 @@ static bool stand_by(const weft_team *t, const int32_t *word, int32_t old, int64
     return peek(word) != old;
 }
 
+// Takes a helper off its launcher's backlog. A launcher that runs its own helper goes on with that
+// backlog, since any thread that may help the new frame may also take the helpers that are pending.
+static inline void begin_helper(weft_frame *f, int32_t *backlog) {
+    const bool own = f->outer && f->outer->backlog == backlog;
+    if (own) f->backlog = backlog;
+    for (int32_t n = peek(backlog); !__atomic_compare_exchange_n(backlog, &n, ((n & ~UNAIDED) - 1) | (own ? UNAIDED : 0), true,
+                                                                 __ATOMIC_RELAXED, __ATOMIC_RELAXED);) {}
+}
+
 // Takes part in a launch, and on a standing team in those that follow. Time spent on tasks extends
 // the deadline for the next. A poll takes cache lines from the launcher, so short launches make it back off.
 // If a profile would name the wrong kernel, it sets *renamed and returns without leaving.
@@ -129,9 +138,7 @@ static void help(void *renamed) {
     static int64_t next_yield; // atomic
     weft_frame *f = weft_self.frame;
     weft_team *t = (weft_team *)f->batch->team;
-    // A launcher that runs its own helper keeps its backlog: whoever could help in here could take that too.
-    if (f->outer && f->outer->backlog == t->backlog) f->backlog = t->backlog;
-    if (t->backlog) __atomic_fetch_sub(t->backlog, 1, __ATOMIC_RELAXED);
+    if (t->backlog) begin_helper(f, t->backlog);
     if (!peek(&t->dismissed)) update(t->system->standby, true);
     part p = take_part(f, t);
     if (!t->go_group) return;
@@ -202,7 +209,7 @@ void weft_share(weft_frame *f, weft_group *g, const weft_launch *l) {
         if (!__atomic_exchange_n(&f->call.team->owned, 1, __ATOMIC_ACQUIRE)) return post(f, g, f->call.team, l);
         weft_self.team++;
     }
-    bool far_ahead = peek(f->backlog) >= AMPLE_BACKLOG * s->threads;
+    bool far_ahead = (peek(f->backlog) & ~UNAIDED) >= AMPLE_BACKLOG * s->threads;
     int32_t first = far_ahead || nobody_needs_work(f) ? run_in_place(f, l) : 0;
     if (first == l->count) return;
 

@@ -157,8 +157,8 @@ func (j *job) checkNeeds(needs map[string]string) error {
 func (j *job) checkGoExports(b *compiled, needs map[string]string) error {
 	for _, e := range j.pkg.cgoExports(j.GOOS, j.GOARCH) {
 		for i, file := range b.bindings {
-			if needs[e.name] != "" && file.PassesVectors(e.name) {
-				return fmt.Errorf("%s:%d: %s declares %s with a parameter or result that Go cannot pass: one that is varying, a short vector or a float16; write uniform, or pass a uniform pointer",
+			if needs[e.name] != "" && file.IsBeyondGo(e.name) {
+				return fmt.Errorf("%s:%d: %s declares %s with a parameter or result that Go cannot pass: one that is varying, a struct, a short vector or a float16; write uniform, or pass a uniform pointer",
 					e.file, e.line, b.units[i].Source, e.name)
 			}
 		}

@@ -31,7 +31,7 @@ func (f Filter) Callbacks(files []*File) ([]compiler.Extern, error) {
 	return slices.CompactFunc(all, func(a, b compiler.Extern) bool { return a.Name == b.Name }), nil
 }
 
-// PassesVectors says whether the file declares a function with types that Go cannot take or return.
-func (f *File) PassesVectors(name string) bool {
-	return slices.ContainsFunc(f.answers, func(a compiler.Answers) bool { return slices.Contains(a.VectorExterns, name) })
+// IsBeyondGo says whether the file declares a function with types that Go cannot take or return.
+func (f *File) IsBeyondGo(name string) bool {
+	return slices.ContainsFunc(f.answers, func(a compiler.Answers) bool { return slices.Contains(a.BeyondGo, name) })
 }

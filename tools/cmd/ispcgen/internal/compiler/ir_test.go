@@ -62,27 +62,24 @@ func TestOnlyFunctionsThatStayInTheFileAreSelfContained(t *testing.T) {
 	assert.Equal(t, map[string]bool{"wave_avx2": true, "ispcgen_probe0__avx2": true, "ispcgen_probe1__avx2": true}, selfContained(sampleIR))
 }
 
-func TestExternsAreSpelledInC(t *testing.T) {
+func TestExternsAreSpelledInCOrElseBeyondGo(t *testing.T) {
+	found, beyondGo := externs(`declare void @none() local_unnamed_addr #2
+declare i8* @typed(i1, %v8_uniform_S* noalias, <4 x float>* noalias, void (<4 x i32>, i32)*, double) #2
+declare !dbg !5 signext i8 @opaque(i16 noundef signext, ptr noalias %p, i64) #0
+declare void @takes(i32, <8 x i32>) #2
+declare <8 x float> @returns()
+declare void @halves(half)
+declare %v8_uniform_S @by_value()
+declare void @short_vectors([3 x <8 x float>])
+declare i32 @sched_yield()
+declare void @llvm.trap()
+`)
 	assert.Equal(t, []Extern{
 		{"none", "void", []string{}},
 		{"typed", "char *", []string{"uint8_t", "char *", "char *", "char *", "double"}},
 		{"opaque", "int8_t", []string{"int16_t", "char *", "uint64_t"}},
-	}, externs(`declare void @none() local_unnamed_addr #2
-declare i8* @typed(i1, %v8_uniform_S* noalias, <4 x float>* noalias, void (i32, i32)*, double) #2
-declare !dbg !5 signext i8 @opaque(i16 noundef signext, ptr noalias %p, i64) #0
-declare <8 x float> @gang(<8 x float>)
-declare void @by_value(%S)
-declare i32 @sched_yield()
-declare void @llvm.trap()
-`))
-}
-
-func TestOnlyVectorsByValueAreBeyondGo(t *testing.T) {
-	assert.Equal(t, []string{"takes", "returns", "halves"}, vectorExterns(`declare void @takes(i32, <8 x i32>) #2
-declare <8 x float> @returns()
-declare void @halves(half)
-declare i8* @points(%v8_uniform_S* noalias, <4 x float>* noalias, void (<4 x i32>, i32)*, ptr) #2
-`))
+	}, found)
+	assert.Equal(t, []string{"takes", "returns", "halves", "by_value", "short_vectors"}, beyondGo)
 }
 
 func FuzzReadIR(f *testing.F) {

@@ -32,8 +32,8 @@ type Answers struct {
 	OnlyAssigns map[string]bool
 	// Externs are the undefined functions through which the code may reach Go.
 	Externs []Extern
-	// VectorExterns are the undefined functions that Go could not define, because of their types.
-	VectorExterns []string
+	// BeyondGo are the undefined functions that Go could not define, because of their types.
+	BeyondGo []string
 }
 
 // Probe has the compiler evaluate integer expressions, as if they and the
@@ -85,8 +85,9 @@ var (
 func readIR(ir, isa string, expressions []string) Answers {
 	a := Answers{
 		Values: map[string]int64{}, Exports: map[string]source.Pos{}, SelfContained: map[string]bool{}, IgnoresIndex: map[string]bool{},
-		OnlyRead: map[string][]bool{}, OnlyAssigns: map[string]bool{}, Externs: externs(ir), VectorExterns: vectorExterns(ir),
+		OnlyRead: map[string][]bool{}, OnlyAssigns: map[string]bool{},
 	}
+	a.Externs, a.BeyondGo = externs(ir)
 	files := map[string]string{}
 	probe := len(expressions) // the one whose function is being read
 	for line := range strings.Lines(ir) {
