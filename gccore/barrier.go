@@ -16,11 +16,21 @@ func (m *Mutator) StoreWord(o Ref, i int, w Word) { m.store(o, i, w, (*Mutator).
 
 //go:nocheckptr
 func (m *Mutator) store(o Ref, i int, w Word, slow func(*Mutator, Ref, int, Word)) {
-	if h := raw.Addr(o).Header(); uint(i) < uint(h>>48) && h&raw.Watched == 0 {
+	if h := raw.Addr(o).Header(); uint(i) < uint(h>>48) &&
+		(h&raw.Watched == 0 || *(*block.Owner)(unsafe.Add(nil, o&^(block.ChunkSize-1))) == m.exempt) {
 		*(*Word)(unsafe.Add(nil, int(o)+raw.WordSize+i*raw.WordSize)) = w
 	} else {
 		slow(m, o, i, w)
 	}
+}
+
+// exemption returns the owner of the heap's objects while no store to them needs the barrier, and
+// otherwise zero. An owner, and not a flag, so that another heap's object still meets the check.
+func (h *Heap) exemption() block.Owner {
+	if h.birth != 0 && !h.marking { // nothing is young
+		return h.pool.Owner()
+	}
+	return 0
 }
 
 // storeSlow has the write barrier, and the bounds check of the longest objects.
@@ -30,8 +40,8 @@ func (m *Mutator) storeSlow(holder Ref, i int, w Word) {
 	if block.OwnerOf(o) != m.owner && !header.Stale() {
 		panic(foreignError(o))
 	}
-	if holder.InitWord(i, w); h.birth != 0 && !h.marking {
-		return // nothing is young
+	if holder.InitWord(i, w); m.exempt != 0 {
+		return
 	}
 	switch header&(raw.Watched|raw.Wide|raw.Callback) ^ raw.Watched {
 	case raw.Wide:

@@ -78,3 +78,17 @@ func TestObjectsThatAreBornOldAreZero(t *testing.T) {
 		}
 	}
 }
+
+// No store to the heap's own objects needs the barrier then, but one to another heap's must not pass.
+func TestAnotherHeapsObjectIsRefusedWhileObjectsAreBornOld(t *testing.T) {
+	f, other := newFixture(t, gccore.Options{}), newFixture(t, gccore.Options{})
+	foreign := other.Root(must(other.Alloc(other.node)))
+	check(other.Collect())
+	check(probe.Pretenure(f.Mutator, pacer.Order{}))
+	gccore.PoolOf(f.heap).Allow(1<<20, 8<<20)
+	own := must(f.Alloc(f.node))
+	require.False(t, own.Young())
+	f.Store(own, 0, own)
+	require.Panics(t, func() { f.Store(foreign.Get(), 0, own) })
+	require.Equal(t, gccore.Nil, foreign.Get().Get(0))
+}

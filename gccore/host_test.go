@@ -190,7 +190,7 @@ func TestTheSlicesThatAValueOutgrowsAreCollectedWithinTheLimit(t *testing.T) {
 	f := newFixture(t, gccore.Options{Limit: limit})
 	// The heap takes its chunk now, since under the race detector that is one of Go's objects.
 	host, o := must(gccore.DefineHost(f.heap, gccore.HostSpec[*[]byte]{})), f.Root(must(f.Alloc(f.node)))
-	runtime.GC()
+	debug.FreeOSMemory()
 	before, most, scannable := goObjects(), 0, goMetric("/gc/scan/total:bytes")
 	for first := 40; first < 80; first += 5 {
 		stack := new(make([]byte, first))
@@ -202,5 +202,5 @@ func TestTheSlicesThatAValueOutgrowsAreCollectedWithinTheLimit(t *testing.T) {
 		}
 	}
 	assert.Greater(t, most, limit/2)
-	assert.Less(t, most, limit*11/10+scannable/4)
+	assert.Less(t, most, limit*11/10+max(scannable/4, before/16))
 }

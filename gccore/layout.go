@@ -112,7 +112,8 @@ func encodingProblem(e Encoding) string {
 // up from 1 in the order of definition.
 func (l *Layout) ID() object.LayoutID { return l.id }
 
-// setBirth says whether objects are born old from now on. The world must be stopped.
+// setBirth says whether objects are born old from now on. It ends each collection, so it also sees
+// whether a marking is going on. The world must be stopped.
 func (h *Heap) setBirth(old bool) {
 	const pretenured = raw.Old | raw.Watched
 	if old != (h.birth == pretenured) {
@@ -120,6 +121,9 @@ func (h *Heap) setBirth(old bool) {
 		for _, l := range h.defined {
 			l.header ^= pretenured
 		}
+	}
+	for _, m := range h.mutators.open {
+		m.exempt = h.exemption()
 	}
 }
 

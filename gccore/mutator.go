@@ -28,6 +28,7 @@ type Mutator struct {
 	locals  []Word // an array of the pool's; see scope.go
 	heap    *Heap
 	owner   block.Owner // of the heap's objects
+	exempt  block.Owner // see Heap.exemption
 
 	remembered []raw.Addr        // on their way to the heap's set
 	wrapping   []*Roots          // the children of Go values whose objects are being allocated
@@ -67,6 +68,7 @@ func (h *Heap) NewMutator(name string) (*Mutator, error) {
 	if n := len(h.leftBuffers) - 1; n >= 0 {
 		m.buffers, h.leftBuffers = h.leftBuffers[n], h.leftBuffers[:n]
 	}
+	m.exempt = h.exemption()
 	h.mutators.add(m)
 	h.pool.Hold(mutatorSize)
 	h.settle()

@@ -43,7 +43,7 @@ type Owner uint64
 // for the chunk's first block. The pool writes an entry as it lends the block, and
 // anyone who has an object there may read it.
 type descriptor struct {
-	owner Owner
+	owner Owner // first, since gccore's inlined Store reads it there
 	space [PerChunk]uint8
 	old   [PerChunk]bool
 	salt  [PerChunk]uint32 // differs each time that the block is lent, for identity hashes
