@@ -64,33 +64,33 @@ func (m *Mutator) trySized(l *Layout, slots, bytes int, payload []byte) Ref {
 	}
 	// Blocking and Close stop the fast path by emptying Small, and leave the other buffers.
 	if o == 0 && m.usable() == nil {
-		o, dirty = m.buffers.Try(size, text)
+		b := m.buffers.For(size, text)
+		if o, dirty = b.Try(size), b.Dirty(); o == 0 {
+			o, dirty = m.buffers.TryElsewhere(b, size)
+		}
 	}
 	if o == 0 {
 		return Nil
 	}
-	if dirty || len(payload) > 0 {
-		fill(o, size, dirty, o.Slot(slots), payload)
+	if dirty {
+		zeroAround(o.Slot(0), o+raw.Addr(size), o.Slot(slots), len(payload))
 	}
-	o.SetHeader(l.header.Sized(slots, bytes))
+	if o.SetHeader(l.header.Sized(slots, bytes)); len(payload) > 0 {
+		copy(raw.Slice[byte](o.Slot(slots), len(payload)), payload)
+	}
 	return Ref(o)
 }
 
-// fill leaves the size bytes from start zero, but for a copy of payload at the given address.
-func fill(start raw.Addr, size int, dirty bool, at raw.Addr, payload []byte) {
-	if len(payload) == 0 {
-		if dirty {
-			start.Zero(size)
-		}
+// zeroAround zeroes from start to end, except the whole words of n bytes at payload.
+func zeroAround(start, end, payload raw.Addr, n int) {
+	if n == 0 {
+		start.Zero(int(end - start))
 		return
 	}
-	if dirty {
-		start.Zero(int(at - start))
-		for pad := at + raw.Addr(len(payload))&^(raw.WordSize-1); pad < start+raw.Addr(size); pad += raw.WordSize {
-			pad.Store(0)
-		}
+	start.Zero(int(payload - start))
+	for pad := payload + raw.Addr(n&^(raw.WordSize-1)); pad < end; pad += raw.WordSize {
+		pad.Store(0)
 	}
-	copy(raw.Slice[byte](at, len(payload)), payload)
 }
 
 // AllocBytes returns a new object whose payload is a copy of b, and whose slots are as
@@ -188,7 +188,12 @@ func (m *Mutator) place(r request) Ref {
 	if r.wide() {
 		payload += raw.WidePrefix
 	}
-	fill(memory.Start, size, memory.Dirty, payload, r.payload)
+	if memory.Dirty {
+		zeroAround(memory.Start, memory.Start+raw.Addr(size), payload, len(r.payload))
+	}
+	if len(r.payload) > 0 {
+		copy(raw.Slice[byte](payload, r.bytes), r.payload)
+	}
 	if r.wide() {
 		return Ref(raw.NewWide(memory.Start, r.layout.header, r.slots, r.bytes))
 	}

@@ -41,9 +41,9 @@ func (b *Buffers) For(size int, text bool) *Bump {
 	return &b.Small
 }
 
-// Try returns memory for a small object from what the buffers hold, or zero.
-func (b *Buffers) Try(size int, text bool) (o raw.Addr, dirty bool) {
-	bump := b.For(size, text)
+// TryElsewhere is for a small object that does not fit the hole that its bump is in. It returns
+// other memory that the buffers hold, or zero.
+func (b *Buffers) TryElsewhere(bump *Bump, size int) (o raw.Addr, dirty bool) {
 	if o = bump.TryHoles(size); o != 0 {
 		return o, bump.Dirty()
 	}
