@@ -34,7 +34,8 @@ var (
 
 // A Heap is a collected heap. Its methods are safe for concurrent use, and none
 // of them collects. Those that change the heap, and Stats, wait for a pause to end, so
-// a callback in one must not call them. Uncharge and Overdraw do not.
+// a callback in one must not call them. Uncharge and Overdraw do not
+// wait for one.
 //
 // A heap that Go finds unreachable gives its memory back, unless it has an open
 // mutator or a pin.

@@ -147,8 +147,11 @@ func (t *Host[T]) Wrap(m *Mutator, v T, bytes int) (Ref, error) {
 
 // price adds what the entry of a value takes.
 func (t *Host[T]) price(bytes int) (int, error) {
-	if uint(bytes) > maxCount {
+	switch {
+	case bytes < 0:
 		return 0, fmt.Errorf("gccore: a value of %q cannot take %d bytes", t.spec.Name, bytes)
+	case bytes > maxCount:
+		return 0, fmt.Errorf("%w: no heap holds a %q of %d bytes", ErrOutOfMemory, t.spec.Name, bytes)
 	}
 	return bytes + agelist.EntrySize[hostEntry[T]](), nil
 }
@@ -219,7 +222,7 @@ func (t *Host[T]) sweep(s listSweep) int {
 }
 
 func (t *Host[T]) clear() {
-	t.entries.Each(false, t.died)
+	t.entries.Sweep(false, func(e *hostEntry[T]) bool { t.died(e); return false })
 	t.entries.Clear()
 	t.uncharge()
 }
@@ -245,7 +248,7 @@ func (t *Host[T]) queueDeath(e *hostEntry[T]) {
 	if t.spec.OnDeath != nil {
 		t.mu.Lock()
 		defer t.mu.Unlock()
-		t.dead.Add(*e)
+		t.dead.AddFrom(&t.entries, *e)
 		t.layout.heap.dying.Add(int64(e.charged))
 	}
 }
@@ -274,13 +277,12 @@ func (h *Heap) awaitsOnDeath() bool {
 	return h.dying.Load() > negligible && h.options.Limit > 0
 }
 
-// reportDeaths is [Heap.reportDeaths], unless m is in a callback of that already.
+// reportDeaths sets m.reporting meanwhile. A callback's allocations then report deaths only after a
+// pause, or callbacks would nest as deep as there are dead values.
 func (m *Mutator) reportDeaths() {
-	if !m.reporting {
-		m.reporting = true
-		defer func() { m.reporting = false }()
-		m.heap.reportDeaths()
-	}
+	defer func(outer bool) { m.reporting = outer }(m.reporting)
+	m.reporting = true
+	m.heap.reportDeaths()
 }
 
 // reportDeaths calls the OnDeath of each host with what it has yet to get. The caller holds no lock.

@@ -24,6 +24,7 @@ func TestAHostValueIsChargedAsItGrowsAndUntilItDies(t *testing.T) {
 			assert.InDelta(t, before+bytes, f.heap.Stats().Charged, 1024)
 		}
 		assert.ErrorIs(t, host.Recharge(f.Mutator, o.Get(), 4<<20), gccore.ErrOutOfMemory)
+		assert.ErrorIs(t, host.Recharge(f.Mutator, o.Get(), 1<<62), gccore.ErrOutOfMemory)
 		assert.ErrorContains(t, host.Recharge(f.Mutator, o.Get(), -1), "cannot take -1 bytes")
 		assert.InDelta(t, before+2<<20, f.heap.Stats().Charged, 1024)
 		o.Set(gccore.Nil)
@@ -203,4 +204,33 @@ func TestTheSlicesThatAValueOutgrowsAreCollectedWithinTheLimit(t *testing.T) {
 	}
 	assert.Greater(t, most, limit/2)
 	assert.Less(t, most, limit*11/10+max(scannable/4, before/16))
+}
+
+func TestDeathsAreReportedWhileAnotherOnDeathRuns(t *testing.T) {
+	const size, n = 64 << 10, 400
+	f, reported := newFixture(t, gccore.Options{Limit: 4 << 20}), 0
+	buffers := must(gccore.DefineHost(f.heap, gccore.HostSpec[int]{OnDeath: func(int) { reported++ }}))
+	cleanup := must(gccore.DefineHost(f.heap, gccore.HostSpec[int]{OnDeath: func(int) {
+		for range n {
+			must(buffers.Wrap(f.Mutator, 0, size))
+		}
+		assert.Greater(t, reported, n-4<<20/size)
+	}}))
+	must(cleanup.Wrap(f.Mutator, 0, 0))
+	check(f.Collect())
+	assert.Positive(t, reported)
+}
+
+func TestChargesThatStandForNothingDoNotHaveALargeProcessCollected(t *testing.T) {
+	server := make([]*int, 16<<20)
+	runtime.GC()
+	f := newFixture(t, gccore.Options{Limit: 2 << 20})
+	host, forced := must(gccore.DefineHost(f.heap, gccore.HostSpec[int]{})), goMetric("/gc/cycles/forced:gc-cycles")
+	for range 100 {
+		require.ErrorIs(t, errorOf(host.Wrap(f.Mutator, 0, 1<<30)), gccore.ErrOutOfMemory)
+		check(f.Charge(1 << 20))
+		f.heap.Uncharge(1 << 20)
+	}
+	assert.Equal(t, forced, goMetric("/gc/cycles/forced:gc-cycles"))
+	runtime.KeepAlive(server)
 }

@@ -78,7 +78,7 @@ func (m *Mutator) obtain(size int, try func() bool, stopping func()) (news, erro
 		m.yield()
 	}
 	for postponed := 0; ; {
-		if h.awaitsOnDeath() {
+		if !m.reporting && h.awaitsOnDeath() {
 			stopping()
 			m.reportDeaths()
 		}

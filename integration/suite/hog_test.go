@@ -267,6 +267,15 @@ var hogs = map[string]func(*hog){
 			g.exhaust(func() { g.keep(wrap()) })
 		}
 	},
+	"many-deaths": func(g *hog) {
+		host := must(gccore.DefineHost(g.heap, gccore.HostSpec[[16]int]{OnDeath: func([16]int) {}}))
+		fill := func() { g.exhaust(func() { g.keep(must(host.Wrap(g.Mutator, [16]int{}, 0))) }) }
+		fill()
+		g.list.Set(gccore.Nil)
+		fill()
+		g.Mutator.Close()
+		g.heap.Close()
+	},
 	"on-death": func(g *hog) {
 		wrap, source := g.values(func([]byte) {}), g.Root(g.buffer(g.limit/8*3))
 		g.exhaust(func() { g.keep(wrap()) })

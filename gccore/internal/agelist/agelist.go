@@ -39,17 +39,41 @@ func (l *List[T]) Old() int { return l.old }
 func (l *List[T]) At(i int) *T { return &(*l.pages.Load())[uint(i)/pageLen][uint(i)%pageLen] }
 
 // Add adds a young entry.
-func (l *List[T]) Add(entry T) {
-	var pages []*[pageLen]T
-	if p := l.pages.Load(); p != nil {
-		pages = *p
-	}
-	if l.n == len(pages)*pageLen {
-		more := append(pages, new([pageLen]T)) //nolint:gocritic // readers keep the shorter slice
+func (l *List[T]) Add(entry T) { l.AddFrom(nil, entry) }
+
+// AddFrom is Add for an entry that is leaving another list. It takes any page that it needs from
+// those that the other has emptied, so moving all entries takes no more memory.
+func (l *List[T]) AddFrom(other *List[T], entry T) {
+	if l.spare() == 0 {
+		var page *[pageLen]T
+		if other != nil && other.spare() >= pageLen {
+			page = other.dropPage()
+		} else {
+			page = new([pageLen]T)
+		}
+		more := append(l.allPages(), page) // readers keep the shorter slice
 		l.pages.Store(&more)
 	}
 	l.n++
 	l.place(l.n-1, entry)
+}
+
+func (l *List[T]) allPages() []*[pageLen]T {
+	if p := l.pages.Load(); p != nil {
+		return *p
+	}
+	return nil
+}
+
+// spare returns how many more entries the pages have room for.
+func (l *List[T]) spare() int { return len(l.allPages())*pageLen - l.n }
+
+func (l *List[T]) dropPage() *[pageLen]T {
+	pages := l.allPages()
+	last, fewer := pages[len(pages)-1], pages[:len(pages)-1]
+	pages[len(fewer)] = nil
+	l.pages.Store(&fewer)
+	return last
 }
 
 func (l *List[T]) place(i int, entry T) {
@@ -85,10 +109,8 @@ func (l *List[T]) Remove(i int) {
 	var zero T
 	*l.At(l.n) = zero
 	// One spare page keeps a list at the edge of a page from churning.
-	if pages := *l.pages.Load(); l.n+2*pageLen <= len(pages)*pageLen {
-		pages[len(pages)-1] = nil
-		fewer := pages[:len(pages)-1]
-		l.pages.Store(&fewer)
+	if l.spare() >= 2*pageLen {
+		l.dropPage()
 	}
 }
 

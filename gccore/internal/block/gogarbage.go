@@ -18,6 +18,10 @@ type goGarbage struct {
 	bytes int
 	// While Go's heap is too large to collect for so little, the next look waits for this many.
 	nextLook int
+	// Go's count of allocated bytes at the first look or the last collection, less what the heap held
+	// then. The garbage cannot be more than that count has risen.
+	origin int
+	looked bool
 }
 
 // Uncharge takes back a charge for Go memory that has become garbage.
@@ -66,14 +70,17 @@ func (p *Pool) shedGarbageOver(allowed int) {
 	}
 	// The count is too high if Go has collected by itself, or if charges stood for no memory of Go's.
 	heap := readGoHeap()
-	if g.bytes = min(g.bytes, heap.resident()); g.bytes <= allowed {
+	if !g.looked {
+		g.looked, g.origin = true, heap.allocated-p.charged-min(g.bytes, 2*p.limit)
+	}
+	if g.bytes = min(g.bytes, heap.resident(), heap.allocated-g.origin); g.bytes <= allowed {
 		return
 	}
 	if least := heap.leastWorthFreeing(p.charged, g.bytes); g.bytes < least {
 		g.nextLook = min(least, 2*g.bytes)
 		return
 	}
-	*g = goGarbage{}
+	g.bytes, g.nextLook, g.origin = 0, 0, heap.allocated-p.charged
 	freeGoMemory(heap, p.garbageSlack())
 }
 

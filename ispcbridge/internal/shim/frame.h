@@ -47,14 +47,18 @@ static inline void *allocate(size_t size, size_t align) {
     return block;
 }
 
-// A flag in a frame's backlog: the last helper to begin was run by the launcher itself.
-enum { UNAIDED = 1 << 30 };
+// The top of a frame's backlog counts the helpers in a row that the launcher has run itself, up to UNAIDED.
+enum { OWN_HELPER = 1 << 26, UNAIDED = 16 * OWN_HELPER };
+
+static inline int32_t pending(int32_t backlog) { return backlog & (OWN_HELPER - 1); }
 
 // Reports whether more threads are idle than f has asked for. Threads that cannot get a processor
-// count as idle too, so a launcher that has gone unaided asks for only one until somebody comes.
+// count as idle too, so a launcher that has gone unaided offers one launch at a time until somebody comes.
 static inline bool could_be_helped(const weft_frame *f) {
     const int32_t idle = peek(f->call.system->idle);
-    return idle > 0 && (idle > peek(f->backlog) || peek(f->backlog) == UNAIDED);
+    if (idle <= 0) return false;
+    const int32_t backlog = peek(f->backlog);
+    return pending(backlog) < (backlog < UNAIDED ? idle : 1);
 }
 
 // Reports whether a nested launch may run in place. Until there are ample tasks for

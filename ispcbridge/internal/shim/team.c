@@ -127,8 +127,9 @@ static bool stand_by(const weft_team *t, const int32_t *word, int32_t old, int64
 static inline void begin_helper(weft_frame *f, int32_t *backlog) {
     const bool own = f->outer && f->outer->backlog == backlog;
     if (own) f->backlog = backlog;
-    for (int32_t n = peek(backlog); !__atomic_compare_exchange_n(backlog, &n, ((n & ~UNAIDED) - 1) | (own ? UNAIDED : 0), true,
-                                                                 __ATOMIC_RELAXED, __ATOMIC_RELAXED);) {}
+    int32_t old = peek(backlog), rest;
+    do rest = (!own ? pending(old) : old < UNAIDED ? old + OWN_HELPER : old) - 1;
+    while (!__atomic_compare_exchange_n(backlog, &old, rest, true, __ATOMIC_RELAXED, __ATOMIC_RELAXED));
 }
 
 // Takes part in a launch, and on a standing team in those that follow. Time spent on tasks extends
@@ -209,7 +210,7 @@ void weft_share(weft_frame *f, weft_group *g, const weft_launch *l) {
         if (!__atomic_exchange_n(&f->call.team->owned, 1, __ATOMIC_ACQUIRE)) return post(f, g, f->call.team, l);
         weft_self.team++;
     }
-    bool far_ahead = (peek(f->backlog) & ~UNAIDED) >= AMPLE_BACKLOG * s->threads;
+    bool far_ahead = pending(peek(f->backlog)) >= AMPLE_BACKLOG * s->threads;
     int32_t first = far_ahead || nobody_needs_work(f) ? run_in_place(f, l) : 0;
     if (first == l->count) return;
 
