@@ -25,7 +25,7 @@ type HostSpec[T any] struct {
 
 	// OnDeath, if set, gets each value whose object has died, or has gone with [Heap.Reset] or
 	// [Heap.Close]. The Refs in the value are stale. It runs like [Options.OnCollect], and
-	// maybe on several goroutines at once.
+	// maybe on several goroutines at once. If it allocates, other calls may come inside it.
 	OnDeath func(T)
 
 	// Clone lets an [Image] have the values. It returns a copy that shares nothing that can
@@ -277,12 +277,14 @@ func (h *Heap) awaitsOnDeath() bool {
 	return h.dying.Load() > negligible && h.options.Limit > 0
 }
 
-// reportDeaths sets m.reporting meanwhile. A callback's allocations then report deaths only after a
-// pause, or callbacks would nest as deep as there are dead values.
+// reportDeaths lets callbacks nest once, since one that allocates may leave more dead values than the
+// limit has room for. With no bound they would nest for each value, and each hold what it allocates.
 func (m *Mutator) reportDeaths() {
-	defer func(outer bool) { m.reporting = outer }(m.reporting)
-	m.reporting = true
-	m.heap.reportDeaths()
+	if m.reporting == 0 || m.reporting == 1 && m.heap.awaitsOnDeath() {
+		m.reporting++
+		defer func() { m.reporting-- }()
+		m.heap.reportDeaths()
+	}
 }
 
 // reportDeaths calls the OnDeath of each host with what it has yet to get. The caller holds no lock.

@@ -221,6 +221,38 @@ func TestDeathsAreReportedWhileAnotherOnDeathRuns(t *testing.T) {
 	assert.Positive(t, reported)
 }
 
+func TestAnOnDeathThatAllocatesNeedsNoMoreRoomForManyDeaths(t *testing.T) {
+	const n = 5000
+	f, reported, failed := newFixture(t, gccore.Options{Limit: 4 << 20}), 0, 0
+	host := must(gccore.DefineHost(f.heap, gccore.HostSpec[int]{OnDeath: func(int) {
+		if reported++; errorOf(f.AllocSized(f.node, 0, 64<<10)) != nil {
+			failed++
+		}
+	}}))
+	scope := f.Scope()
+	for range n {
+		f.Root(must(host.Wrap(f.Mutator, 0, 0)))
+	}
+	scope.Close()
+	check(f.Collect())
+	assert.Equal(t, n, reported)
+	assert.Zero(t, failed)
+}
+
+func TestAValueThatGoCollectedAroundBeforeItWasWrappedCountsOnceDead(t *testing.T) {
+	const limit = 32 << 20
+	defer debug.SetGCPercent(debug.SetGCPercent(-1))
+	f := newFixture(t, gccore.Options{Limit: limit})
+	host := must(gccore.DefineHost(f.heap, gccore.HostSpec[[]byte]{}))
+	must(host.Wrap(f.Mutator, make([]byte, limit/2), limit/2))
+	body := make([]byte, limit/2)
+	check(f.Shrink())
+	first := weak.Make(&body[0])
+	must(host.Wrap(f.Mutator, body, len(body)))
+	check(f.Charge(limit * 7 / 8))
+	assert.Nil(t, first.Value())
+}
+
 func TestChargesThatStandForNothingDoNotHaveALargeProcessCollected(t *testing.T) {
 	server := make([]*int, 16<<20)
 	runtime.GC()

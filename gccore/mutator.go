@@ -38,7 +38,7 @@ type Mutator struct {
 	name      string
 	index     int
 	seat      int    // in the list of open mutators
-	reporting bool   // see reportDeaths
+	reporting uint8  // see reportDeaths
 	status    status // written under the heap's lock
 }
 

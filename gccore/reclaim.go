@@ -78,7 +78,7 @@ func (m *Mutator) obtain(size int, try func() bool, stopping func()) (news, erro
 		m.yield()
 	}
 	for postponed := 0; ; {
-		if !m.reporting && h.awaitsOnDeath() {
+		if m.reporting == 0 && h.awaitsOnDeath() {
 			stopping()
 			m.reportDeaths()
 		}
@@ -98,7 +98,7 @@ func (m *Mutator) obtain(size int, try func() bool, stopping func()) (news, erro
 		postpone := false
 		told, led := m.pause(func(p *pause) {
 			err = p.reclaim(size, func() bool {
-				postpone = postponed < maxPostponed && !m.reporting && h.awaitsOnDeath()
+				postpone = postponed < maxPostponed && m.reporting == 0 && h.awaitsOnDeath()
 				return postpone || try()
 			})
 		})

@@ -18,8 +18,7 @@ type goGarbage struct {
 	bytes int
 	// While Go's heap is too large to collect for so little, the next look waits for this many.
 	nextLook int
-	// Go's count of allocated bytes at the first look or the last collection, less what the heap held
-	// then. The garbage cannot be more than that count has risen.
+	// The garbage is at most what Go has allocated since its count stood here; see [Pool.origin].
 	origin int
 	looked bool
 }
@@ -71,7 +70,7 @@ func (p *Pool) shedGarbageOver(allowed int) {
 	// The count is too high if Go has collected by itself, or if charges stood for no memory of Go's.
 	heap := readGoHeap()
 	if !g.looked {
-		g.looked, g.origin = true, heap.allocated-p.charged-min(g.bytes, 2*p.limit)
+		g.looked, g.origin = true, p.origin(heap)
 	}
 	if g.bytes = min(g.bytes, heap.resident(), heap.allocated-g.origin); g.bytes <= allowed {
 		return
@@ -80,9 +79,13 @@ func (p *Pool) shedGarbageOver(allowed int) {
 		g.nextLook = min(least, 2*g.bytes)
 		return
 	}
-	g.bytes, g.nextLook, g.origin = 0, 0, heap.allocated-p.charged
+	g.bytes, g.nextLook, g.origin = 0, 0, p.origin(heap)
 	freeGoMemory(heap, p.garbageSlack())
 }
+
+// origin takes off Go's count of allocated bytes what may be the heap's already: all that is charged,
+// a limit of garbage, and a limit of values that have been made and not yet charged.
+func (p *Pool) origin(heap goHeap) int { return heap.allocated - p.charged - 2*p.limit }
 
 // freeGoMemory has Go collect and give back all but slack of what is free. On a busy machine,
 // Go's background scavenger can race with that and write off 4 MiB of Go's heap as already given
