@@ -4,10 +4,8 @@ package shim
 import "C"
 
 import (
-	"runtime"
 	"runtime/cgo"
 	"sync/atomic"
-	"time"
 	"unsafe"
 
 	"example.com/weft.git/taskapi"
@@ -70,24 +68,7 @@ func weftGuard(f *C.weft_frame, body *C.weft_body, args unsafe.Pointer) bool {
 	g := gateFor(bool(f.call.leases))
 	g.add(-1)
 	defer g.add(1)
-	yieldToContexts(f)
 	return guard(f, func() { C.weft_invoke(body, args) })
-}
-
-var began = time.Now()
-
-// yieldToContexts lets a context's timer, and the goroutine that then stops its kernels, have the
-// thread's processor. Go takes that from a long call into C, but not from one that keeps calling back.
-func yieldToContexts(f *C.weft_frame) {
-	if scopesChosen.Load() == 0 {
-		return
-	}
-	if now := C.int64_t(time.Since(began)); now > f.yield_at {
-		if f.yield_at != 0 {
-			runtime.Gosched()
-		}
-		f.yield_at = now + C.int64_t(time.Millisecond)
-	}
 }
 
 //export weftRefuseNesting

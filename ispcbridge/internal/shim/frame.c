@@ -75,7 +75,7 @@ static inline weft_call new_call(uintptr_t installed, uintptr_t *stop, uintptr_t
 static inline void enter(weft_frame *f, const weft_call *call, const weft_batch *b, void *exit) {
     // Field by field, since compilers clear a struct of this size with a slow string instruction.
     f->call = *call, f->batch = b, f->exit = exit;
-    f->counted = f->groups = NULL, f->thread = b ? b->thread : 0, f->unwrapped = f->yield_at = 0;
+    f->counted = f->groups = NULL, f->thread = b ? b->thread : 0, f->unwrapped = 0;
     f->backlog = &f->own_backlog, f->own_backlog = 0;
     f->outer = weft_self.frame, f->outer_arena = weft_self.arena, f->outer_lease = weft_self.lease;
     weft_self.frame = f;

@@ -95,7 +95,6 @@ typedef struct weft_frame {
     int32_t thread;          // the system's index for this thread; a leased one may differ
     int32_t *backlog;        // atomic: helpers that it has asked for and that have not begun; see help in team.c
     int32_t own_backlog;     // what that points to at first
-    int64_t yield_at;        // see yieldToContexts
 
     struct weft_frame *outer;
     weft_arena outer_arena;
