@@ -25,7 +25,7 @@ type HostSpec[T any] struct {
 
 	// OnDeath, if set, gets each value whose object has died, or has gone with [Heap.Reset] or
 	// [Heap.Close]. The Refs in the value are stale. It runs like [Options.OnCollect], and
-	// maybe on several goroutines at once. If it allocates, other calls may come inside it.
+	// maybe on several goroutines at once. If it allocates, that of another Host may run inside it.
 	OnDeath func(T)
 
 	// Clone lets an [Image] have the values. It returns a copy that shares nothing that can
@@ -59,7 +59,7 @@ type anyHost interface {
 	// sweep returns how many entries a piece looked at.
 	sweep(listSweep) int
 	clear()
-	reportDeaths()
+	reportDeaths() (some bool)
 
 	// See hostimage.go.
 	copyValues(*image.Packing) error
@@ -253,11 +253,13 @@ func (t *Host[T]) queueDeath(e *hostEntry[T]) {
 	}
 }
 
-func (t *Host[T]) reportDeaths() {
+func (t *Host[T]) reportDeaths() (some bool) {
 	for e, ok := t.takeDead(); ok; e, ok = t.takeDead() {
 		t.spec.OnDeath(e.value)
 		t.layout.heap.pool.AddGoGarbage(e.charged)
+		some = true
 	}
+	return some
 }
 
 func (t *Host[T]) takeDead() (e hostEntry[T], ok bool) {
@@ -277,24 +279,27 @@ func (h *Heap) awaitsOnDeath() bool {
 	return h.dying.Load() > negligible && h.options.Limit > 0
 }
 
-// reportDeaths lets callbacks nest once, since one that allocates may leave more dead values than the
-// limit has room for. With no bound they would nest for each value, and each hold what it allocates.
-func (m *Mutator) reportDeaths() {
-	if m.reporting == 0 || m.reporting == 1 && m.heap.awaitsOnDeath() {
-		m.reporting++
-		defer func() { m.reporting-- }()
-		m.heap.reportDeaths()
-	}
-}
-
 // reportDeaths calls the OnDeath of each host with what it has yet to get. The caller holds no lock.
-func (h *Heap) reportDeaths() {
-	for h.dying.Load() > 0 { // a callback may collect, and add more
+func (h *Heap) reportDeaths() { h.reportDeathsBeside(new([]anyHost)) }
+
+// reportDeaths lets one host's callback run inside another's, which may allocate and leave more dead values than the
+// limit has room for. It never runs inside itself, or it would nest for each value, and each level hold what it allocates.
+func (m *Mutator) reportDeaths() { m.heap.reportDeathsBeside(&m.reporting) }
+
+// reportDeathsBeside passes over the hosts whose callbacks are running, and keeps the list of those.
+func (h *Heap) reportDeathsBeside(running *[]anyHost) {
+	report := func(t anyHost) bool {
+		*running = append(*running, t)
+		defer func() { *running = (*running)[:len(*running)-1] }()
+		return t.reportDeaths()
+	}
+	for again := h.dying.Load() > 0; again; { // a callback may collect, and add more
 		h.mu.Lock()
 		hosts := h.hosts
 		h.mu.Unlock()
+		again = false
 		for _, t := range hosts {
-			t.reportDeaths()
+			again = !slices.Contains(*running, t) && report(t) || again
 		}
 	}
 }

@@ -217,8 +217,42 @@ func TestDeathsAreReportedWhileAnotherOnDeathRuns(t *testing.T) {
 		assert.Greater(t, reported, n-4<<20/size)
 	}}))
 	must(cleanup.Wrap(f.Mutator, 0, 0))
+	must(cleanup.Wrap(f.Mutator, 0, 0))
 	check(f.Collect())
 	assert.Positive(t, reported)
+}
+
+func TestAnOnDeathCannotLeaveItselfMoreDeadValuesThanTheLimit(t *testing.T) {
+	const limit, size = 4 << 20, 64 << 10
+	f, made := newFixture(t, gccore.Options{Limit: limit}), 0
+	var host *gccore.Host[bool]
+	var err error
+	host = must(gccore.DefineHost(f.heap, gccore.HostSpec[bool]{OnDeath: func(first bool) {
+		for ; first && err == nil && made < 10*limit; made += size {
+			_, err = host.Wrap(f.Mutator, false, size)
+		}
+	}}))
+	must(host.Wrap(f.Mutator, true, 0))
+	check(f.Collect())
+	assert.ErrorIs(t, err, gccore.ErrOutOfMemory)
+	assert.Less(t, made, 2*limit)
+	assert.NoError(t, errorOf(host.Wrap(f.Mutator, false, limit/2)))
+}
+
+func TestAnOnDeathWithAMutatorOfItsOwnDoesNotRunInsideItsClose(t *testing.T) {
+	f, depth, deepest := newFixture(t, gccore.Options{}), 0, 0
+	host := must(gccore.DefineHost(f.heap, gccore.HostSpec[int]{OnDeath: func(int) {
+		depth++
+		deepest = max(deepest, depth)
+		must(f.heap.NewMutator("cleanup")).Close()
+		depth--
+	}}))
+	for range 10 {
+		f.Root(must(host.Wrap(f.Mutator, 0, 0)))
+	}
+	f.Close()
+	check(f.heap.Reset())
+	assert.Equal(t, 1, deepest)
 }
 
 func TestAnOnDeathThatAllocatesNeedsNoMoreRoomForManyDeaths(t *testing.T) {
@@ -254,15 +288,19 @@ func TestAValueThatGoCollectedAroundBeforeItWasWrappedCountsOnceDead(t *testing.
 }
 
 func TestChargesThatStandForNothingDoNotHaveALargeProcessCollected(t *testing.T) {
+	t.Cleanup(debug.FreeOSMemory) // or later tests would seem to run in a large process
 	server := make([]*int, 16<<20)
 	runtime.GC()
-	f := newFixture(t, gccore.Options{Limit: 2 << 20})
-	host, forced := must(gccore.DefineHost(f.heap, gccore.HostSpec[int]{})), goMetric("/gc/cycles/forced:gc-cycles")
-	for range 100 {
-		require.ErrorIs(t, errorOf(host.Wrap(f.Mutator, 0, 1<<30)), gccore.ErrOutOfMemory)
-		check(f.Charge(1 << 20))
-		f.heap.Uncharge(1 << 20)
+	// Values of twice a large limit may really have been made before the heap first looked.
+	for limit, most := range map[int]int{2 << 20: 0, 32 << 20: 4} {
+		f := newFixture(t, gccore.Options{Limit: limit})
+		host, forced := must(gccore.DefineHost(f.heap, gccore.HostSpec[int]{})), goMetric("/gc/cycles/forced:gc-cycles")
+		for range 100 {
+			require.ErrorIs(t, errorOf(host.Wrap(f.Mutator, 0, 1<<30)), gccore.ErrOutOfMemory)
+			check(f.Charge(limit / 2))
+			f.heap.Uncharge(limit / 2)
+		}
+		assert.LessOrEqual(t, goMetric("/gc/cycles/forced:gc-cycles")-forced, most)
 	}
-	assert.Equal(t, forced, goMetric("/gc/cycles/forced:gc-cycles"))
 	runtime.KeepAlive(server)
 }

@@ -33,13 +33,13 @@ type Mutator struct {
 	remembered []raw.Addr        // on their way to the heap's set
 	wrapping   []*Roots          // the children of Go values whose objects are being allocated
 	spareStats []CollectionStats // empty; for the news of its next pause
+	reporting  []anyHost         // see reportDeaths
 	countdown  int               // allocations until Debug.Every collects
 
-	name      string
-	index     int
-	seat      int    // in the list of open mutators
-	reporting uint8  // see reportDeaths
-	status    status // written under the heap's lock
+	name   string
+	index  int
+	seat   int    // in the list of open mutators
+	status status // written under the heap's lock
 }
 
 type status uint8
@@ -86,7 +86,11 @@ func (m *Mutator) Index() int { return m.index }
 // Close ends the mutator and its scopes. Closing twice does nothing.
 func (m *Mutator) Close() {
 	h := m.heap
-	defer h.reportDeaths()
+	defer func() {
+		if h.closed.Load() { // the last mutator takes the host values with it
+			h.reportDeaths()
+		}
+	}()
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	switch m.status {

@@ -79,7 +79,8 @@ func (p *Pool) shedGarbageOver(allowed int) {
 		g.nextLook = min(least, 2*g.bytes)
 		return
 	}
-	g.bytes, g.nextLook, g.origin = 0, 0, p.origin(heap)
+	// What is freed now comes off the bound, or charges that stand for nothing would get all of it anew each time.
+	g.bytes, g.nextLook, g.origin = 0, 0, max(p.origin(heap), min(g.origin+g.bytes, heap.allocated-p.charged))
 	freeGoMemory(heap, p.garbageSlack())
 }
 
