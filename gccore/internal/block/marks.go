@@ -40,11 +40,9 @@ func Marked(a raw.Addr) bool {
 func Mark(a raw.Addr, size int, shared bool) {
 	word, bit := MarkWord(a)
 	mask, end := allBits<<bit, bit+uint(size)/raw.WordSize
-	if end > 64 {
-		SetMarks(word, mask, shared)
-		for word, mask, end = wordAfter(word), allBits, end-64; end > 64; word, end = wordAfter(word), end-64 {
-			*word = allBits // which no other thread can add to
-		}
+	for ; end > 64; end -= 64 {
+		SetMarks(word, mask, shared && mask != allBits) // no other thread can add to a word of all ones
+		word, mask = wordAfter(word), allBits
 	}
 	SetMarks(word, mask&(allBits>>(-end%64)), shared)
 }
@@ -102,9 +100,6 @@ func (m *Marks) next(i uint, same uint64) uint {
 
 // Empty reports whether nothing is marked.
 func (m *Marks) Empty() bool { return *m == Marks{} }
-
-// Full reports whether everything is marked.
-func (m *Marks) Full() bool { return m.next(0, allBits) == 64*uint(len(m)) }
 
 // Bytes returns how many bytes are marked.
 func (m *Marks) Bytes() (n int) {

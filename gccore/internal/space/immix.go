@@ -254,13 +254,12 @@ func (s *Immix) sweepOne() bool {
 
 func (s *Immix) sweep(e entry) {
 	marks := e.block.Marks()
-	free, class := block.Size, 0
-	switch {
-	case marks.Empty():
-	case marks.Full():
-		s.live, free = s.live+block.Size, 0
+	live, free, class := marks.Bytes(), block.Size, 0
+	switch s.live += live; live {
+	case 0:
+	case block.Size:
+		free = 0
 	default:
-		s.live += marks.Bytes()
 		e.block.FreeAll()
 		holes := e.block.TrimHoles(s.frugal)
 		free, class, s.short = holes.Free, holes.Class, s.short+holes.Short
