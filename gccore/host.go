@@ -283,7 +283,7 @@ func (h *Heap) awaitsOnDeath() bool {
 func (h *Heap) reportDeaths() { h.reportDeathsBeside(new([]anyHost)) }
 
 // reportDeaths lets one host's callback run inside another's, which may allocate and leave more dead values than the
-// limit has room for. It never runs inside itself, or it would nest for each value, and each level hold what it allocates.
+// limit has room for. On one mutator it never runs inside itself, or it would nest as deep as there are dead values.
 func (m *Mutator) reportDeaths() { m.heap.reportDeathsBeside(&m.reporting) }
 
 // reportDeathsBeside passes over the hosts whose callbacks are running, and keeps the list of those.
@@ -293,13 +293,15 @@ func (h *Heap) reportDeathsBeside(running *[]anyHost) {
 		defer func() { *running = (*running)[:len(*running)-1] }()
 		return t.reportDeaths()
 	}
-	for again := h.dying.Load() > 0; again; { // a callback may collect, and add more
+	for again := true; again && h.dying.Load() > 0; { // a callback may collect, and add more
 		h.mu.Lock()
 		hosts := h.hosts
 		h.mu.Unlock()
 		again = false
 		for _, t := range hosts {
-			again = !slices.Contains(*running, t) && report(t) || again
+			if !slices.Contains(*running, t) && report(t) {
+				again = true
+			}
 		}
 	}
 }
