@@ -24,8 +24,8 @@ type HostSpec[T any] struct {
 	Pinning bool
 
 	// OnDeath, if set, gets each value whose object has died, or has gone with [Heap.Reset] or
-	// [Heap.Close]. The Refs in the value are stale. It runs like [Options.OnCollect], and
-	// maybe on several goroutines at once. If it allocates, that of another Host may run inside it.
+	// [Heap.Close]. The Refs in the value are stale. It runs after the pause, as if inside
+	// [Mutator.Blocking], and maybe on several goroutines at once. It must not open a mutator.
 	OnDeath func(T)
 
 	// Clone lets an [Image] have the values. It returns a copy that shares nothing that can
@@ -59,7 +59,7 @@ type anyHost interface {
 	// sweep returns how many entries a piece looked at.
 	sweep(listSweep) int
 	clear()
-	reportDeaths() (some bool)
+	reportDeaths()
 
 	// See hostimage.go.
 	copyValues(*image.Packing) error
@@ -242,66 +242,4 @@ func (t *Host[T]) uncharge() {
 func (t *Host[T]) died(e *hostEntry[T]) {
 	t.freed += e.charged
 	t.queueDeath(e)
-}
-
-func (t *Host[T]) queueDeath(e *hostEntry[T]) {
-	if t.spec.OnDeath != nil {
-		t.mu.Lock()
-		defer t.mu.Unlock()
-		t.dead.AddFrom(&t.entries, *e)
-		t.layout.heap.dying.Add(int64(e.charged))
-	}
-}
-
-func (t *Host[T]) reportDeaths() (some bool) {
-	for e, ok := t.takeDead(); ok; e, ok = t.takeDead() {
-		t.spec.OnDeath(e.value)
-		t.layout.heap.pool.AddGoGarbage(e.charged)
-		some = true
-	}
-	return some
-}
-
-func (t *Host[T]) takeDead() (e hostEntry[T], ok bool) {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	if last := t.dead.Len() - 1; last >= 0 {
-		e, ok = *t.dead.At(last), true
-		t.dead.Remove(last)
-		t.layout.heap.dying.Add(int64(-e.charged))
-	}
-	return e, ok
-}
-
-// awaitsOnDeath reports whether room that a collection has made is still taken by dead values.
-func (h *Heap) awaitsOnDeath() bool {
-	const negligible = 128 << 10
-	return h.dying.Load() > negligible && h.options.Limit > 0
-}
-
-// reportDeaths calls the OnDeath of each host with what it has yet to get. The caller holds no lock.
-func (h *Heap) reportDeaths() { h.reportDeathsBeside(new([]anyHost)) }
-
-// reportDeaths lets one host's callback run inside another's, which may allocate and leave more dead values than the
-// limit has room for. On one mutator it never runs inside itself, or it would nest as deep as there are dead values.
-func (m *Mutator) reportDeaths() { m.heap.reportDeathsBeside(&m.reporting) }
-
-// reportDeathsBeside passes over the hosts whose callbacks are running, and keeps the list of those.
-func (h *Heap) reportDeathsBeside(running *[]anyHost) {
-	report := func(t anyHost) bool {
-		*running = append(*running, t)
-		defer func() { *running = (*running)[:len(*running)-1] }()
-		return t.reportDeaths()
-	}
-	for again := true; again && h.dying.Load() > 0; { // a callback may collect, and add more
-		h.mu.Lock()
-		hosts := h.hosts
-		h.mu.Unlock()
-		again = false
-		for _, t := range hosts {
-			if !slices.Contains(*running, t) && report(t) {
-				again = true
-			}
-		}
-	}
 }

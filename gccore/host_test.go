@@ -5,6 +5,7 @@ import (
 	"runtime/debug"
 	"runtime/metrics"
 	"slices"
+	"sync/atomic"
 	"testing"
 	"weak"
 
@@ -146,24 +147,44 @@ func TestDeadValuesAreCollectedBeforeACloneTakesTheirRoom(t *testing.T) {
 	}
 }
 
-func TestOneSlowOnDeathDoesNotHoldUpOtherGarbage(t *testing.T) {
+func TestOnDeathCannotAllocateAndHoldsUpNoCollection(t *testing.T) {
+	f := newFixture(t, gccore.Options{Limit: 4 << 20})
+	deaths, inside, resume := make(chan int, 2), make(chan error), make(chan struct{})
+	var first atomic.Bool
+	host := must(gccore.DefineHost(f.heap, gccore.HostSpec[int]{OnDeath: func(i int) {
+		if !first.Swap(true) {
+			inside <- errorOf(f.Alloc(f.node))
+			<-resume
+		}
+		deaths <- i
+	}}))
+	must(host.Wrap(f.Mutator, 1, 0))
+	must(host.Wrap(f.Mutator, 2, 0))
+	go func() {
+		defer close(resume)
+		assert.ErrorContains(t, <-inside, "in OnDeath")
+		other := must(f.heap.NewMutator("other"))
+		defer other.Close()
+		assert.NoError(t, other.Collect())
+		assert.Len(t, deaths, 1, "the other mutator reports what was waiting")
+	}()
+	check(f.Collect())
+	assert.ElementsMatch(t, []int{1, 2}, []int{<-deaths, <-deaths})
+	assert.NoError(t, errorOf(f.Alloc(f.node)))
+}
+
+func TestTheValuesOfAClosedHeapAreCollectedBeforeTheNextTakesTheirRoom(t *testing.T) {
 	const limit, most = 32 << 20, 24 << 20
 	defer debug.SetGCPercent(debug.SetGCPercent(-1))
-	f, value, deaths := newFixture(t, gccore.Options{Limit: limit}), make([]byte, most), 0
-	dead := weak.Make(&value[0])
-	files := must(gccore.DefineHost(f.heap, gccore.HostSpec[int]{OnDeath: func(int) {
-		if deaths++; deaths == 1 {
-			check(f.Charge(most))
-			assert.True(t, dead.Value() == nil)
-		}
-	}}))
-	scope := f.Scope()
-	f.Root(must(files.Wrap(f.Mutator, 1, 0)))
-	f.Root(must(files.Wrap(f.Mutator, 2, 0)))
-	f.Root(must(must(gccore.DefineHost(f.heap, gccore.HostSpec[[]byte]{})).Wrap(f.Mutator, value, most)))
-	scope.Close()
-	check(f.Collect())
-	assert.Equal(t, 2, deaths)
+	for _, onDeath := range []func([]byte){nil, func([]byte) {}} {
+		f, value := newFixture(t, gccore.Options{Limit: limit}), make([]byte, most)
+		dead := weak.Make(&value[0])
+		f.Root(must(must(gccore.DefineHost(f.heap, gccore.HostSpec[[]byte]{OnDeath: onDeath})).Wrap(f.Mutator, value, most)))
+		f.heap.Close()
+		f.Close()
+		check(newFixture(t, gccore.Options{Limit: limit}).Charge(most))
+		assert.True(t, dead.Value() == nil, "with OnDeath: %t", onDeath != nil)
+	}
 }
 
 func TestTheValuesThatResetDropsAreCollectedWithinTheLimit(t *testing.T) {
@@ -206,73 +227,6 @@ func TestTheSlicesThatAValueOutgrowsAreCollectedWithinTheLimit(t *testing.T) {
 	assert.Less(t, most, limit*11/10+max(scannable/4, before/16))
 }
 
-func TestDeathsAreReportedWhileAnotherOnDeathRuns(t *testing.T) {
-	const size, n = 64 << 10, 400
-	f, reported := newFixture(t, gccore.Options{Limit: 4 << 20}), 0
-	buffers := must(gccore.DefineHost(f.heap, gccore.HostSpec[int]{OnDeath: func(int) { reported++ }}))
-	cleanup := must(gccore.DefineHost(f.heap, gccore.HostSpec[int]{OnDeath: func(int) {
-		for range n {
-			must(buffers.Wrap(f.Mutator, 0, size))
-		}
-		assert.Greater(t, reported, n-4<<20/size)
-	}}))
-	must(cleanup.Wrap(f.Mutator, 0, 0))
-	must(cleanup.Wrap(f.Mutator, 0, 0))
-	check(f.Collect())
-	assert.Positive(t, reported)
-}
-
-func TestAnOnDeathCannotLeaveItselfMoreDeadValuesThanTheLimit(t *testing.T) {
-	const limit, size = 4 << 20, 64 << 10
-	f, made := newFixture(t, gccore.Options{Limit: limit}), 0
-	var host *gccore.Host[bool]
-	var err error
-	host = must(gccore.DefineHost(f.heap, gccore.HostSpec[bool]{OnDeath: func(first bool) {
-		for ; first && err == nil && made < 10*limit; made += size {
-			_, err = host.Wrap(f.Mutator, false, size)
-		}
-	}}))
-	must(host.Wrap(f.Mutator, true, 0))
-	check(f.Collect())
-	assert.ErrorIs(t, err, gccore.ErrOutOfMemory)
-	assert.Less(t, made, 2*limit)
-	assert.NoError(t, errorOf(host.Wrap(f.Mutator, false, limit/2)))
-}
-
-func TestAnOnDeathWithAMutatorOfItsOwnDoesNotRunInsideItsClose(t *testing.T) {
-	f, depth, deepest := newFixture(t, gccore.Options{}), 0, 0
-	host := must(gccore.DefineHost(f.heap, gccore.HostSpec[int]{OnDeath: func(int) {
-		depth++
-		deepest = max(deepest, depth)
-		must(f.heap.NewMutator("cleanup")).Close()
-		depth--
-	}}))
-	for range 10 {
-		f.Root(must(host.Wrap(f.Mutator, 0, 0)))
-	}
-	f.Close()
-	check(f.heap.Reset())
-	assert.Equal(t, 1, deepest)
-}
-
-func TestAnOnDeathThatAllocatesNeedsNoMoreRoomForManyDeaths(t *testing.T) {
-	const n = 5000
-	f, reported, failed := newFixture(t, gccore.Options{Limit: 4 << 20}), 0, 0
-	host := must(gccore.DefineHost(f.heap, gccore.HostSpec[int]{OnDeath: func(int) {
-		if reported++; errorOf(f.AllocSized(f.node, 0, 64<<10)) != nil {
-			failed++
-		}
-	}}))
-	scope := f.Scope()
-	for range n {
-		f.Root(must(host.Wrap(f.Mutator, 0, 0)))
-	}
-	scope.Close()
-	check(f.Collect())
-	assert.Equal(t, n, reported)
-	assert.Zero(t, failed)
-}
-
 func TestAValueThatGoCollectedAroundBeforeItWasWrappedCountsOnceDead(t *testing.T) {
 	const limit = 32 << 20
 	defer debug.SetGCPercent(debug.SetGCPercent(-1))
@@ -291,16 +245,13 @@ func TestChargesThatStandForNothingDoNotHaveALargeProcessCollected(t *testing.T)
 	t.Cleanup(debug.FreeOSMemory) // or later tests would seem to run in a large process
 	server := make([]*int, 16<<20)
 	runtime.GC()
-	// Values of twice a large limit may really have been made before the heap first looked.
-	for limit, most := range map[int]int{2 << 20: 0, 32 << 20: 4} {
-		f := newFixture(t, gccore.Options{Limit: limit})
-		host, forced := must(gccore.DefineHost(f.heap, gccore.HostSpec[int]{})), goMetric("/gc/cycles/forced:gc-cycles")
-		for range 100 {
-			require.ErrorIs(t, errorOf(host.Wrap(f.Mutator, 0, 1<<30)), gccore.ErrOutOfMemory)
-			check(f.Charge(limit / 2))
-			f.heap.Uncharge(limit / 2)
-		}
-		assert.LessOrEqual(t, goMetric("/gc/cycles/forced:gc-cycles")-forced, most)
+	f := newFixture(t, gccore.Options{Limit: 2 << 20})
+	host, forced := must(gccore.DefineHost(f.heap, gccore.HostSpec[int]{})), goMetric("/gc/cycles/forced:gc-cycles")
+	for range 100 {
+		require.ErrorIs(t, errorOf(host.Wrap(f.Mutator, 0, 1<<30)), gccore.ErrOutOfMemory)
+		check(f.Charge(1 << 20))
+		f.heap.Uncharge(1 << 20)
 	}
+	assert.Equal(t, forced, goMetric("/gc/cycles/forced:gc-cycles"))
 	runtime.KeepAlive(server)
 }

@@ -33,7 +33,6 @@ type Mutator struct {
 	remembered []raw.Addr        // on their way to the heap's set
 	wrapping   []*Roots          // the children of Go values whose objects are being allocated
 	spareStats []CollectionStats // empty; for the news of its next pause
-	reporting  []anyHost         // see reportDeaths
 	countdown  int               // allocations until Debug.Every collects
 
 	name   string
@@ -52,7 +51,7 @@ const (
 
 const mutatorSize = int(unsafe.Sizeof(Mutator{}) + unsafe.Sizeof(space.Bumps{}))
 
-var errBlocked = errors.New("gccore: a stopped mutator was used: inside its own Blocking, in a callback that runs in a pause, or by a second goroutine")
+var errBlocked = errors.New("gccore: a stopped mutator was used: inside its own Blocking, in OnDeath or a callback that runs in a pause, or by a second goroutine")
 
 // NewMutator opens a mutator. The name appears in the log and in errors. It
 // waits for a collection in progress, like the end of [Mutator.Blocking].
@@ -85,17 +84,19 @@ func (m *Mutator) Index() int { return m.index }
 
 // Close ends the mutator and its scopes. Closing twice does nothing.
 func (m *Mutator) Close() {
+	if m.close() {
+		m.heap.reportDeaths()
+	}
+}
+
+// close reports whether the heap is closed, and its host values have gone with this last mutator.
+func (m *Mutator) close() (last bool) {
 	h := m.heap
-	defer func() {
-		if h.closed.Load() { // the last mutator takes the host values with it
-			h.reportDeaths()
-		}
-	}()
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	switch m.status {
 	case closed:
-		return
+		return false
 	case running:
 		h.leave(m)
 	}
@@ -114,6 +115,7 @@ func (m *Mutator) Close() {
 		h.stopMarker()
 	}
 	h.settle()
+	return h.closed.Load() && len(h.mutators.open) == 0
 }
 
 // Safepoint lets a collection that another mutator is waiting for go ahead. Call

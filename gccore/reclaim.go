@@ -78,7 +78,7 @@ func (m *Mutator) obtain(size int, try func() bool, stopping func()) (news, erro
 		m.yield()
 	}
 	for postponed := 0; ; {
-		if len(m.reporting) == 0 && h.awaitsOnDeath() {
+		if h.awaitsOnDeath() {
 			stopping()
 			m.reportDeaths()
 		}
@@ -87,9 +87,6 @@ func (m *Mutator) obtain(size int, try func() bool, stopping func()) (news, erro
 		}
 		if limit := h.options.Limit; limit > 0 && size >= limit {
 			return news{}, fmt.Errorf("%w: %d bytes are more than the limit of %d allows", ErrOutOfMemory, size, limit)
-		}
-		if limit := h.options.Limit; len(m.reporting) > 0 && limit > 0 && h.dying.Load() > int64(limit) {
-			return news{}, fmt.Errorf("%w: the values that wait for an OnDeath to return take more than the limit of %d", ErrOutOfMemory, limit)
 		}
 		if try() {
 			return news{}, nil
@@ -101,7 +98,7 @@ func (m *Mutator) obtain(size int, try func() bool, stopping func()) (news, erro
 		postpone := false
 		told, led := m.pause(func(p *pause) {
 			err = p.reclaim(size, func() bool {
-				postpone = postponed < maxPostponed && len(m.reporting) == 0 && h.awaitsOnDeath()
+				postpone = postponed < maxPostponed && h.awaitsOnDeath()
 				return postpone || try()
 			})
 		})

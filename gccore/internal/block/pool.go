@@ -44,6 +44,9 @@ func NewPool(limit int, poison bool) *Pool {
 	p.memory.owner, p.memory.pageBlocks = Owner(owners.Add(1)), max(1, vmem.PageSize/Size)
 	p.memory.grew = p.grew
 	p.SetLimit(limit)
+	if limit != 0 {
+		p.garbage.bytes = int(bequeathed.Swap(0))
+	}
 	return p
 }
 
