@@ -166,7 +166,7 @@ func BenchmarkMapSeq(b *testing.B) {
 
 // Each sort is timed beside its twin in package slices, with the copying of its input.
 func BenchmarkSort(b *testing.B) {
-	for _, shape := range []string{"random", "ascending", "descending", "one appended", "some changed", "few values", "nearly equal", "all scales"} {
+	for _, shape := range []string{"random", "ascending", "descending", "one appended", "some changed", "few values", "alternating", "nearly equal", "all scales"} {
 		for name, sort := range map[string]func([]int64){
 			"Sort":                  func(s []int64) { taskpool.Sort(nil, s) },
 			"SortFunc":              func(s []int64) { taskpool.SortFunc(nil, s, cmp.Compare) },

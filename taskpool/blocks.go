@@ -4,6 +4,10 @@ package taskpool
 // algorithms that pass over it twice.
 type blocks struct{ n, size int }
 
+// cheapBlock is for a pass that takes about a nanosecond an element. Less than this costs more to
+// move to another core's cache than to finish where it is.
+const cheapBlock = 1 << 14
+
 func (b blocks) count() int { return (b.n + b.size - 1) / b.size }
 
 func (b blocks) bounds(block int) (lo, hi int) {

@@ -21,11 +21,12 @@ func slotOf[I integer](v I) uint64 { return uint64(v) * goldenRatio >> (64 - com
 func (c *commonValues[I]) sift(counts *commonCounts, s []I) (rare []I) {
 	n := 0
 	for _, v := range s {
-		slot := slotOf(v)
-		other := oneIf(c[slot] != v)
-		counts[slot] += 1 - other
-		s[n] = v
-		n += other
+		if slot := slotOf(v); c[slot] == v {
+			counts[slot]++
+		} else {
+			s[n] = v
+			n++
+		}
 	}
 	return s[:n]
 }
@@ -39,7 +40,7 @@ func countingSort[I integer](w *Worker, s []I, sample []pivot[I]) {
 			common[slot], repeats[slot] = p.value, n
 		}
 	}
-	b := blocks{len(s), serialMerge}
+	b := blocks{len(s), cheapBlock}
 	rare := make([][]I, b.count())
 	counts := Fold(w, b.count(), func() *commonCounts { return new(commonCounts) },
 		func(w *Worker, counts *commonCounts, first, end int) *commonCounts {
@@ -76,7 +77,7 @@ func countingSort[I integer](w *Worker, s []I, sample []pivot[I]) {
 }
 
 func fill[I integer](w *Worker, s []I, v I) {
-	For(w, len(s), func(_ *Worker, lo, hi int) {
+	blocks{len(s), cheapBlock}.each(w, func(_, lo, hi int) {
 		run := s[lo:hi]
 		for i := range run {
 			run[i] = v

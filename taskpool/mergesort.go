@@ -2,7 +2,7 @@ package taskpool
 
 import "sort"
 
-// serialMerge is the most elements that one thread merges or copies in one go.
+// serialMerge is the most elements that one thread merges in one go.
 const serialMerge = 4096
 
 // mergeSort sorts short runs serially, and merges them stably.
@@ -27,7 +27,7 @@ type span struct{ lo, hi int }
 func (r span) middle() int { return r.lo + (r.hi-r.lo)/2 }
 
 func copyAll[E any](w *Worker, to, from []E) {
-	if len(from) <= serialMerge {
+	if len(from) <= cheapBlock {
 		copy(to, from)
 	} else {
 		For(w, len(from), func(_ *Worker, lo, hi int) { copy(to[lo:hi], from[lo:hi]) })

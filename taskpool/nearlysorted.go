@@ -37,16 +37,19 @@ func (o *sorter[E]) sortNearlySorted(w *Worker, s []E) bool {
 }
 
 // direction guesses whether s is nearly sorted, and which way. Each probe compares an
-// element with its neighbour, and with the next probe's.
+// element with its neighbour, and with the last probe's. Evenly spaced ones could miss a pattern.
 func (o *sorter[E]) direction(s []E) (descending, ok bool) {
 	probes := min(len(s)/probePart, maxProbes)
 	most := probes/runPart + 1
 	var near, far steps
-	for i, stride := 0, (len(s)-1)/probes; i < stride*probes; i += stride {
-		near.count(o.compare(s[i+1], s[i]))
-		if far.count(o.compare(s[i+stride], s[i])); min(near.up, near.down) > most {
+	stride, last := (len(s)-1)/probes, 0
+	for probe := range probes {
+		i := probe*stride + 1 + scattered(probe, stride)
+		near.count(o.compare(s[i], s[i-1]))
+		if far.count(o.compare(s[i], s[last])); min(near.up, near.down) > most {
 			return false, false
 		}
+		last = i
 	}
 	if far.down > 2*far.up {
 		return true, max(near.up, far.up) <= most

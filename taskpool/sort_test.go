@@ -54,6 +54,7 @@ var shapes = map[string]func(r *rand.Rand, i, n int) int64{
 	"half equal":        func(r *rand.Rand, _, _ int) int64 { return mostly(r, 50, 7, int(r.Uint64())) },
 	"two values":        func(r *rand.Rand, _, _ int) int64 { return mostly(r, 80, 1<<30, -5) },
 	"in rotation":       func(_ *rand.Rand, i, _ int) int64 { return int64(i%8) << 50 },
+	"alternating":       func(_ *rand.Rand, i, _ int) int64 { return int64(i % 2) },
 	"a hundred values":  func(r *rand.Rand, _, _ int) int64 { return r.Int64N(100) * 0x1234_5678_9abc },
 	"power law":         func(r *rand.Rand, _, _ int) int64 { return int64(1 / (r.Float64()*r.Float64() + 1e-15)) },
 	"extremes": func(r *rand.Rand, _, _ int) int64 {
@@ -181,7 +182,7 @@ var comparisonSorts = map[string]func(taskpool.Runner, []entry, func(a, b entry)
 }
 
 func TestSortsCompareFewTimes(t *testing.T) {
-	const n = 1 << 15
+	const n = 1<<15 + 1 // at which evenly spaced probes would see only one of alternating values
 	p := newPool(t, 2)
 	for name, sort := range comparisonSorts {
 		for shape := range shapes {
@@ -193,6 +194,8 @@ func TestSortsCompareFewTimes(t *testing.T) {
 				if most = 3 * n; name == "SortFunc" {
 					most = n + n/4
 				}
+			case "alternating":
+				most = n * 5 / 3
 			case "few values", "in rotation", "mostly equal":
 				most = 5 * n
 			case "some changed", "nearly descending", "first is most", "steps down":
