@@ -5,6 +5,7 @@ import (
 
 	"example.com/weft.git/gccore"
 	"example.com/weft.git/gccore/gctest"
+	"example.com/weft.git/integration/internal/must"
 	"example.com/weft.git/taskpool"
 )
 
@@ -15,7 +16,7 @@ func clonesOnOnePool(s setting) {
 		s.tasks = onPool(p, s.random.Uint64())
 		f := newFixture(s, s.options())
 		var image *gccore.Image
-		f.withMutator(0, func(m *mutator) { image = must(m.Capture(f.ballast.Get())) })
+		f.withMutator(0, func(m *mutator) { image = must.Get(m.Capture(f.ballast.Get())) })
 		f.heap.Close()
 
 		options := s.options()
@@ -25,7 +26,7 @@ func clonesOnOnePool(s setting) {
 			clone := emptyFixture(setting{s.tasks, options.Plan, s.enqueuing, nil}, options)
 			defer clone.heap.Close()
 			clone.withMutator(0, func(m *mutator) {
-				tree := m.Root(must(m.Restore(image))[0])
+				tree := m.Root(must.Get(m.Restore(image))[0])
 				checkTree(tree.Get(), ballastDepth, 1)
 				branch := m.newTree(ballastDepth-1, 2)
 				m.Store(tree.Get(), 0, branch)
@@ -33,7 +34,7 @@ func clonesOnOnePool(s setting) {
 					err := catch(func() { m.newTree(30, 1) })
 					expect(errors.Is(err, gccore.ErrOutOfMemory), "a clone did not run out of memory")
 				}
-				check(m.Collect())
+				must.Do(m.Collect())
 				checkTree(tree.Get(), ballastDepth, 1)
 				m.Store(tree.Get(), 1, gccore.Nil) // if this reached the image, a later clone would fail
 			})

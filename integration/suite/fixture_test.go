@@ -6,6 +6,7 @@ import (
 
 	"example.com/weft.git/gccore"
 	"example.com/weft.git/gccore/gctest"
+	"example.com/weft.git/integration/internal/must"
 	"example.com/weft.git/refproc"
 	"example.com/weft.git/taskapi"
 )
@@ -48,7 +49,7 @@ type fixture struct {
 // newFixture returns a fixture that holds the ballast tree.
 func newFixture(s setting, o gccore.Options) *fixture {
 	f := emptyFixture(s, o)
-	f.withMutator(0, func(m *mutator) { f.ballast = must(m.NewGlobal(m.newTree(ballastDepth, 1))) })
+	f.withMutator(0, func(m *mutator) { f.ballast = must.Get(m.NewGlobal(m.newTree(ballastDepth, 1))) })
 	return f
 }
 
@@ -59,14 +60,14 @@ func emptyFixture(s setting, o gccore.Options) *fixture {
 		o.Limit = heapLimit
 	}
 	f.mustMove = s.plan == gccore.SemiSpace || o.Debug.Move && s.plan != gccore.MarkSweep && f.collects()
-	f.heap = must(gccore.New(o))
-	f.refs = must(refproc.New(f.heap, refproc.Options{}))
-	f.buffer = must(f.heap.Define(gccore.LayoutSpec{Name: "buffer"}))
+	f.heap = must.Get(gccore.New(o))
+	f.refs = must.Get(refproc.New(f.heap, refproc.Options{}))
+	f.buffer = must.Get(f.heap.Define(gccore.LayoutSpec{Name: "buffer"}))
 	if s.enqueuing&gctest.Slots != 0 {
-		f.nodes = append(f.nodes, must(f.heap.Define(gccore.LayoutSpec{Name: "node", Slots: 2, Bytes: 8})))
+		f.nodes = append(f.nodes, must.Get(f.heap.Define(gccore.LayoutSpec{Name: "node", Slots: 2, Bytes: 8})))
 	}
 	if s.enqueuing&gctest.Objects != 0 {
-		f.nodes = append(f.nodes, must(f.heap.Define(gccore.LayoutSpec{Name: "scanned node", Slots: 2, Bytes: 8, Scan: scanEverySlot})))
+		f.nodes = append(f.nodes, must.Get(f.heap.Define(gccore.LayoutSpec{Name: "scanned node", Slots: 2, Bytes: 8, Scan: scanEverySlot})))
 	}
 	return f
 }
@@ -96,7 +97,7 @@ type mutator struct {
 
 // withMutator runs jobs on a new mutator.
 func (f *fixture) withMutator(seed uint64, jobs ...func(*mutator)) {
-	m := &mutator{must(f.heap.NewMutator("job")), f, rand.New(rand.NewPCG(seed, 0))}
+	m := &mutator{must.Get(f.heap.NewMutator("job")), f, rand.New(rand.NewPCG(seed, 0))}
 	defer m.Close()
 	for _, job := range jobs {
 		scope := m.Scope()
@@ -106,7 +107,7 @@ func (f *fixture) withMutator(seed uint64, jobs ...func(*mutator)) {
 }
 
 func (m *mutator) newNode(label int) gccore.Ref {
-	o := must(m.Alloc(m.nodes[label%len(m.nodes)]))
+	o := must.Get(m.Alloc(m.nodes[label%len(m.nodes)]))
 	*o.PayloadWord(0) = gccore.Word(label)
 	return o
 }

@@ -8,6 +8,8 @@ import (
 	"runtime/debug"
 	"runtime/metrics"
 	"strconv"
+
+	"example.com/weft.git/integration/internal/must"
 )
 
 // A gauge reads something that a leak would make grow.
@@ -41,12 +43,12 @@ func threads() int {
 	return int(sample[0].Value.Uint64())
 }
 
-func mappings() int { return bytes.Count(must(os.ReadFile("/proc/self/maps")), []byte("\n")) }
+func mappings() int { return bytes.Count(must.Get(os.ReadFile("/proc/self/maps")), []byte("\n")) }
 
 func residentMiB() int { return procStatus("VmRSS") >> 20 }
 
 // procStatus returns a size from /proc/self/status, in bytes.
 func procStatus(key string) int {
-	field := regexp.MustCompile(key + `:\s*(\d+) kB`).FindSubmatch(must(os.ReadFile("/proc/self/status")))
-	return must(strconv.Atoi(string(field[1]))) << 10
+	field := regexp.MustCompile(key + `:\s*(\d+) kB`).FindSubmatch(must.Get(os.ReadFile("/proc/self/status")))
+	return must.Get(strconv.Atoi(string(field[1]))) << 10
 }

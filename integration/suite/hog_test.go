@@ -7,6 +7,7 @@ import (
 
 	"example.com/weft.git/gccore"
 	"example.com/weft.git/gccore/container"
+	"example.com/weft.git/integration/internal/must"
 	"example.com/weft.git/refproc"
 )
 
@@ -23,10 +24,10 @@ type hog struct {
 }
 
 func newHog(limit int) *hog {
-	heap := must(gccore.New(gccore.Options{Limit: limit}))
+	heap := must.Get(gccore.New(gccore.Options{Limit: limit}))
 	g := &hog{heap: heap, limit: limit, random: rand.New(rand.NewPCG(1, 1))}
-	g.node, g.atom = must(heap.Define(gccore.LayoutSpec{Slots: 2})), must(heap.Define(gccore.LayoutSpec{}))
-	g.Processor, g.Mutator = must(refproc.New(heap, refproc.Options{})), must(heap.NewMutator("hog"))
+	g.node, g.atom = must.Get(heap.Define(gccore.LayoutSpec{Slots: 2})), must.Get(heap.Define(gccore.LayoutSpec{}))
+	g.Processor, g.Mutator = must.Get(refproc.New(heap, refproc.Options{})), must.Get(heap.NewMutator("hog"))
 	g.list = g.Root(gccore.Nil)
 	return g
 }
@@ -46,7 +47,7 @@ func (g *hog) exhaust(step func()) {
 // keep puts an object in a new node of the list. It may collect.
 func (g *hog) keep(o gccore.Ref) {
 	defer g.Scope().Close()
-	root, n := g.Root(o), must(g.Alloc(g.node))
+	root, n := g.Root(o), must.Get(g.Alloc(g.node))
 	n.Init(0, g.list.Get())
 	n.Init(1, root.Get())
 	g.list.Set(n)
@@ -74,7 +75,7 @@ func (g *hog) thin(n int) {
 
 // buffer returns an object whose pages are all in use. It may collect.
 func (g *hog) buffer(bytes int) gccore.Ref {
-	o := must(g.AllocSized(g.atom, 0, bytes))
+	o := must.Get(g.AllocSized(g.atom, 0, bytes))
 	touch(o.Bytes())
 	return o
 }
@@ -90,35 +91,35 @@ const valueSize = 16 << 10
 
 // values returns a function that wraps a new host value. That may collect.
 func (g *hog) values(onDeath func([]byte)) func() gccore.Ref {
-	host := must(gccore.DefineHost(g.heap, gccore.HostSpec[[]byte]{OnDeath: onDeath}))
-	return func() gccore.Ref { return must(host.Wrap(g.Mutator, touch(make([]byte, valueSize)), valueSize)) }
+	host := must.Get(gccore.DefineHost(g.heap, gccore.HostSpec[[]byte]{OnDeath: onDeath}))
+	return func() gccore.Ref { return must.Get(host.Wrap(g.Mutator, touch(make([]byte, valueSize)), valueSize)) }
 }
 
-func (g *hog) queue() gccore.Local { return g.Root(must(g.NewQueue(g.Mutator, refproc.InOrder))) }
+func (g *hog) queue() gccore.Local { return g.Root(must.Get(g.NewQueue(g.Mutator, refproc.InOrder))) }
 
 // chain fills the heap with weak-key entries, in which each key's value is the key before
 // it. A collection can then find them only one at a time.
 func (g *hog) chain(link func(key, value gccore.Word)) {
-	key := g.Root(must(g.Alloc(g.atom)))
+	key := g.Root(must.Get(g.Alloc(g.atom)))
 	g.exhaust(func() {
-		next := must(g.Alloc(g.atom))
+		next := must.Get(g.Alloc(g.atom))
 		last := key.Get()
 		key.Set(next)
 		link(gccore.Word(next), gccore.Word(last))
 	})
-	check(g.Collect())
+	must.Do(g.Collect())
 }
 
 // wide fills an array of half the limit with objects that have children.
 func (g *hog) wide(l *gccore.Layout) {
 	n := g.limit / 2 / 8
-	array, i := g.Root(must(g.AllocSized(l, n, 0))), 0
+	array, i := g.Root(must.Get(g.AllocSized(l, n, 0))), 0
 	g.exhaust(func() {
-		o := must(g.Alloc(g.node))
+		o := must.Get(g.Alloc(g.node))
 		g.Store(array.Get(), i%n, o)
 		i++
 	})
-	check(g.Collect())
+	must.Do(g.Collect())
 }
 
 // hogs has one way to fill a heap for each structure that could grow outside the limit.
@@ -126,53 +127,53 @@ var hogs = map[string]func(*hog){
 	"list": (*hog).fill,
 	"walk": func(g *hog) {
 		g.fill()
-		check(g.Walk(func(gccore.Ref) {}))
-		check(g.WriteProfile(io.Discard))
+		must.Do(g.Walk(func(gccore.Ref) {}))
+		must.Do(g.WriteProfile(io.Discard))
 	},
 	"strong-table": func(g *hog) {
-		table := g.Root(must(g.NewTable(g.Mutator)))
+		table := g.Root(must.Get(g.NewTable(g.Mutator)))
 		g.exhaust(func() {
-			key := gccore.Word(must(g.Alloc(g.atom)))
-			check(g.Put(g.Mutator, table.Get(), key, key))
+			key := gccore.Word(must.Get(g.Alloc(g.atom)))
+			must.Do(g.Put(g.Mutator, table.Get(), key, key))
 		})
 	},
 	"vector": func(g *hog) {
-		vectors := must(container.NewVectors(g.heap, gccore.Encoding{}))
+		vectors := must.Get(container.NewVectors(g.heap, gccore.Encoding{}))
 		g.exhaust(func() {
-			g.keep(must(vectors.New(g.Mutator)))
+			g.keep(must.Get(vectors.New(g.Mutator)))
 			for range g.random.IntN(g.limit / 32) {
-				check(vectors.Push(g.Mutator, g.list.Get().Get(1), 0))
+				must.Do(vectors.Push(g.Mutator, g.list.Get().Get(1), 0))
 			}
 		})
 	},
 	"builder": func(g *hog) {
-		strings := must(container.NewStrings(g.heap))
-		builder := g.Root(must(strings.NewBuilder(g.Mutator)))
+		strings := must.Get(container.NewStrings(g.heap))
+		builder := g.Root(must.Get(strings.NewBuilder(g.Mutator)))
 		g.exhaust(func() {
 			for range g.random.IntN(g.limit / 64) {
-				check(strings.Write(g.Mutator, builder.Get(), "weft"))
+				must.Do(strings.Write(g.Mutator, builder.Get(), "weft"))
 			}
-			g.keep(must(strings.Build(g.Mutator, builder.Get())))
+			g.keep(must.Get(strings.Build(g.Mutator, builder.Get())))
 		})
 	},
 	// Each node leaves a child on the mark stack.
-	"comb": func(g *hog) { g.exhaust(func() { g.keep(must(g.Alloc(g.node))) }) },
+	"comb": func(g *hog) { g.exhaust(func() { g.keep(must.Get(g.Alloc(g.node))) }) },
 	// Every old node enters the remembered set.
 	"stores": func(g *hog) {
 		g.fill()
 		for range 1 << 12 {
 			g.list.Set(g.list.Get().Get(0))
 		}
-		check(g.Collect())
-		young := must(g.Alloc(g.atom))
+		must.Do(g.Collect())
+		young := must.Get(g.Alloc(g.atom))
 		for o := g.list.Get(); o != gccore.Nil; o = o.Get(0) {
 			g.Store(o, 1, young)
 			g.Touch(o)
 		}
-		check(g.CollectNursery())
+		must.Do(g.CollectNursery())
 	},
 	"array":         func(g *hog) { g.wide(g.node) },
-	"wide-callback": func(g *hog) { g.wide(must(g.heap.Define(gccore.LayoutSpec{Scan: scanEverySlot}))) },
+	"wide-callback": func(g *hog) { g.wide(must.Get(g.heap.Define(gccore.LayoutSpec{Scan: scanEverySlot}))) },
 	// Each size leaves holes that are too small for the next.
 	"compaction": func(g *hog) {
 		for _, bytes := range []int{100, 5000, 70_000, g.limit / 20} {
@@ -185,7 +186,7 @@ var hogs = map[string]func(*hog){
 	"hashes": func(g *hog) {
 		for range 3 {
 			g.exhaust(func() {
-				o := must(g.Alloc(g.atom))
+				o := must.Get(g.Alloc(g.atom))
 				gccore.Hash(o)
 				g.keep(o)
 			})
@@ -193,7 +194,7 @@ var hogs = map[string]func(*hog){
 		}
 	},
 	"buffers": func(g *hog) {
-		ring := g.Root(must(g.AllocSized(g.node, 4, 0)))
+		ring := g.Root(must.Get(g.AllocSized(g.node, 4, 0)))
 		for i := range 300 {
 			o := g.buffer(g.random.IntN(g.limit / 6))
 			g.Store(ring.Get(), i%4, o)
@@ -206,43 +207,43 @@ var hogs = map[string]func(*hog){
 			for range 100 {
 				g.RootWord(gccore.Encoding{Mask: 1}, gccore.Word(g.Root(gccore.Nil).Get()))
 			}
-			must(g.Alloc(g.atom))
+			must.Get(g.Alloc(g.atom))
 		})
 		g.fill()
 	},
 	"globals": func(g *hog) {
-		g.exhaust(func() { must(g.NewGlobal(gccore.Nil)) })
-		check(g.Collect())
+		g.exhaust(func() { must.Get(g.NewGlobal(gccore.Nil)) })
+		must.Do(g.Collect())
 	},
 	"released-globals": func(g *hog) {
 		g.exhaust(func() { g.keep(g.buffer(g.limit / 16)) })
 		g.list.Set(g.list.Get().Get(0))
 		for range 500_000 {
-			must(g.NewGlobal(gccore.Nil)).Release()
+			must.Get(g.NewGlobal(gccore.Nil)).Release()
 		}
 	},
-	"pins":      func(g *hog) { g.exhaust(func() { check(g.Pin(must(g.Alloc(g.atom)))) }) },
-	"immortals": func(g *hog) { g.exhaust(func() { must(g.AllocImmortal(g.atom, 0, 0)) }) },
+	"pins":      func(g *hog) { g.exhaust(func() { must.Do(g.Pin(must.Get(g.Alloc(g.atom)))) }) },
+	"immortals": func(g *hog) { g.exhaust(func() { must.Get(g.AllocImmortal(g.atom, 0, 0)) }) },
 	// Each object pins its child.
 	"pinners": func(g *hog) {
-		l := must(g.heap.Define(gccore.LayoutSpec{Slots: 1, Pinning: true, Scan: func(o gccore.Ref, visit func(gccore.Ref) gccore.Ref) { visit(o.Get(0)) }}))
+		l := must.Get(g.heap.Define(gccore.LayoutSpec{Slots: 1, Pinning: true, Scan: func(o gccore.Ref, visit func(gccore.Ref) gccore.Ref) { visit(o.Get(0)) }}))
 		g.exhaust(func() {
-			o := must(g.Alloc(l))
+			o := must.Get(g.Alloc(l))
 			o.Init(0, g.list.Get())
 			g.list.Set(o)
 		})
 		g.dropAndRefill()
 	},
 	"hosts": func(g *hog) {
-		host := must(gccore.DefineHost(g.heap, gccore.HostSpec[int]{}))
-		g.exhaust(func() { g.keep(must(host.Wrap(g.Mutator, 1, 0))) })
+		host := must.Get(gccore.DefineHost(g.heap, gccore.HostSpec[int]{}))
+		g.exhaust(func() { g.keep(must.Get(host.Wrap(g.Mutator, 1, 0))) })
 		g.dropAndRefill()
 	},
 	"host-chain": func(g *hog) {
-		host := must(gccore.DefineHost(g.heap, gccore.HostSpec[*gccore.Ref]{
+		host := must.Get(gccore.DefineHost(g.heap, gccore.HostSpec[*gccore.Ref]{
 			Scan: func(next *gccore.Ref, visit func(gccore.Ref) gccore.Ref) { *next = visit(*next) },
 		}))
-		g.exhaust(func() { g.list.Set(must(host.Wrap(g.Mutator, new(g.list.Get()), 8))) })
+		g.exhaust(func() { g.list.Set(must.Get(host.Wrap(g.Mutator, new(g.list.Get()), 8))) })
 		g.dropAndRefill()
 	},
 	"host-values": func(g *hog) {
@@ -268,8 +269,8 @@ var hogs = map[string]func(*hog){
 		}
 	},
 	"many-deaths": func(g *hog) {
-		host := must(gccore.DefineHost(g.heap, gccore.HostSpec[[16]int]{OnDeath: func([16]int) {}}))
-		fill := func() { g.exhaust(func() { g.keep(must(host.Wrap(g.Mutator, [16]int{}, 0))) }) }
+		host := must.Get(gccore.DefineHost(g.heap, gccore.HostSpec[[16]int]{OnDeath: func([16]int) {}}))
+		fill := func() { g.exhaust(func() { g.keep(must.Get(host.Wrap(g.Mutator, [16]int{}, 0))) }) }
 		fill()
 		g.list.Set(gccore.Nil)
 		fill()
@@ -280,58 +281,58 @@ var hogs = map[string]func(*hog){
 		wrap, source := g.values(func([]byte) {}), g.Root(g.buffer(g.limit/8*3))
 		g.exhaust(func() { g.keep(wrap()) })
 		g.list.Set(gccore.Nil)
-		must(g.AllocBytes(g.atom, source.Get().Bytes()))
+		must.Get(g.AllocBytes(g.atom, source.Get().Bytes()))
 	},
 
 	"weak": func(g *hog) {
-		g.exhaust(func() { g.keep(must(g.NewReference(g.Mutator, refproc.Weak, gccore.Word(g.list.Get())))) })
+		g.exhaust(func() { g.keep(must.Get(g.NewReference(g.Mutator, refproc.Weak, gccore.Word(g.list.Get())))) })
 		g.dropAndRefill()
 	},
 	"soft-cache": func(g *hog) {
 		const entries = 5000
-		cache := g.Root(must(g.AllocSized(g.atom, entries, 0)))
+		cache := g.Root(must.Get(g.AllocSized(g.atom, entries, 0)))
 		for range 20_000 {
 			value := g.buffer(2<<10 + g.random.IntN(50<<10))
-			soft := must(g.NewReference(g.Mutator, refproc.Soft, gccore.Word(value)))
+			soft := must.Get(g.NewReference(g.Mutator, refproc.Soft, gccore.Word(value)))
 			g.Store(cache.Get(), g.random.IntN(entries), soft)
 		}
 	},
 	"soft-chain": func(g *hog) {
 		for range g.limit / 16 {
-			g.list.Set(must(g.NewReference(g.Mutator, refproc.Soft, gccore.Word(g.list.Get()))))
+			g.list.Set(must.Get(g.NewReference(g.Mutator, refproc.Soft, gccore.Word(g.list.Get()))))
 		}
 	},
 	"ephemeron-chain": func(g *hog) {
-		g.chain(func(key, value gccore.Word) { g.keep(must(g.NewEphemeron(g.Mutator, key, value))) })
+		g.chain(func(key, value gccore.Word) { g.keep(must.Get(g.NewEphemeron(g.Mutator, key, value))) })
 	},
 	"table-chain": func(g *hog) {
-		table := g.Root(must(g.NewWeakKeyTable(g.Mutator)))
-		g.chain(func(key, value gccore.Word) { check(g.Put(g.Mutator, table.Get(), key, value)) })
+		table := g.Root(must.Get(g.NewWeakKeyTable(g.Mutator)))
+		g.chain(func(key, value gccore.Word) { must.Do(g.Put(g.Mutator, table.Get(), key, value)) })
 	},
 	"small-tables": func(g *hog) {
 		g.chain(func(key, value gccore.Word) {
 			defer g.Scope().Close()
 			k, v := g.Root(key.Ref()), g.Root(value.Ref())
-			g.keep(must(g.NewWeakKeyTable(g.Mutator)))
-			check(g.Put(g.Mutator, g.list.Get().Get(1), gccore.Word(k.Get()), gccore.Word(v.Get())))
+			g.keep(must.Get(g.NewWeakKeyTable(g.Mutator)))
+			must.Do(g.Put(g.Mutator, g.list.Get().Get(1), gccore.Word(k.Get()), gccore.Word(v.Get())))
 		})
 	},
 	"finalizers": func(g *hog) {
-		queue, o := g.queue(), g.Root(must(g.Alloc(g.atom)))
-		g.exhaust(func() { must(g.AddFinalizer(g.Mutator, gccore.Word(o.Get()), queue.Get(), 0)) })
+		queue, o := g.queue(), g.Root(must.Get(g.Alloc(g.atom)))
+		g.exhaust(func() { must.Get(g.AddFinalizer(g.Mutator, gccore.Word(o.Get()), queue.Get(), 0)) })
 		o.Set(gccore.Nil)
-		check(g.Collect())
+		must.Do(g.Collect())
 		queue.Set(gccore.Nil)
 		g.fill()
 	},
 	"notices": func(g *hog) {
-		queue, o := g.queue(), g.Root(must(g.Alloc(g.atom)))
+		queue, o := g.queue(), g.Root(must.Get(g.Alloc(g.atom)))
 		g.exhaust(func() {
-			g.keep(must(g.NewQueuedReference(g.Mutator, refproc.Weak, gccore.Word(o.Get()), queue.Get(), 0)))
+			g.keep(must.Get(g.NewQueuedReference(g.Mutator, refproc.Weak, gccore.Word(o.Get()), queue.Get(), 0)))
 		})
 		o.Set(gccore.Nil)
 		before := g.heap.Stats().Charged
-		check(g.Collect())
+		must.Do(g.Collect())
 		expect(g.heap.Stats().Charged <= before+64<<10, "queueing the notices took memory that had not been charged")
 	},
 	"queues": func(g *hog) {
@@ -340,7 +341,7 @@ var hogs = map[string]func(*hog){
 		g.exhaust(func() {
 			defer g.Scope().Close()
 			next := g.queue()
-			must(g.AddFinalizer(g.Mutator, gccore.Word(next.Get()), last.Get(), 0))
+			must.Get(g.AddFinalizer(g.Mutator, gccore.Word(next.Get()), last.Get(), 0))
 			last.Set(next.Get())
 		})
 		last.Set(gccore.Nil)

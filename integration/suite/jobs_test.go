@@ -7,6 +7,7 @@ import (
 
 	"example.com/weft.git/gccore"
 	"example.com/weft.git/gccore/object"
+	"example.com/weft.git/integration/internal/must"
 	"example.com/weft.git/refproc"
 )
 
@@ -18,7 +19,7 @@ func (m *mutator) collect(how func() error) {
 	defer m.Scope().Close()
 	root := m.Root(m.newNode(0))
 	before := root.Get()
-	check(how())
+	must.Do(how())
 	if root.Get() != before { //rootcheck:ignore only the address is compared
 		m.moves.Add(1)
 	}
@@ -42,7 +43,7 @@ func (m *mutator) rewriteOldTree() {
 // runKernels runs kernels on a pinned object for as long as another mutator collects.
 func (m *mutator) runKernels() {
 	// The sizes cover small objects, which only the pin keeps in place, and large ones.
-	o := must(m.AllocSized(m.buffer, 0, 4<<m.random.IntN(14)+4*m.random.IntN(64)))
+	o := must.Get(m.AllocSized(m.buffer, 0, 4<<m.random.IntN(14)+4*m.random.IntN(64)))
 	for i, values := 0, object.Payload[uint32](o); i < len(values); i++ {
 		values[i] = m.random.Uint32()
 	}
@@ -59,7 +60,7 @@ func (m *mutator) runKernels() {
 	start := sync.OnceFunc(func() { close(started) })
 	defer start()
 	stirPinned(m.Mutator, m.tasks, o, func() bool { start(); runtime.Gosched(); return !collected.Load() })
-	check(<-outcome)
+	must.Do(<-outcome)
 }
 
 // dropWeakKeys gives objects a weak reference, a finalizer and an entry in a weak table,
@@ -67,16 +68,16 @@ func (m *mutator) runKernels() {
 func (m *mutator) dropWeakKeys() {
 	const n, depth = 200, 2
 	p := m.refs
-	queue, table := m.Root(must(p.NewQueue(m.Mutator, refproc.InOrder))), m.Root(must(p.NewWeakKeyTable(m.Mutator)))
+	queue, table := m.Root(must.Get(p.NewQueue(m.Mutator, refproc.InOrder))), m.Root(must.Get(p.NewWeakKeyTable(m.Mutator)))
 	var strong, weak [n]gccore.Local
 	for i := range n {
 		strong[i] = m.Root(m.newTree(depth, i))
 		key := func() gccore.Word { return gccore.Word(strong[i].Get()) }
-		weak[i] = m.Root(must(p.NewReference(m.Mutator, refproc.Weak, key())))
-		must(p.AddFinalizer(m.Mutator, key(), queue.Get(), 0))
+		weak[i] = m.Root(must.Get(p.NewReference(m.Mutator, refproc.Weak, key())))
+		must.Get(p.AddFinalizer(m.Mutator, key(), queue.Get(), 0))
 		value := m.newNode(i)
 		value.Init(0, strong[i].Get()) // which must not keep the key alive
-		check(p.Put(m.Mutator, table.Get(), key(), gccore.Word(value)))
+		must.Do(p.Put(m.Mutator, table.Get(), key(), gccore.Word(value)))
 	}
 	dead := map[int]bool{}
 	for i := range n {
@@ -115,9 +116,9 @@ func (m *mutator) overfillCache() {
 	const n, size = 40, heapLimit / 32
 	var entries [n]gccore.Local
 	for i := range n {
-		o := must(m.AllocSized(m.buffer, 0, size))
+		o := must.Get(m.AllocSized(m.buffer, 0, size))
 		o.Bytes()[0], o.Bytes()[size-1] = byte(i), byte(i)
-		entries[i] = m.Root(must(m.refs.NewReference(m.Mutator, refproc.Soft, gccore.Word(o))))
+		entries[i] = m.Root(must.Get(m.refs.NewReference(m.Mutator, refproc.Soft, gccore.Word(o))))
 	}
 	kept := 0
 	for i, entry := range entries {

@@ -8,6 +8,7 @@ import (
 
 	"example.com/weft.git/gccore"
 	"example.com/weft.git/gccore/object"
+	"example.com/weft.git/integration/internal/must"
 	"example.com/weft.git/integration/suite/internal/kernels"
 	"example.com/weft.git/ispcbridge"
 	"example.com/weft.git/taskapi"
@@ -41,7 +42,7 @@ func stirOn(tasks taskapi.TaskSystem, values []uint32) {
 func stirPinned(m *gccore.Mutator, tasks taskapi.TaskSystem, o gccore.Ref, again func() bool) {
 	defer m.Scope().Close()
 	root := m.Root(o)
-	check(m.Pin(o))
+	must.Do(m.Pin(o))
 	defer m.Unpin(o)
 	values := object.Payload[uint32](o)
 	want := slices.Clone(values)

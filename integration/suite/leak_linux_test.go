@@ -10,13 +10,14 @@ import (
 	"golang.org/x/sys/unix"
 
 	"example.com/weft.git/gccore"
+	"example.com/weft.git/integration/internal/must"
 	"example.com/weft.git/taskpool"
 )
 
 // leaks has, for each gauge, a function that takes more than its slack and returns the
 // function that gives it back.
 var leaks = map[string]func() (release func()){
-	"goroutines": func() func() { return must(taskpool.New(taskpool.Options{Workers: 8})).Close },
+	"goroutines": func() func() { return must.Get(taskpool.New(taskpool.Options{Workers: 8})).Close },
 	"threads": func() func() {
 		// Go reuses idle threads before it makes new ones, so lock more than exist.
 		var locked sync.WaitGroup
@@ -34,17 +35,17 @@ var leaks = map[string]func() (release func()){
 	},
 	"mappings": func() func() {
 		page := os.Getpagesize()
-		memory := must(unix.Mmap(-1, 0, 256*page, unix.PROT_NONE, unix.MAP_PRIVATE|unix.MAP_ANON))
+		memory := must.Get(unix.Mmap(-1, 0, 256*page, unix.PROT_NONE, unix.MAP_PRIVATE|unix.MAP_ANON))
 		for i := 0; i < len(memory); i += 2 * page {
-			check(unix.Mprotect(memory[i:][:page], unix.PROT_READ))
+			must.Do(unix.Mprotect(memory[i:][:page], unix.PROT_READ))
 		}
-		return func() { check(unix.Munmap(memory)) }
+		return func() { must.Do(unix.Munmap(memory)) }
 	},
 	"RSS/MiB": func() func() {
-		heap := must(gccore.New(gccore.Options{Plan: gccore.NoGC}))
-		m := must(heap.NewMutator("leak"))
+		heap := must.Get(gccore.New(gccore.Options{Plan: gccore.NoGC}))
+		m := must.Get(heap.NewMutator("leak"))
 		defer m.Close()
-		payload := must(m.Alloc(must(heap.Define(gccore.LayoutSpec{Bytes: 24 << 20})))).Bytes()
+		payload := must.Get(m.Alloc(must.Get(heap.Define(gccore.LayoutSpec{Bytes: 24 << 20})))).Bytes()
 		for i := 0; i < len(payload); i += os.Getpagesize() {
 			payload[i] = 1
 		}

@@ -11,6 +11,8 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+
+	"example.com/weft.git/integration/internal/must"
 )
 
 // Each hog runs in a process of its own: this test binary, started again with hogVariable
@@ -21,7 +23,7 @@ func TestMain(m *testing.M) {
 	if job := os.Getenv(hogVariable); job != "" {
 		var name string
 		var limit int
-		must(fmt.Sscan(job, &name, &limit))
+		must.Get(fmt.Sscan(job, &name, &limit))
 		before := procStatus("VmRSS")
 		hogs[name](newHog(limit))
 		fmt.Println(procStatus("VmHWM") - before)
@@ -39,7 +41,7 @@ func measuresRSS() bool {
 
 // growth returns by how much a hog makes its process grow.
 func growth(name string, limit int) (int, error) {
-	cmd := exec.Command(must(os.Executable()))
+	cmd := exec.Command(must.Get(os.Executable()))
 	cmd.Env = append(cmd.Environ(), fmt.Sprint(hogVariable, "=", name, " ", limit))
 	out, err := cmd.CombinedOutput()
 	var grown int
@@ -74,6 +76,6 @@ func TestNoGuestTakesTheProcessPastTheLimit(t *testing.T) {
 // someHog is the trial in which the seed picks a hog and a limit.
 func someHog(seed uint64) {
 	if r, names := randomFor(seed, "limit"), slices.Sorted(maps.Keys(hogs)); measuresRSS() {
-		check(withinLimit(names[r.IntN(len(names))], 2<<20+r.IntN(62<<20)))
+		must.Do(withinLimit(names[r.IntN(len(names))], 2<<20+r.IntN(62<<20)))
 	}
 }

@@ -9,6 +9,7 @@ import (
 	"sync/atomic"
 
 	"example.com/weft.git/gccore"
+	"example.com/weft.git/integration/internal/must"
 	"example.com/weft.git/taskapi"
 	"example.com/weft.git/taskpool"
 )
@@ -30,7 +31,7 @@ func jobsOnGoroutines(s setting) {
 	f.verify()
 	// A nearly full heap may be collected on one thread, so collect again now that the
 	// soft cache is gone. The collector's first launch only counts the system's threads.
-	f.withMutator(0, func(m *mutator) { check(m.Collect()); check(m.Collect()) })
+	f.withMutator(0, func(m *mutator) { must.Do(m.Collect()); must.Do(m.Collect()) })
 	parallel := f.collects() && taskapi.ThreadCount(s.tasks) > 1
 	expect(!parallel || f.gcTasks.launches.Load() > 1, "the collector never used the task system")
 }
@@ -52,7 +53,7 @@ func everyWorkerAMutator(s setting, workers int) {
 				return nil
 			})
 		}
-		check(group.Wait())
+		must.Do(group.Wait())
 		f.verify()
 	})
 }
@@ -104,7 +105,7 @@ func underLoad(s setting, disrupt func(*fixture, *taskpool.Pool), judge func(f *
 // that start them.
 func closePoolUnderLoad(s setting) {
 	underLoad(s, func(_ *fixture, p *taskpool.Pool) { p.Close() }, func(f *fixture, errs []error) {
-		check(errors.Join(errs...))
+		must.Do(errors.Join(errs...))
 		together(f.load()...)
 		f.verify()
 	})
@@ -113,7 +114,7 @@ func closePoolUnderLoad(s setting) {
 // closeHeapUnderLoad expects ErrClosed and nothing worse, and a pool that still works.
 func closeHeapUnderLoad(s setting) {
 	underLoad(s, func(f *fixture, _ *taskpool.Pool) { f.heap.Close() }, func(f *fixture, errs []error) {
-		check(errors.Join(slices.DeleteFunc(errs, func(err error) bool { return errors.Is(err, gccore.ErrClosed) })...))
+		must.Do(errors.Join(slices.DeleteFunc(errs, func(err error) bool { return errors.Is(err, gccore.ErrClosed) })...))
 		stats := f.heap.Stats()
 		expect(stats.Committed == 0 && stats.Charged == 0, "a closed heap kept memory")
 		jobsOnGoroutines(f.setting)

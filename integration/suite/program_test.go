@@ -5,6 +5,7 @@ import (
 
 	"example.com/weft.git/gccore"
 	"example.com/weft.git/gccore/gctest"
+	"example.com/weft.git/integration/internal/must"
 	"example.com/weft.git/taskapi"
 )
 
@@ -13,13 +14,13 @@ func randomProgram(s setting) {
 	var buffer *gccore.Layout
 	c := gctest.Config{Options: s.options(), Enqueuing: s.enqueuing, Mutators: 3}
 	c.Options.Debug.Verify = s.random.IntN(4) == 0
-	c.Setup = func(h *gccore.Heap) { buffer = must(h.Define(gccore.LayoutSpec{Name: "buffer"})) }
+	c.Setup = func(h *gccore.Heap) { buffer = must.Get(h.Define(gccore.LayoutSpec{Name: "buffer"})) }
 	c.Extend = func(x *gctest.Machine) gctest.Extension { return kernelCalls{x.Mutator(), s.tasks, buffer} }
 	length := 1200
 	if testing.Short() {
 		length = 200
 	}
-	check(gctest.Run(c, s.random.Uint64(), length))
+	must.Do(gctest.Run(c, s.random.Uint64(), length))
 }
 
 // kernelCalls extends a program with buffers that live for one step, and so need
@@ -32,7 +33,7 @@ type kernelCalls struct {
 
 func (k kernelCalls) Step(a, b, _ int) {
 	if a%8 == 0 {
-		stirPinned(k.m, k.tasks, must(k.m.AllocSized(k.buffer, 0, 2*b)), func() bool { return false })
+		stirPinned(k.m, k.tasks, must.Get(k.m.AllocSized(k.buffer, 0, 2*b)), func() bool { return false })
 	}
 }
 

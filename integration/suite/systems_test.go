@@ -4,6 +4,7 @@ import (
 	"errors"
 	"sync/atomic"
 
+	"example.com/weft.git/integration/internal/must"
 	"example.com/weft.git/ispcbridge"
 	"example.com/weft.git/taskapi"
 	"example.com/weft.git/taskpool"
@@ -26,7 +27,7 @@ var systems = []struct {
 	{"pinned-pool", func(use func(taskapi.TaskSystem)) {
 		p, err := taskpool.New(taskpool.Options{Workers: 2, Affinity: taskpool.Spread()})
 		if !errors.Is(err, errors.ErrUnsupported) { // not every platform can pin threads
-			check(err)
+			must.Do(err)
 			defer p.Close()
 			use(p)
 		}
@@ -34,7 +35,7 @@ var systems = []struct {
 }
 
 func withPool(workers int, use func(*taskpool.Pool)) {
-	p := must(taskpool.New(taskpool.Options{Workers: workers}))
+	p := must.Get(taskpool.New(taskpool.Options{Workers: workers}))
 	defer p.Close()
 	use(p)
 }

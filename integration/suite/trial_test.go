@@ -15,6 +15,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"example.com/weft.git/integration/internal/must"
 	"example.com/weft.git/taskapi"
 )
 
@@ -90,18 +91,7 @@ func together(fs ...func()) {
 		all.Go(func() { errs[i] = catch(f) })
 	}
 	all.Wait()
-	check(errors.Join(errs...))
-}
-
-func must[T any](v T, err error) T {
-	check(err)
-	return v
-}
-
-func check(err error) {
-	if err != nil {
-		panic(err)
-	}
+	must.Do(errors.Join(errs...))
 }
 
 // expect panics with the fault unless ok.

@@ -6,6 +6,7 @@ import (
 	"example.com/weft.git/gccore"
 	"example.com/weft.git/integration/internal/bench"
 	"example.com/weft.git/integration/internal/bench/collectors"
+	"example.com/weft.git/integration/internal/must"
 )
 
 const (
@@ -81,7 +82,7 @@ type weftTable struct {
 
 func weftBigHeap(h *weftHeap, p bench.Params) bench.Workload {
 	m := h.mutator()
-	return churnTable(&weftTable{forest{m, h.defineTree(8)}, m.Root(must(m.Alloc(h.define("table", p.Get("trees"), 0))))}, p)
+	return churnTable(&weftTable{forest{m, h.defineTree(8)}, m.Root(must.Get(m.Alloc(h.define("table", p.Get("trees"), 0))))}, p)
 }
 
 func (t *weftTable) replace(i int) (nodes int) {

@@ -3,6 +3,7 @@ package gcsuite
 import (
 	"example.com/weft.git/gccore"
 	"example.com/weft.git/integration/internal/bench"
+	"example.com/weft.git/integration/internal/must"
 )
 
 const fifoNodes, fifoLength = 50_000_000, 10_000
@@ -40,10 +41,10 @@ func weftFIFO(h *weftHeap, p bench.Params) bench.Workload {
 	m, link := h.mutator(), h.define("link", 1, 8)
 	return bench.Checked(func() (sum int) {
 		defer m.Scope().Close()
-		head := m.Root(must(m.Alloc(link)))
+		head := m.Root(must.Get(m.Alloc(link)))
 		tail := m.Root(head.Get())
 		for i := 1; i < nodes; i++ {
-			o := must(m.Alloc(link))
+			o := must.Get(m.Alloc(link))
 			*o.PayloadWord(0) = gccore.Word(i)
 			m.Store(tail.Get(), 0, o)
 			if tail.Set(o); i >= length {

@@ -4,6 +4,7 @@ import (
 	"example.com/weft.git/gccore"
 	"example.com/weft.git/integration/internal/bench"
 	"example.com/weft.git/integration/internal/bench/collectors"
+	"example.com/weft.git/integration/internal/must"
 )
 
 // A random walk on a graph gives each vertex that it leaves a new list of edges: the old ones
@@ -49,17 +50,17 @@ func weftGraph(h *weftHeap, p bench.Params) bench.Workload {
 	return bench.Checked(func() (sum int) {
 		defer m.Scope().Close()
 		var random collectors.Random
-		all, at := m.Root(must(m.Alloc(array))), m.Root(gccore.Nil)
+		all, at := m.Root(must.Get(m.Alloc(array))), m.Root(gccore.Nil)
 		for i := range vertices {
-			at.Set(must(m.Alloc(node)))
+			at.Set(must.Get(m.Alloc(node)))
 			*at.Get().PayloadWord(0) = gccore.Word(i)
-			edges := must(m.Alloc(list))
+			edges := must.Get(m.Alloc(list))
 			m.Store(at.Get(), 0, edges)
 			m.Store(all.Get(), i, at.Get())
 		}
 		at.Set(all.Get().Get(0))
 		for range p.Get("steps") {
-			edges := must(m.Alloc(list))
+			edges := must.Get(m.Alloc(list))
 			for i, old := 1, at.Get().Get(0); i < degree; i++ {
 				edges.Init(i, old.Get(i-1))
 			}

@@ -7,6 +7,7 @@ import (
 
 	"example.com/weft.git/gccore"
 	"example.com/weft.git/integration/internal/bench"
+	"example.com/weft.git/integration/internal/must"
 )
 
 // Heaps with default settings, each of which keeps 10 KiB of the megabyte that it
@@ -24,7 +25,7 @@ func weftManyHeaps(p bench.Params) bench.Workload {
 	var grown int
 	w := bench.Checked(func() (nodes int) {
 		for range heaps {
-			h := &weftHeap{Heap: must(gccore.New(gccore.Options{}))}
+			h := &weftHeap{Heap: must.Get(gccore.New(gccore.Options{}))}
 			defer h.Close() // all heaps stay open until they have been measured
 			m := h.mutator()
 			defer m.Close()
@@ -42,9 +43,9 @@ func keepAFew(m *gccore.Mutator, node *gccore.Layout, kept, dropped int) (length
 	list := m.Root(gccore.Nil)
 	for range kept {
 		for range dropped {
-			must(m.Alloc(node))
+			must.Get(m.Alloc(node))
 		}
-		o := must(m.Alloc(node))
+		o := must.Get(m.Alloc(node))
 		o.Init(0, list.Get())
 		list.Set(o)
 	}
@@ -58,7 +59,7 @@ func keepAFew(m *gccore.Mutator, node *gccore.Layout, kept, dropped int) (length
 func residentKiB() (sum int) {
 	status, _ := os.ReadFile("/proc/self/status")
 	for _, field := range regexp.MustCompile(`Vm(?:RSS|PTE):\s*(\d+)`).FindAllSubmatch(status, -1) {
-		sum += must(strconv.Atoi(string(field[1])))
+		sum += must.Get(strconv.Atoi(string(field[1])))
 	}
 	return sum
 }

@@ -4,6 +4,7 @@ import (
 	"example.com/weft.git/gccore"
 	"example.com/weft.git/integration/internal/bench"
 	"example.com/weft.git/integration/internal/bench/collectors"
+	"example.com/weft.git/integration/internal/must"
 )
 
 // A search tree that copies the path of each update, and keeps its last few versions. Each node
@@ -61,7 +62,7 @@ func goPersistent(p bench.Params) bench.Workload {
 // updated is the twin of [version.updated]. A node's payload is its key and its count.
 func (f *forest) updated(v gccore.Ref, key int) gccore.Ref {
 	if v == gccore.Nil {
-		c := must(f.m.Alloc(f.node))
+		c := must.Get(f.m.Alloc(f.node))
 		*c.PayloadWord(0) = gccore.Word(key)
 		return c
 	}
@@ -72,7 +73,7 @@ func (f *forest) updated(v gccore.Ref, key int) gccore.Ref {
 	if key != own {
 		below.Set(f.updated(below.Get(), key))
 	}
-	c := must(f.m.Alloc(f.node))
+	c := must.Get(f.m.Alloc(f.node))
 	c.Init(side, below.Get())
 	c.Init(1-side, old.Get().Get(1-side))
 	*c.PayloadWord(0), *c.PayloadWord(1) = gccore.Word(own), *old.Get().PayloadWord(1)+1
@@ -86,7 +87,7 @@ func weftPersistent(h *weftHeap, p bench.Params) bench.Workload {
 	return bench.Checked(func() (sum int) {
 		defer f.m.Scope().Close()
 		var random collectors.Random
-		now, versions := f.m.Root(gccore.Nil), f.m.Root(must(f.m.Alloc(array)))
+		now, versions := f.m.Root(gccore.Nil), f.m.Root(must.Get(f.m.Alloc(array)))
 		for i := range p.Get("updates") {
 			now.Set(f.updated(now.Get(), random.Below(keys)))
 			f.m.Store(versions.Get(), i%kept, now.Get())

@@ -6,6 +6,7 @@ import (
 	"example.com/weft.git/gccore"
 	"example.com/weft.git/integration/internal/bench"
 	"example.com/weft.git/integration/internal/bench/collectors"
+	"example.com/weft.git/integration/internal/must"
 )
 
 // Messages, each a header and a copy of some text, pass through a ring. The checksum adds
@@ -59,14 +60,14 @@ func weftRing(h *weftHeap, p bench.Params) bench.Workload {
 	m, array, header, text := h.mutator(), h.define("ring", length, 0), h.define("message", 1, 8), h.define("text", 0, 0)
 	return bench.Checked(func() (sum int) {
 		defer m.Scope().Close()
-		ring, body, next := m.Root(must(m.Alloc(array))), m.Root(gccore.Nil), texts(p)
+		ring, body, next := m.Root(must.Get(m.Alloc(array))), m.Root(gccore.Nil), texts(p)
 		for i := range p.Get("messages") {
 			at := i % length
 			if old := ring.Get().Get(at); old != gccore.Nil {
 				sum += textSum(old.Get(0).Bytes())
 			}
-			body.Set(must(m.AllocBytes(text, next())))
-			o := must(m.Alloc(header))
+			body.Set(must.Get(m.AllocBytes(text, next())))
+			o := must.Get(m.Alloc(header))
 			o.Init(0, body.Get())
 			*o.PayloadWord(0) = gccore.Word(i)
 			m.Store(ring.Get(), at, o)

@@ -7,6 +7,7 @@ import (
 
 	"example.com/weft.git/gccore"
 	"example.com/weft.git/integration/internal/bench"
+	"example.com/weft.git/integration/internal/must"
 )
 
 // At full size each case takes seconds, and the harness checks it against a constant.
@@ -29,7 +30,7 @@ func TestWeftPeersAgreeWithTheGoPeers(t *testing.T) {
 		"graph":        {weftGraph, goGraph, bench.Params{"vertices": 200, "steps": 5000}},
 	} {
 		t.Run(name, func(t *testing.T) {
-			heap := must(gccore.New(gccore.Options{}))
+			heap := must.Get(gccore.New(gccore.Options{}))
 			defer heap.Close()
 			checksum := func(w bench.Workload) uint64 { w.Run(); return w.Check(1) }
 			want := checksum(c.goPeer(c.params))

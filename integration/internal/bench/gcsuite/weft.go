@@ -6,6 +6,7 @@ import (
 
 	"example.com/weft.git/gccore"
 	"example.com/weft.git/integration/internal/bench"
+	"example.com/weft.git/integration/internal/must"
 	"example.com/weft.git/taskapi"
 )
 
@@ -39,7 +40,7 @@ func (v variant) peer(name string, c weftCase) bench.Peer {
 			defer mu.Unlock()
 			pauses = append(pauses, s.Pause)
 		}
-		w := c(&weftHeap{must(gccore.New(v.options)), v}, p)
+		w := c(&weftHeap{must.Get(gccore.New(v.options)), v}, p)
 		w.Pauses = func() []time.Duration {
 			mu.Lock()
 			defer mu.Unlock()
@@ -50,23 +51,16 @@ func (v variant) peer(name string, c weftCase) bench.Peer {
 }
 
 func (h *weftHeap) define(name string, slots, bytes int) *gccore.Layout {
-	return must(h.Define(gccore.LayoutSpec{Name: name, Slots: slots, Bytes: bytes}))
+	return must.Get(h.Define(gccore.LayoutSpec{Name: name, Slots: slots, Bytes: bytes}))
 }
 
 // defineKeyed defines an object that keeps an integer key in its last slot, as an
 // odd word.
 func (h *weftHeap) defineKeyed(name string, slots int) *gccore.Layout {
-	return must(h.Define(gccore.LayoutSpec{Name: name, Slots: slots, Encoding: gccore.Encoding{Mask: 1}}))
+	return must.Get(h.Define(gccore.LayoutSpec{Name: name, Slots: slots, Encoding: gccore.Encoding{Mask: 1}}))
 }
 
 func tag(n int) gccore.Word   { return gccore.Word(n<<1 | 1) }
 func untag(w gccore.Word) int { return int(w) >> 1 }
 
-func (h *weftHeap) mutator() *gccore.Mutator { return must(h.NewMutator("bench")) }
-
-func must[T any](v T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return v
-}
+func (h *weftHeap) mutator() *gccore.Mutator { return must.Get(h.NewMutator("bench")) }

@@ -5,13 +5,14 @@ import (
 	"example.com/weft.git/gccore/object"
 	"example.com/weft.git/integration/internal/bench"
 	"example.com/weft.git/integration/internal/bench/collectors"
+	"example.com/weft.git/integration/internal/must"
 )
 
 func weftFullTrace(h *weftHeap, p bench.Params) bench.Workload {
 	m := h.mutator()
 	root := m.Root(weftShuffledGraph(h, m, p.Get("objects")))
 	return bench.Workload{
-		Run: func() { must(0, m.Collect()) },
+		Run: func() { must.Get(0, m.Collect()) },
 		Check: func(int) uint64 {
 			var random collectors.Random
 			sum, v := 0, root.Get()
@@ -27,9 +28,9 @@ func weftFullTrace(h *weftHeap, p bench.Params) bench.Workload {
 func weftShuffledGraph(h *weftHeap, m *gccore.Mutator, n int) gccore.Ref {
 	defer m.Scope().Close()
 	vertex := h.define("vertex", 2, 8)
-	array := m.Root(must(m.Alloc(h.define("array", n, 0))))
+	array := m.Root(must.Get(m.Alloc(h.define("array", n, 0))))
 	for i := range n {
-		v := must(m.Alloc(vertex))
+		v := must.Get(m.Alloc(vertex))
 		object.Payload[int](v)[0] = i
 		m.Store(array.Get(), i, v)
 	}

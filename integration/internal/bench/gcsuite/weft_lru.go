@@ -4,6 +4,7 @@ import (
 	"example.com/weft.git/gccore"
 	"example.com/weft.git/integration/internal/bench"
 	"example.com/weft.git/integration/internal/bench/collectors"
+	"example.com/weft.git/integration/internal/must"
 )
 
 // The slots of an entry.
@@ -28,8 +29,8 @@ func weftLRU(h *weftHeap, p bench.Params) bench.Workload {
 	c := &weftCache{m: m, entry: h.defineKeyed("entry", entryKey+1), text: h.define("text", 0, 0), mask: p.Get("buckets") - 1}
 	return bench.Checked(func() int {
 		defer m.Scope().Close()
-		c.buckets = m.Root(must(m.Alloc(table)))
-		c.ring = m.Root(must(m.Alloc(c.entry)))
+		c.buckets = m.Root(must.Get(m.Alloc(table)))
+		c.ring = m.Root(must.Get(m.Alloc(c.entry)))
 		c.ring.Get().Init(older, c.ring.Get())
 		c.ring.Get().Init(newer, c.ring.Get())
 		var random collectors.Random
@@ -64,8 +65,8 @@ func (c *weftCache) find(key int) gccore.Ref {
 
 func (c *weftCache) add(key int, source []byte) {
 	defer c.m.Scope().Close()
-	s := c.m.Root(must(c.m.AllocBytes(c.text, source)))
-	e := must(c.m.Alloc(c.entry))
+	s := c.m.Root(must.Get(c.m.AllocBytes(c.text, source)))
+	e := must.Get(c.m.Alloc(c.entry))
 	e.Init(chain, c.buckets.Get().Get(key&c.mask))
 	e.Init(text, s.Get())
 	e.InitWord(entryKey, tag(key))

@@ -5,6 +5,7 @@ import (
 	"example.com/weft.git/gccore/object"
 	"example.com/weft.git/integration/internal/bench"
 	"example.com/weft.git/integration/internal/bench/collectors"
+	"example.com/weft.git/integration/internal/must"
 )
 
 // The slots of a splay node, after its children.
@@ -31,7 +32,7 @@ func weftSplay(h *weftHeap, p bench.Params) bench.Workload {
 	return bench.Checked(func() int {
 		defer m.Scope().Close()
 		var random collectors.Random
-		s.sides = m.Root(must(m.Alloc(s.node)))
+		s.sides = m.Root(must.Get(m.Alloc(s.node)))
 		root := m.Root(s.newNode(0, depth, 0))
 		for i := 1; i < nodes+steps; i++ {
 			n := s.newNode(random.Below(1<<30)<<32|i, depth, i)
@@ -48,7 +49,7 @@ func weftSplay(h *weftHeap, p bench.Params) bench.Workload {
 func (s *splayer) newNode(key, depth, step int) gccore.Ref {
 	defer s.m.Scope().Close()
 	tree := s.m.Root(s.newPayload(depth, step))
-	n := must(s.m.Alloc(s.node))
+	n := must.Get(s.m.Alloc(s.node))
 	n.Init(nodePayload, tree.Get())
 	n.InitWord(nodeKey, tag(key))
 	return n
@@ -63,15 +64,15 @@ func (s *splayer) newPayload(depth, step int) gccore.Ref {
 		r = m.Root(s.newPayload(depth-1, step))
 	} else {
 		kind = s.leaf
-		l = m.Root(must(m.Alloc(s.numbers)))
-		r = m.Root(must(m.Alloc(s.text)))
+		l = m.Root(must.Get(m.Alloc(s.numbers)))
+		r = m.Root(must.Get(m.Alloc(s.text)))
 		numbers := object.Payload[int](l.Get())
 		for i := range numbers {
 			numbers[i] = step + i
 		}
 		r.Get().Bytes()[leafText-1] = byte(step & 127)
 	}
-	o := must(m.Alloc(kind))
+	o := must.Get(m.Alloc(kind))
 	o.Init(left, l.Get())
 	o.Init(right, r.Get())
 	scope.Close()

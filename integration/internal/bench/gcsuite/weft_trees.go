@@ -4,6 +4,7 @@ import (
 	"example.com/weft.git/gccore"
 	"example.com/weft.git/gccore/object"
 	"example.com/weft.git/integration/internal/bench"
+	"example.com/weft.git/integration/internal/must"
 )
 
 // The slots of every kind of tree node.
@@ -26,18 +27,18 @@ func (h *weftHeap) defineTree(bytes int) *gccore.Layout {
 			o.Init(right, visit(o.Get(right)))
 		}
 	}
-	return must(h.Define(spec))
+	return must.Get(h.Define(spec))
 }
 
 func (f *forest) bottomUp(depth int) gccore.Ref {
 	m := f.m
 	if depth == 0 {
-		return must(m.Alloc(f.node))
+		return must.Get(m.Alloc(f.node))
 	}
 	scope := m.Scope()
 	l := m.Root(f.bottomUp(depth - 1))
 	r := m.Root(f.bottomUp(depth - 1))
-	t := must(m.Alloc(f.node))
+	t := must.Get(m.Alloc(f.node))
 	t.Init(left, l.Get())
 	t.Init(right, r.Get())
 	scope.Close()
@@ -46,7 +47,7 @@ func (f *forest) bottomUp(depth int) gccore.Ref {
 
 func (f *forest) topDown(depth int) gccore.Ref {
 	defer f.m.Scope().Close()
-	t := f.m.Root(must(f.m.Alloc(f.node)))
+	t := f.m.Root(must.Get(f.m.Alloc(f.node)))
 	f.populate(t.Get(), depth)
 	return t.Get()
 }
@@ -58,7 +59,7 @@ func (f *forest) populate(node gccore.Ref, depth int) {
 	scope := f.m.Scope()
 	t := f.m.Root(node)
 	for side := range 2 {
-		child := must(f.m.Alloc(f.node))
+		child := must.Get(f.m.Alloc(f.node))
 		f.m.Store(t.Get(), side, child)
 	}
 	f.populate(t.Get().Get(left), depth-1)
@@ -108,7 +109,7 @@ func weftGCBench(h *weftHeap, p bench.Params) bench.Workload {
 		defer f.m.Scope().Close()
 		sum := countNodes(f.bottomUp(stretch))
 		longLived := f.m.Root(f.topDown(stretch - 2))
-		array := f.m.Root(must(f.m.Alloc(floats)))
+		array := f.m.Root(must.Get(f.m.Alloc(floats)))
 		half := object.Payload[float64](array.Get())[:length/2]
 		for i := range half {
 			half[i] = float64(i)

@@ -10,6 +10,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"example.com/weft.git/integration/internal/bench"
+	"example.com/weft.git/integration/internal/must"
 	"example.com/weft.git/taskpool"
 )
 
@@ -92,7 +93,7 @@ func errGroupAll(tasks []func()) {
 	for _, task := range tasks {
 		g.Go(func() error { task(); return nil })
 	}
-	must(g.Wait())
+	must.Do(g.Wait())
 }
 
 func concAll(tasks []func()) { iter.ForEach(tasks, func(task *func()) { (*task)() }) }
@@ -101,13 +102,7 @@ func antsAll(tasks []func()) {
 	var wg sync.WaitGroup
 	wg.Add(len(tasks))
 	for _, task := range tasks {
-		must(ants.Submit(func() { task(); wg.Done() }))
+		must.Do(ants.Submit(func() { task(); wg.Done() }))
 	}
 	wg.Wait()
-}
-
-func must(err error) {
-	if err != nil {
-		panic(err)
-	}
 }

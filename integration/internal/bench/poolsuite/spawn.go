@@ -9,6 +9,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"example.com/weft.git/integration/internal/bench"
+	"example.com/weft.git/integration/internal/must"
 	"example.com/weft.git/taskpool"
 )
 
@@ -36,7 +37,7 @@ func spawnPeers() []bench.Peer {
 			for range n {
 				g.Go(wrapped)
 			}
-			must(g.Wait())
+			must.Do(g.Wait())
 		}),
 		spawnPeer("waitgroup", func(n int, task func()) {
 			var wg sync.WaitGroup
@@ -51,7 +52,7 @@ func spawnPeers() []bench.Peer {
 			for range n {
 				g.Go(wrapped)
 			}
-			must(g.Wait())
+			must.Do(g.Wait())
 		}),
 		spawnPeer("conc", func(n int, task func()) {
 			var wg conc.WaitGroup
@@ -65,7 +66,7 @@ func spawnPeers() []bench.Peer {
 			wg.Add(n)
 			wrapped := func() { task(); wg.Done() }
 			for range n {
-				must(ants.Submit(wrapped))
+				must.Do(ants.Submit(wrapped))
 			}
 			wg.Wait()
 		}),

@@ -9,6 +9,7 @@ import (
 	"github.com/sourcegraph/conc/stream"
 
 	"example.com/weft.git/integration/internal/bench"
+	"example.com/weft.git/integration/internal/must"
 	"example.com/weft.git/taskpool"
 )
 
@@ -47,7 +48,7 @@ func serialMap(items iter.Seq[int64], f func(int64) uint64, emit func(uint64)) {
 func weftMap(items iter.Seq[int64], f func(int64) uint64, emit func(uint64)) {
 	task := func(_ context.Context, _ *taskpool.Worker, v int64) (uint64, error) { return f(v), nil }
 	for r, err := range taskpool.MapSeq(context.Background(), nil, items, task) {
-		must(err)
+		must.Do(err)
 		emit(r)
 	}
 }

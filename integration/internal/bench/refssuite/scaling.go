@@ -3,6 +3,7 @@ package refssuite
 import (
 	"example.com/weft.git/gccore"
 	"example.com/weft.git/integration/internal/bench"
+	"example.com/weft.git/integration/internal/must"
 	"example.com/weft.git/refproc"
 )
 
@@ -27,7 +28,7 @@ func weftChain(n int) bench.Workload {
 	ephemerons, key := h.newArray(n), h.m.Root(h.newItem(n))
 	for i := n - 1; i >= 0; i-- {
 		previous := h.newItem(i)
-		e := must(h.NewEphemeron(h.m, gccore.Word(previous), gccore.Word(key.Get())))
+		e := must.Get(h.NewEphemeron(h.m, gccore.Word(previous), gccore.Word(key.Get())))
 		h.m.Store(ephemerons.Get(), i, e)
 		w, _ := h.Get(e)
 		key.Set(w.Ref())
@@ -47,10 +48,10 @@ var oldWeakCase = bench.Case{
 	Peers: []bench.Peer{
 		{Name: bench.Weft, Go: weftNursery(func(h *weftHeap, _, _ gccore.Ref) gccore.Ref { return h.newItem(0) })},
 		{Name: "weft-references", Go: weftNursery(func(h *weftHeap, _, item gccore.Ref) gccore.Ref {
-			return must(h.NewReference(h.m, refproc.Weak, gccore.Word(item)))
+			return must.Get(h.NewReference(h.m, refproc.Weak, gccore.Word(item)))
 		})},
 		{Name: "weft-entries", Go: weftNursery(func(h *weftHeap, table, item gccore.Ref) gccore.Ref {
-			check(h.Put(h.m, table, gccore.Word(item), gccore.Word(item)))
+			must.Do(h.Put(h.m, table, gccore.Word(item), gccore.Word(item)))
 			return h.newItem(0)
 		})},
 	},
@@ -67,7 +68,7 @@ func weftNursery(other companion) func(bench.Params) bench.Workload {
 func nurseryWorkload(p bench.Params, other companion) bench.Workload {
 	h, n := newWeftHeap(0), p.Get("objects")
 	old, others, young := h.newArray(n), h.newArray(n), h.newArray(p.Get("young"))
-	table := h.m.Root(must(h.NewWeakKeyTable(h.m)))
+	table := h.m.Root(must.Get(h.NewWeakKeyTable(h.m)))
 	for i := range n {
 		item := h.newItem(i)
 		h.m.Store(old.Get(), i, item)
@@ -82,7 +83,7 @@ func nurseryWorkload(p bench.Params, other companion) bench.Workload {
 				h.m.Store(young.Get(), i/10, item)
 			}
 		},
-		Run:   func() { check(h.m.CollectNursery()) },
+		Run:   func() { must.Do(h.m.CollectNursery()) },
 		Check: func(int) uint64 { return uint64(n - h.Cleared(refproc.Weak) - h.Cleared(refproc.Ephemeron)) },
 	}
 }

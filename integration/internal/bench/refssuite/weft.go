@@ -6,6 +6,7 @@ import (
 	"example.com/weft.git/gccore"
 	"example.com/weft.git/integration/internal/bench"
 	"example.com/weft.git/integration/internal/bench/collectors"
+	"example.com/weft.git/integration/internal/must"
 	"example.com/weft.git/refproc"
 )
 
@@ -19,10 +20,10 @@ type weftHeap struct {
 
 func newWeftHeap(limit int) *weftHeap {
 	h := new(weftHeap)
-	heap := must(gccore.New(gccore.Options{Limit: limit, OnCollect: func(c gccore.CollectionStats) { h.pauses = append(h.pauses, c.Pause) }}))
-	h.Processor, h.m = must(refproc.New(heap, refproc.Options{})), must(heap.NewMutator("bench"))
-	h.items = must(heap.Define(gccore.LayoutSpec{Name: "item", Bytes: 16}))
-	h.arrays = must(heap.Define(gccore.LayoutSpec{Name: "array"}))
+	heap := must.Get(gccore.New(gccore.Options{Limit: limit, OnCollect: func(c gccore.CollectionStats) { h.pauses = append(h.pauses, c.Pause) }}))
+	h.Processor, h.m = must.Get(refproc.New(heap, refproc.Options{})), must.Get(heap.NewMutator("bench"))
+	h.items = must.Get(heap.Define(gccore.LayoutSpec{Name: "item", Bytes: 16}))
+	h.arrays = must.Get(heap.Define(gccore.LayoutSpec{Name: "array"}))
 	return h
 }
 
@@ -41,17 +42,17 @@ func weft(operation func(h *weftHeap, n int) int) bench.Peer {
 
 // newItem may collect.
 func (h *weftHeap) newItem(id int) gccore.Ref {
-	o := must(h.m.Alloc(h.items))
+	o := must.Get(h.m.Alloc(h.items))
 	*o.PayloadWord(0) = gccore.Word(id)
 	return o
 }
 
 // newArray may collect.
 func (h *weftHeap) newArray(n int) gccore.Local {
-	return h.m.Root(must(h.m.AllocSized(h.arrays, n, 0)))
+	return h.m.Root(must.Get(h.m.AllocSized(h.arrays, n, 0)))
 }
 
-func (h *weftHeap) collect() { check(h.m.Collect()) }
+func (h *weftHeap) collect() { must.Do(h.m.Collect()) }
 
 func idOf(item gccore.Word) int { return int(*item.Ref().PayloadWord(0)) }
 
@@ -60,7 +61,7 @@ func weftWeak(h *weftHeap, n int) int {
 	for i := range n {
 		item := h.newItem(i)
 		h.m.Store(items.Get(), i, item)
-		ref := must(h.NewReference(h.m, refproc.Weak, gccore.Word(item)))
+		ref := must.Get(h.NewReference(h.m, refproc.Weak, gccore.Word(item)))
 		h.m.Store(refs.Get(), i, ref)
 	}
 	for i := 1; i < n; i += 2 {
@@ -79,11 +80,11 @@ func weftWeak(h *weftHeap, n int) int {
 }
 
 func weftFinalize(h *weftHeap, n int) int {
-	items, queue := h.newArray(n), h.m.Root(must(h.NewQueue(h.m, refproc.InOrder)))
+	items, queue := h.newArray(n), h.m.Root(must.Get(h.NewQueue(h.m, refproc.InOrder)))
 	for i := range n {
 		item := h.newItem(i)
 		h.m.Store(items.Get(), i, item)
-		must(h.AddFinalizer(h.m, gccore.Word(item), queue.Get(), 0))
+		must.Get(h.AddFinalizer(h.m, gccore.Word(item), queue.Get(), 0))
 	}
 	items.Set(gccore.Nil)
 	h.collect()
@@ -96,12 +97,12 @@ func weftFinalize(h *weftHeap, n int) int {
 
 func weftWeakTable(h *weftHeap, n int) int {
 	var random collectors.Random
-	table, kept, key := h.m.Root(must(h.NewWeakKeyTable(h.m))), h.newArray(n/2), h.m.Root(gccore.Nil)
+	table, kept, key := h.m.Root(must.Get(h.NewWeakKeyTable(h.m))), h.newArray(n/2), h.m.Root(gccore.Nil)
 	sum := 0
 	for i := range n {
 		key.Set(h.newItem(i))
 		value := h.newItem(i)
-		check(h.Put(h.m, table.Get(), gccore.Word(key.Get()), gccore.Word(value)))
+		must.Do(h.Put(h.m, table.Get(), gccore.Word(key.Get()), gccore.Word(value)))
 		if i%2 == 0 {
 			h.m.Store(kept.Get(), i/2, key.Get())
 		}
@@ -111,15 +112,4 @@ func weftWeakTable(h *weftHeap, n int) int {
 	key.Set(gccore.Nil)
 	h.collect()
 	return sum + h.Len(table.Get())
-}
-
-func must[T any](v T, err error) T {
-	check(err)
-	return v
-}
-
-func check(err error) {
-	if err != nil {
-		panic(err)
-	}
 }

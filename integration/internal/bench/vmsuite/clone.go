@@ -3,6 +3,7 @@ package vmsuite
 import (
 	"example.com/weft.git/gccore"
 	"example.com/weft.git/integration/internal/bench"
+	"example.com/weft.git/integration/internal/must"
 )
 
 // cloneCase makes a VM, restores an image of small objects and tables to it, and closes it. Its
@@ -20,29 +21,29 @@ func cloneCase() bench.Case {
 func bootImage(bytes int) *gccore.Image {
 	v := newWeftVM()
 	defer v.close()
-	all := v.m.Root(must(v.vectors.New(v.m)))
-	for size := 0; size < bytes*31/32; size = must(v.m.Capture()).Size() {
+	all := v.m.Root(must.Get(v.vectors.New(v.m)))
+	for size := 0; size < bytes*31/32; size = must.Get(v.m.Capture()).Size() {
 		for range 1 + (bytes-size)/4096 {
 			v.addTable(all)
 		}
 	}
-	v.m.Root(must(v.m.AllocSized(v.items, 0, bytes-must(v.m.Capture()).Size())))
-	return must(v.m.Capture(all.Get()))
+	v.m.Root(must.Get(v.m.AllocSized(v.items, 0, bytes-must.Get(v.m.Capture()).Size())))
+	return must.Get(v.m.Capture(all.Get()))
 }
 
 // addTable may collect.
 func (v *weftVM) addTable(all gccore.Local) {
 	defer v.m.Scope().Close()
-	table, item := v.m.Root(must(v.tables.NewTable(v.m))), v.m.Root(gccore.Nil)
+	table, item := v.m.Root(must.Get(v.tables.NewTable(v.m))), v.m.Root(gccore.Nil)
 	for i := range few {
 		item.Set(v.newItem(i).Ref())
 		key := gccore.Word(i<<1 | 1)
 		if i%2 == 1 {
 			key = v.stringKey(i)
 		}
-		check(v.tables.Put(v.m, table.Get(), key, gccore.Word(item.Get())))
+		must.Do(v.tables.Put(v.m, table.Get(), key, gccore.Word(item.Get())))
 	}
-	check(v.vectors.Push(v.m, all.Get(), gccore.Word(table.Get())))
+	must.Do(v.vectors.Push(v.m, all.Get(), gccore.Word(table.Get())))
 }
 
 func (v *weftVM) close() {
@@ -55,7 +56,7 @@ func weftClone(p bench.Params) bench.Workload {
 	return bench.Checked(func() int {
 		v := newWeftVM()
 		defer v.close()
-		all := must(v.m.Restore(image))[0]
+		all := must.Get(v.m.Restore(image))[0]
 		last := v.vectors.At(all, v.vectors.Len(all)-1).Ref()
 		if item, ok := v.tables.LookupText(last, "name7"); !ok || idOf(item) != 7 {
 			return 0

@@ -3,6 +3,7 @@ package vmsuite
 import (
 	"example.com/weft.git/gccore"
 	"example.com/weft.git/gccore/container"
+	"example.com/weft.git/integration/internal/must"
 	"example.com/weft.git/refproc"
 )
 
@@ -19,17 +20,17 @@ type weftVM struct {
 }
 
 func newWeftVM() *weftVM {
-	heap := must(gccore.New(gccore.Options{}))
-	v := &weftVM{m: must(heap.NewMutator("bench")), strings: must(container.NewStrings(heap)), vectors: must(container.NewVectors(heap, encoding))}
-	v.tables = must(refproc.New(heap, refproc.Options{Encoding: encoding, Strings: v.strings}))
-	v.items = must(heap.Define(gccore.LayoutSpec{Name: "item", Bytes: 16}))
-	v.arrays = must(heap.Define(gccore.LayoutSpec{Name: "array", Encoding: encoding}))
+	heap := must.Get(gccore.New(gccore.Options{}))
+	v := &weftVM{m: must.Get(heap.NewMutator("bench")), strings: must.Get(container.NewStrings(heap)), vectors: must.Get(container.NewVectors(heap, encoding))}
+	v.tables = must.Get(refproc.New(heap, refproc.Options{Encoding: encoding, Strings: v.strings}))
+	v.items = must.Get(heap.Define(gccore.LayoutSpec{Name: "item", Bytes: 16}))
+	v.arrays = must.Get(heap.Define(gccore.LayoutSpec{Name: "array", Encoding: encoding}))
 	return v
 }
 
 // newItem may collect.
 func (v *weftVM) newItem(id int) gccore.Word {
-	o := must(v.m.Alloc(v.items))
+	o := must.Get(v.m.Alloc(v.items))
 	*o.PayloadWord(0) = gccore.Word(id)
 	return gccore.Word(o)
 }
@@ -37,7 +38,9 @@ func (v *weftVM) newItem(id int) gccore.Word {
 func idOf(item gccore.Word) int { return int(*item.Ref().PayloadWord(0)) }
 
 // newArray may collect.
-func (v *weftVM) newArray(n int) gccore.Local { return v.m.Root(must(v.m.AllocSized(v.arrays, n, 0))) }
+func (v *weftVM) newArray(n int) gccore.Local {
+	return v.m.Root(must.Get(v.m.AllocSized(v.arrays, n, 0)))
+}
 
 // newItems may collect.
 func (v *weftVM) newItems(n int) gccore.Local {
@@ -49,7 +52,7 @@ func (v *weftVM) newItems(n int) gccore.Local {
 	return items
 }
 
-func (v *weftVM) collect() { check(v.m.Collect()) }
+func (v *weftVM) collect() { must.Do(v.m.Collect()) }
 
 // wordKey may collect.
 func (v *weftVM) wordKey(i int) gccore.Word {
@@ -61,7 +64,7 @@ func (v *weftVM) wordKey(i int) gccore.Word {
 
 // stringKey returns a string that has not been hashed yet. It may collect.
 func (v *weftVM) stringKey(i int) gccore.Word {
-	return gccore.Word(must(v.strings.New(v.m, text(i))))
+	return gccore.Word(must.Get(v.strings.New(v.m, text(i))))
 }
 
 type weftMaps struct {
@@ -95,10 +98,10 @@ func (j *weftMaps) run(size int) (sum int) {
 	kept, table := j.newArray(j.keys.Get().Len()/size), m.Root(gccore.Nil)
 	for c := range kept.Get().Len() {
 		first, at := c*size, 0
-		table.Set(must(tables.NewTable(m)))
+		table.Set(must.Get(tables.NewTable(m)))
 		m.Store(kept.Get(), c, table.Get())
 		for i := first; i < first+size; i++ {
-			check(tables.Put(m, table.Get(), j.keys.Get().Word(i), j.values.Get().Word(i)))
+			must.Do(tables.Put(m, table.Get(), j.keys.Get().Word(i), j.values.Get().Word(i)))
 		}
 		t, equal := table.Get(), j.equal.Get() // nothing more collects
 		for range size {
@@ -130,14 +133,14 @@ func weftIntern(n int) job {
 		defer m.Scope().Close()
 		held, table := v.newArray(size), m.Root(gccore.Nil)
 		for first, at := 0, 0; first < n; first += size {
-			table.Set(must(tables.NewWeakValueTable(m)))
+			table.Set(must.Get(tables.NewWeakValueTable(m)))
 			for i := range size {
-				s := must(tables.Intern(m, table.Get(), all[first+i]))
+				s := must.Get(tables.Intern(m, table.Get(), all[first+i]))
 				m.Store(held.Get(), i, s)
 			}
 			for range size {
 				at = shuffle(at, size)
-				if s := must(tables.Intern(m, table.Get(), all[first+at])); s == held.Get().Get(at) {
+				if s := must.Get(tables.Intern(m, table.Get(), all[first+at])); s == held.Get().Get(at) {
 					sum++
 				}
 			}
@@ -155,10 +158,10 @@ func weftAppend(n int) job {
 		defer m.Scope().Close()
 		kept, vector := v.newArray(n/size), m.Root(gccore.Nil)
 		for c := range n / size {
-			vector.Set(must(vectors.New(m)))
+			vector.Set(must.Get(vectors.New(m)))
 			m.Store(kept.Get(), c, vector.Get())
 			for i := c * size; i < (c+1)*size; i++ {
-				check(vectors.Push(m, vector.Get(), items.Get().Word(i)))
+				must.Do(vectors.Push(m, vector.Get(), items.Get().Word(i)))
 			}
 			for i := range vectors.Len(vector.Get()) {
 				sum += idOf(vectors.At(vector.Get(), i))
@@ -166,15 +169,4 @@ func weftAppend(n int) job {
 		}
 		return sum
 	}}
-}
-
-func must[T any](v T, err error) T {
-	check(err)
-	return v
-}
-
-func check(err error) {
-	if err != nil {
-		panic(err)
-	}
 }
