@@ -148,7 +148,7 @@ func TestABlockedMutatorCannotAllocate(t *testing.T) {
 	f.newNode(0)
 	f.Blocking(func() { assert.ErrorContains(t, errorOf(f.Alloc(f.node)), "inside its own Blocking") })
 	f.Root(f.newNode(0))
-	check(f.Walk(func(gccore.Ref) { assert.ErrorContains(t, errorOf(f.Alloc(f.node)), "in a callback") }))
+	check(f.Walk(func(gccore.Ref) { assert.ErrorContains(t, errorOf(f.Alloc(f.node)), "a callback that runs in a pause") }))
 	f.newNode(0)
 }
 
