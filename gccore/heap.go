@@ -184,7 +184,7 @@ func (h *Heap) Reset() error {
 // Close ends the heap: allocating, rooting and collecting now give [ErrClosed], and
 // so does a call that is waiting for other mutators to stop. The memory goes back
 // once no mutator is open, so it is safe to close a heap that others are using.
-// Closing twice does nothing.
+// Closing twice does no harm.
 func (h *Heap) Close() {
 	defer h.reportDeaths()
 	h.mu.Lock()

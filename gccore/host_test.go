@@ -173,6 +173,86 @@ func TestOnDeathCannotAllocateAndHoldsUpNoCollection(t *testing.T) {
 	assert.NoError(t, errorOf(f.Alloc(f.node)))
 }
 
+func TestAValueKeepsItsRoomWhileOnDeathHasIt(t *testing.T) {
+	const limit, most = 32 << 20, 24 << 20
+	f := newFixture(t, gccore.Options{Limit: limit})
+	inside, resume := make(chan struct{}), make(chan struct{})
+	host := must(gccore.DefineHost(f.heap, gccore.HostSpec[int]{OnDeath: func(int) {
+		close(inside)
+		<-resume
+	}}))
+	must(host.Wrap(f.Mutator, 0, most))
+	go func() {
+		defer close(resume)
+		<-inside
+		other := must(f.heap.NewMutator("other"))
+		defer other.Close()
+		assert.ErrorIs(t, other.Charge(most), gccore.ErrOutOfMemory)
+	}()
+	check(f.Collect())
+	assert.NoError(t, f.Charge(most))
+}
+
+func TestAPanicInOnDeathLosesNoValueAndLeaksNoCharge(t *testing.T) {
+	f, deaths := newFixture(t, gccore.Options{Limit: 32 << 20}), 0
+	host := must(gccore.DefineHost(f.heap, gccore.HostSpec[int]{OnDeath: func(int) {
+		if deaths++; deaths%2 == 1 {
+			panic("in OnDeath")
+		}
+	}}))
+	wrapTwo := func() {
+		defer f.Scope().Close()
+		f.Root(must(host.Wrap(f.Mutator, 0, 1<<20)))
+		f.Root(must(host.Wrap(f.Mutator, 0, 1<<20)))
+	}
+	wrapTwo()
+	assert.Panics(t, func() { check(f.Collect()) })
+	check(f.Collect())
+	assert.Equal(t, 2, deaths)
+	assert.Less(t, f.heap.Stats().Charged, 1<<20)
+
+	wrapTwo()
+	f.heap.Close()
+	assert.Panics(t, f.Close)
+	f.heap.Close()
+	assert.Equal(t, 4, deaths)
+}
+
+func TestWalkLeavesOutAnObjectThatWrapHasNotFinished(t *testing.T) {
+	f := newFixture(t, gccore.Options{})
+	var wrapping atomic.Bool
+	inside, resume := make(chan struct{}), make(chan struct{})
+	host := must(gccore.DefineHost(f.heap, gccore.HostSpec[int]{OnDeath: func(int) {
+		if wrapping.Swap(false) {
+			close(inside)
+			<-resume
+		}
+	}}))
+	// Each Wrap finds the buffer full, so the first that collects does so for its object.
+	var values []int
+	go func() {
+		defer close(resume)
+		<-inside
+		other := must(f.heap.NewMutator("other"))
+		defer other.Close()
+		assert.NotPanics(t, func() {
+			check(other.Walk(func(o gccore.Ref) {
+				if o.Layout() == host.ID() {
+					values = append(values, host.Value(o))
+				}
+			}))
+		})
+	}()
+	f.Root(must(host.Wrap(f.Mutator, 1, 0)))
+	filler := must(f.heap.Define(gccore.LayoutSpec{Slots: 1}))
+	for wrapping.Store(true); wrapping.Load(); {
+		for f.TryAlloc(filler) != gccore.Nil {
+		}
+		must(host.Wrap(f.Mutator, 2, 0))
+	}
+	assert.Equal(t, []int{1}, values)
+}
+
 func TestTheValuesOfAClosedHeapAreCollectedBeforeTheNextTakesTheirRoom(t *testing.T) {
 	const limit, most = 32 << 20, 24 << 20
 	defer debug.SetGCPercent(debug.SetGCPercent(-1))
@@ -185,6 +265,26 @@ func TestTheValuesOfAClosedHeapAreCollectedBeforeTheNextTakesTheirRoom(t *testin
 		check(newFixture(t, gccore.Options{Limit: limit}).Charge(most))
 		assert.True(t, dead.Value() == nil, "with OnDeath: %t", onDeath != nil)
 	}
+}
+
+func TestTheValuesOfManySmallHeapsAddUpToACollectionOfALargeProcess(t *testing.T) {
+	const limit, size = 2 << 20, 1 << 20
+	t.Cleanup(debug.FreeOSMemory) // or later tests would seem to run in a large process
+	defer debug.SetGCPercent(debug.SetGCPercent(-1))
+	server := make([]*int, 8<<20)
+	debug.FreeOSMemory()
+	var first weak.Pointer[byte]
+	for i := range goMetric("/gc/scan/total:bytes") / size {
+		f, value := newFixture(t, gccore.Options{Limit: limit}), make([]byte, size)
+		if i == 0 {
+			first = weak.Make(&value[0])
+		}
+		must(must(gccore.DefineHost(f.heap, gccore.HostSpec[[]byte]{})).Wrap(f.Mutator, value, size))
+		f.Close()
+		f.heap.Close()
+	}
+	assert.True(t, first.Value() == nil)
+	runtime.KeepAlive(server)
 }
 
 func TestTheValuesThatResetDropsAreCollectedWithinTheLimit(t *testing.T) {
@@ -245,6 +345,7 @@ func TestChargesThatStandForNothingDoNotHaveALargeProcessCollected(t *testing.T)
 	t.Cleanup(debug.FreeOSMemory) // or later tests would seem to run in a large process
 	server := make([]*int, 16<<20)
 	runtime.GC()
+	newFixture(t, gccore.Options{Limit: 2 << 20}) // inherits the garbage of earlier tests
 	f := newFixture(t, gccore.Options{Limit: 2 << 20})
 	host, forced := must(gccore.DefineHost(f.heap, gccore.HostSpec[int]{})), goMetric("/gc/cycles/forced:gc-cycles")
 	for range 100 {

@@ -2,7 +2,8 @@ package gccore
 
 // OnDeath cannot run in the pause that finds a value dead, since it may wait for a lock that a stopped
 // mutator holds. The value loses its charge there, and waits in its host's list. So that its room is not
-// used twice, a mutator that needs memory first empties the lists; see [Mutator.obtain].
+// used twice, a mutator that needs memory first empties the lists; see [Mutator.obtain]. No other can
+// help with a value that has left its list, so that is charged again until OnDeath returns.
 
 func (t *Host[T]) queueDeath(e *hostEntry[T]) {
 	if t.spec.OnDeath != nil {
@@ -15,9 +16,13 @@ func (t *Host[T]) queueDeath(e *hostEntry[T]) {
 
 func (t *Host[T]) reportDeaths() {
 	for e, ok := t.takeDead(); ok; e, ok = t.takeDead() {
-		t.spec.OnDeath(e.value)
-		t.layout.heap.pool.AddGoGarbage(e.charged)
+		t.report(e)
 	}
+}
+
+func (t *Host[T]) report(e hostEntry[T]) {
+	defer t.layout.heap.pool.Uncharge(e.charged)
+	t.spec.OnDeath(e.value)
 }
 
 func (t *Host[T]) takeDead() (e hostEntry[T], ok bool) {
@@ -26,6 +31,7 @@ func (t *Host[T]) takeDead() (e hostEntry[T], ok bool) {
 	if last := t.dead.Len() - 1; last >= 0 {
 		e, ok = *t.dead.At(last), true
 		t.dead.Remove(last)
+		t.layout.heap.pool.Hold(e.charged)
 		t.layout.heap.dying.Add(int64(-e.charged))
 	}
 	return e, ok

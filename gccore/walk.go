@@ -27,8 +27,14 @@ func (m *Mutator) withSurvivors(f func()) error {
 
 // walk reads the marks, so it needs no list of the survivors.
 func (h *Heap) walk(visit func(Ref)) {
+	layouts := *h.layouts.Load()
 	for _, s := range h.spaces {
-		s.Each(func(o raw.Addr) { visit(Ref(o)) })
+		s.Each(func(o raw.Addr) {
+			// A mutator may have stopped inside Wrap, with an object that stands for nothing yet.
+			if !layouts.Of(o).IsHost() || *position(Ref(o)) != 0 {
+				visit(Ref(o))
+			}
+		})
 	}
 }
 

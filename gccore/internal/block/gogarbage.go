@@ -24,7 +24,7 @@ type goGarbage struct {
 // due reports whether Go should collect now, where the heap has room for allowed bytes of garbage.
 func (g *goGarbage) due(heap goHeap, allowed, charged, limit int) bool {
 	if g.allocated == 0 {
-		g.credit, g.allocated = mostOwned(charged, limit), heap.allocated
+		g.credit, g.allocated = g.credit+mostOwned(charged, limit), heap.allocated
 	}
 	g.credit, g.allocated = g.credit+heap.allocated-g.allocated, heap.allocated
 	if g.bytes = min(g.bytes, g.credit, heap.resident()); g.bytes <= allowed {
@@ -47,6 +47,12 @@ func mostOwned(charged, limit int) int { return charged + 2*limit }
 // bequeathed is the garbage of closed heaps. The next heap takes it over, or heaps that follow
 // each other would need the room of two.
 var bequeathed atomic.Int64
+
+// inheritGoGarbage brings credit for all of it, since the heir's limit says nothing of its size.
+func inheritGoGarbage() goGarbage {
+	bytes := int(bequeathed.Swap(0))
+	return goGarbage{bytes: bytes, credit: bytes}
+}
 
 // BequeathGoGarbage is for a pool that has no more use.
 func (p *Pool) BequeathGoGarbage() {

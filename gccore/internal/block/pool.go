@@ -45,7 +45,7 @@ func NewPool(limit int, poison bool) *Pool {
 	p.memory.grew = p.grew
 	p.SetLimit(limit)
 	if limit != 0 {
-		p.garbage.bytes = int(bequeathed.Swap(0))
+		p.garbage = inheritGoGarbage()
 	}
 	return p
 }
