@@ -273,7 +273,7 @@ func (n news) notify() error {
 	}
 	if n.leader != nil {
 		n.leader.spareStats = n.collections[:0]
-		n.leader.reportDeaths()
+		n.leader.reportDeaths(0)
 	}
 	if n.foreign != 0 {
 		panic(n.foreign)

@@ -53,7 +53,8 @@ type Heap struct {
 	stopping atomic.Bool // a mutator is stopping the world, or has stopped it
 	closed   atomic.Bool
 
-	dying atomic.Int64 // bytes of dead host values that OnDeath has yet to get
+	reporters int       // goroutines that are calling OnDeath; under mu
+	reported  sync.Cond // one of them has finished, or the heap has closed
 
 	// A collection holds mu from start to end.
 	mu       sync.Mutex
@@ -109,7 +110,7 @@ func New(o Options) (*Heap, error) {
 		crew:     work.NewCrew(o.Tasks),
 		done:     make(chan struct{}),
 	}
-	h.stopped.L = &h.mu
+	h.stopped.L, h.reported.L = &h.mu, &h.mu
 	h.layouts.Store(&layout.Table{{}})
 	h.start()
 	h.freeWhenUnreachable()
@@ -202,6 +203,7 @@ func (h *Heap) close() {
 	}
 	close(h.done)
 	h.stopped.Broadcast()
+	h.reported.Broadcast()
 	for _, m := range h.mutators.open {
 		atomic.StoreUintptr(&m.buffers.Small.Limit, 0)
 	}

@@ -7,12 +7,14 @@ import (
 	"slices"
 	"sync/atomic"
 	"testing"
+	"testing/synctest"
 	"weak"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"example.com/weft.git/gccore"
+	"example.com/weft.git/taskapi"
 )
 
 func TestAHostValueIsChargedAsItGrowsAndUntilItDies(t *testing.T) {
@@ -173,24 +175,61 @@ func TestOnDeathCannotAllocateAndHoldsUpNoCollection(t *testing.T) {
 	assert.NoError(t, errorOf(f.Alloc(f.node)))
 }
 
-func TestAValueKeepsItsRoomWhileOnDeathHasIt(t *testing.T) {
+func TestOnlyACallThatNeedsTheRoomOfADyingValueWaitsForOnDeath(t *testing.T) {
 	const limit, most = 32 << 20, 24 << 20
-	f := newFixture(t, gccore.Options{Limit: limit})
-	inside, resume := make(chan struct{}), make(chan struct{})
+	spec := gccore.HostSpec[bool]{Clone: func(b bool, _ func(gccore.Ref) gccore.Ref) (bool, error) { return b, nil }}
+	source := newFixture(t, gccore.Options{})
+	image := must(source.Capture(must(must(gccore.DefineHost(source.heap, spec)).Wrap(source.Mutator, false, most))))
+	for name, c := range map[string]struct {
+		call  func(*gccore.Mutator) error
+		waits bool
+	}{
+		"a small charge": {func(m *gccore.Mutator) error { return m.Charge(1 << 20) }, false},
+		"Collect":        {(*gccore.Mutator).Collect, false},
+		"a large charge": {func(m *gccore.Mutator) error { return m.Charge(most) }, true},
+		"SetLimit":       {func(m *gccore.Mutator) error { return m.SetLimit(limit / 2) }, true},
+		"Restore":        {func(m *gccore.Mutator) error { return errorOf(m.Restore(image)) }, true},
+	} {
+		synctest.Test(t, func(t *testing.T) {
+			f, done := newFixture(t, gccore.Options{Limit: limit, Tasks: taskapi.Serial{}}), make(chan error, 1)
+			spec.OnDeath = func(slow bool) {
+				if !slow {
+					return
+				}
+				go func() {
+					other := must(f.heap.NewMutator("other"))
+					defer other.Close()
+					done <- c.call(other)
+				}()
+				synctest.Wait()
+				assert.Equal(t, c.waits, len(done) == 0, name)
+			}
+			must(must(gccore.DefineHost(f.heap, spec)).Wrap(f.Mutator, true, most))
+			check(f.Collect())
+			f.Blocking(func() { assert.NoError(t, <-done, name) })
+		})
+	}
+}
+
+func TestResetDuringOnDeathTakesNoChargeFromTheNextUser(t *testing.T) {
+	const size = 8 << 20
+	f := newFixture(t, gccore.Options{Limit: 32 << 20})
+	inside, resume, done := make(chan struct{}), make(chan struct{}), make(chan error)
 	host := must(gccore.DefineHost(f.heap, gccore.HostSpec[int]{OnDeath: func(int) {
 		close(inside)
 		<-resume
 	}}))
-	must(host.Wrap(f.Mutator, 0, most))
-	go func() {
-		defer close(resume)
-		<-inside
-		other := must(f.heap.NewMutator("other"))
-		defer other.Close()
-		assert.ErrorIs(t, other.Charge(most), gccore.ErrOutOfMemory)
-	}()
-	check(f.Collect())
-	assert.NoError(t, f.Charge(most))
+	must(host.Wrap(f.Mutator, 0, size))
+	f.Close()
+	go func() { done <- f.heap.Reset() }()
+	<-inside
+	check(f.heap.Reset())
+	next := must(f.heap.NewMutator("next"))
+	defer next.Close()
+	check(next.Charge(size))
+	close(resume)
+	check(<-done)
+	assert.GreaterOrEqual(t, f.heap.Stats().Charged, size)
 }
 
 func TestAPanicInOnDeathLosesNoValueAndLeaksNoCharge(t *testing.T) {

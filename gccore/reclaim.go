@@ -80,7 +80,7 @@ func (m *Mutator) obtain(size int, try func() bool, stopping func()) (news, erro
 	for postponed := 0; ; {
 		if h.awaitsOnDeath() {
 			stopping()
-			m.reportDeaths()
+			m.reportDeaths(size)
 		}
 		if err := m.usable(); err != nil {
 			return news{}, err

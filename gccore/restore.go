@@ -30,6 +30,7 @@ func (m *Mutator) Restore(im *Image) ([]Ref, error) {
 	restore := func(p *pause) error { return p.restore(im, locals) }
 	err := m.leadOrFail(restore)
 	if errors.Is(err, errDeathsFirst) {
+		m.reportDeaths(block.Unlimited)
 		err = m.leadOrFail(restore)
 	}
 	if err != nil {

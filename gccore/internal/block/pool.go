@@ -24,6 +24,7 @@ type Pool struct {
 
 	allowance atomic.Int64
 	due       atomic.Bool // a collection is, whatever the allowance
+	dying     atomic.Int64
 
 	mu       sync.Mutex
 	memory   memory
