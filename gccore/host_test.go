@@ -1,6 +1,7 @@
 package gccore_test
 
 import (
+	"cmp"
 	"runtime"
 	"runtime/debug"
 	"runtime/metrics"
@@ -326,6 +327,27 @@ func TestTheValuesOfManySmallHeapsAddUpToACollectionOfALargeProcess(t *testing.T
 	runtime.KeepAlive(server)
 }
 
+func TestOpenHeapsShareWhatALargeProcessLetsWait(t *testing.T) {
+	const limit, size = 2 << 20, 256 << 10
+	t.Cleanup(debug.FreeOSMemory)
+	defer debug.SetGCPercent(debug.SetGCPercent(-1))
+	server := make([]*int, 16<<20)
+	debug.FreeOSMemory()
+	var first weak.Pointer[byte]
+	// Each heap drops an eighth of what Go must scan.
+	for range 4 {
+		f := newFixture(t, gccore.Options{Limit: limit})
+		host := must(gccore.DefineHost(f.heap, gccore.HostSpec[[]byte]{}))
+		for range goMetric("/gc/scan/total:bytes") / 8 / size {
+			value := make([]byte, size)
+			first = cmp.Or(first, weak.Make(&value[0]))
+			must(host.Wrap(f.Mutator, value, size))
+		}
+	}
+	assert.True(t, first.Value() == nil)
+	runtime.KeepAlive(server)
+}
+
 func TestTheValuesThatResetDropsAreCollectedWithinTheLimit(t *testing.T) {
 	const limit, size = 32 << 20, 64 << 10
 	defer debug.SetGCPercent(debug.SetGCPercent(-1))
@@ -382,9 +404,12 @@ func TestAValueThatGoCollectedAroundBeforeItWasWrappedCountsOnceDead(t *testing.
 
 func TestChargesThatStandForNothingDoNotHaveALargeProcessCollected(t *testing.T) {
 	t.Cleanup(debug.FreeOSMemory) // or later tests would seem to run in a large process
+	// A collection for this heap also takes the garbage of earlier tests.
+	first := newFixture(t, gccore.Options{Limit: 128 << 20})
+	must(must(gccore.DefineHost(first.heap, gccore.HostSpec[[]byte]{})).Wrap(first.Mutator, make([]byte, 64<<20), 64<<20))
+	check(first.Shrink())
 	server := make([]*int, 16<<20)
 	runtime.GC()
-	newFixture(t, gccore.Options{Limit: 2 << 20}) // inherits the garbage of earlier tests
 	f := newFixture(t, gccore.Options{Limit: 2 << 20})
 	host, forced := must(gccore.DefineHost(f.heap, gccore.HostSpec[int]{})), goMetric("/gc/cycles/forced:gc-cycles")
 	for range 100 {

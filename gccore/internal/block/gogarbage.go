@@ -1,6 +1,9 @@
 package block
 
-import "sync/atomic"
+import (
+	"sync"
+	"sync/atomic"
+)
 
 // goGarbage is the Go memory that a heap no longer pays for, such as dead host values. It stays
 // in the process until Go collects it, and Go, which knows nothing of the limit, waits until its
@@ -21,18 +24,36 @@ type goGarbage struct {
 	allocated int // Go's count when credit was last brought up to date; zero before the first look
 }
 
-// due reports whether Go should collect now, where the heap has room for allowed bytes of garbage.
-func (g *goGarbage) due(heap goHeap, allowed, charged, limit int) bool {
+// process is what all pools share. A pool that has no room for its garbage takes the lock, so it makes
+// no more while Go collects for another.
+var process struct {
+	sync.Mutex
+	overdue     int          // garbage that no heap has room for, and that is not yet worth a collection
+	collections atomic.Int64 // that pools have started
+}
+
+// earn brings the credit up to date.
+func (g *goGarbage) earn(heap goHeap, charged, limit int) {
 	if g.allocated == 0 {
 		g.credit, g.allocated = g.credit+mostOwned(charged, limit), heap.allocated
 	}
 	g.credit, g.allocated = g.credit+heap.allocated-g.allocated, heap.allocated
+}
+
+// due reports whether Go should collect now, where the heap has room for allowed bytes of garbage.
+// If not, it moves the rest to overdue.
+func (g *goGarbage) due(heap goHeap, overdue *int, allowed, charged int) bool {
 	if g.bytes = min(g.bytes, g.credit, heap.resident()); g.bytes <= allowed {
 		return false
 	}
-	least := heap.leastWorthFreeing(charged, g.bytes)
-	g.nextLook = min(least, 2*g.bytes)
-	return g.bytes >= least
+	all := min(g.bytes+*overdue, heap.resident())
+	missing := heap.leastWorthFreeing(charged, all) - all
+	if missing <= 0 {
+		return true
+	}
+	*overdue, g.credit = all-allowed, g.credit-(g.bytes-allowed)
+	g.bytes, g.nextLook = allowed, allowed+min(missing, minOverdraft)
+	return false
 }
 
 // collected follows a collection of Go's. What is still charged has survived it, and may die later.
@@ -118,7 +139,19 @@ func (p *Pool) garbageSlack() int {
 }
 
 func (p *Pool) shedGarbageOver(allowed int) {
-	if g := &p.garbage; g.bytes > allowed && g.due(readGoHeap(), allowed, p.charged, p.limit) {
+	g := &p.garbage
+	if g.bytes <= allowed {
+		return
+	}
+	before := process.collections.Load()
+	process.Lock()
+	defer process.Unlock()
+	heap := readGoHeap()
+	if g.earn(heap, p.charged, p.limit); process.collections.Load() != before {
+		g.collected(heap, p.charged, p.limit)
+	} else if g.due(heap, &process.overdue, allowed, p.charged) {
+		process.collections.Add(1)
+		process.overdue = 0
 		g.collected(freeGoMemory(p.garbageSlack()), p.charged, p.limit)
 	}
 }
