@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"log"
+	"math/bits"
 	"slices"
 	"testing"
 
@@ -86,7 +87,7 @@ func (s *scheduler) yield() {
 func (s *scheduler) enter(n int) error {
 	base := len(s.stack)
 	if base+n > cap(s.stack) {
-		room := 2 * (base + n)
+		room := 1 << bits.Len(uint(base+n)) // Go would round other sizes up, beyond the charge
 		if err := s.charge(cap(s.stack) + room); err != nil {
 			return err
 		}
