@@ -260,7 +260,7 @@ type news struct {
 
 func (n news) empty() bool { return len(n.collections) == 0 }
 
-// notify fails if a callback has closed the leader.
+// notify fails if a callback has closed the leader, or the heap has closed while it waited.
 func (n news) notify() error {
 	if n.hook != nil {
 		n.hook.Notify()
@@ -271,14 +271,15 @@ func (n news) notify() error {
 			options.OnCollect(c)
 		}
 	}
+	open := true
 	if n.leader != nil {
 		n.leader.spareStats = n.collections[:0]
-		n.leader.reportDeaths(0)
+		open = n.leader.reportDeaths(0)
 	}
 	if n.foreign != 0 {
 		panic(n.foreign)
 	}
-	if n.leader != nil && n.leader.status == closed {
+	if !open || n.leader != nil && n.leader.status == closed {
 		return ErrClosed
 	}
 	return nil

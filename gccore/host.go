@@ -25,8 +25,8 @@ type HostSpec[T any] struct {
 
 	// OnDeath, if set, gets each value whose object has died, or has gone with [Heap.Reset] or
 	// [Heap.Close]. The Refs in the value are stale. It runs after the pause, as if inside
-	// [Mutator.Blocking], and maybe on several goroutines at once. An allocation that needs the
-	// value's room waits for it, so it must not wait for one, open a mutator or close the heap.
+	// [Mutator.Blocking], and maybe on several goroutines at once. A call that may collect waits
+	// for it when room is short, so it must not wait for one, open a mutator or close the heap.
 	// If it panics, the other values wait for the next collection or [Heap.Close].
 	OnDeath func(T)
 

@@ -181,18 +181,33 @@ func TestOnlyACallThatNeedsTheRoomOfADyingValueWaitsForOnDeath(t *testing.T) {
 	spec := gccore.HostSpec[bool]{Clone: func(b bool, _ func(gccore.Ref) gccore.Ref) (bool, error) { return b, nil }}
 	source := newFixture(t, gccore.Options{})
 	image := must(source.Capture(must(must(gccore.DefineHost(source.heap, spec)).Wrap(source.Mutator, false, most))))
+	refused := func(err error) error {
+		assert.ErrorIs(t, err, gccore.ErrOutOfMemory)
+		return nil
+	}
+	var f *fixture
+	fillWithGlobals := func(m *gccore.Mutator) (err error) {
+		for err == nil {
+			_, err = m.NewGlobal(gccore.Nil)
+		}
+		assert.Less(t, f.heap.Stats().Charged, limit-most+1<<20)
+		return refused(err)
+	}
 	for name, c := range map[string]struct {
 		call  func(*gccore.Mutator) error
 		waits bool
 	}{
-		"a small charge": {func(m *gccore.Mutator) error { return m.Charge(1 << 20) }, false},
-		"Collect":        {(*gccore.Mutator).Collect, false},
-		"a large charge": {func(m *gccore.Mutator) error { return m.Charge(most) }, true},
-		"SetLimit":       {func(m *gccore.Mutator) error { return m.SetLimit(limit / 2) }, true},
-		"Restore":        {func(m *gccore.Mutator) error { return errorOf(m.Restore(image)) }, true},
+		"a small charge":    {func(m *gccore.Mutator) error { return m.Charge(1 << 20) }, false},
+		"Collect":           {(*gccore.Mutator).Collect, false},
+		"a hopeless charge": {func(m *gccore.Mutator) error { return refused(m.Charge(limit - 1)) }, false},
+		"globals":           {fillWithGlobals, false},
+		"a large charge":    {func(m *gccore.Mutator) error { return m.Charge(most) }, true},
+		"SetLimit":          {func(m *gccore.Mutator) error { return m.SetLimit(limit / 2) }, true},
+		"Restore":           {func(m *gccore.Mutator) error { return errorOf(m.Restore(image)) }, true},
 	} {
 		synctest.Test(t, func(t *testing.T) {
-			f, done := newFixture(t, gccore.Options{Limit: limit, Tasks: taskapi.Serial{}}), make(chan error, 1)
+			f = newFixture(t, gccore.Options{Limit: limit, Tasks: taskapi.Serial{}})
+			done := make(chan error, 1)
 			spec.OnDeath = func(slow bool) {
 				if !slow {
 					return

@@ -2,8 +2,8 @@ package gccore
 
 // OnDeath cannot run in the pause that finds a value dead, since it may wait for a lock that a stopped
 // mutator holds. The value loses its charge there, waits in its host's list, and is "dying" until OnDeath
-// returns. So that its room is not used twice, a mutator that needs memory first empties the lists, and
-// then waits for the values that other goroutines have, if it needs their room; see [Mutator.obtain].
+// returns. It keeps its room so long. A mutator that needs memory first empties the lists, and waits for the
+// values that other goroutines have if a collection finds no other room; see [Mutator.obtain].
 
 func (t *Host[T]) queueDeath(e *hostEntry[T]) {
 	if t.spec.OnDeath != nil {
@@ -61,20 +61,27 @@ func (h *Heap) reportDeaths() {
 	}
 }
 
-// reportDeaths returns once dying values no longer take the room for size more bytes. It stops the
-// mutator meanwhile. A slow callback then holds up no other's collection, and none can allocate, which
-// would leave more dead values behind those that wait.
-func (m *Mutator) reportDeaths(size int) {
+// reportDeaths stops the mutator meanwhile. A slow callback then holds up no other's collection,
+// and none can allocate, which would leave more dead values behind those that wait.
+//
+// It waits for other goroutines' callbacks while the heap is over its limit, which ends, since nothing
+// can be added. For wanted more bytes it waits only once, since others could take that room for ever.
+// It returns false if the heap's closing has ended the wait.
+func (m *Mutator) reportDeaths(wanted int) (open bool) {
 	h := m.heap
-	if h.pool.Dying() == 0 {
-		return
+	if open = true; h.pool.Dying() == 0 {
+		return open
 	}
 	m.Blocking(func() {
 		h.reportDeaths()
 		h.mu.Lock()
 		defer h.mu.Unlock()
-		for h.reporters > 0 && !h.closed.Load() && h.awaitsOnDeath() && h.pool.Usage().Spare-h.pool.Dying() < size {
+		for ; h.reporters > 0 && h.awaitsOnDeath() && h.pool.Usage().Spare-h.pool.Dying() < wanted; wanted = 0 {
+			if open = !h.closed.Load(); !open {
+				break
+			}
 			h.reported.Wait()
 		}
 	})
+	return open
 }

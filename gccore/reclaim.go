@@ -77,10 +77,10 @@ func (m *Mutator) obtain(size int, try func() bool, stopping func()) (news, erro
 		stopping()
 		m.yield()
 	}
-	for postponed := 0; ; {
+	for postponed, wanted := 0, 0; ; {
 		if h.awaitsOnDeath() {
 			stopping()
-			m.reportDeaths(size)
+			m.reportDeaths(wanted)
 		}
 		if err := m.usable(); err != nil {
 			return news{}, err
@@ -98,12 +98,12 @@ func (m *Mutator) obtain(size int, try func() bool, stopping func()) (news, erro
 		postpone := false
 		told, led := m.pause(func(p *pause) {
 			err = p.reclaim(size, func() bool {
-				postpone = postponed < maxPostponed && h.awaitsOnDeath()
-				return postpone || try()
+				postpone = postponed < maxPostponed && h.awaitsOnDeath() && size <= h.pool.Usage().Spare
+				return postpone || h.pool.InDyingRoom(try)
 			})
 		})
 		if postpone {
-			postponed++
+			postponed, wanted = postponed+1, size
 			if err := told.notify(); err != nil {
 				return news{}, err
 			}
@@ -114,6 +114,7 @@ func (m *Mutator) obtain(size int, try func() bool, stopping func()) (news, erro
 }
 
 // maxPostponed keeps other mutators from starving one whose collections always leave deaths to report.
+// It then takes their room, and waits for them before it returns.
 const maxPostponed = 4
 
 // reclaim collects ever harder until try succeeds. The pacer says what comes next.

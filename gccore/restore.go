@@ -29,7 +29,7 @@ func (m *Mutator) Restore(im *Image) ([]Ref, error) {
 	locals := m.rootAll(roots)
 	restore := func(p *pause) error { return p.restore(im, locals) }
 	err := m.leadOrFail(restore)
-	if errors.Is(err, errDeathsFirst) {
+	for errors.Is(err, errDeathsFirst) {
 		m.reportDeaths(block.Unlimited)
 		err = m.leadOrFail(restore)
 	}
@@ -42,7 +42,7 @@ func (m *Mutator) Restore(im *Image) ([]Ref, error) {
 	return roots, nil
 }
 
-var errDeathsFirst = errors.New("gccore: Restore cannot run while OnDeath has yet to get the heap's earlier values")
+var errDeathsFirst = errors.New("gccore: OnDeath has yet to get the heap's earlier values")
 
 // A layoutImage is all that two heaps must agree on about a layout.
 type layoutImage struct {

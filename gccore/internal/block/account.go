@@ -93,7 +93,7 @@ func (a *Account) Take(l Loan) (Run, bool) {
 }
 
 func (a *Account) place(l Loan) (Run, error) {
-	m, room, gap := &a.memory, a.limit-a.charged, l.Blocks
+	m, room, gap := &a.memory, a.room(), l.Blocks
 	most := bounds{room, room}
 	switch l.Borrower {
 	case Mutator:

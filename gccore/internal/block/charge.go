@@ -51,13 +51,13 @@ const minOverdraft = 256 << 10
 func (p *Pool) overdraft() int { return minOverdraft + p.limit/64 }
 
 // spare returns what mutators may still add.
-func (p *Pool) spare() int { return p.limit - p.charged - p.memory.used - p.copyReserve() }
+func (p *Pool) spare() int { return p.room() - p.memory.used - p.copyReserve() }
 
 func (p *Pool) charge(bytes int) {
 	if p.charged += bytes; bytes > 0 {
 		p.spent += bytes
 		p.allowance.Add(int64(-bytes))
-		p.memory.trim(p.limit - p.charged)
+		p.memory.trim(p.room())
 		p.grew()
 	}
 }

@@ -101,21 +101,6 @@ func (p *Pool) AddGoGarbage(bytes int) {
 	p.grew()
 }
 
-// Dying returns the bytes of Go memory that have lost their charge, and are no garbage yet.
-func (p *Pool) Dying() int { return int(p.dying.Load()) }
-
-// AddDying adds to [Pool.Dying]. [Pool.Reset] does not take that back.
-func (p *Pool) AddDying(bytes int) { p.dying.Add(int64(bytes)) }
-
-// EndDying turns dying bytes into garbage.
-func (p *Pool) EndDying(bytes int) {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	p.dying.Add(int64(-bytes))
-	p.garbage.bytes += bytes
-	p.grew()
-}
-
 // CollectGoGarbage has Go collect and give its memory back, if that is worth the work.
 func (p *Pool) CollectGoGarbage() {
 	p.mu.Lock()
@@ -126,7 +111,7 @@ func (p *Pool) CollectGoGarbage() {
 // grew follows each rise in what is committed, charged or garbage.
 func (p *Pool) grew() {
 	if p.garbage.bytes >= p.garbage.nextLook {
-		p.shedGarbageOver(p.garbageSlack() + max(0, p.limit-p.memory.committed-p.charged-p.Dying()))
+		p.shedGarbageOver(p.garbageSlack() + max(0, p.room()-p.memory.committed))
 	}
 }
 

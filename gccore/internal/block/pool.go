@@ -24,7 +24,9 @@ type Pool struct {
 
 	allowance atomic.Int64
 	due       atomic.Bool // a collection is, whatever the allowance
-	dying     atomic.Int64
+
+	dying          atomic.Int64
+	lendsDyingRoom atomic.Bool
 
 	mu       sync.Mutex
 	memory   memory
@@ -60,7 +62,7 @@ func (p *Pool) SetLimit(limit int) {
 	defer p.mu.Unlock()
 	// Compaction needs addresses for a second copy of the heap.
 	p.limit, p.memory.expected = limit, 2*limit
-	p.memory.trim(limit - p.charged)
+	p.memory.trim(p.room())
 	p.grew()
 }
 
@@ -134,7 +136,8 @@ func (u Usage) SurplusMetadata() int { return max(0, u.Metadata-(2*u.Used/ChunkS
 func (p *Pool) Usage() Usage {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	u := Usage{p.memory.used, p.memory.used, p.memory.committed, p.charged, p.copyReserve(), p.spent, p.spare()}
+	u := Usage{p.memory.used, p.memory.used, p.memory.committed, p.charged, p.copyReserve(), p.spent, 0}
+	u.Spare = p.limit - u.Charged - u.Used - u.CopyReserve
 	for _, a := range p.accounts {
 		u.Metadata -= a.lent
 	}
@@ -145,7 +148,7 @@ func (p *Pool) Usage() Usage {
 func (p *Pool) Trim(keep int) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	p.memory.trim(min(keep, p.limit-p.charged))
+	p.memory.trim(min(keep, p.room()))
 }
 
 // Reset gives back all memory, and drops all accounts and charges.
