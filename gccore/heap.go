@@ -53,8 +53,7 @@ type Heap struct {
 	stopping atomic.Bool // a mutator is stopping the world, or has stopped it
 	closed   atomic.Bool
 
-	reporters int       // goroutines that are calling OnDeath; under mu
-	reported  sync.Cond // one of them has finished, or the heap has closed
+	reporters reporters // under mu
 
 	// A collection holds mu from start to end.
 	mu       sync.Mutex
@@ -110,7 +109,7 @@ func New(o Options) (*Heap, error) {
 		crew:     work.NewCrew(o.Tasks),
 		done:     make(chan struct{}),
 	}
-	h.stopped.L, h.reported.L = &h.mu, &h.mu
+	h.stopped.L, h.reporters.left.L = &h.mu, &h.mu
 	h.layouts.Store(&layout.Table{{}})
 	h.start()
 	h.freeWhenUnreachable()
@@ -203,7 +202,7 @@ func (h *Heap) close() {
 	}
 	close(h.done)
 	h.stopped.Broadcast()
-	h.reported.Broadcast()
+	h.reporters.left.Broadcast()
 	for _, m := range h.mutators.open {
 		atomic.StoreUintptr(&m.buffers.Small.Limit, 0)
 	}

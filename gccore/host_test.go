@@ -181,29 +181,26 @@ func TestOnlyACallThatNeedsTheRoomOfADyingValueWaitsForOnDeath(t *testing.T) {
 	spec := gccore.HostSpec[bool]{Clone: func(b bool, _ func(gccore.Ref) gccore.Ref) (bool, error) { return b, nil }}
 	source := newFixture(t, gccore.Options{})
 	image := must(source.Capture(must(must(gccore.DefineHost(source.heap, spec)).Wrap(source.Mutator, false, most))))
-	refused := func(err error) error {
-		assert.ErrorIs(t, err, gccore.ErrOutOfMemory)
-		return nil
-	}
 	var f *fixture
 	fillWithGlobals := func(m *gccore.Mutator) (err error) {
 		for err == nil {
 			_, err = m.NewGlobal(gccore.Nil)
 		}
 		assert.Less(t, f.heap.Stats().Charged, limit-most+1<<20)
-		return refused(err)
+		return err
 	}
 	for name, c := range map[string]struct {
 		call  func(*gccore.Mutator) error
 		waits bool
+		want  error
 	}{
-		"a small charge":    {func(m *gccore.Mutator) error { return m.Charge(1 << 20) }, false},
-		"Collect":           {(*gccore.Mutator).Collect, false},
-		"a hopeless charge": {func(m *gccore.Mutator) error { return refused(m.Charge(limit - 1)) }, false},
-		"globals":           {fillWithGlobals, false},
-		"a large charge":    {func(m *gccore.Mutator) error { return m.Charge(most) }, true},
-		"SetLimit":          {func(m *gccore.Mutator) error { return m.SetLimit(limit / 2) }, true},
-		"Restore":           {func(m *gccore.Mutator) error { return errorOf(m.Restore(image)) }, true},
+		"a small charge":    {func(m *gccore.Mutator) error { return m.Charge(1 << 20) }, false, nil},
+		"Collect":           {(*gccore.Mutator).Collect, false, nil},
+		"a hopeless charge": {func(m *gccore.Mutator) error { return m.Charge(limit - 1) }, false, gccore.ErrOutOfMemory},
+		"globals":           {fillWithGlobals, false, gccore.ErrOutOfMemory},
+		"a large charge":    {func(m *gccore.Mutator) error { return m.Charge(most) }, true, nil},
+		"SetLimit":          {func(m *gccore.Mutator) error { return m.SetLimit(limit / 2) }, true, nil},
+		"Restore":           {func(m *gccore.Mutator) error { return errorOf(m.Restore(image)) }, true, nil},
 	} {
 		synctest.Test(t, func(t *testing.T) {
 			f = newFixture(t, gccore.Options{Limit: limit, Tasks: taskapi.Serial{}})
@@ -222,9 +219,63 @@ func TestOnlyACallThatNeedsTheRoomOfADyingValueWaitsForOnDeath(t *testing.T) {
 			}
 			must(must(gccore.DefineHost(f.heap, spec)).Wrap(f.Mutator, true, most))
 			check(f.Collect())
-			f.Blocking(func() { assert.NoError(t, <-done, name) })
+			f.Blocking(func() { assert.ErrorIs(t, <-done, c.want, name) })
 		})
 	}
+}
+
+func TestALargeObjectIsNotFilledWhileADyingValueHasItsRoom(t *testing.T) {
+	const limit, most = 32 << 20, 24 << 20
+	synctest.Test(t, func(t *testing.T) {
+		f, done := newFixture(t, gccore.Options{Limit: limit, Tasks: taskapi.Serial{}}), make(chan error, 1)
+		run := func(call func(*gccore.Mutator)) {
+			m := must(f.heap.NewMutator("other"))
+			defer m.Close()
+			call(m)
+		}
+		host := must(gccore.DefineHost(f.heap, gccore.HostSpec[int]{OnDeath: func(int) {
+			go run(func(m *gccore.Mutator) { done <- errorOf(m.AllocBytes(f.node, make([]byte, most))) })
+			for range 10 {
+				synctest.Wait()
+				go run(func(m *gccore.Mutator) { must(m.Alloc(f.node)) })
+			}
+			synctest.Wait()
+			assert.Less(t, f.heap.Stats().Committed, limit-most)
+		}}))
+		must(host.Wrap(f.Mutator, 0, most))
+		check(f.Collect())
+		f.Blocking(func() { assert.NoError(t, <-done) })
+	})
+}
+
+func TestACallDoesNotReportTheDeathsThatOthersAddMeanwhile(t *testing.T) {
+	f := newFixture(t, gccore.Options{})
+	var deaths atomic.Int32
+	var host *gccore.Host[int]
+	inside, resume, done := make(chan struct{}), make(chan struct{}), make(chan error)
+	addTwo := func() {
+		other := must(f.heap.NewMutator("other"))
+		defer other.Close()
+		must(host.Wrap(other, 0, 0))
+		must(host.Wrap(other, 0, 0))
+		done <- other.Collect()
+	}
+	host = must(gccore.DefineHost(f.heap, gccore.HostSpec[int]{OnDeath: func(int) {
+		switch deaths.Add(1) {
+		case 1:
+			go addTwo()
+			<-inside
+		case 2:
+			close(inside)
+			<-resume
+		}
+	}}))
+	must(host.Wrap(f.Mutator, 0, 0))
+	check(f.Collect())
+	assert.EqualValues(t, 2, deaths.Load())
+	close(resume)
+	f.Blocking(func() { check(<-done) })
+	assert.EqualValues(t, 3, deaths.Load())
 }
 
 func TestResetDuringOnDeathTakesNoChargeFromTheNextUser(t *testing.T) {
@@ -301,9 +352,9 @@ func TestWalkLeavesOutAnObjectThatWrapHasNotFinished(t *testing.T) {
 	f.Root(must(host.Wrap(f.Mutator, 1, 0)))
 	filler := must(f.heap.Define(gccore.LayoutSpec{Slots: 1}))
 	for wrapping.Store(true); wrapping.Load(); {
-		for f.TryAlloc(filler) != gccore.Nil {
+		if f.TryAlloc(filler) == gccore.Nil {
+			must(host.Wrap(f.Mutator, 2, 0))
 		}
-		must(host.Wrap(f.Mutator, 2, 0))
 	}
 	assert.Equal(t, []int{1}, values)
 }
@@ -343,20 +394,26 @@ func TestTheValuesOfManySmallHeapsAddUpToACollectionOfALargeProcess(t *testing.T
 }
 
 func TestOpenHeapsShareWhatALargeProcessLetsWait(t *testing.T) {
-	const limit, size = 2 << 20, 256 << 10
+	const limit, size = 8 << 20, 256 << 10
 	t.Cleanup(debug.FreeOSMemory)
 	defer debug.SetGCPercent(debug.SetGCPercent(-1))
 	server := make([]*int, 16<<20)
 	debug.FreeOSMemory()
 	var first weak.Pointer[byte]
-	// Each heap drops an eighth of what Go must scan.
-	for range 4 {
+	// Each heap has room for its dead values, until it is charged for something else.
+	for range goMetric("/gc/scan/total:bytes") / limit {
 		f := newFixture(t, gccore.Options{Limit: limit})
 		host := must(gccore.DefineHost(f.heap, gccore.HostSpec[[]byte]{}))
-		for range goMetric("/gc/scan/total:bytes") / 8 / size {
+		scope := f.Scope()
+		for range limit * 3 / 4 / size {
 			value := make([]byte, size)
 			first = cmp.Or(first, weak.Make(&value[0]))
-			must(host.Wrap(f.Mutator, value, size))
+			f.Root(must(host.Wrap(f.Mutator, value, size)))
+		}
+		scope.Close()
+		check(f.Collect())
+		for range limit * 3 / 4 / size {
+			check(f.Charge(size))
 		}
 	}
 	assert.True(t, first.Value() == nil)

@@ -15,7 +15,8 @@ import (
 // never taken, or that becomes garbage later.
 type goGarbage struct {
 	bytes int
-	// While Go's heap is too large to collect for so little, the next look waits for this many.
+	// While Go's heap is too large to collect for so little, the next look waits until the heap
+	// lacks room for this many.
 	nextLook int
 
 	// A charge may stand for no memory of Go's, and a guest could repeat it. So each byte that Go
@@ -52,7 +53,7 @@ func (g *goGarbage) due(heap goHeap, overdue *int, allowed, charged int) bool {
 		return true
 	}
 	*overdue, g.credit = all-allowed, g.credit-(g.bytes-allowed)
-	g.bytes, g.nextLook = allowed, allowed+min(missing, minOverdraft)
+	g.bytes, g.nextLook = allowed, min(missing, minOverdraft)
 	return false
 }
 
@@ -110,8 +111,8 @@ func (p *Pool) CollectGoGarbage() {
 
 // grew follows each rise in what is committed, charged or garbage.
 func (p *Pool) grew() {
-	if p.garbage.bytes >= p.garbage.nextLook {
-		p.shedGarbageOver(p.garbageSlack() + max(0, p.room()-p.memory.committed))
+	if allowed := p.garbageSlack() + max(0, p.room()-p.memory.committed); p.garbage.bytes-allowed >= p.garbage.nextLook {
+		p.shedGarbageOver(allowed)
 	}
 }
 
