@@ -32,7 +32,7 @@ enum { // in nanoseconds
     GRACE = 2000,           // a thread this far behind is not late: its tasks would cost more in another cache
     WORTHWHILE = 800,       // a helper that works for less delays the launcher
     MAX_BACKOFF = 8000,     // the longest that a helper leaves between polls, after such launches
-    MAX_STANDBY = 500000,   // the longest wait in C, where a thread cannot sleep
+    MAX_STANDBY = 900000,   // the longest wait in C, where a thread cannot sleep; more than a slow wake-up takes
     YIELD_PERIOD = 3000000, // between the yields of a kernel's caller; see YieldIfDue
     MAX_STAY = 100000000,   // after the last recruit; a pool cannot close or shrink while its threads are in C
 };
