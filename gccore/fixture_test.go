@@ -42,6 +42,13 @@ func (f *fixture) sibling(name string) *fixture {
 	return &fixture{must(f.heap.NewMutator(name)), f.t, f.heap, f.node}
 }
 
+// withOther runs call on a mutator of its own.
+func (f *fixture) withOther(call func(*gccore.Mutator)) {
+	m := must(f.heap.NewMutator("other"))
+	defer m.Close()
+	call(m)
+}
+
 func (f *fixture) define(spec gccore.LayoutSpec) *gccore.Layout { return must(f.heap.Define(spec)) }
 
 func (f *fixture) newNode(n int) gccore.Ref {

@@ -166,9 +166,7 @@ func TestOnDeathCannotAllocateAndHoldsUpNoCollection(t *testing.T) {
 	go func() {
 		defer close(resume)
 		assert.ErrorContains(t, <-inside, "in OnDeath")
-		other := must(f.heap.NewMutator("other"))
-		defer other.Close()
-		assert.NoError(t, other.Collect())
+		f.withOther(func(m *gccore.Mutator) { assert.NoError(t, m.Collect()) })
 		assert.Len(t, deaths, 1, "the other mutator reports what was waiting")
 	}()
 	check(f.Collect())
@@ -209,11 +207,7 @@ func TestOnlyACallThatNeedsTheRoomOfADyingValueWaitsForOnDeath(t *testing.T) {
 				if !slow {
 					return
 				}
-				go func() {
-					other := must(f.heap.NewMutator("other"))
-					defer other.Close()
-					done <- c.call(other)
-				}()
+				go f.withOther(func(m *gccore.Mutator) { done <- c.call(m) })
 				synctest.Wait()
 				assert.Equal(t, c.waits, len(done) == 0, name)
 			}
@@ -228,16 +222,11 @@ func TestALargeObjectIsNotFilledWhileADyingValueHasItsRoom(t *testing.T) {
 	const limit, most = 32 << 20, 24 << 20
 	synctest.Test(t, func(t *testing.T) {
 		f, done := newFixture(t, gccore.Options{Limit: limit, Tasks: taskapi.Serial{}}), make(chan error, 1)
-		run := func(call func(*gccore.Mutator)) {
-			m := must(f.heap.NewMutator("other"))
-			defer m.Close()
-			call(m)
-		}
 		host := must(gccore.DefineHost(f.heap, gccore.HostSpec[int]{OnDeath: func(int) {
-			go run(func(m *gccore.Mutator) { done <- errorOf(m.AllocBytes(f.node, make([]byte, most))) })
+			go f.withOther(func(m *gccore.Mutator) { done <- errorOf(m.AllocBytes(f.node, make([]byte, most))) })
 			for range 10 {
 				synctest.Wait()
-				go run(func(m *gccore.Mutator) { must(m.Alloc(f.node)) })
+				go f.withOther(func(m *gccore.Mutator) { must(m.Alloc(f.node)) })
 			}
 			synctest.Wait()
 			assert.Less(t, f.heap.Stats().Committed, limit-most)
@@ -253,9 +242,7 @@ func TestACallDoesNotReportTheDeathsThatOthersAddMeanwhile(t *testing.T) {
 	var deaths atomic.Int32
 	var host *gccore.Host[int]
 	inside, resume, done := make(chan struct{}), make(chan struct{}), make(chan error)
-	addTwo := func() {
-		other := must(f.heap.NewMutator("other"))
-		defer other.Close()
+	addTwo := func(other *gccore.Mutator) {
 		must(host.Wrap(other, 0, 0))
 		must(host.Wrap(other, 0, 0))
 		done <- other.Collect()
@@ -263,7 +250,7 @@ func TestACallDoesNotReportTheDeathsThatOthersAddMeanwhile(t *testing.T) {
 	host = must(gccore.DefineHost(f.heap, gccore.HostSpec[int]{OnDeath: func(int) {
 		switch deaths.Add(1) {
 		case 1:
-			go addTwo()
+			go f.withOther(addTwo)
 			<-inside
 		case 2:
 			close(inside)
@@ -339,15 +326,12 @@ func TestWalkLeavesOutAnObjectThatWrapHasNotFinished(t *testing.T) {
 	go func() {
 		defer close(resume)
 		<-inside
-		other := must(f.heap.NewMutator("other"))
-		defer other.Close()
-		assert.NotPanics(t, func() {
-			check(other.Walk(func(o gccore.Ref) {
-				if o.Layout() == host.ID() {
-					values = append(values, host.Value(o))
-				}
-			}))
-		})
+		collectValue := func(o gccore.Ref) {
+			if o.Layout() == host.ID() {
+				values = append(values, host.Value(o))
+			}
+		}
+		f.withOther(func(m *gccore.Mutator) { assert.NotPanics(t, func() { check(m.Walk(collectValue)) }) })
 	}()
 	f.Root(must(host.Wrap(f.Mutator, 1, 0)))
 	filler := must(f.heap.Define(gccore.LayoutSpec{Slots: 1}))
@@ -373,12 +357,21 @@ func TestTheValuesOfAClosedHeapAreCollectedBeforeTheNextTakesTheirRoom(t *testin
 	}
 }
 
+// inLargeProcess gives Go so many bytes to scan until the test ends, and leaves collecting to the heaps.
+func inLargeProcess(t *testing.T, bytes int) {
+	percent, server := debug.SetGCPercent(-1), make([]*int, bytes/8)
+	debug.FreeOSMemory()
+	t.Cleanup(debug.FreeOSMemory) // or later tests would seem to run in a large process
+	t.Cleanup(func() {
+		runtime.KeepAlive(server)
+		server = nil
+		debug.SetGCPercent(percent)
+	})
+}
+
 func TestTheValuesOfManySmallHeapsAddUpToACollectionOfALargeProcess(t *testing.T) {
 	const limit, size = 2 << 20, 1 << 20
-	t.Cleanup(debug.FreeOSMemory) // or later tests would seem to run in a large process
-	defer debug.SetGCPercent(debug.SetGCPercent(-1))
-	server := make([]*int, 8<<20)
-	debug.FreeOSMemory()
+	inLargeProcess(t, 64<<20)
 	var first weak.Pointer[byte]
 	for i := range goMetric("/gc/scan/total:bytes") / size {
 		f, value := newFixture(t, gccore.Options{Limit: limit}), make([]byte, size)
@@ -390,15 +383,11 @@ func TestTheValuesOfManySmallHeapsAddUpToACollectionOfALargeProcess(t *testing.T
 		f.heap.Close()
 	}
 	assert.True(t, first.Value() == nil)
-	runtime.KeepAlive(server)
 }
 
 func TestOpenHeapsShareWhatALargeProcessLetsWait(t *testing.T) {
 	const limit, size = 8 << 20, 256 << 10
-	t.Cleanup(debug.FreeOSMemory)
-	defer debug.SetGCPercent(debug.SetGCPercent(-1))
-	server := make([]*int, 16<<20)
-	debug.FreeOSMemory()
+	inLargeProcess(t, 128<<20)
 	var first weak.Pointer[byte]
 	// Each heap has room for its dead values, until it is charged for something else.
 	for range goMetric("/gc/scan/total:bytes") / limit {
@@ -417,7 +406,6 @@ func TestOpenHeapsShareWhatALargeProcessLetsWait(t *testing.T) {
 		}
 	}
 	assert.True(t, first.Value() == nil)
-	runtime.KeepAlive(server)
 }
 
 func TestTheValuesThatResetDropsAreCollectedWithinTheLimit(t *testing.T) {
@@ -475,13 +463,11 @@ func TestAValueThatGoCollectedAroundBeforeItWasWrappedCountsOnceDead(t *testing.
 }
 
 func TestChargesThatStandForNothingDoNotHaveALargeProcessCollected(t *testing.T) {
-	t.Cleanup(debug.FreeOSMemory) // or later tests would seem to run in a large process
 	// A collection for this heap also takes the garbage of earlier tests.
 	first := newFixture(t, gccore.Options{Limit: 128 << 20})
 	must(must(gccore.DefineHost(first.heap, gccore.HostSpec[[]byte]{})).Wrap(first.Mutator, make([]byte, 64<<20), 64<<20))
 	check(first.Shrink())
-	server := make([]*int, 16<<20)
-	runtime.GC()
+	inLargeProcess(t, 128<<20)
 	f := newFixture(t, gccore.Options{Limit: 2 << 20})
 	host, forced := must(gccore.DefineHost(f.heap, gccore.HostSpec[int]{})), goMetric("/gc/cycles/forced:gc-cycles")
 	for range 100 {
@@ -490,5 +476,4 @@ func TestChargesThatStandForNothingDoNotHaveALargeProcessCollected(t *testing.T)
 		f.heap.Uncharge(1 << 20)
 	}
 	assert.Equal(t, forced, goMetric("/gc/cycles/forced:gc-cycles"))
-	runtime.KeepAlive(server)
 }

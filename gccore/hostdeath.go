@@ -110,7 +110,7 @@ func (m *Mutator) reportDeaths(wanted int) (open bool) {
 			if r.tickets[0] >= later {
 				wanted = 0
 			}
-			if h.pool.Usage().Spare-h.pool.Dying() >= wanted {
+			if u := h.pool.Usage(); u.Spare-u.Dying >= wanted {
 				return
 			}
 			if open = !h.closed.Load(); !open {

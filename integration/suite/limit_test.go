@@ -16,7 +16,8 @@ import (
 )
 
 // Each hog runs in a process of its own: this test binary, started again with hogVariable
-// set to "NAME LIMIT". It prints by how many bytes its RSS grew.
+// set to "NAME LIMIT". It prints by how many bytes its RSS grew, less the pages of its own code:
+// the kernel maps from 0.2 to 1.2 MiB of those as they first run, depending on its page cache.
 const hogVariable = "WEFT_SUITE_HOG"
 
 func TestMain(m *testing.M) {
@@ -24,9 +25,9 @@ func TestMain(m *testing.M) {
 		var name string
 		var limit int
 		must.Get(fmt.Sscan(job, &name, &limit))
-		before := procStatus("VmRSS")
+		before := procStatus("RssAnon")
 		hogs[name](newHog(limit))
-		fmt.Println(procStatus("VmHWM") - before)
+		fmt.Println(procStatus("VmHWM") - procStatus("RssFile") - before)
 		return
 	}
 	m.Run()
@@ -66,8 +67,9 @@ func TestNoGuestTakesTheProcessPastTheLimit(t *testing.T) {
 		t.Skip("needs Linux, and neither -short nor -race")
 	}
 	for _, name := range slices.Sorted(maps.Keys(hogs)) {
-		// Under the second, the heap's last step up to the limit is a whole huge page.
-		for _, limit := range []int{4 << 20, 6<<20 + 100<<10, 32 << 20} {
+		// Under the first, Go's own first collection takes much of the 2 MiB. Under the second, the
+		// heap's last step up to the limit is a whole huge page.
+		for _, limit := range []int{2 << 20, 6<<20 + 100<<10, 32 << 20} {
 			t.Run(fmt.Sprint(name, "/", limit>>20), func(t *testing.T) { assert.NoError(t, withinLimit(name, limit)) })
 		}
 	}

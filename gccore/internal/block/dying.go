@@ -4,7 +4,7 @@ package block
 // its runtime has to see first. It counts against the limit, but [Usage] shows its room as spare,
 // since no collection is needed to get that.
 
-// Dying returns the bytes that are.
+// Dying returns the bytes of dying memory.
 func (p *Pool) Dying() int { return int(p.dying.Load()) }
 
 // AddDying adds to [Pool.Dying]. [Pool.Reset] does not take that back.

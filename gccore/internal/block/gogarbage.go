@@ -31,6 +31,9 @@ var process struct {
 	sync.Mutex
 	overdue     int          // garbage that no heap has room for, and that is not yet worth a collection
 	collections atomic.Int64 // that pools have started
+	// The next heap takes over the garbage of closed ones, or heaps that follow each other would
+	// need the room of two.
+	bequeathed atomic.Int64
 }
 
 // earn brings the credit up to date.
@@ -66,13 +69,9 @@ func (g *goGarbage) collected(heap goHeap, charged, limit int) {
 // and a limit of values that have been made and not yet charged.
 func mostOwned(charged, limit int) int { return charged + 2*limit }
 
-// bequeathed is the garbage of closed heaps. The next heap takes it over, or heaps that follow
-// each other would need the room of two.
-var bequeathed atomic.Int64
-
 // inheritGoGarbage brings credit for all of it, since the heir's limit says nothing of its size.
 func inheritGoGarbage() goGarbage {
-	bytes := int(bequeathed.Swap(0))
+	bytes := int(process.bequeathed.Swap(0))
 	return goGarbage{bytes: bytes, credit: bytes}
 }
 
@@ -81,7 +80,7 @@ func (p *Pool) BequeathGoGarbage() {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if p.limit != Unlimited {
-		bequeathed.Add(int64(p.garbage.bytes))
+		process.bequeathed.Add(int64(p.garbage.bytes))
 	}
 	p.garbage.bytes = 0
 }

@@ -126,7 +126,8 @@ type Usage struct {
 	Charged     int
 	CopyReserve int // what mutators must leave for copying
 	Spent       int // the part of the allowance that went on charges
-	Spare       int // what they may still add
+	Spare       int // what they may still add, once nothing is dying
+	Dying       int // see dying.go
 }
 
 // SurplusMetadata returns the part of Metadata that chunks would not need if they were half full.
@@ -136,7 +137,10 @@ func (u Usage) SurplusMetadata() int { return max(0, u.Metadata-(2*u.Used/ChunkS
 func (p *Pool) Usage() Usage {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	u := Usage{p.memory.used, p.memory.used, p.memory.committed, p.charged, p.copyReserve(), p.spent, 0}
+	u := Usage{
+		Used: p.memory.used, Metadata: p.memory.used, Committed: p.memory.committed,
+		Charged: p.charged, CopyReserve: p.copyReserve(), Spent: p.spent, Dying: p.Dying(),
+	}
 	u.Spare = p.limit - u.Charged - u.Used - u.CopyReserve
 	for _, a := range p.accounts {
 		u.Metadata -= a.lent
