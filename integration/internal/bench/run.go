@@ -132,7 +132,7 @@ func (r *Runner) round(s Suite, c Case, p Peer, t *series) (err error) {
 		}
 		if !c.Single && got.Wall < sampleTime {
 			n = min(10*n, 1+int(1.2*float64(n)*float64(sampleTime)/float64(got.Wall+1)))
-		} else if (c.Single || got.Wall >= enough) && time.Since(began) >= p.Warmup {
+		} else if (c.Single || got.Wall >= enough) && time.Since(began) >= max(s.Warmup, p.Warmup) {
 			break
 		}
 	}

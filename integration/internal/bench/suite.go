@@ -19,6 +19,10 @@ import (
 // Weft is the name of the peer that every ratio is taken against.
 const Weft = "weft"
 
+// SpreadTime is the warm-up for peers that run in parallel. A kernel may keep the
+// threads of a new process on one core for a few tenths of a second.
+const SpreadTime = 400 * time.Millisecond
+
 // A Suite is a set of cases that is run and summarised together.
 type Suite struct {
 	Name  string
@@ -27,6 +31,8 @@ type Suite struct {
 	// Rounds is how many processes each peer gets for a case. Peers take turns,
 	// which spreads the machine's drift over all of them. Zero means one.
 	Rounds int
+	// Warmup is the least time that every peer runs before sampling, in each round.
+	Warmup time.Duration
 	// Budget is how long to keep sampling one peer on one case, over all rounds.
 	// Warm-up comes on top, and at least three samples are taken.
 	Budget time.Duration
@@ -55,7 +61,7 @@ type Peer struct {
 	Program *Program
 	Env     []string // added to the process's environment, as NAME=VALUE
 
-	// Warmup is the least time to run before sampling. There is always one run.
+	// Warmup is for a peer that needs longer than the suite's. There is always one run.
 	Warmup time.Duration
 	// Aside marks a peer that is shown for scale, such as a serial loop. It is never
 	// named the best peer, and has no geometric mean.

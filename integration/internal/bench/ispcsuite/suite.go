@@ -16,7 +16,7 @@ import (
 
 // Suite returns the ispc suite, which has no cases where the kernels cannot run.
 func Suite() bench.Suite {
-	s := bench.Suite{Name: "ispc", Rounds: 5, Budget: 1500 * time.Millisecond, Cutoff: 10 * time.Second}
+	s := bench.Suite{Name: "ispc", Rounds: 5, Warmup: bench.SpreadTime, Budget: 1500 * time.Millisecond, Cutoff: 10 * time.Second}
 	if !kernels.Target().Available() {
 		return s
 	}

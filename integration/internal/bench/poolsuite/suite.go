@@ -10,7 +10,7 @@ import (
 // Suite returns the pool suite.
 func Suite() bench.Suite {
 	return bench.Suite{
-		Name: "pool", Rounds: 3, Budget: 1200 * time.Millisecond, Cutoff: 20 * time.Second,
+		Name: "pool", Rounds: 3, Warmup: bench.SpreadTime, Budget: 1200 * time.Millisecond, Cutoff: 20 * time.Second,
 		Cases: []bench.Case{
 			{
 				Name: "for-5us", Params: bench.Params{"n": 10_000, "callers": 1}, Want: 50_000,
