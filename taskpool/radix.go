@@ -33,7 +33,7 @@ func sortIntegers[I integer](w *Worker, first unsafe.Pointer, n int) {
 	if sample := repeatedSample(s, cmp.Compare[I], slices.Sort[[]I]); sample != nil {
 		countingSort(w, s, sample)
 	} else {
-		radixSort(w, s, make([]I, n))
+		radixSort(w, s, new(Scratch[[]I]))
 	}
 }
 
@@ -64,15 +64,15 @@ func sortFloats[I int32 | int64](w *Worker, first unsafe.Pointer, n int) {
 
 // radixSort sorts s by the leading bits of each element's distance from the least,
 // and then each group that those bits leave tied in the same way. So it takes a few
-// passes however the values lie.
-func radixSort[I integer](w *Worker, s, buffer []I) {
+// passes however the values lie. A worker needs a buffer only for the part in its cache.
+func radixSort[I integer](w *Worker, s []I, buffers *Scratch[[]I]) {
 	switch {
 	case len(s) < minRadix:
 		slices.Sort(s)
 	case len(s) <= cachedRadix:
-		sortCached(w, s, buffer)
+		sortCached(w, s, buffers)
 	default:
-		sortByBuckets(w, s, buffer)
+		sortByBuckets(w, s, buffers)
 	}
 	w.spend(len(s))
 }
@@ -109,16 +109,8 @@ func count[I integer](t *tally, s []I, d digit) {
 	}
 }
 
-func distribute[I integer](t *tally, to, from []I, d digit) {
-	for _, v := range from {
-		at := &t[d.of(uint64(v))%uint64(len(t))]
-		to[*at] = v
-		*at++
-	}
-}
-
 // sortByBuckets distributes s by one digit in parallel, and sorts each bucket.
-func sortByBuckets[I integer](w *Worker, s, buffer []I) {
+func sortByBuckets[I integer](w *Worker, s []I, buffers *Scratch[[]I]) {
 	whole := Reduce(w, len(s),
 		func(_ *Worker, lo, hi int) extent[I] { return extentOf(s[lo:hi]) },
 		func(a, b extent[I]) extent[I] { return extent[I]{min(a.least, b.least), max(a.most, b.most)} })
@@ -126,30 +118,25 @@ func sortByBuckets[I integer](w *Worker, s, buffer []I) {
 		return
 	}
 	d := leadingDigit(whole, min(bits.Len(uint(len(s)/cachedRadix))+3, maxDigit))
-	b := tallyBlocks(len(s))
-	tallies := make([]tally, b.count())
-	b.each(w, func(block, lo, hi int) { count(&tallies[block], s[lo:hi], d) })
-	ends := place(tallies, d.values())
-	b.each(w, func(block, lo, hi int) { distribute(&tallies[block], buffer, s[lo:hi], d) })
-	eachBucket(w, ends, func(w *Worker, _, lo, hi int) {
-		copyAll(w, s[lo:hi], buffer[lo:hi])
-		if d.shift > 0 {
-			radixSort(w, s[lo:hi], buffer[lo:hi])
-		}
-	})
+	ends := distributeInPlace(w, s, d)
+	if d.shift > 0 {
+		eachBucket(w, ends, func(w *Worker, _, lo, hi int) { radixSort(w, s[lo:hi], buffers) })
+	}
 }
 
 // sortCached sorts s by two digits, the lower first. They have far more values than
 // s has elements, so ties are few unless the elements cluster.
-func sortCached[I integer](w *Worker, s, buffer []I) {
+func sortCached[I integer](w *Worker, s []I, buffers *Scratch[[]I]) {
 	whole := extentOf(s)
 	if whole.least == whole.most {
 		return
 	}
 	both := leadingDigit(whole, min(bits.Len(uint(len(s)))+6, 2*maxDigit))
 	half := uint(bits.Len64(both.mask)) / 2
-	pass(buffer, s, digit{both.base, 1<<half - 1, both.shift})
-	pass(s, buffer, digit{both.base, both.mask >> half, both.shift + half})
+	buffer := buffers.Get(w)
+	*buffer = slices.Grow((*buffer)[:0], len(s))[:len(s)]
+	pass(*buffer, s, digit{both.base, 1<<half - 1, both.shift})
+	pass(s, *buffer, digit{both.base, both.mask >> half, both.shift + half})
 
 	for i := 1; i < len(s); i++ {
 		if s[i] >= s[i-1] {
@@ -162,7 +149,7 @@ func sortCached[I integer](w *Worker, s, buffer []I) {
 		for i < len(s) && both.of(uint64(s[i])) == tie {
 			i++
 		}
-		radixSort(w, s[lo:i], buffer[lo:i])
+		radixSort(w, s[lo:i], buffers)
 	}
 }
 
@@ -171,5 +158,9 @@ func pass[I integer](to, from []I, d digit) {
 	var t [1]tally
 	count(&t[0], from, d)
 	place(t[:], d.values())
-	distribute(&t[0], to, from, d)
+	for _, v := range from {
+		at := &t[0][d.of(uint64(v))%uint64(len(t[0]))]
+		i := *at
+		*at, to[i] = i+1, v
+	}
 }

@@ -13,7 +13,8 @@ const smallSort = 1024
 
 // Sort sorts s in ascending order, as [slices.Sort] does, with NaNs first. Numbers
 // take linear time, and strings O(n log n). Sort may allocate a buffer as large as s.
-// It needs less if s is short, mostly one value, or nearly in ascending or descending order.
+// It needs less if s is short, mostly one value, nearly in ascending or descending order, or
+// many numbers of which few repeat.
 func Sort[S ~[]E, E cmp.Ordered](on Runner, s S) {
 	if len(s) <= smallSort {
 		slices.Sort(s)

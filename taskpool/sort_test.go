@@ -213,16 +213,31 @@ func TestSortsCompareFewTimes(t *testing.T) {
 	}
 }
 
+func bytesAllocated(f func()) int {
+	var before, after runtime.MemStats
+	runtime.ReadMemStats(&before)
+	f()
+	runtime.ReadMemStats(&after)
+	return int(after.TotalAlloc - before.TotalAlloc)
+}
+
 func TestANearlySortedOrFewValuedSliceOfNumbersNeedsNoBuffer(t *testing.T) {
 	const n = 1 << 18
 	p := newPool(t, 2)
 	for _, shape := range []string{"one appended", "some changed", "nearly descending", "nearly equal", "mostly equal", "padded", "two values", "few values"} {
 		s := keys(shape, n)
-		var before, after runtime.MemStats
-		runtime.ReadMemStats(&before)
-		taskpool.Sort(p, s)
-		runtime.ReadMemStats(&after)
-		assert.Less(t, int(after.TotalAlloc-before.TotalAlloc), 8*n/2, shape)
+		assert.Less(t, bytesAllocated(func() { taskpool.Sort(p, s) }), 8*n/2, shape)
+	}
+}
+
+func TestManyNumbersAreSortedInPlace(t *testing.T) {
+	const n = 1 << 19
+	p := newPool(t, 2)
+	for _, shape := range []string{"random", "four runs", "organ pipe", "jitter"} {
+		s := keys(shape, n+77)
+		want := slices.Sorted(slices.Values(s))
+		assert.Less(t, bytesAllocated(func() { taskpool.Sort(p, s) }), 8*n/2, shape)
+		assert.True(t, slices.Equal(want, s), shape)
 	}
 }
 
