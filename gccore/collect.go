@@ -274,7 +274,7 @@ func (n news) notify() error {
 	open := true
 	if n.leader != nil {
 		n.leader.spareStats = n.collections[:0]
-		open = n.leader.reportDeaths(0)
+		open = n.leader.reportAndAwaitDeaths(0)
 	}
 	if n.foreign != 0 {
 		panic(n.foreign)

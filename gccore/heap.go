@@ -109,7 +109,7 @@ func New(o Options) (*Heap, error) {
 		crew:     work.NewCrew(o.Tasks),
 		done:     make(chan struct{}),
 	}
-	h.stopped.L, h.reporters.left.L = &h.mu, &h.mu
+	h.stopped.L, h.reporters.progress.L = &h.mu, &h.mu
 	h.layouts.Store(&layout.Table{{}})
 	h.start()
 	h.freeWhenUnreachable()
@@ -202,7 +202,7 @@ func (h *Heap) close() {
 	}
 	close(h.done)
 	h.stopped.Broadcast()
-	h.reporters.left.Broadcast()
+	h.reporters.progress.Broadcast()
 	for _, m := range h.mutators.open {
 		atomic.StoreUintptr(&m.buffers.Small.Limit, 0)
 	}

@@ -237,7 +237,61 @@ func TestALargeObjectIsNotFilledWhileADyingValueHasItsRoom(t *testing.T) {
 	})
 }
 
-func TestACallDoesNotReportTheDeathsThatOthersAddMeanwhile(t *testing.T) {
+// The largest image that fits after a dead value with no OnDeath must fit after one that has it.
+func TestRestoreHasTheRoomOfASmallDyingValue(t *testing.T) {
+	const limit, dead = 1 << 20, 120 << 10
+	restore := func(bytes int, onDeath func(int)) error {
+		source, f := newFixture(t, gccore.Options{}), newFixture(t, gccore.Options{Limit: limit})
+		spec := gccore.HostSpec[int]{OnDeath: onDeath}
+		must(gccore.DefineHost(source.heap, spec))
+		im := must(source.Capture(must(source.AllocSized(source.node, 0, bytes))))
+		must(must(gccore.DefineHost(f.heap, spec)).Wrap(f.Mutator, 0, dead))
+		return errorOf(f.Restore(im))
+	}
+	bytes := limit
+	for restore(bytes, nil) != nil {
+		bytes -= 32 << 10
+		require.Positive(t, bytes)
+	}
+	assert.NoError(t, restore(bytes, func(int) {}), "an image of %d bytes", bytes)
+}
+
+// The waiter needs only the large value's room, and must go on when that OnDeath has returned.
+func TestAWaiterGoesOnOnceItsRoomIsFree(t *testing.T) {
+	const limit, most = 32 << 20, 24 << 20
+	synctest.Test(t, func(t *testing.T) {
+		f := newFixture(t, gccore.Options{Limit: limit, Tasks: taskapi.Serial{}})
+		endLarge, endSmall, charged := make(chan struct{}), make(chan struct{}), make(chan error, 1)
+		large := must(gccore.DefineHost(f.heap, gccore.HostSpec[int]{OnDeath: func(int) { <-endLarge }}))
+		small := must(gccore.DefineHost(f.heap, gccore.HostSpec[int]{OnDeath: func(int) { <-endSmall }}))
+		f.Blocking(func() {
+			go f.withOther(func(m *gccore.Mutator) {
+				must(large.Wrap(m, 0, most))
+				check(m.Collect())
+			})
+			synctest.Wait()
+			go f.withOther(func(m *gccore.Mutator) { charged <- m.Charge(most) })
+			synctest.Wait()
+			go f.withOther(func(m *gccore.Mutator) {
+				scope := m.Scope()
+				m.Root(must(small.Wrap(m, 0, 0)))
+				m.Root(must(small.Wrap(m, 0, 0)))
+				scope.Close()
+				check(m.Collect())
+			})
+			synctest.Wait()
+			assert.Empty(t, charged, "set-up: the charge waits for the large value")
+			close(endLarge)
+			synctest.Wait()
+			assert.Len(t, charged, 1, "the room is free, and the charge still sleeps")
+			close(endSmall)
+			assert.NoError(t, <-charged)
+			synctest.Wait()
+		})
+	})
+}
+
+func TestACallReportsNoMoreDeathsThanItFound(t *testing.T) {
 	f := newFixture(t, gccore.Options{})
 	var deaths atomic.Int32
 	var host *gccore.Host[int]

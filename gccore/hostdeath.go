@@ -3,12 +3,13 @@ package gccore
 import (
 	"slices"
 	"sync"
+	"sync/atomic"
 )
 
 // OnDeath cannot run in the pause that finds a value dead, since it may wait for a lock that a stopped
 // mutator holds. The value loses its charge there, waits in its host's list, and is "dying" until OnDeath
-// returns. It keeps its room so long. A mutator that needs memory first empties the lists, and waits for the
-// values that other goroutines have if a collection finds no other room; see [Mutator.obtain].
+// returns. It keeps its room so long. A mutator that needs memory first empties the lists. If the room that a
+// collection finds for it is still taken by values that other goroutines have, it waits; see [Mutator.obtain].
 
 func (t *Host[T]) queueDeath(e *hostEntry[T]) {
 	if t.spec.OnDeath != nil {
@@ -20,6 +21,7 @@ func (t *Host[T]) queueDeath(e *hostEntry[T]) {
 }
 
 // reportDeaths stops after as many values as were waiting, since other mutators may go on adding more.
+// None is left behind, as each who adds some comes here afterwards.
 func (t *Host[T]) reportDeaths() {
 	t.mu.Lock()
 	waiting := t.dead.Len()
@@ -34,7 +36,7 @@ func (t *Host[T]) reportDeaths() {
 }
 
 func (t *Host[T]) report(e hostEntry[T]) {
-	defer t.layout.heap.pool.EndDying(e.charged)
+	defer t.layout.heap.endDying(e.charged)
 	t.spec.OnDeath(e.value)
 }
 
@@ -54,11 +56,23 @@ func (h *Heap) awaitsOnDeath() bool {
 	return h.pool.Dying() > negligible && h.options.Limit > 0
 }
 
+// endDying gives up the room of a value that OnDeath has seen.
+func (h *Heap) endDying(bytes int) {
+	h.pool.EndDying(bytes)
+	if h.reporters.waiters.Load() > 0 {
+		h.mu.Lock()
+		defer h.mu.Unlock()
+		h.reporters.progress.Broadcast()
+	}
+}
+
 // reporters are the goroutines that are calling OnDeath.
 type reporters struct {
 	tickets []int // in the order in which they came
 	next    int
-	left    sync.Cond // one has finished, or the heap has closed
+
+	progress sync.Cond    // a value has given up its room, a reporter has finished, or the heap has closed
+	waiters  atomic.Int32 // raised before they look at the room, and read after a value gives it up
 }
 
 func (r *reporters) enter() (ticket int) {
@@ -69,7 +83,7 @@ func (r *reporters) enter() (ticket int) {
 
 func (r *reporters) leave(ticket int) {
 	r.tickets = slices.DeleteFunc(r.tickets, func(t int) bool { return t == ticket })
-	r.left.Broadcast()
+	r.progress.Broadcast()
 }
 
 // reportDeaths calls the OnDeath of each host with what it has yet to get. The caller holds no lock.
@@ -90,33 +104,39 @@ func (h *Heap) reportDeaths() {
 	}
 }
 
-// reportDeaths stops the mutator meanwhile. A slow callback then holds up no other's collection,
-// and none can allocate, which would leave more dead values behind those that wait.
-//
-// It waits for other goroutines' callbacks while the heap is over its limit, which ends, since nothing
-// can be added. For wanted more bytes it waits only for those that are running now, since others could
-// take that room for ever. It returns false if the heap's closing has ended the wait.
-func (m *Mutator) reportDeaths(wanted int) (open bool) {
-	h := m.heap
-	if open = true; h.pool.Dying() == 0 {
-		return open
+// reportAndAwaitDeaths stops the mutator meanwhile. A slow callback then holds up no other's collection,
+// and none can allocate, which would leave more dead values behind those that wait. It returns false if
+// the heap's closing has ended the wait.
+func (m *Mutator) reportAndAwaitDeaths(wanted int) (open bool) {
+	h, open := m.heap, true
+	if h.pool.Dying() > 0 {
+		m.Blocking(func() {
+			h.reportDeaths()
+			open = h.awaitDeaths(wanted)
+		})
 	}
-	m.Blocking(func() {
-		h.reportDeaths()
-		h.mu.Lock()
-		defer h.mu.Unlock()
-		r := &h.reporters
-		for later := r.next; len(r.tickets) > 0 && h.awaitsOnDeath(); r.left.Wait() {
-			if r.tickets[0] >= later {
-				wanted = 0
-			}
-			if u := h.pool.Usage(); u.Spare-u.Dying >= wanted {
-				return
-			}
-			if open = !h.closed.Load(); !open {
-				return
-			}
-		}
-	})
 	return open
+}
+
+// awaitDeaths waits for other goroutines' callbacks while the heap is over its limit, which ends, since
+// nothing can be added. For wanted more bytes it waits only for the reporters that are at work now, since
+// later ones could take that room for ever.
+func (h *Heap) awaitDeaths(wanted int) (open bool) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	r := &h.reporters
+	r.waiters.Add(1)
+	defer r.waiters.Add(-1)
+	firstLater := r.next
+	for len(r.tickets) > 0 && h.awaitsOnDeath() {
+		u := h.pool.Usage()
+		if free := u.Spare - u.Dying; free >= wanted || free >= 0 && r.tickets[0] >= firstLater {
+			break
+		}
+		if h.closed.Load() {
+			return false
+		}
+		r.progress.Wait()
+	}
+	return true
 }

@@ -80,7 +80,7 @@ func (m *Mutator) obtain(size int, try func() bool, stopping func()) (news, erro
 	for postponed, wanted := 0, 0; ; {
 		if h.awaitsOnDeath() {
 			stopping()
-			m.reportDeaths(wanted)
+			m.reportAndAwaitDeaths(wanted)
 		}
 		if err := m.usable(); err != nil {
 			return news{}, err

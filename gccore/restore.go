@@ -30,7 +30,7 @@ func (m *Mutator) Restore(im *Image) ([]Ref, error) {
 	restore := func(p *pause) error { return p.restore(im, locals) }
 	err := m.leadOrFail(restore)
 	for errors.Is(err, errDeathsFirst) {
-		m.reportDeaths(block.Unlimited)
+		m.reportAndAwaitDeaths(block.Unlimited)
 		err = m.leadOrFail(restore)
 	}
 	if err != nil {
@@ -140,7 +140,11 @@ func (h *Heap) allocSegments(segments []image.Segment) (starts []raw.Addr, ok bo
 
 // unpack leaves nothing marked if it fails.
 func (h *Heap) unpack(im *Image, charges int, roots []Local) error {
-	starts, ok := h.allocSegments(im.objects.Segments)
+	var starts []raw.Addr
+	ok := h.pool.InDyingRoom(func() (ok bool) { // of which there is little by now
+		starts, ok = h.allocSegments(im.objects.Segments)
+		return ok
+	})
 	if !ok || h.pool.Usage().Spare < charges {
 		return h.noRoom(im.Size() + charges)
 	}

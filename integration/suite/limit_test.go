@@ -18,6 +18,7 @@ import (
 // Each hog runs in a process of its own: this test binary, started again with hogVariable
 // set to "NAME LIMIT". It prints by how many bytes its RSS grew, less the pages of its own code:
 // the kernel maps from 0.2 to 1.2 MiB of those as they first run, depending on its page cache.
+// They count as a file's, or on tmpfs as shared memory.
 const hogVariable = "WEFT_SUITE_HOG"
 
 func TestMain(m *testing.M) {
@@ -27,7 +28,7 @@ func TestMain(m *testing.M) {
 		must.Get(fmt.Sscan(job, &name, &limit))
 		before := procStatus("RssAnon")
 		hogs[name](newHog(limit))
-		fmt.Println(procStatus("VmHWM") - procStatus("RssFile") - before)
+		fmt.Println(procStatus("VmHWM") - procStatus("RssFile") - procStatus("RssShmem") - before)
 		return
 	}
 	m.Run()

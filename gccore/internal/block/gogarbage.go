@@ -108,7 +108,7 @@ func (p *Pool) CollectGoGarbage() {
 	p.shedGarbageOver(p.garbageSlack())
 }
 
-// grew follows each rise in what is committed, charged or garbage.
+// grew follows each rise in the sum of what is committed, charged and garbage.
 func (p *Pool) grew() {
 	if allowed := p.garbageSlack() + max(0, p.room()-p.memory.committed); p.garbage.bytes-allowed >= p.garbage.nextLook {
 		p.shedGarbageOver(allowed)
