@@ -29,17 +29,31 @@ static out_of_line void *forward_alloc(weft_frame *f, weft_group *g, size_t size
     return (void *)block;
 }
 
-void *ISPCAlloc(void **handle, int64_t size, int32_t align) {
+static inline bool is_prepared(const weft_frame *f) {
     char here;
+    return f && (uintptr_t)&here >= weft_self.stack_floor;
+}
+
+static inline void *open_group(weft_frame *f, weft_arena mark, weft_group *g) {
+    *g = (weft_group){.outer = f->groups, .mark = mark};
+    return f->groups = g;
+}
+
+static out_of_line void *alloc(void **handle, int64_t size, int32_t align) {
+    weft_frame *f = is_prepared(weft_self.frame) ? weft_self.frame : prepare();
+    const weft_arena mark = weft_self.arena;
+    if (!*handle) *handle = open_group(f, mark, allocate(sizeof(weft_group), WEFT_ALIGN));
+    return f->call.team ? allocate(size, align) : forward_alloc(f, *handle, size, align);
+}
+
+// The usual case makes no call, and so saves no registers.
+void *ISPCAlloc(void **handle, int64_t size, int32_t align) {
     weft_frame *f = weft_self.frame;
-    if (unlikely(!f || (uintptr_t)&here < weft_self.stack_floor)) f = prepare();
-    if (!*handle) {
-        weft_arena mark = weft_self.arena;
-        weft_group *g = allocate(sizeof *g, WEFT_ALIGN);
-        *g = (weft_group){.outer = f->groups, .mark = mark};
-        *handle = f->groups = g;
-    }
-    return unlikely(!f->call.team) ? forward_alloc(f, *handle, size, align) : allocate(size, align);
+    if (unlikely(!is_prepared(f) || !f->call.team || align > WEFT_ALIGN || !arena_has(sizeof(weft_group) + size + 2 * WEFT_ALIGN)))
+        return alloc(handle, size, align);
+    const weft_arena mark = weft_self.arena;
+    if (!*handle) *handle = open_group(f, mark, bump(sizeof(weft_group), WEFT_ALIGN));
+    return bump(size, WEFT_ALIGN);
 }
 
 // The twin of taskapi.Grid.Len, which reports the overflow.
@@ -51,7 +65,7 @@ static inline int32_t count_tasks(int32_t count0, int32_t count1, int32_t count2
 
 static out_of_line void launch(void **handle, weft_task *task, void *params, int32_t count0, int32_t count1,
                                int32_t count2) {
-    if (unlikely(!*handle)) ISPCAlloc(handle, 0, 1); // the compiler always has, but its manual does not promise to
+    if (unlikely(!*handle)) alloc(handle, 0, 1); // the compiler always has, but its manual does not promise to
     weft_frame *f = weft_self.frame;
     const int32_t lease = weft_self.lease;
     weft_launch l = {task, params, {count0, count1, count2}, count_tasks(count0, count1, count2), f->call};

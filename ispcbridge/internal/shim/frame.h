@@ -37,14 +37,19 @@ void weft_join(weft_frame *f, weft_group *g);
 // The compiler can ask for less than that, and then rely on it.
 enum { WEFT_ALIGN = 64 };
 
+static inline bool arena_has(size_t room) { return room <= (size_t)(weft_self.arena.end - weft_self.arena.top); }
+
+static inline void *bump(size_t size, size_t align) {
+    char *top = weft_self.arena.top, *block = top + (-(uintptr_t)top & (align - 1));
+    weft_self.arena.top = block + size;
+    return block;
+}
+
 // Returns memory that lasts until the thread's newest group ends.
 static inline void *allocate(size_t size, size_t align) {
-    weft_arena *a = &weft_self.arena;
     if (align < WEFT_ALIGN) align = WEFT_ALIGN;
-    if (unlikely(size + align > (size_t)(a->end - a->top))) weft_grow_arena(size + align);
-    char *block = a->top + (-(uintptr_t)a->top & (align - 1));
-    a->top = block + size;
-    return block;
+    if (unlikely(!arena_has(size + align))) weft_grow_arena(size + align);
+    return bump(size, align);
 }
 
 // The top of a frame's backlog counts the helpers in a row that the launcher has run itself, up to UNAIDED.
