@@ -81,19 +81,21 @@ static out_of_line void launch(void **handle, weft_task *task, void *params, int
     resume(f, lease);
 }
 
+static out_of_line void attend(weft_frame *f, const weft_group *open, int32_t lease) {
+    after_task(f, open);
+    resume(f, lease);
+}
+
 void ISPCLaunch(void **handle, void *task, void *params, int32_t count0, int32_t count1, int32_t count2) {
     weft_frame *f = weft_self.frame;
-    if (count0 != 1 || count1 != 1 || count2 != 1 || !f || !nobody_needs_work(f))
+    if (unlikely(count0 != 1 || count1 != 1 || count2 != 1 || !f || !nobody_needs_work(f)))
         return launch(handle, task, params, count0, count1, count2);
 
     // Recursive kernels spend their time here.
     const weft_group *open = f->groups;
     const int32_t lease = weft_self.lease;
     ((weft_task *)task)(params, thread_index(f), f->call.system->threads, 0, 1, 0, 0, 0, 1, 1, 1);
-    if (needs_attention(f, open, lease)) {
-        after_task(f, open);
-        resume(f, lease);
-    }
+    if (needs_attention(f, open, lease)) attend(f, open, lease);
 }
 
 static out_of_line void sync_group(weft_frame *f, weft_group *g) {
@@ -112,7 +114,7 @@ void ISPCSync(void *handle) {
     weft_group *g = handle;
     if (unlikely(!g)) return;
     weft_frame *f = weft_self.frame;
-    if (g != f->groups || g->go_group || f->unwrapped || g->mark.chunks != weft_self.arena.chunks) return sync_group(f, g);
+    if (unlikely(g != f->groups || g->go_group || f->unwrapped || g->mark.chunks != weft_self.arena.chunks)) return sync_group(f, g);
     f->groups = g->outer;
     weft_self.arena.top = g->mark.top;
 }

@@ -61,7 +61,7 @@ static inline int32_t pending(int32_t backlog) { return backlog & (OWN_HELPER - 
 // count as idle too, so a launcher that has gone unaided offers one launch at a time until somebody comes.
 static inline bool could_be_helped(const weft_frame *f) {
     const int32_t idle = peek(f->call.system->idle);
-    if (idle <= 0) return false;
+    if (!unlikely(idle > 0)) return false;
     const int32_t backlog = peek(f->backlog);
     return pending(backlog) < (backlog < UNAIDED ? idle : 1);
 }
