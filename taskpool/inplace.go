@@ -26,32 +26,31 @@ func distributeInPlace[I integer](w *Worker, s []I, d digit) (ends []int) {
 	bucketIn := make([]int16, len(s)/packetLen)
 	packers := packAll(w, s, d, bucketIn)
 
-	starts, nextSlot := make([]int, d.values()+1), make([]int, d.values())
-	for b := range nextSlot {
-		nextSlot[b], starts[b+1] = starts[b]/packetLen, starts[b]
+	starts := make([]int, d.values()+1)
+	for b := range d.values() {
+		starts[b+1] = starts[b]
 		for _, p := range packers {
 			starts[b+1] += p.counts[b]
 		}
 	}
-	m := moves[I]{s, slices.Repeat([]int{noSlot}, len(bucketIn))}
-	for slot, b := range bucketIn {
-		if b != noBucket {
-			m.from[nextSlot[b]] = slot
-			nextSlot[b]++
-		}
-	}
+	m, endSlots := planMoves(w, s, bucketIn, starts)
 	m.run(w, bucketIn)
 
-	for b, end := range slices.Backward(nextSlot) { // since a bucket's end may hold what lies before the next
-		at := starts[b]
-		if packed := end * packetLen; packed > at {
-			at = packed + copy(s[packed:], s[at-at%packetLen:at])
+	filled := slices.Clone(starts)
+	for b, end := range slices.Backward(endSlots) { // since a bucket's end may hold what lies before the next
+		if start, packed := starts[b], end*packetLen; packed > start { // or else it has no full packet
+			filled[b] = packed + copy(s[packed:], s[start-start%packetLen:start])
+			w.spend(packetLen)
 		}
-		for _, p := range packers {
-			at += copy(s[at:], p.open[b][:p.counts[b]%packetLen])
-		}
-		w.spend(packetLen * len(packers))
 	}
+	For(w, d.values(), func(_ *Worker, lo, hi int) {
+		for b := lo; b < hi; b++ {
+			rest := s[filled[b]:starts[b+1]]
+			for _, p := range packers {
+				rest = rest[copy(rest, p.open[b][:p.counts[b]%packetLen]):]
+			}
+		}
+	})
 	return starts[1:]
 }
 
@@ -65,9 +64,11 @@ func packAll[I integer](w *Worker, s []I, d digit, bucketIn []int16) []*packer[I
 		}
 		return p
 	}
-	For(w, len(bucketIn), func(w *Worker, lo, hi int) {
+	// A block is as large as a packer, so no number of workers needs more than a buffer would.
+	b := blocks{len(bucketIn), d.values()}
+	For(w, b.count(), func(w *Worker, lo, hi int) {
 		p := packerOf(w)
-		for slot := lo; slot < hi; slot++ {
+		for slot := lo * b.size; slot < min(hi*b.size, b.n); slot++ {
 			read := *packetAt(s, slot)
 			bucketIn[slot], p.free = noBucket, append(p.free, slot)
 			p.pack(read[:], d)
@@ -107,14 +108,28 @@ type moves[I integer] struct {
 	from []int // the slot whose packet belongs in each, or noSlot if it needs none, or no longer does
 }
 
-// run sets one packet in so many aside. That cuts most moves into short chains, each
-// of which begins at a vacant slot and shares none with another.
+// planMoves deals each bucket's packets to the slots from its start on, and returns the slot after each bucket's last.
+func planMoves[I integer](w *Worker, s []I, bucketIn []int16, starts []int) (m moves[I], next []int) {
+	m, next = moves[I]{s, slices.Repeat([]int{noSlot}, len(bucketIn))}, make([]int, len(starts)-1)
+	for b := range next {
+		next[b] = starts[b] / packetLen
+	}
+	for slot, b := range bucketIn {
+		if b != noBucket {
+			m.from[next[b]] = slot
+			next[b]++
+		}
+		w.spend(1)
+	}
+	return m, next
+}
+
+// run sets one packet in so many aside, which makes its slot vacant too. That cuts most moves into short
+// chains. Each begins at a vacant slot and stops before the next, so workers that follow them never meet.
 func (m moves[I]) run(w *Worker, bucketIn []int16) {
 	const spacing = 61 // a prime, so that it does not keep step with periodic input
 	cuts := make([]packet[I], (len(m.from)+spacing-1)/spacing)
-	for i := range cuts {
-		cuts[i] = *packetAt(m.s, i*spacing)
-	}
+	Each(w, cuts, func(_ *Worker, i int, cut *packet[I]) { *cut = *packetAt(m.s, i*spacing) })
 	For(w, len(m.from), func(w *Worker, lo, hi int) {
 		for slot := lo; slot < hi; slot++ {
 			if slot%spacing != 0 && bucketIn[slot] != noBucket {
@@ -131,6 +146,7 @@ func (m moves[I]) run(w *Worker, bucketIn []int16) {
 			last, _ := m.follow(w, first, func(slot int) bool { return slot == first })
 			*packetAt(m.s, last) = cut
 		}
+		w.spend(1)
 	}
 }
 

@@ -241,6 +241,15 @@ func TestManyNumbersAreSortedInPlace(t *testing.T) {
 	}
 }
 
+func TestNumbersAreDistributedByAnyNumberOfWorkers(t *testing.T) {
+	onPools(t, func(t *testing.T, p *taskpool.Pool) {
+		r := rand.New(rand.NewPCG(1, 2))
+		for _, shape := range []string{"random", "all scales", "organ pipe", "half equal", "extremes"} {
+			checkSort(t, p, keys(shape, 33_000+r.IntN(scaled(200_000))))
+		}
+	})
+}
+
 func TestABadComparisonLosesNoElement(t *testing.T) {
 	p := newPool(t, 2)
 	for _, shape := range []string{"random", "many changed", "short tail", "half equal", "mostly equal"} {
