@@ -39,7 +39,7 @@ static inline void *open_group(weft_frame *f, weft_arena mark, weft_group *g) {
     return f->groups = g;
 }
 
-static out_of_line void *alloc(void **handle, int64_t size, int32_t align) {
+static out_of_line void *alloc_slowly(void **handle, int64_t size, int32_t align) {
     weft_frame *f = is_prepared(weft_self.frame) ? weft_self.frame : prepare();
     const weft_arena mark = weft_self.arena;
     if (!*handle) *handle = open_group(f, mark, allocate(sizeof(weft_group), WEFT_ALIGN));
@@ -49,8 +49,8 @@ static out_of_line void *alloc(void **handle, int64_t size, int32_t align) {
 // The usual case makes no call, and so saves no registers.
 void *ISPCAlloc(void **handle, int64_t size, int32_t align) {
     weft_frame *f = weft_self.frame;
-    if (unlikely(!is_prepared(f) || !f->call.team || align > WEFT_ALIGN || !arena_has(sizeof(weft_group) + size + 2 * WEFT_ALIGN)))
-        return alloc(handle, size, align);
+    const size_t room = (WEFT_ALIGN + sizeof(weft_group)) + (WEFT_ALIGN + size); // each may need padding
+    if (unlikely(!is_prepared(f) || !f->call.team || align > WEFT_ALIGN || !arena_has(room))) return alloc_slowly(handle, size, align);
     const weft_arena mark = weft_self.arena;
     if (!*handle) *handle = open_group(f, mark, bump(sizeof(weft_group), WEFT_ALIGN));
     return bump(size, WEFT_ALIGN);
@@ -65,7 +65,7 @@ static inline int32_t count_tasks(int32_t count0, int32_t count1, int32_t count2
 
 static out_of_line void launch(void **handle, weft_task *task, void *params, int32_t count0, int32_t count1,
                                int32_t count2) {
-    if (unlikely(!*handle)) alloc(handle, 0, 1); // the compiler always has, but its manual does not promise to
+    if (unlikely(!*handle)) alloc_slowly(handle, 0, 1); // the compiler always has, but its manual does not promise to
     weft_frame *f = weft_self.frame;
     const int32_t lease = weft_self.lease;
     weft_launch l = {task, params, {count0, count1, count2}, count_tasks(count0, count1, count2), f->call};

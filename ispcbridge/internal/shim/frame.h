@@ -4,6 +4,7 @@
 
 #include "_cgo_export.h" // and with it shim.h
 
+#define likely(condition) __builtin_expect(!!(condition), 1)
 #define unlikely(condition) __builtin_expect(!!(condition), 0)
 #define out_of_line __attribute__((noinline))
 #define peek(word) __atomic_load_n(word, __ATOMIC_RELAXED)
@@ -61,7 +62,7 @@ static inline int32_t pending(int32_t backlog) { return backlog & (OWN_HELPER - 
 // count as idle too, so a launcher that has gone unaided offers one launch at a time until somebody comes.
 static inline bool could_be_helped(const weft_frame *f) {
     const int32_t idle = peek(f->call.system->idle);
-    if (!unlikely(idle > 0)) return false;
+    if (likely(idle <= 0)) return false;
     const int32_t backlog = peek(f->backlog);
     return pending(backlog) < (backlog < UNAIDED ? idle : 1);
 }
