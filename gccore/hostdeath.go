@@ -21,7 +21,7 @@ func (t *Host[T]) queueDeath(e *hostEntry[T]) {
 }
 
 // reportDeaths stops after as many values as were waiting, since other mutators may go on adding more.
-// None is left behind, as each who adds some comes here afterwards.
+// Each who adds some comes here afterwards. Those that a panic in OnDeath leaves wait for the next call.
 func (t *Host[T]) reportDeaths() {
 	t.mu.Lock()
 	waiting := t.dead.Len()
