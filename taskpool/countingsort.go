@@ -58,7 +58,7 @@ func countingSort[I integer](w *Worker, s []I, sample []pivot[I]) {
 			return into
 		})
 	others := slices.Concat(rare...)
-	radixSort(w, others, new(Scratch[[]I]))
+	radixSort(w, others, new(radixSpace[I]))
 
 	var slots []int
 	for slot, n := range counts {

@@ -1,6 +1,9 @@
 package taskpool
 
-import "slices"
+import (
+	"slices"
+	"sync"
+)
 
 // A large slice is distributed in place, as in IPS⁴o (Axtmann, Witt, Ferizovic and Sanders), since a
 // buffer as large costs a page fault for every few hundred elements.
@@ -22,9 +25,10 @@ type packet[I integer] [packetLen]I
 func packetAt[I integer](s []I, slot int) *packet[I] { return (*packet[I])(s[slot*packetLen:]) }
 
 // distributeInPlace orders s by one digit, and returns the ends of the buckets.
-func distributeInPlace[I integer](w *Worker, s []I, d digit) (ends []int) {
+func distributeInPlace[I integer](w *Worker, s []I, d digit, pool *packerPool[I]) (ends []int) {
 	bucketIn := make([]int16, len(s)/packetLen)
-	packers := packAll(w, s, d, bucketIn)
+	packers := packAll(w, s, d, bucketIn, pool)
+	defer pool.put(packers)
 
 	starts := make([]int, d.values()+1)
 	for b := range d.values() {
@@ -55,20 +59,20 @@ func distributeInPlace[I integer](w *Worker, s []I, d digit) (ends []int) {
 }
 
 // packAll is the first step. It notes in bucketIn whose packet each slot then holds.
-func packAll[I integer](w *Worker, s []I, d digit, bucketIn []int16) []*packer[I] {
-	var packers Scratch[packer[I]]
+func packAll[I integer](w *Worker, s []I, d digit, bucketIn []int16, pool *packerPool[I]) (all []*packer[I]) {
+	var packers Scratch[*packer[I]]
 	packerOf := func(w *Worker) *packer[I] {
 		p := packers.Get(w)
-		if p.open == nil {
-			p.s, p.bucketIn, p.open = s, bucketIn, make([]packet[I], d.values())
+		if *p == nil {
+			*p = pool.get(s, bucketIn, d.values())
 		}
-		return p
+		return *p
 	}
-	// A block is as large as a packer, so no number of workers needs more than a buffer would.
-	b := blocks{len(bucketIn), d.values()}
-	For(w, b.count(), func(w *Worker, lo, hi int) {
+	// A worker reads as many packets as its packer holds, so that a short slice does not need many packers.
+	slots := blocks{len(bucketIn), d.values()}
+	For(w, slots.count(), func(w *Worker, first, end int) {
 		p := packerOf(w)
-		for slot := lo * b.size; slot < min(hi*b.size, b.n); slot++ {
+		for slot := first * slots.size; slot < min(end*slots.size, slots.n); slot++ {
 			read := *packetAt(s, slot)
 			bucketIn[slot], p.free = noBucket, append(p.free, slot)
 			p.pack(read[:], d)
@@ -76,7 +80,10 @@ func packAll[I integer](w *Worker, s []I, d digit, bucketIn []int16) []*packer[I
 		}
 	})
 	packerOf(w).pack(s[len(bucketIn)*packetLen:], d)
-	return slices.Collect(packers.All())
+	for p := range packers.All() {
+		all = append(all, *p)
+	}
+	return all
 }
 
 // A packer is one worker's part in the first step.
@@ -102,6 +109,33 @@ func (p *packer[I]) pack(elements []I, d digit) {
 	}
 }
 
+// A packerPool holds the packers that are not in use. They do not belong to workers, since
+// one may start on another slice while the last step still reads its packer.
+type packerPool[I integer] struct {
+	mu    sync.Mutex
+	spare []*packer[I]
+}
+
+func (pool *packerPool[I]) get(s []I, bucketIn []int16, buckets int) *packer[I] {
+	var p *packer[I]
+	pool.mu.Lock()
+	if last := len(pool.spare) - 1; last >= 0 {
+		p, pool.spare = pool.spare[last], pool.spare[:last]
+	}
+	pool.mu.Unlock()
+	if p == nil || cap(p.open) < buckets {
+		p = &packer[I]{open: make([]packet[I], buckets)}
+	}
+	*p = packer[I]{s: s, bucketIn: bucketIn, open: p.open[:buckets], free: p.free[:0]}
+	return p
+}
+
+func (pool *packerPool[I]) put(packers []*packer[I]) {
+	pool.mu.Lock()
+	defer pool.mu.Unlock()
+	pool.spare = append(pool.spare, packers...)
+}
+
 // moves are the second step. A slot's packet is wanted in one other, so the moves form chains and cycles.
 type moves[I integer] struct {
 	s    []I
@@ -124,8 +158,8 @@ func planMoves[I integer](w *Worker, s []I, bucketIn []int16, starts []int) (m m
 	return m, next
 }
 
-// run sets one packet in so many aside, which makes its slot vacant too. That cuts most moves into short
-// chains. Each begins at a vacant slot and stops before the next, so workers that follow them never meet.
+// run sets the packets of evenly spaced slots aside, which makes those slots vacant too. That cuts most moves
+// into short chains. Each begins at a vacant slot and enters no other, so workers that follow them never meet.
 func (m moves[I]) run(w *Worker, bucketIn []int16) {
 	const spacing = 61 // a prime, so that it does not keep step with periodic input
 	cuts := make([]packet[I], (len(m.from)+spacing-1)/spacing)

@@ -33,7 +33,7 @@ func sortIntegers[I integer](w *Worker, first unsafe.Pointer, n int) {
 	if sample := repeatedSample(s, cmp.Compare[I], slices.Sort[[]I]); sample != nil {
 		countingSort(w, s, sample)
 	} else {
-		radixSort(w, s, new(Scratch[[]I]))
+		radixSort(w, s, new(radixSpace[I]))
 	}
 }
 
@@ -62,17 +62,23 @@ func sortFloats[I int32 | int64](w *Worker, first unsafe.Pointer, n int) {
 	recode(-nans, 0)
 }
 
+// A radixSpace is the memory that the passes of one sort hand on to each other.
+type radixSpace[I integer] struct {
+	buffers Scratch[[]I]
+	packers packerPool[I]
+}
+
 // radixSort sorts s by the leading bits of each element's distance from the least,
 // and then each group that those bits leave tied in the same way. So it takes a few
 // passes however the values lie. A worker needs a buffer only for the part in its cache.
-func radixSort[I integer](w *Worker, s []I, buffers *Scratch[[]I]) {
+func radixSort[I integer](w *Worker, s []I, space *radixSpace[I]) {
 	switch {
 	case len(s) < minRadix:
 		slices.Sort(s)
 	case len(s) <= cachedRadix:
-		sortCached(w, s, buffers)
+		sortCached(w, s, space)
 	default:
-		sortByBuckets(w, s, buffers)
+		sortByBuckets(w, s, space)
 	}
 	w.spend(len(s))
 }
@@ -110,7 +116,7 @@ func count[I integer](t *tally, s []I, d digit) {
 }
 
 // sortByBuckets distributes s by one digit in parallel, and sorts each bucket.
-func sortByBuckets[I integer](w *Worker, s []I, buffers *Scratch[[]I]) {
+func sortByBuckets[I integer](w *Worker, s []I, space *radixSpace[I]) {
 	whole := Reduce(w, len(s),
 		func(_ *Worker, lo, hi int) extent[I] { return extentOf(s[lo:hi]) },
 		func(a, b extent[I]) extent[I] { return extent[I]{min(a.least, b.least), max(a.most, b.most)} })
@@ -118,22 +124,22 @@ func sortByBuckets[I integer](w *Worker, s []I, buffers *Scratch[[]I]) {
 		return
 	}
 	d := leadingDigit(whole, min(bits.Len(uint(len(s)/cachedRadix))+3, maxDigit))
-	ends := distributeInPlace(w, s, d)
+	ends := distributeInPlace(w, s, d, &space.packers)
 	if d.shift > 0 {
-		eachBucket(w, ends, func(w *Worker, _, lo, hi int) { radixSort(w, s[lo:hi], buffers) })
+		eachBucket(w, ends, func(w *Worker, _, lo, hi int) { radixSort(w, s[lo:hi], space) })
 	}
 }
 
 // sortCached sorts s by two digits, the lower first. They have far more values than
 // s has elements, so ties are few unless the elements cluster.
-func sortCached[I integer](w *Worker, s []I, buffers *Scratch[[]I]) {
+func sortCached[I integer](w *Worker, s []I, space *radixSpace[I]) {
 	whole := extentOf(s)
 	if whole.least == whole.most {
 		return
 	}
 	both := leadingDigit(whole, min(bits.Len(uint(len(s)))+6, 2*maxDigit))
 	half := uint(bits.Len64(both.mask)) / 2
-	buffer := buffers.Get(w)
+	buffer := space.buffers.Get(w)
 	*buffer = slices.Grow((*buffer)[:0], len(s))[:len(s)]
 	pass(*buffer, s, digit{both.base, 1<<half - 1, both.shift})
 	pass(s, *buffer, digit{both.base, both.mask >> half, both.shift + half})
@@ -149,7 +155,7 @@ func sortCached[I integer](w *Worker, s []I, buffers *Scratch[[]I]) {
 		for i < len(s) && both.of(uint64(s[i])) == tie {
 			i++
 		}
-		radixSort(w, s[lo:i], buffers)
+		radixSort(w, s[lo:i], space)
 	}
 }
 

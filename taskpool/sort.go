@@ -12,9 +12,9 @@ import (
 const smallSort = 1024
 
 // Sort sorts s in ascending order, as [slices.Sort] does, with NaNs first. Numbers
-// take linear time, and strings O(n log n). Sort may allocate a buffer as large as s.
+// take linear time, and strings O(n log n). Sort may allocate about as much memory as s takes.
 // It needs less if s is short, mostly one value, nearly in ascending or descending order, or
-// many numbers of which few repeat.
+// millions of numbers of which few repeat.
 func Sort[S ~[]E, E cmp.Ordered](on Runner, s S) {
 	if len(s) <= smallSort {
 		slices.Sort(s)

@@ -241,6 +241,14 @@ func TestManyNumbersAreSortedInPlace(t *testing.T) {
 	}
 }
 
+func TestPassesOverClusteredNumbersShareTheirMemory(t *testing.T) {
+	const n = 1 << 22
+	p := newPool(t, 1)
+	s := convert(keys("random", n), func(k int64) int64 { return k>>58<<58 | k&(1<<30-1) }) // 64 clusters
+	assert.Less(t, bytesAllocated(func() { taskpool.Sort(p, s) }), 8*n/6)
+	assert.True(t, slices.IsSorted(s))
+}
+
 func TestNumbersAreDistributedByAnyNumberOfWorkers(t *testing.T) {
 	onPools(t, func(t *testing.T, p *taskpool.Pool) {
 		r := rand.New(rand.NewPCG(1, 2))
