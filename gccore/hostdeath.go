@@ -21,7 +21,7 @@ func (t *Host[T]) queueDeath(e *hostEntry[T]) {
 }
 
 // reportDeaths stops after as many values as were waiting, since other mutators may go on adding more.
-// Each who adds some comes here afterwards. Those that a panic in OnDeath leaves wait for the next call.
+// Each who adds some comes here afterwards. Those that a panic in OnDeath leaves wait for the next collection.
 func (t *Host[T]) reportDeaths() {
 	t.mu.Lock()
 	waiting := t.dead.Len()
@@ -120,7 +120,8 @@ func (m *Mutator) reportAndAwaitDeaths(wanted int) (open bool) {
 
 // awaitDeaths waits for other goroutines' callbacks while the heap is over its limit, which ends, since
 // nothing can be added. For wanted more bytes it waits only for the reporters that are at work now, since
-// later ones could take that room for ever.
+// later ones could take that room for ever. It looks again whenever a callback ends, and not at
+// Uncharge, which a hook may call with the lock held.
 func (h *Heap) awaitDeaths(wanted int) (open bool) {
 	h.mu.Lock()
 	defer h.mu.Unlock()

@@ -141,7 +141,7 @@ func (h *Heap) allocSegments(segments []image.Segment) (starts []raw.Addr, ok bo
 // unpack leaves nothing marked if it fails.
 func (h *Heap) unpack(im *Image, charges int, roots []Local) error {
 	var starts []raw.Addr
-	ok := h.pool.InDyingRoom(func() (ok bool) { // of which there is little by now
+	ok := h.pool.InDyingRoom(func() (ok bool) { // under a limit, few values are still dying by now
 		starts, ok = h.allocSegments(im.objects.Segments)
 		return ok
 	})
