@@ -91,7 +91,7 @@ func (h *Heap) repace(order pacer.Order, out pacer.Outcome) {
 		out.Mutators = min(out.Mutators, max(2, runtime.GOMAXPROCS(0)))
 	}
 	h.pace = h.pace.After(order, out)
-	h.pool.Allow(h.pace.Allowance, h.pace.Footprint)
+	h.pool.Allow(h.pace.Allowance, h.pace.FreshBelow())
 	h.setBirth(h.pace.Next.Pretenure)
 	if keep := h.pace.Footprint; out.Depth == pacer.Nursery || out.Depth == pacer.Finish {
 		h.pool.Trim(max(keep, usage.Committed-maxTrim))

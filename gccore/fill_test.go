@@ -9,6 +9,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"example.com/weft.git/gccore"
+	"example.com/weft.git/taskapi"
 )
 
 // fillWith adds objects to a list until the heap is full. Each has its link in slot 0.
@@ -164,4 +165,31 @@ func TestCollectionsThatWereAskedForDoNotCountAsThrashing(t *testing.T) {
 		require.NoError(t, err)
 		f.Store(ring.Get(), i%lasts, o)
 	}
+}
+
+func TestSmallObjectsLeaveEmptyBlocksForWideOnes(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it needs a heap that is collected in cycles, and one goroutine")
+	}
+	const limit, small = 96 << 20, 96 << 20 / 2 / 64
+	steady, whole := false, 0
+	f := newFixture(t, gccore.Options{Limit: limit, Tasks: taskapi.Serial{}, OnCollect: func(c gccore.CollectionStats) {
+		if steady && c.Kind != gccore.Nursery && !c.Concurrent {
+			whole++
+		}
+	}})
+	r := rand.New(rand.NewPCG(1, 2))
+	objects, buffers := f.Root(must(f.AllocSized(f.node, small, 0))), f.Root(must(f.AllocSized(f.node, 32, 0)))
+	for i := range 6 * small {
+		slot := i
+		if steady = i >= small; steady {
+			slot = r.IntN(small)
+		}
+		o := must(f.AllocSized(f.node, 1, 16+8*r.IntN(7)))
+		if f.Store(objects.Get(), slot, o); i%5000 == 0 {
+			o = must(f.AllocSized(f.node, 0, 32<<10+r.IntN(64<<10)))
+			f.Store(buffers.Get(), r.IntN(32), o)
+		}
+	}
+	assert.Zero(t, whole, "collections of the whole heap in one pause")
 }

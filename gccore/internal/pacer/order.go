@@ -78,6 +78,7 @@ type Outcome struct {
 	Phase            Phase // after the collection
 	Complete         bool  // marking is complete, and a Finish must follow in this pause
 	Swept            bool  // a collection of the old objects is over, with its sweep
+	Wide             int   // allocated in wide objects since the collection before
 	Marked           int   // by the cycle so far
 	Sliced           int   // of those, in this pause
 	Held             int   // taken up by survivors that stayed young

@@ -55,6 +55,7 @@ type State struct {
 	firstRoom  int // below the ceiling, after they were
 	fullCost   int
 	sinceFull  int // allocated
+	headroom   headroom
 	waste      waste
 	cycle      cycle
 	background float64 // see cycle.backgroundRate
@@ -82,6 +83,7 @@ func New(t Traits, limit int) State {
 // After returns the state after a collection.
 func (s State) After(order Order, o Outcome) State {
 	s.sinceFull += o.Allocated
+	s.headroom.demand += o.Wide
 	switch o.Depth {
 	case Nursery:
 		s.nursery = s.nursery.after(o)
@@ -146,7 +148,8 @@ func (s *State) resize(order Order, peak int) {
 	}
 	slack := s.slack(max(0, s.Used-s.cycle.discounted-s.cycle.floating))
 	slack -= min(s.cycle.floating, slack/2)
-	s.ceiling = min(max(s.ceiling, s.Used+slack), s.usable())
+	s.headroom = s.headroom.resized(s.Limit, s.usable()-s.Used)
+	s.ceiling = min(max(s.ceiling, s.Used+slack), s.usable()-s.headroom.size)
 	s.firstRoom, s.sinceFull, s.Needed = s.ceiling-s.Used, 0, s.Used+s.last.CopyReserve
 }
 

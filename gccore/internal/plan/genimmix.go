@@ -1,7 +1,10 @@
 package plan
 
 import (
+	"sync/atomic"
+
 	"example.com/weft.git/gccore/internal/pacer"
+	"example.com/weft.git/gccore/internal/raw"
 	"example.com/weft.git/gccore/internal/space"
 	"example.com/weft.git/gccore/internal/tracer"
 )
@@ -18,6 +21,7 @@ import (
 type genImmix struct {
 	immix
 	cycle cycle
+	wide  atomic.Int64 // bytes of wide objects made since the last collection
 }
 
 // GenImmix is a [Maker].
@@ -33,17 +37,25 @@ func (*genImmix) Traits() pacer.Traits {
 
 func (p *genImmix) Alloc(b *space.Buffers, r Request) Memory {
 	r.walkable = r.Pretenured && p.cycle.marks()
-	return p.alloc(b, r, !r.Pretenured)
+	memory := p.alloc(b, r, !r.Pretenured)
+	if memory.Start != 0 && r.Size > raw.MaxSmall {
+		p.wide.Add(int64(r.Size))
+	}
+	return memory
 }
 
 func (p *genImmix) Collect(w World, o pacer.Order) pacer.Outcome {
+	out := p.collect(w, o)
+	out.Unusable, out.Wide = p.main.Unusable(), int(p.wide.Swap(0))
+	return out
+}
+
+func (p *genImmix) collect(w World, o pacer.Order) pacer.Outcome {
 	switch o.Depth {
 	case pacer.Nursery:
 		return p.collectNursery(w, o)
 	case pacer.Finish:
-		out := p.cycle.finish(w, o)
-		out.Unusable = p.main.Unusable()
-		return out
+		return p.cycle.finish(w, o)
 	}
 	p.cycle.abandon()
 	w.Trace(tracer.Spec{Watch: true})
@@ -76,6 +88,5 @@ func (p *genImmix) collectNursery(w World, o pacer.Order) pacer.Outcome {
 
 	out := p.cycle.advance(w, o)
 	out.Aged, out.Pretenured, out.Held = spec.Age, spec.Target == nil, p.main.Held()
-	out.Unusable = p.main.Unusable()
 	return out
 }
