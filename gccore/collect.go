@@ -80,7 +80,7 @@ func (p *pause) collect(order pacer.Order) {
 // repace completes an outcome, and does what the pacer makes of it.
 func (h *Heap) repace(order pacer.Order, out pacer.Outcome) {
 	usage := h.pool.Usage()
-	out.Used, out.CopyReserve = usage.Metadata+usage.Charged, usage.CopyReserve
+	out.Used, out.Spare, out.CopyReserve = usage.Metadata+usage.Charged, usage.Spare, usage.CopyReserve
 	for _, s := range h.spaces {
 		out.Used += s.Occupied()
 	}

@@ -167,29 +167,50 @@ func TestCollectionsThatWereAskedForDoNotCountAsThrashing(t *testing.T) {
 	}
 }
 
-func TestSmallObjectsLeaveEmptyBlocksForWideOnes(t *testing.T) {
+func TestSmallObjectsLeaveRoomForWhatFitsNoHole(t *testing.T) {
 	if testing.Short() {
 		t.Skip("it needs a heap that is collected in cycles, and one goroutine")
 	}
-	const limit, small = 96 << 20, 96 << 20 / 2 / 64
-	steady, whole := false, 0
-	f := newFixture(t, gccore.Options{Limit: limit, Tasks: taskapi.Serial{}, OnCollect: func(c gccore.CollectionStats) {
-		if steady && c.Kind != gccore.Nursery && !c.Concurrent {
-			whole++
-		}
-	}})
-	r := rand.New(rand.NewPCG(1, 2))
-	objects, buffers := f.Root(must(f.AllocSized(f.node, small, 0))), f.Root(must(f.AllocSized(f.node, 32, 0)))
-	for i := range 6 * small {
-		slot := i
-		if steady = i >= small; steady {
-			slot = r.IntN(small)
-		}
-		o := must(f.AllocSized(f.node, 1, 16+8*r.IntN(7)))
-		if f.Store(objects.Get(), slot, o); i%5000 == 0 {
-			o = must(f.AllocSized(f.node, 0, 32<<10+r.IntN(64<<10)))
+	const limit, rows, columns = 96 << 20, 256, 64 // no part of the table is wide
+	for _, kind := range []string{"wide objects", "charges"} {
+		steady, whole := false, 0
+		f := newFixture(t, gccore.Options{Limit: limit, Tasks: taskapi.Serial{}, OnCollect: func(c gccore.CollectionStats) {
+			if steady && c.Kind != gccore.Nursery && !c.Concurrent {
+				whole++
+			}
+		}})
+		host := must(gccore.DefineHost(f.heap, gccore.HostSpec[int]{Name: "buffer"}))
+		table, buffers := f.Root(f.newArrays(rows, columns, 48)), f.Root(must(f.AllocSized(f.node, 32, 0)))
+		r, n := rand.New(rand.NewPCG(1, 2)), rows*columns*48
+		for i := range 6 * n {
+			at := i
+			if steady = i >= n; steady {
+				at = r.IntN(n)
+			}
+			o := must(f.AllocSized(f.node, 1, 16+8*r.IntN(7)))
+			if f.Store(table.Get().Get(at%rows).Get(at/rows%columns), at/rows/columns, o); i%5000 != 0 {
+				continue
+			}
+			if size := 32<<10 + r.IntN(64<<10); kind == "charges" {
+				o = must(host.Wrap(f.Mutator, i, size))
+			} else {
+				o = must(f.AllocSized(f.node, 0, size))
+			}
 			f.Store(buffers.Get(), r.IntN(32), o)
 		}
+		assert.Zero(t, whole, "collections in one pause, beside %s", kind)
+		f.Close()
+		f.heap.Close()
 	}
-	assert.Zero(t, whole, "collections of the whole heap in one pause")
+}
+
+// newArrays returns arrays of arrays, with so many slots at each level.
+func (f *fixture) newArrays(slots ...int) gccore.Ref {
+	defer f.Scope().Close()
+	array := f.Root(must(f.AllocSized(f.node, slots[0], 0)))
+	for i := 0; i < slots[0] && len(slots) > 1; i++ {
+		inner := f.newArrays(slots[1:]...)
+		f.Store(array.Get(), i, inner)
+	}
+	return array.Get()
 }

@@ -96,6 +96,7 @@ type Outcome struct {
 	Allocated   int // since the collection before
 	Charged     int // the part of that which is not objects
 	Used        int // by objects, metadata and charges
+	Spare       int // of the limit, outside any hole
 	CopyReserve int // for copying
 	Mutators    int // that can run at once
 }

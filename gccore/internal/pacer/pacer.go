@@ -83,7 +83,7 @@ func New(t Traits, limit int) State {
 // After returns the state after a collection.
 func (s State) After(order Order, o Outcome) State {
 	s.sinceFull += o.Allocated
-	s.headroom.demand += o.Wide
+	s.headroom.demand += o.Wide + o.Charged
 	switch o.Depth {
 	case Nursery:
 		s.nursery = s.nursery.after(o)
@@ -148,7 +148,7 @@ func (s *State) resize(order Order, peak int) {
 	}
 	slack := s.slack(max(0, s.Used-s.cycle.discounted-s.cycle.floating))
 	slack -= min(s.cycle.floating, slack/2)
-	s.headroom = s.headroom.resized(s.Limit, s.usable()-s.Used)
+	s.headroom = s.nextHeadroom()
 	s.ceiling = min(max(s.ceiling, s.Used+slack), s.usable()-s.headroom.size)
 	s.firstRoom, s.sinceFull, s.Needed = s.ceiling-s.Used, 0, s.Used+s.last.CopyReserve
 }

@@ -38,18 +38,18 @@ func TestHowMuchAHeapMayGrow(t *testing.T) {
 		found  Outcome
 		want   int
 	}{
-		"empty":                   {simple, 0, full(metadata), 64 * kib},
-		"small":                   {simple, 0, full(mib + tinyHeap), 13*mib + tinyHeap},
-		"large":                   {simple, 0, full(1000 * mib), 1016 * mib},
-		"large and generational":  {incremental, 0, full(1000 * mib), 548 * mib},
-		"under a far limit":       {simple, 1000 * mib, full(100 * mib), 216 * mib},
-		"under a near one":        {simple, 150 * mib, full(100 * mib), 50 * mib},
-		"with a copy reserve":     {simple, 250 * mib, with(100*mib, func(o *Outcome) { o.CopyReserve = 100 * mib }), 50 * mib},
-		"with a few wide objects": {incremental, 256 * mib, with(128*mib, func(o *Outcome) { o.Wide = mib }), 118 * mib},
-		"with many":               {incremental, 256 * mib, with(128*mib, func(o *Outcome) { o.Wide = 100 * mib }), 96 * mib},
-		"mostly held softly":      {simple, 0, with(100*mib, func(o *Outcome) { o.Discounted = 80 * mib }), 36 * mib},
-		"with many roots":         {simple, 0, with(0, func(o *Outcome) { o.Overhead = 10 * mib }), 80 * mib},
-		"with four mutators":      {simple, 0, with(0, func(o *Outcome) { o.Mutators = 4 }), 8 * mib},
+		"empty":                     {simple, 0, full(metadata), 64 * kib},
+		"small":                     {simple, 0, full(mib + tinyHeap), 13*mib + tinyHeap},
+		"large":                     {simple, 0, full(1000 * mib), 1016 * mib},
+		"large and generational":    {incremental, 0, full(1000 * mib), 548 * mib},
+		"under a far limit":         {simple, 1000 * mib, full(100 * mib), 216 * mib},
+		"under a near one":          {simple, 150 * mib, full(100 * mib), 50 * mib},
+		"with a copy reserve":       {simple, 250 * mib, with(100*mib, func(o *Outcome) { o.CopyReserve = 100 * mib }), 50 * mib},
+		"with wide objects":         {incremental, 256 * mib, with(128*mib, func(o *Outcome) { o.Wide, o.Spare = 100*mib, 128*mib }), 96 * mib},
+		"with those and many holes": {incremental, 256 * mib, with(128*mib, func(o *Outcome) { o.Wide, o.Spare = 100*mib, mib }), 64 * mib},
+		"mostly held softly":        {simple, 0, with(100*mib, func(o *Outcome) { o.Discounted = 80 * mib }), 36 * mib},
+		"with many roots":           {simple, 0, with(0, func(o *Outcome) { o.Overhead = 10 * mib }), 80 * mib},
+		"with four mutators":        {simple, 0, with(0, func(o *Outcome) { o.Mutators = 4 }), 8 * mib},
 	} {
 		s := New(c.traits, c.limit).After(Order{}, c.found)
 		assert.Equal(t, c.want, s.ceiling-s.Used, name)
@@ -200,9 +200,11 @@ func TestHolesThatNothingFitsAreNoRoom(t *testing.T) {
 	assert.Equal(t, 200*mib, s.After(Order{}, full(100*mib)).ceiling)
 }
 
-func TestHeadroomIsKeptWhileWideObjectsAreMade(t *testing.T) {
+func TestHeadroomIsKeptWhileItIsNeeded(t *testing.T) {
 	s := holding(incremental, 256*mib, 128*mib)
-	s = s.After(s.Next, Outcome{Used: s.Used, Wide: mib}).After(Order{}, full(128*mib))
+	swept := full(128 * mib)
+	swept.Spare = 20 * mib
+	s = s.After(s.Next, Outcome{Used: s.Used, Charged: mib}).After(Order{}, swept)
 	assert.Equal(t, 246*mib, s.FreshBelow())
 	assert.Equal(t, s.Footprint, s.Under(0).FreshBelow())
 	for range 100 {
