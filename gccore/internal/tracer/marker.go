@@ -19,7 +19,8 @@ import (
 //   - The marker scans old objects only, and passes over edges to young ones.
 //   - A mutator that writes to an old object puts it in the remembered set.
 //   - A nursery collection scans the roots, the remembered set and its survivors. It
-//     marks the survivors, and hands the marker every old object that it meets.
+//     marks the survivors, and hands the marker every old object that it meets. It may
+//     pass over those in an unmarked object, which the marker has yet to scan.
 //
 // So after a nursery collection, all that is reachable is marked or lies behind the
 // marker's backlog. If that runs dry within the same pause, marking is complete.

@@ -206,15 +206,39 @@ func (w *worker) rescan(objects []raw.Addr) {
 		} else if h&raw.Wide != 0 {
 			o.Cards().Each(false, cards)
 		}
-		if w.rescanned += callCost * raw.WordSize; whole {
-			if h&raw.Wide != 0 {
-				w.overhead += o.Slots() * raw.WordSize
-			}
+		switch w.rescanned += callCost * raw.WordSize; {
+		case !whole:
+		case h&raw.Wide != 0:
+			w.overhead += o.Slots() * raw.WordSize
+			fallthrough
+		case h&raw.Callback != 0, t.Marker != nil && block.Marked(o):
 			w.scan(object.Ref(o), w.objects.visit)
+		default:
+			w.pushYoung(o, h)
 		}
 	}
 	if t.Age {
 		t.backlog.rescanned.Put(objects)
+	}
+}
+
+// pushYoung stacks those edges of a small object that may lead to young ones. The rest matter only to a
+// Marker that has scanned the object. Shading them for one that has not would flood its backlog.
+func (w *worker) pushYoung(o raw.Addr, h raw.Header) {
+	w.makeRoom()
+	e := w.tracer.Layouts[h.Layout()].Encoding
+	for slot := o + raw.Addr(h.SmallSlots())*raw.WordSize; slot > o; slot -= raw.WordSize {
+		if child := raw.Addr(e.Unbox(object.Word(slot.Load()))); child != 0 && !block.AllOld(child) {
+			w.stack[w.top] = slot
+			w.top++
+		}
+	}
+}
+
+// makeRoom lets the stack take maxPush more edges.
+func (w *worker) makeRoom() {
+	if w.top > stackSize-maxPush {
+		w.shareEdges(stackSize / 2)
 	}
 }
 
@@ -244,9 +268,7 @@ func (w *worker) pushRow(r row) {
 		w.tracer.backlog.putRow(r)
 		return
 	}
-	if w.top > stackSize-maxPush {
-		w.shareEdges(stackSize / 2)
-	}
+	w.makeRoom()
 	bySlot := w.tracer.bySlot()
 	for slot := r.first + raw.Addr(r.n)*raw.WordSize; slot > r.first; {
 		slot -= raw.WordSize
