@@ -4,28 +4,33 @@ package pacer
 // objects seldom leave a block empty again, so once they have spread over all, only a compaction helps.
 type headroom struct {
 	size   int
-	demand int // of both, since the old objects were collected
-	usual  int // the most that demand has come to lately
+	lost   bool // small objects have taken most of it
+	demand int  // for wide objects and charges, since the old objects were collected
+	usual  int  // the most that demand has come to lately
 }
 
-// nextHeadroom returns the headroom after a collection of the old objects. It is at most half of the room.
+// nextHeadroom returns the headroom after a collection of the old objects. Less room means more
+// collections, so there is none where those would be whole ones anyway.
 func (s State) nextHeadroom() headroom {
-	h, room := s.headroom, s.usable()-s.Used
-	usual := max(h.demand, h.usual/8*7)
-	if usual == 0 || s.Limit == 0 || room <= 0 {
+	demand, room := s.headroom.demand, s.usable()-s.Used
+	usual := max(demand, s.headroom.usual/8*7)
+	nearlyFull := room <= 0 || s.Used-s.cycle.floating > s.usable()/8*7
+	if usual == 0 || !s.Incremental || s.Limit <= minCycling || nearlyFull {
 		return headroom{usual: usual}
 	}
 	overshoot := s.Limit / 32 // a ceiling is only a goal
 	size := min(overshoot+2*usual, room/4)
+	lost := s.last.Spare < size/2
 
-	// If small objects have taken some of it all the same, the next collection has to come before
-	// the rest is gone. That goes by the share of the last room that demand came to.
-	if h.demand > 0 {
-		share := float64(h.demand) / float64(max(s.firstRoom, h.demand))
-		lasts := min(0.75*float64(s.last.Spare)/share, float64(room))
-		size = max(size, min(room-int(lasts), room/2))
+	// Memory outside the holes may run out before the room does. Then the next collection has to
+	// come sooner, and free the wide objects that have died.
+	if demand > 0 {
+		const margin = 0.75
+		rate := float64(demand) / float64(max(s.firstRoom, demand)) // for each byte of room that was filled
+		fillable := min(margin*float64(s.last.Spare)/rate, float64(room))
+		size = max(size, min(room-int(fillable), room/2))
 	}
-	return headroom{size: size, usual: usual}
+	return headroom{size: size, lost: lost, usual: usual}
 }
 
 // FreshBelow returns the bytes on loan up to which young objects may prefer empty blocks to holes.

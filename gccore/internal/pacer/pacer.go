@@ -28,6 +28,8 @@ const (
 	// What a short pause has time to mark.
 	minSlice = 32 * kib
 	maxSlice = 4 * mib
+	// A heap up to this size is collected in one pause.
+	minCycling = 3 * maxSlice
 
 	// Allocating this many times the heap brings on a full collection even if
 	// nothing is promoted, or dead old objects would stay for ever.
@@ -109,7 +111,7 @@ func (s State) After(order Order, o Outcome) State {
 		s.resize(order, peak)
 	}
 	// Work that recurs has to be spread over enough allocation, however small the heap.
-	more := max(0, min(8*max(o.Overhead, s.cycle.overhead)-s.firstRoom, s.usable()-s.ceiling))
+	more := max(0, min(8*max(o.Overhead, s.cycle.overhead)-s.firstRoom, s.usable()-s.headroom.size-s.ceiling))
 	s.ceiling, s.firstRoom = min(s.ceiling+more, s.usable()), s.firstRoom+more
 	s.schedule()
 	// Spare memory goes back slowly, so that a swinging live size does not keep the system
@@ -175,7 +177,7 @@ func (s *State) schedule() {
 	nursery := min(s.nursery.size(s.last.Mutators), room/2) // the rest is for its survivors
 	roomy := s.firstRoom+s.cycle.floating > s.Used/16
 	// A cycle needs room to run in, and is not worth it where a pause would be short.
-	cycles := s.Incremental && roomy && s.ceiling > 3*maxSlice
+	cycles := s.Incremental && roomy && s.ceiling > minCycling
 
 	switch {
 	case s.last.Phase != Idle:

@@ -213,3 +213,25 @@ func TestHeadroomIsKeptWhileItIsNeeded(t *testing.T) {
 	assert.Equal(t, 256*mib, s.ceiling)
 	assert.Equal(t, s.Footprint, s.FreshBelow())
 }
+
+func TestThereIsNoHeadroomWhereCollectionsAreWholeAnyway(t *testing.T) {
+	for name, s := range map[string]State{
+		"a simple plan": holding(simple, 256*mib, 128*mib),
+		"a small heap":  holding(incremental, 8*mib, 4*mib),
+		"a full one":    holding(incremental, 256*mib, 240*mib),
+	} {
+		swept := full(s.Used)
+		swept.Charged = mib
+		assert.Equal(t, s.Limit, s.After(Order{}, swept).ceiling, name)
+	}
+}
+
+func TestLostHeadroomIsWonBackByCompacting(t *testing.T) {
+	for spare, want := range map[int]Depth{mib: Compact, 20 * mib: Full} {
+		swept := full(128 * mib)
+		swept.Wide, swept.Spare = mib, spare
+		s := holding(incremental, 256*mib, 128*mib).After(Order{}, swept)
+		next, _ := s.After(s.Next, Outcome{Used: s.Used}).Escalate(s.Next)
+		assert.Equal(t, want, next.Depth)
+	}
+}
