@@ -40,7 +40,7 @@ func (s State) Escalate(tried Order) (Order, bool) {
 	case s.last.Phase != Idle:
 		next = Order{Hurry: true}
 	case s.last.Depth == Nursery || s.last.Depth == Finish:
-		if s.headroom.lost { // a full collection would soon be followed by another
+		if s.headroom.lost { // without empty blocks, one full collection would follow another
 			next.Depth = Compact
 		}
 	case tried.Depth != Compact && s.Wasteful():

@@ -4,18 +4,19 @@ package pacer
 // objects seldom leave a block empty again, so once they have spread over all, only a compaction helps.
 type headroom struct {
 	size   int
-	lost   bool // small objects have taken most of it
+	lost   bool // at the last sweep, the memory outside holes came to less than half of it
 	demand int  // for wide objects and charges, since the old objects were collected
 	usual  int  // the most that demand has come to lately
 }
 
-// nextHeadroom returns the headroom after a collection of the old objects. Less room means more
-// collections, so there is none where those would be whole ones anyway.
+// nextHeadroom returns the headroom after a collection of the old objects. Headroom makes those more
+// frequent, so a heap keeps it only if it has a limit and is collected in cycles, and so has pauses to keep short.
 func (s State) nextHeadroom() headroom {
 	demand, room := s.headroom.demand, s.usable()-s.Used
 	usual := max(demand, s.headroom.usual/8*7)
-	nearlyFull := room <= 0 || s.Used-s.cycle.floating > s.usable()/8*7
-	if usual == 0 || !s.Incremental || s.Limit <= minCycling || nearlyFull {
+	nearlyFull := room <= 0 || s.Used-s.cycle.floating > s.usable()/8*7 // too full for a cycle to end in time
+	cycles := s.Incremental && s.Limit > minCycling && !nearlyFull
+	if usual == 0 || !cycles {
 		return headroom{usual: usual}
 	}
 	overshoot := s.Limit / 32 // a ceiling is only a goal

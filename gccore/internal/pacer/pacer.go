@@ -110,8 +110,8 @@ func (s State) After(order Order, o Outcome) State {
 	if s.waste = (waste{o.Holes, o.Gaps}); o.Swept {
 		s.resize(order, peak)
 	}
-	// Work that recurs has to be spread over enough allocation, however small the heap.
-	more := max(0, min(8*max(o.Overhead, s.cycle.overhead)-s.firstRoom, s.usable()-s.headroom.size-s.ceiling))
+	// Work that recurs has to be spread over enough allocation, however small the heap. That comes before the headroom.
+	more := max(0, min(8*max(o.Overhead, s.cycle.overhead)-s.firstRoom, s.usable()-s.ceiling))
 	s.ceiling, s.firstRoom = min(s.ceiling+more, s.usable()), s.firstRoom+more
 	s.schedule()
 	// Spare memory goes back slowly, so that a swinging live size does not keep the system

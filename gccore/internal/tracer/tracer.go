@@ -101,6 +101,7 @@ type Tracer struct {
 	// Engine is exported so that tests can plant faults in it.
 	Engine Engine
 
+	audits  bool // the engine is the space-table delegate, which is spared no edge
 	pool    *block.Pool
 	owner   block.Owner
 	crew    *work.Crew
@@ -134,7 +135,7 @@ type Engine interface {
 
 // New returns a tracer with the plan delegate, or the space-table one.
 func New(pool *block.Pool, crew *work.Crew, faults *Faults, spaceTable bool) *Tracer {
-	t := &Tracer{pool: pool, owner: pool.Owner(), crew: crew, faults: faults, quantum: stepSize, youngAge: raw.AgedA, oldAge: raw.AgedA}
+	t := &Tracer{audits: spaceTable, pool: pool, owner: pool.Owner(), crew: crew, faults: faults, quantum: stepSize, youngAge: raw.AgedA, oldAge: raw.AgedA}
 	t.backlog.init(pool)
 	t.help = func(id int) { t.Region("gc worker", t.workers[id].help) }
 	if t.Engine = (&planDelegate{t: t}); spaceTable {

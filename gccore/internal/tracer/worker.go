@@ -206,14 +206,17 @@ func (w *worker) rescan(objects []raw.Addr) {
 		} else if h&raw.Wide != 0 {
 			o.Cards().Each(false, cards)
 		}
-		switch w.rescanned += callCost * raw.WordSize; {
-		case !whole:
-		case h&raw.Wide != 0:
+		if w.rescanned += callCost * raw.WordSize; !whole {
+			continue
+		}
+		if h&raw.Wide != 0 {
 			w.overhead += o.Slots() * raw.WordSize
-			fallthrough
-		case h&raw.Callback != 0, t.Marker != nil && block.Marked(o):
+		}
+		// The Marker may have scanned a marked object already, and so has to be handed its old children.
+		needsOld := t.Marker != nil && block.Marked(o)
+		if needsOld || t.audits || h&(raw.Wide|raw.Callback) != 0 {
 			w.scan(object.Ref(o), w.objects.visit)
-		default:
+		} else {
 			w.pushYoung(o, h)
 		}
 	}
@@ -222,8 +225,8 @@ func (w *worker) rescan(objects []raw.Addr) {
 	}
 }
 
-// pushYoung stacks those edges of a small object that may lead to young ones. The rest matter only to a
-// Marker that has scanned the object. Shading them for one that has not would flood its backlog.
+// pushYoung stacks those edges of a small object that may lead to young ones. Shading the others
+// in each pause, for a Marker that has yet to scan the object, would flood its backlog.
 func (w *worker) pushYoung(o raw.Addr, h raw.Header) {
 	w.makeRoom()
 	e := w.tracer.Layouts[h.Layout()].Encoding
