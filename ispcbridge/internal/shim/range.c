@@ -14,13 +14,18 @@ static inline __attribute__((always_inline)) int32_t run_along(const weft_frame 
     return task;
 }
 
+// Runs tasks of a grid that is one row. With most arguments constant, and the registers
+// to itself, this loop is much the faster over the smallest tasks.
+static out_of_line int32_t run_flat(const weft_frame *f, const weft_group *open, const weft_launch *l, int32_t threads,
+                                    int32_t task, int32_t end) {
+    weft_launch flat = {l->task, l->params, .grid = {l->count, 1, 1}, .count = l->count};
+    return run_along(f, open, flat, threads, 0, task, end, 0, 0);
+}
+
 static out_of_line int32_t run_row(const weft_frame *f, const weft_group *open, const weft_launch *l, int32_t threads,
                                    int32_t task, int32_t end) {
-    const int32_t count = l->count, count0 = l->grid[0], count1 = l->grid[1];
-    if (count0 == count) { // with most arguments constant, the smallest tasks take a quarter less time
-        weft_launch flat = {l->task, l->params, .grid = {count, 1, 1}, .count = count};
-        return run_along(f, open, flat, threads, 0, task, end, 0, 0);
-    }
+    const int32_t count0 = l->grid[0], count1 = l->grid[1];
+    if (count0 == l->count) return run_flat(f, open, l, threads, task, end);
     const int32_t row = task / count0, start = row * count0;
     if (end - start > count0) end = start + count0;
     return run_along(f, open, *l, threads, start, task, end, row % count1, row / count1);
