@@ -34,6 +34,15 @@ func TestAnotherHeapsRefPanicsAndDamagesNeither(t *testing.T) {
 	}
 }
 
+func TestTheSpaceTableDelegateFindsAnotherHeapsOldObjectInANurseryCollection(t *testing.T) {
+	f, other := newFixture(t, gccore.Options{Delegate: gccore.SpaceTableDelegate}), newFixture(t, gccore.Options{})
+	holder, foreign := f.Root(f.newNode(1)), other.Root(other.newNode(2))
+	require.NoError(t, errors.Join(f.Collect(), other.Collect()))
+	f.Store(holder.Get(), 0, foreign.Get())
+	f.Touch(holder.Get())
+	assert.ErrorContains(t, panicOf(func() { _ = f.CollectNursery() }), "is another heap's")
+}
+
 func TestAnotherHeapsMutatorPanicsBeforeItWrites(t *testing.T) {
 	f, other := newFixture(t, gccore.Options{}), newFixture(t, gccore.Options{})
 	old := f.Root(f.newNode(0))

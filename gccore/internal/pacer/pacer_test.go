@@ -47,6 +47,7 @@ func TestHowMuchAHeapMayGrow(t *testing.T) {
 		"with a copy reserve":       {simple, 250 * mib, with(100*mib, func(o *Outcome) { o.CopyReserve = 100 * mib }), 50 * mib},
 		"with wide objects":         {incremental, 256 * mib, with(128*mib, func(o *Outcome) { o.Wide, o.Spare = 100*mib, 128*mib }), 96 * mib},
 		"with those and many holes": {incremental, 256 * mib, with(128*mib, func(o *Outcome) { o.Wide, o.Spare = 100*mib, mib }), 64 * mib},
+		"with those and many roots": {incremental, 256 * mib, with(128*mib, func(o *Outcome) { o.Wide, o.Overhead = 100*mib, 20*mib }), 128 * mib},
 		"mostly held softly":        {simple, 0, with(100*mib, func(o *Outcome) { o.Discounted = 80 * mib }), 36 * mib},
 		"with many roots":           {simple, 0, with(0, func(o *Outcome) { o.Overhead = 10 * mib }), 80 * mib},
 		"with four mutators":        {simple, 0, with(0, func(o *Outcome) { o.Mutators = 4 }), 8 * mib},
