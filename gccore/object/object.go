@@ -57,9 +57,10 @@ func (r Ref) InitWord(i int, w Word) { *(*Word)(r.slot(i)) = w }
 //
 //go:nocheckptr
 func (r Ref) slot(i int) unsafe.Pointer {
-	// The count in the header is never too high, and seldom too low.
+	// The count in the header is never too high, and seldom too low. Both tests are of the same
+	// value, so for a constant index the compiler proves the second false, and no jump is taken.
 	h := raw.Addr(r).Header()
-	if uint(i) < uint(h>>48) || h >= raw.ManySlots && uint(i) < *(*uint)(unsafe.Add(nil, r-raw.WordSize)) {
+	if uint(i) < uint(h>>48) || uint(h>>48) == raw.ManyCount && uint(i) < *(*uint)(unsafe.Add(nil, r-raw.WordSize)) {
 		return unsafe.Add(nil, int(r)+raw.WordSize+i*raw.WordSize)
 	}
 	panic(indexError{i, h})

@@ -11,7 +11,7 @@ import (
 //	|  slots | payload bytes | layout  |  flags  | age |
 //
 // The slots follow, then the payload, padded to a word. The counts stop at
-// manyCount; a [Wide] object has its exact ones before the header.
+// [ManyCount]; a [Wide] object has its exact ones before the header.
 //
 // The header says how old an object is. Whether it is alive is kept apart, in package
 // block's mark bitmap.
@@ -49,11 +49,10 @@ const (
 	MaxSmall = 4 << 10
 	// MaxLayout is the highest layout number. No object has number zero.
 	MaxLayout = 1<<16 - 1
-	// ManySlots is the least header whose slot count has stopped short.
-	ManySlots Header = manyCount << 48
+	// ManyCount is where a header's counts stop short.
+	ManyCount = 1<<16 - 1
 
-	manyCount        = 1<<16 - 1
-	poison    Header = 0xd800
+	poison Header = 0xd800
 )
 
 // NewHeader returns the header of a young object, with counts of zero.
@@ -61,7 +60,7 @@ func NewHeader(layout uint16) Header { return Header(layout) << 16 }
 
 // Sized returns h with these counts.
 func (h Header) Sized(slots, bytes int) Header {
-	return Header(min(slots, manyCount))<<48 | Header(min(bytes, manyCount))<<32 | Header(uint32(h))
+	return Header(min(slots, ManyCount))<<48 | Header(min(bytes, ManyCount))<<32 | Header(uint32(h))
 }
 
 // ObjectSize returns the size of a new object with these counts.
@@ -143,7 +142,7 @@ func (a Addr) TakeFlag(flag Header) bool {
 //go:norace
 //go:nocheckptr
 func (a Addr) Slots() int {
-	if n := a.Header() >> 48; n != manyCount {
+	if n := a.Header() >> 48; n != ManyCount {
 		return int(n)
 	}
 	return *(*int)(unsafe.Add(nil, a-WordSize))
@@ -154,7 +153,7 @@ func (a Addr) Slots() int {
 //go:norace
 //go:nocheckptr
 func (a Addr) PayloadSize() int {
-	if n := uint16(a.Header() >> 32); n != manyCount {
+	if n := uint16(a.Header() >> 32); n != ManyCount {
 		return int(n)
 	}
 	return *(*int)(unsafe.Add(nil, a-WidePrefix)) >> 3
