@@ -16,11 +16,11 @@ func (b blocks) bounds(block int) (lo, hi int) {
 }
 
 // each calls body in parallel for each block.
-func (b blocks) each(on Runner, body func(block, lo, hi int)) {
+func (b blocks) each(on Runner, body func(w *Worker, block, lo, hi int)) {
 	For(on, b.count(), func(w *Worker, first, end int) {
 		for block := first; block < end; block++ {
 			lo, hi := b.bounds(block)
-			body(block, lo, hi)
+			body(w, block, lo, hi)
 			w.spend(b.size)
 		}
 	})

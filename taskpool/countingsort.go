@@ -77,7 +77,7 @@ func countingSort[I integer](w *Worker, s []I, sample []pivot[I]) {
 }
 
 func fill[I integer](w *Worker, s []I, v I) {
-	blocks{len(s), cheapBlock}.each(w, func(_, lo, hi int) {
+	blocks{len(s), cheapBlock}.each(w, func(_ *Worker, _, lo, hi int) {
 		run := s[lo:hi]
 		for i := range run {
 			run[i] = v

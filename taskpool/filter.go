@@ -12,12 +12,12 @@ func Filter[S ~[]T, T any](on Runner, s S, keep func(*Worker, T) bool) S {
 	}
 	b := blocks{len(s), filterBlock}
 	starts := make([]int, b.count()+1)
-	b.each(on, func(block, lo, hi int) { starts[block+1] = countKept(kept[lo:hi]) })
+	b.each(on, func(_ *Worker, block, lo, hi int) { starts[block+1] = countKept(kept[lo:hi]) })
 	for i := range b.count() {
 		starts[i+1] += starts[i]
 	}
 	packed := make([]T, starts[b.count()])
-	b.each(on, func(block, lo, hi int) { pack(packed[starts[block]:starts[block+1]], s[lo:hi], kept[lo:hi]) })
+	b.each(on, func(_ *Worker, block, lo, hi int) { pack(packed[starts[block]:starts[block+1]], s[lo:hi], kept[lo:hi]) })
 	return packed
 }
 

@@ -39,22 +39,7 @@ func distributeInPlace[I integer](w *Worker, s []I, d digit, pool *packerPool[I]
 	}
 	m, endSlots := planMoves(w, s, bucketIn, starts)
 	m.run(w, bucketIn)
-
-	filled := slices.Clone(starts)
-	for b, end := range slices.Backward(endSlots) { // since a bucket's end may hold what lies before the next
-		if start, packed := starts[b], end*packetLen; packed > start { // or else it has no full packet
-			filled[b] = packed + copy(s[packed:], s[start-start%packetLen:start])
-			w.spend(packetLen)
-		}
-	}
-	For(w, d.values(), func(_ *Worker, lo, hi int) {
-		for b := lo; b < hi; b++ {
-			rest := s[filled[b]:starts[b+1]]
-			for _, p := range packers {
-				rest = rest[copy(rest, p.open[b][:p.counts[b]%packetLen]):]
-			}
-		}
-	})
+	fillEnds(w, s, starts, endSlots, packers)
 	return starts[1:]
 }
 
@@ -69,10 +54,9 @@ func packAll[I integer](w *Worker, s []I, d digit, bucketIn []int16, pool *packe
 		return *p
 	}
 	// A worker reads as many packets as its packer holds, so that a short slice does not need many packers.
-	slots := blocks{len(bucketIn), d.values()}
-	For(w, slots.count(), func(w *Worker, first, end int) {
+	blocks{len(bucketIn), d.values()}.each(w, func(w *Worker, _, lo, hi int) {
 		p := packerOf(w)
-		for slot := first * slots.size; slot < min(end*slots.size, slots.n); slot++ {
+		for slot := lo; slot < hi; slot++ {
 			read := *packetAt(s, slot)
 			bucketIn[slot], p.free = noBucket, append(p.free, slot)
 			p.pack(read[:], d)
@@ -195,4 +179,23 @@ func (m moves[I]) follow(w *Worker, vacant int, isAside func(slot int) bool) (la
 		*packetAt(m.s, vacant) = *packetAt(m.s, from)
 		w.spend(packetLen)
 	}
+}
+
+// fillEnds is the third step. It is given the slot after each bucket's last packet.
+func fillEnds[I integer](w *Worker, s []I, starts, endSlots []int, packers []*packer[I]) {
+	filled := slices.Clone(starts)
+	for b, end := range slices.Backward(endSlots) { // since a bucket's end may hold what lies before the next
+		if start, packed := starts[b], end*packetLen; packed > start { // or else it has no full packet
+			filled[b] = packed + copy(s[packed:], s[start-start%packetLen:start])
+			w.spend(packetLen)
+		}
+	}
+	For(w, len(endSlots), func(_ *Worker, lo, hi int) {
+		for b := lo; b < hi; b++ {
+			rest := s[filled[b]:starts[b+1]]
+			for _, p := range packers {
+				rest = rest[copy(rest, p.open[b][:p.counts[b]%packetLen]):]
+			}
+		}
+	})
 }

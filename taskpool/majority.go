@@ -49,7 +49,7 @@ func (o *sorter[E]) majority(s []E) (leader E, ok bool) {
 func (o *sorter[E]) gatherOthers(w *Worker, s []E, common E) []E {
 	b := blocks{len(s), serialMerge}
 	counts := make([]int, b.count())
-	b.each(w, func(block, lo, hi int) { counts[block] = o.othersFirst(s[lo:hi], common) })
+	b.each(w, func(_ *Worker, block, lo, hi int) { counts[block] = o.othersFirst(s[lo:hi], common) })
 	n := 0
 	for block, count := range counts {
 		lo, _ := b.bounds(block)

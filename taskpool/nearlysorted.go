@@ -23,7 +23,7 @@ func (o *sorter[E]) sortNearlySorted(w *Worker, s []E) bool {
 		return false
 	}
 	if descending {
-		blocks{len(s) / 2, serialMerge}.each(w, func(_, lo, hi int) { reverse(s, lo, hi) })
+		blocks{len(s) / 2, serialMerge}.each(w, func(_ *Worker, _, lo, hi int) { reverse(s, lo, hi) })
 		if o.stable {
 			return true
 		}
@@ -108,7 +108,7 @@ func (o *sorter[E]) runEnds(w *Worker, s []E) []int {
 	b, most := blocks{len(s) - 1, serialMerge}, int64(len(s)/runPart)
 	ends := make([][]int, b.count(), b.count()+1)
 	var found atomic.Int64
-	b.each(w, func(block, lo, hi int) {
+	b.each(w, func(_ *Worker, block, lo, hi int) {
 		if found.Load() > most {
 			return
 		}

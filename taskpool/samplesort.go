@@ -73,9 +73,9 @@ func (o *sorter[E]) sampleSort(w *Worker, s, buffer []E, pivots []pivot[E]) {
 		}
 	})
 	tallies, byValue := make([]tally, b.count()), digit{mask: math.MaxUint8}
-	b.each(w, func(block, lo, hi int) { count(&tallies[block], buckets[lo:hi], byValue) })
+	b.each(w, func(_ *Worker, block, lo, hi int) { count(&tallies[block], buckets[lo:hi], byValue) })
 	ends := place(tallies, int(pivots[len(pivots)-1].bucket)+2)
-	b.each(w, func(block, lo, hi int) {
+	b.each(w, func(_ *Worker, block, lo, hi int) {
 		t, from := &tallies[block], s[lo:hi]
 		for i, bucket := range buckets[lo:hi] {
 			buffer[t[bucket]] = from[i]

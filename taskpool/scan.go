@@ -19,7 +19,7 @@ func Scan[T any](on Runner, s []T, combine func(left, right T) T) {
 	// Find each block's total, scan those, and scan each block from the total before it.
 	b := blocks{len(s), scanBlock}
 	totals := make([]T, b.count())
-	b.each(on, func(block, lo, hi int) {
+	b.each(on, func(_ *Worker, block, lo, hi int) {
 		if block == 0 {
 			runningTotals(s[0], s[1:hi], combine)
 			totals[0] = s[hi-1]
@@ -32,7 +32,7 @@ func Scan[T any](on Runner, s []T, combine func(left, right T) T) {
 		totals[block] = total
 	})
 	Scan(on, totals, combine)
-	b.each(on, func(block, lo, hi int) {
+	b.each(on, func(_ *Worker, block, lo, hi int) {
 		if block > 0 {
 			runningTotals(totals[block-1], s[lo:hi], combine)
 		}
