@@ -15,8 +15,8 @@ func (s State) nextHeadroom() headroom {
 	demand, room := s.headroom.demand, s.usable()-s.Used
 	usual := max(demand, s.headroom.usual/8*7)
 	nearlyFull := room <= 0 || s.Used-s.cycle.floating > s.usable()/8*7 // too full for a cycle to end in time
-	cycles := s.Incremental && s.Limit > minCycling && !nearlyFull
-	if usual == 0 || !cycles {
+	shortensPauses := s.Incremental && s.Limit > minCycling && !nearlyFull
+	if usual == 0 || !shortensPauses {
 		return headroom{usual: usual}
 	}
 	overshoot := s.Limit / 32 // a ceiling is only a goal
