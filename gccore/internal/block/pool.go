@@ -73,7 +73,9 @@ func (p *Pool) Owner() Owner { return p.memory.owner }
 func (p *Pool) Poisons() bool { return p.poison }
 
 // Contains reports whether a lies in the pool's address space. It takes no lock.
-func (p *Pool) Contains(a raw.Addr) bool { return p.memory.regions.contains(a) }
+func (p *Pool) Contains(a raw.Addr) bool {
+	return p.memory.regions.cached(a) || p.memory.regions.listed(a)
+}
 
 // graceFor lets the first loan for each of a mutator's buffers overdraw the allowance. A tiny
 // heap would otherwise collect whenever it turned from one kind of object to another.

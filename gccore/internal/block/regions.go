@@ -1,6 +1,7 @@
 package block
 
 import (
+	"iter"
 	"slices"
 	"sort"
 	"sync/atomic"
@@ -10,9 +11,25 @@ import (
 )
 
 // regions is a pool's address space. Writers hold the pool's lock and publish a
-// new sorted list, so that contains needs no lock.
+// new sorted list, so that a reader needs no lock.
 type regions struct {
 	sorted atomic.Pointer[[]vmem.Region]
+	// A direct-mapped cache of the list. An entry is the last address of a chunk that lies wholly in
+	// a region, or zero.
+	chunks [256]atomic.Uintptr
+}
+
+func (r *regions) entry(a raw.Addr) *atomic.Uintptr { return &r.chunks[uint8(a/ChunkSize)] }
+
+func (r *regions) cached(a raw.Addr) bool { return r.entry(a).Load() == uintptr(a|(ChunkSize-1)) }
+
+// chunkEnds yields the last address of each whole chunk of a region.
+func chunkEnds(region vmem.Region) iter.Seq[raw.Addr] {
+	return func(yield func(raw.Addr) bool) {
+		for last := ChunkSize - 1; last < region.Size && yield(region.Base+raw.Addr(last)); {
+			last += ChunkSize
+		}
+	}
 }
 
 func (r *regions) list() []vmem.Region {
@@ -27,21 +44,16 @@ func find(list []vmem.Region, a raw.Addr) int {
 	return sort.Search(len(list), func(i int) bool { return a < list[i].Base+raw.Addr(list[i].Size) })
 }
 
-func (r *regions) contains(a raw.Addr) bool {
+func (r *regions) listed(a raw.Addr) bool {
 	list := r.list()
-	for len(list) > 4 {
+	for len(list) > 1 {
 		if half := len(list) / 2; a < list[half].Base {
 			list = list[:half]
 		} else {
 			list = list[half:]
 		}
 	}
-	for i := range list {
-		if a-list[i].Base < raw.Addr(list[i].Size) {
-			return true
-		}
-	}
-	return false
+	return len(list) == 1 && a-list[0].Base < raw.Addr(list[0].Size)
 }
 
 func (r *regions) reserve(size int) (vmem.Region, error) {
@@ -52,6 +64,9 @@ func (r *regions) reserve(size int) (vmem.Region, error) {
 	list := r.list()
 	list = slices.Insert(slices.Clip(list), find(list, region.Base), region)
 	r.sorted.Store(&list)
+	for last := range chunkEnds(region) {
+		r.entry(last).Store(uintptr(last))
+	}
 	return region, nil
 }
 
@@ -60,13 +75,21 @@ func (r *regions) release(base raw.Addr) {
 	i := find(old, base)
 	list := slices.Concat(old[:i], old[i+1:])
 	r.sorted.Store(&list)
+	r.uncache(old[i])
 	old[i].Release()
+}
+
+func (r *regions) uncache(region vmem.Region) {
+	for last := range chunkEnds(region) {
+		r.entry(last).CompareAndSwap(uintptr(last), 0)
+	}
 }
 
 func (r *regions) releaseAll() {
 	list := r.list()
 	r.sorted.Store(nil)
 	for _, region := range list {
+		r.uncache(region)
 		region.Quarantine()
 	}
 }
