@@ -21,7 +21,8 @@ type Marks [Size / MarkSpan]uint64
 
 // MarkWord returns the word that has the mark of a, and the bit's position.
 func MarkWord(a raw.Addr) (*uint64, uint) {
-	return raw.At[uint64](a&^(ChunkSize-1) | a%ChunkSize/MarkSpan*raw.WordSize), uint(a/raw.WordSize) % 64
+	const byteSpan = MarkSpan / raw.WordSize
+	return raw.At[uint64](a&^(ChunkSize-1) | a/byteSpan&(Size-raw.WordSize)), uint(a/raw.WordSize) % 64
 }
 
 // Marked reports whether the word at a is marked. A worker that must be the only one
@@ -40,9 +41,12 @@ func Marked(a raw.Addr) bool {
 func Mark(a raw.Addr, size int, shared bool) {
 	word, bit := MarkWord(a)
 	mask, end := allBits<<bit, bit+uint(size)/raw.WordSize
-	for ; end > 64; end -= 64 {
-		SetMarks(word, mask, shared && mask != allBits) // no other thread can add to a word of all ones
-		word, mask = wordAfter(word), allBits
+	if end > 64 {
+		SetMarks(word, mask, shared)
+		for word, mask = wordAfter(word), allBits; end > 128; end -= 64 {
+			*word = allBits // no other object has a bit in it
+			word = wordAfter(word)
+		}
 	}
 	SetMarks(word, mask&(allBits>>(-end%64)), shared)
 }

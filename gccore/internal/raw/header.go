@@ -75,8 +75,11 @@ func (h Header) Layout() uint16 { return uint16(h >> 16) }
 func (h Header) SmallSlots() int { return int(h >> 48) }
 
 // SmallSize returns the size of an object that is not [Wide].
-func (h Header) SmallSize() int {
-	return ObjectSize(int(h>>48), int(uint16(h>>32))) + int(h&HashStored)/int(HashStored/WordSize)
+func (h Header) SmallSize() int { return int(h.SmallWords()) * WordSize }
+
+// SmallWords is SmallSize in words.
+func (h Header) SmallWords() uint {
+	return uint(h>>48 + (h>>32&ManyCount+h&HashStored/(HashStored/WordSize)+2*WordSize-1)/WordSize)
 }
 
 // Stale reports whether h is what a moved or freed object leaves behind.
@@ -104,7 +107,7 @@ func (a Addr) Header() Header { return *(*Header)(unsafe.Add(nil, a)) }
 //go:norace
 //go:nocheckptr
 func (a Addr) Ahead() Header {
-	return *(*Header)(unsafe.Add(nil, min(a+2*WordSize, a|(4096-WordSize))))
+	return *(*Header)(unsafe.Add(nil, a&^4095|(a+2*WordSize)&4095))
 }
 
 // SetHeader writes the header of an object that no other thread is using.

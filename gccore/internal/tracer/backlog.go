@@ -30,9 +30,10 @@ type backlog struct {
 
 // A row is adjacent slots.
 type row struct {
-	first    raw.Addr
-	n        int
-	encoding object.Encoding
+	first     raw.Addr
+	n         int
+	encoding  object.Encoding
+	onlyYoung bool // edges that are known to lead to old objects need not be followed
 }
 
 func (b *backlog) lists() [5]*worklist.List {
@@ -69,7 +70,8 @@ func (b *backlog) takeRow(n int) (piece row, ok bool) {
 		return row{}, false
 	}
 	rest := &b.rows[len(b.rows)-1]
-	piece = row{rest.first, min(n, rest.n), rest.encoding}
+	piece = *rest
+	piece.n = min(n, rest.n)
 	if rest.first, rest.n = rest.first+raw.Addr(piece.n)*raw.WordSize, rest.n-piece.n; rest.n == 0 {
 		b.rows = b.rows[:len(b.rows)-1]
 		b.rowCount.Add(-1)

@@ -3,7 +3,9 @@ package tracer
 import (
 	"example.com/weft.git/gccore/internal/block"
 	"example.com/weft.git/gccore/internal/raw"
+	"example.com/weft.git/gccore/internal/space"
 	"example.com/weft.git/gccore/object"
+	"example.com/weft.git/gccore/trace"
 )
 
 // evacuate is the hot loop of a trace that copies. It goes depth first, so that a
@@ -35,7 +37,7 @@ func (d *planDelegate) evacuate(w *worker) {
 			retarget(slot, h.Forwardee())
 			continue
 		case h&uncommon != 0 || top > stackSize-maxPush:
-			retarget(slot, raw.Addr(d.TraceObject(&w.objects.queue, object.Ref(o), w.objects.worker)))
+			retarget(slot, d.evacuateObject(w, &w.objects.queue, o))
 			continue
 		}
 
@@ -78,4 +80,66 @@ func (d *planDelegate) evacuate(w *worker) {
 		}
 	}
 	w.top, w.survived, w.traced = top, w.survived+survived, w.traced+survived
+}
+
+// evacuateObject is TraceObject in a trace that copies. Workers claim an object by swapping its
+// header, so it has exactly one surviving version.
+func (d *planDelegate) evacuateObject(w *worker, q *trace.Queue, o raw.Addr) raw.Addr {
+	for t := d.t; ; {
+		h := o.Header()
+		switch {
+		case h&raw.AgeBits == raw.Forwarded:
+			return h.Forwardee()
+		case t.visitedBefore(h):
+			if t.Marker != nil {
+				w.shade(o)
+			}
+			return o
+		case block.OwnerOf(o) != t.owner:
+			t.faults.Foreign.Store(uintptr(o))
+			return o
+		}
+		now := d.claim(w, o, h)
+		if now == 0 {
+			continue
+		}
+		if w.admit(o, now, h); mayHaveChildren(h) {
+			w.enqueue(q, now)
+		} else if now == o { // copies are marked together
+			t.markExtent(o)
+		}
+		return now
+	}
+}
+
+// claim makes the first visit of an object whose header was h, and returns where it
+// now is, or zero if another worker was first.
+func (d *planDelegate) claim(w *worker, o raw.Addr, h raw.Header) raw.Addr {
+	t := d.t
+	if d.moves(o, h) {
+		size := h.SmallSize()
+		b := w.bumpFor(h, size)
+		if to := w.allocCopy(b, size+space.Growth(h)); to != 0 {
+			to.SetHeader(t.stamped(h))
+			raw.CopyBody(to, o, size)
+			space.KeepHash(to, o)
+			if !t.swapHeader(o, h, raw.Header(to)|raw.Forwarded) {
+				b.Next = to
+				return 0
+			}
+			return to
+		}
+	}
+	if !t.swapHeader(o, h, t.stamped(h)) {
+		return 0
+	}
+	return o
+}
+
+func (t *Tracer) swapHeader(o raw.Addr, h, next raw.Header) bool {
+	if t.shared {
+		return o.SwapHeader(h, next)
+	}
+	o.SetHeader(next)
+	return true
 }

@@ -6,6 +6,7 @@ import (
 	"example.com/weft.git/gccore/internal/block"
 	"example.com/weft.git/gccore/internal/raw"
 	"example.com/weft.git/gccore/object"
+	"example.com/weft.git/gccore/trace"
 )
 
 const (
@@ -30,13 +31,13 @@ func (d *planDelegate) mark(w *worker) {
 		switch {
 		case n > 0:
 			n--
-			o = batch[n%batchSize]
+			o = batch[n&(batchSize-1)]
 		case top == 0 || budget <= 0:
 			w.top, w.survived, w.traced = top, w.survived+survived, w.traced+survived
 			return
 		case top < minBatch:
 			top, budget = top-1, budget-1
-			o = stack[top%stackSize]
+			o = stack[top&(stackSize-1)]
 		default:
 			taken := min(top, batchSize, t.quantum)
 			top, budget = top-taken, budget-taken
@@ -50,12 +51,12 @@ func (d *planDelegate) mark(w *worker) {
 		}
 		h := o.Header()
 		if h&uncommon != 0 || block.OwnerOf(o) != t.owner || h&raw.Old == 0 && t.marking || int(h.Layout()) >= len(layouts) {
-			d.TraceObject(&w.objects.queue, object.Ref(o), w.objects.worker)
+			w.markObject(&w.objects.queue, o)
 			continue
 		}
-		size := h.SmallSize()
-		words := uint(size) / raw.WordSize
-		if !block.SetMarks(word, ones(words)<<bit, t.shared) {
+		words := h.SmallWords()
+		size := int(words) * raw.WordSize
+		if !block.SetMarks(word, 1<<(bit+words)-1<<bit, t.shared) {
 			continue
 		}
 		if bit+words > 64 {
@@ -100,4 +101,26 @@ func (w *worker) warm(batch *[batchSize]raw.Addr, objects []raw.Addr) (n int) {
 	}
 	w.warmth = warmth
 	return n
+}
+
+// markObject is TraceObject in a trace that moves nothing.
+func (w *worker) markObject(q *trace.Queue, o raw.Addr) {
+	t, h := w.tracer, o.Header()
+	word, bit := block.MarkWord(o)
+	switch {
+	case t.tooNew(h), block.Marked(o):
+		return
+	case block.OwnerOf(o) != t.owner:
+		t.faults.Foreign.Store(uintptr(o))
+		return
+	case !block.SetMarks(word, 1<<bit, t.shared):
+		return
+	case h&raw.Old == 0:
+		o.SetHeader(t.stamped(h))
+	}
+	if w.admit(o, o, h); mayHaveChildren(h) {
+		w.enqueue(q, o)
+	} else {
+		t.markExtent(o)
+	}
 }

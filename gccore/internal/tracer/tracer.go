@@ -216,7 +216,7 @@ func (t *Tracer) Enter(_, _ string) { t.spend(callCost) }
 func (t *Tracer) RootSlots(words []object.Word, e object.Encoding) {
 	t.spend(len(words))
 	if len(words) > 0 {
-		t.workers[0].pushRow(row{raw.AddrOf(&words[0]), len(words), e})
+		t.workers[0].pushRow(row{first: raw.AddrOf(&words[0]), n: len(words), encoding: e})
 	}
 }
 

@@ -195,10 +195,13 @@ func (w *worker) rescan(objects []raw.Addr) {
 	for _, o := range objects {
 		h := o.Header()
 		whole := h&raw.Watched == 0
+		// The Marker may have scanned a marked object already, and so has to be handed its old children.
+		// Handing it those of any other in each pause would flood its backlog.
+		onlyYoung := !t.audits && (t.Marker == nil || !block.Marked(o))
 		cards := func(first, n int) {
 			if n = min(n, o.Slots()-first); !whole {
 				w.rescanned += n * raw.WordSize
-				w.pushRow(row{o.Slot(first), n, t.Layouts.Of(o).Encoding})
+				w.pushRow(row{o.Slot(first), n, t.Layouts.Of(o).Encoding, onlyYoung})
 			}
 		}
 		if !t.Age {
@@ -212,36 +215,14 @@ func (w *worker) rescan(objects []raw.Addr) {
 		if h&raw.Wide != 0 {
 			w.overhead += o.Slots() * raw.WordSize
 		}
-		// The Marker may have scanned a marked object already, and so has to be handed its old children.
-		needsOld := t.Marker != nil && block.Marked(o)
-		if needsOld || t.audits || h&(raw.Wide|raw.Callback) != 0 {
+		if h&raw.Callback != 0 {
 			w.scan(object.Ref(o), w.objects.visit)
 		} else {
-			w.pushYoung(o, h)
+			w.pushRow(row{o.Slot(0), o.Slots(), t.Layouts.Of(o).Encoding, onlyYoung})
 		}
 	}
 	if t.Age {
 		t.backlog.rescanned.Put(objects)
-	}
-}
-
-// pushYoung stacks those edges of a small object that may lead to young ones. Shading the others
-// in each pause, for a Marker that has yet to scan the object, would flood its backlog.
-func (w *worker) pushYoung(o raw.Addr, h raw.Header) {
-	w.makeRoom()
-	e := w.tracer.Layouts[h.Layout()].Encoding
-	for slot := o + raw.Addr(h.SmallSlots())*raw.WordSize; slot > o; slot -= raw.WordSize {
-		if child := raw.Addr(e.Unbox(object.Word(slot.Load()))); child != 0 && !block.AllOld(child) {
-			w.stack[w.top] = slot
-			w.top++
-		}
-	}
-}
-
-// makeRoom lets the stack take maxPush more edges.
-func (w *worker) makeRoom() {
-	if w.top > stackSize-maxPush {
-		w.shareEdges(stackSize / 2)
 	}
 }
 
@@ -253,7 +234,7 @@ func (w *worker) scan(o object.Ref, visit func(object.Ref) object.Ref) {
 		w.charged += info.Charge(o)
 	}
 	if info.Scan == nil {
-		w.pushRow(row{a.Slot(0), a.Slots(), info.Encoding})
+		w.pushRow(row{first: a.Slot(0), n: a.Slots(), encoding: info.Encoding})
 		return
 	}
 	defer w.tracer.faults.Survive()
@@ -271,17 +252,23 @@ func (w *worker) pushRow(r row) {
 		w.tracer.backlog.putRow(r)
 		return
 	}
-	w.makeRoom()
-	bySlot := w.tracer.bySlot()
+	if w.top > stackSize-maxPush {
+		w.shareEdges(stackSize / 2)
+	}
+	stack, top, bySlot := &w.stack, w.top, w.tracer.bySlot()
 	for slot := r.first + raw.Addr(r.n)*raw.WordSize; slot > r.first; {
 		slot -= raw.WordSize
-		if o := r.encoding.Unbox(object.Word(slot.Peek())); o != object.Nil {
-			if w.stack[w.top] = raw.Addr(o); bySlot {
-				w.stack[w.top] = slot
-			}
-			w.top++
+		edge := raw.Addr(r.encoding.Unbox(object.Word(slot.Peek())))
+		if edge == 0 || r.onlyYoung && block.AllOld(edge) {
+			continue
 		}
+		if bySlot {
+			edge = slot
+		}
+		stack[top&(stackSize-1)] = edge
+		top++
 	}
+	w.top = top
 }
 
 // canShare reports whether the worker has enough in hand to be worth another's time.
