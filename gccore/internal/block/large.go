@@ -1,6 +1,7 @@
 package block
 
 import (
+	"math/bits"
 	"slices"
 
 	"example.com/weft.git/gccore/internal/raw"
@@ -18,34 +19,68 @@ func (m *memory) regionSize(blocks int) int {
 	return (blocks + m.pageBlocks) / m.pageBlocks * m.pageBlocks * Size
 }
 
+// regionRoom returns the addresses that a region of some size gets. Those of a region that may be
+// reused come in powers of two, so that it can grow or shrink in place.
+func regionRoom(size int) int {
+	if size > maxIdleRegion || !vmem.Lazy {
+		return size
+	}
+	return 1 << bits.Len(uint(size-1))
+}
+
 func (m *memory) takeRegion(n int, most bounds) (Run, error) {
-	fits := func(r Run) bool {
-		return n <= r.Blocks && r.Blocks <= n+n/16 && m.used+m.regionSize(r.Blocks) <= most.used
-	}
-	if i := slices.IndexFunc(m.idle, fits); i >= 0 {
-		run := m.idle[i]
-		m.idle = slices.Delete(m.idle, i, i+1)
-		m.used += m.regionSize(run.Blocks)
-		return run, nil
-	}
 	size := m.regionSize(n)
 	if m.used+size > most.used {
 		return Run{}, errLimit
 	}
-	m.trim(most.committed - size)
-	region, err := m.regions.reserve(size)
-	if err != nil {
+	base, had := m.takeIdle(size)
+	m.trim(most.committed - (size - had))
+	if had == 0 {
+		region, err := m.regions.reserve(regionRoom(size))
+		if err != nil {
+			return Run{}, err
+		}
+		base = region.Base
+	}
+	if err := resizeRegion(base, had, size); err != nil {
+		m.count(-had)
+		m.regions.release(base)
 		return Run{}, err
 	}
-	if err := vmem.Commit(region.Base, size); err != nil {
-		m.regions.release(region.Base)
-		return Run{}, err
-	}
-	vmem.UseHugePages(region.Base, size&^(ChunkSize-1), true)
 	m.used += size
-	m.count(size)
-	describe(region.Base).owner, describe(region.Base).index = m.owner, -1
-	return Run{Block: Block(region.Base + Size), Blocks: n}, nil
+	m.count(size - had)
+	describe(base).owner, describe(base).index = m.owner, -1
+	return Run{Block(base + Size), n, had > 0}, nil
+}
+
+// takeIdle returns the idle region with the right room that is nearest in size, or zeros.
+func (m *memory) takeIdle(size int) (base raw.Addr, had int) {
+	best, least := -1, Unlimited
+	for i, run := range m.idle {
+		other := m.regionSize(run.Blocks)
+		if change := max(other-size, size-other); change < least && regionRoom(other) == regionRoom(size) {
+			best, least, base, had = i, change, run.Start()-Size, other
+		}
+	}
+	if best >= 0 {
+		m.idle = slices.Delete(m.idle, best, best+1)
+	}
+	return base, had
+}
+
+// resizeRegion changes how much of a region is committed. Only whole chunks may be huge pages, or
+// the kernel would commit the rest.
+func resizeRegion(base raw.Addr, had, size int) error {
+	if before, now := had&^(ChunkSize-1), size&^(ChunkSize-1); before != now {
+		vmem.UseHugePages(base+raw.Addr(min(before, now)), max(before-now, now-before), now > before)
+	}
+	switch {
+	case size > had:
+		return vmem.Commit(base+raw.Addr(had), size-had)
+	case size < had:
+		vmem.Decommit(base+raw.Addr(size), had-size)
+	}
+	return nil
 }
 
 func (m *memory) releaseRegion(run Run, keep bool) {
