@@ -64,7 +64,7 @@ func (p *pause) collect(order pacer.Order) {
 	h.repace(order, out)
 
 	stats := CollectionStats{
-		Kind: Kind(out.Depth), Requested: order.Requested, LastResort: order.LastResort, Aged: out.Aged,
+		Kind: Kind(out.Depth), Requested: order.Requested, LastResort: order.LastResort, Aged: out.Aged, Hurried: order.Hurry,
 		Allocated: allocated, Survived: found.Survived, Workers: found.Workers, References: found.Tallies,
 	}
 	if out.Depth == pacer.Finish {
@@ -93,7 +93,7 @@ func (h *Heap) repace(order pacer.Order, out pacer.Outcome) {
 	h.pace = h.pace.After(order, out)
 	h.pool.Allow(h.pace.Allowance, h.pace.FreshBelow())
 	h.setBirth(h.pace.Next.Pretenure)
-	if keep := h.pace.Footprint; out.Depth == pacer.Nursery || out.Depth == pacer.Finish {
+	if keep := h.pace.Retained(); out.Depth == pacer.Nursery || out.Depth == pacer.Finish {
 		h.pool.Trim(max(keep, usage.Committed-maxTrim))
 	} else {
 		h.pool.Trim(keep)

@@ -281,3 +281,35 @@ func TestATinyHeapStaysTinyThroughItsCollections(t *testing.T) {
 		require.NoError(t, f.Collect())
 	}
 }
+
+func TestSteadyGarbageReusesItsMemory(t *testing.T) {
+	const rounds = 200
+	for _, size := range []int{1000, 100_000, 1 << 20, 3 << 20} {
+		for _, kept := range []int{0, 20 << 10} {
+			t.Run(fmt.Sprintf("size=%d,kept=%d", size, kept), func(t *testing.T) {
+				eachPlan(t, gccore.Options{}, func(t *testing.T, f *fixture) {
+					f.newList(kept / 32)
+					committed, regained := 0, 0
+					for round := range rounds {
+						for range max(1, 64<<10/size) {
+							must(f.AllocSized(f.node, 0, size))
+						}
+						stats := f.heap.Stats()
+						if committed = min(committed, stats.Last.Committed); round >= rounds/2 {
+							regained += stats.Committed - committed
+						}
+						committed = stats.Committed
+					}
+					assert.LessOrEqual(t, regained, size)
+				})
+			})
+		}
+	}
+}
+
+func TestATinyHeapGivesOneLargeBufferBack(t *testing.T) {
+	f := newFixture(t, gccore.Options{})
+	must(f.AllocSized(f.node, 0, 3<<20))
+	f.churn(256 << 10)
+	assert.LessOrEqual(t, f.heap.Stats().Committed, 256<<10)
+}

@@ -43,7 +43,7 @@ func TestMarkingFindsAnOldObjectThatMovesIntoAnyHolder(t *testing.T) {
 					f.Store(beforeTail, 0, gccore.Nil)
 					require.NoError(t, probe.Collect(f.Mutator, pacer.Order{Hurry: true}))
 
-					require.True(t, f.heap.Stats().Last.Concurrent)
+					require.True(t, f.heap.Stats().Last.Concurrent && f.heap.Stats().Last.Hurried)
 					require.Equal(t, holder.Get().Size()+length*beforeTail.Size(), f.heap.Stats().Last.Survived)
 					require.Zero(t, *number(holder.Get().Get(0)))
 				})

@@ -32,6 +32,7 @@ type CollectionStats struct {
 	LastResort bool
 	Aged       bool          // a nursery collection that left its survivors young
 	Concurrent bool          // a full collection that was marked beside the mutators; Pause is its last
+	Hurried    bool          // memory ran out during a marking or its sweep, so the pause did all that was left
 	Pause      time.Duration // includes the wait for mutators to stop
 	Workers    int           // threads that traced
 
@@ -93,7 +94,7 @@ func (c CollectionStats) log(logger *zerolog.Logger) {
 		return
 	}
 	e.Int("number", c.Number).Stringer("kind", c.Kind).Bool("requested", c.Requested).Bool("last_resort", c.LastResort).
-		Bool("aged", c.Aged).Bool("concurrent", c.Concurrent).
+		Bool("aged", c.Aged).Bool("concurrent", c.Concurrent).Bool("hurried", c.Hurried).
 		Dur("pause", c.Pause).Int("workers", c.Workers).
 		Int("allocated", c.Allocated).Int("survived", c.Survived).Int("used", c.Used).Int("committed", c.Committed)
 	for _, t := range c.References {

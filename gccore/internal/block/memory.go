@@ -32,6 +32,7 @@ type chunk struct {
 	committed uint64 // may have memory behind it
 	dirty     uint64 // may hold something other than zeros
 	huge      bool
+	lentIn    int // the last epoch in which a block was
 }
 
 // memory places runs of blocks in chunks, first fit. That packs a heap into its
@@ -52,6 +53,7 @@ type memory struct {
 	firstFit [PerChunk]int32
 	released int32
 
+	epoch           int // counts the calls of Pool.Trim, and so collections
 	used, committed int
 	grew            func() // hears of memory that is committed, before it is touched, and may have Go collect
 }
@@ -101,7 +103,7 @@ func (m *memory) take(c *chunk, first, n int, most bounds) (Run, error) {
 	}
 	m.used += cost // not before: trim takes all that is used to be committed
 	run := Run{Block(c.base + raw.Addr(first*Size)), n, c.dirty&mask != 0}
-	c.dirty |= mask
+	c.dirty, c.lentIn = c.dirty|mask, m.epoch
 	return run, nil
 }
 
@@ -226,7 +228,8 @@ func (m *memory) trim(keep int) {
 		m.unmap(m.idle[0])
 		m.idle = m.idle[1:]
 	}
-	// A chunk that gives back only some of its blocks loses its huge page, so that comes last.
+	// A chunk that gives back only some of its blocks loses its huge page, so idle chunks go first. One
+	// that has just been emptied is not idle: first fit would take it again, and leave the spare blocks elsewhere.
 	m.trimChunks(keep, true)
 	for _, a := range m.arrays {
 		if m.committed > keep {
@@ -237,10 +240,10 @@ func (m *memory) trim(keep int) {
 }
 
 // trimChunks goes from the last chunk to the first.
-func (m *memory) trimChunks(keep int, onlyEmpty bool) {
+func (m *memory) trimChunks(keep int, onlyIdle bool) {
 	for i := len(m.chunks) - 1; i >= 0 && m.committed > max(keep, m.used); i-- {
 		c := &m.chunks[i]
-		if onlyEmpty && c.free != c.data {
+		if onlyIdle && (c.free != c.data || c.lentIn == m.epoch) {
 			continue
 		}
 		drop := c.committed &^ m.pages(c.data&^(c.free|c.retired)|metadataBlocks)

@@ -155,6 +155,7 @@ func (p *Pool) Trim(keep int) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.memory.trim(min(keep, p.room()))
+	p.memory.epoch++
 }
 
 // Reset gives back all memory, and drops all accounts and charges.

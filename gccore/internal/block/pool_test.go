@@ -113,3 +113,29 @@ func TestTheDescriptorFitsInTheUnusedMarks(t *testing.T) {
 	var pair [2]descriptor
 	assert.LessOrEqual(t, int(raw.AddrOf(&pair[1])-raw.AddrOf(&pair[0])), len(Marks{})*raw.WordSize)
 }
+
+// The first chunk serves as a nursery, and the second has one block in use and the rest to spare.
+func TestTrimmingKeepsTheBlocksThatWillBeLentNext(t *testing.T) {
+	pool := NewPool(0, false)
+	defer pool.Reset()
+	account := pool.Open(false)
+	take := func() Run {
+		run, ok := account.Take(Loan{Borrower: Collector, Blocks: 1})
+		require.True(t, ok)
+		return run
+	}
+	var lent []Block
+	for range 2 * MaxRun / Size {
+		lent = append(lent, take().Block)
+	}
+	for _, b := range lent[:len(lent)-1] {
+		account.Release(b)
+	}
+	for range 3 {
+		pool.Trim(ChunkSize / 2)
+		run := take()
+		assert.True(t, run.Dirty, "its memory went back to the system")
+		account.Release(run.Block)
+	}
+	assert.LessOrEqual(t, pool.Usage().Committed, ChunkSize/2)
+}

@@ -43,7 +43,7 @@ type State struct {
 
 	// What to do until the next collection, and then.
 	Allowance int // that mutators may draw
-	Footprint int // that the heap should keep committed, at most
+	Footprint int // that the heap aims to have on loan, at most
 	Next      Order
 
 	Used   int // after the last collection
@@ -62,7 +62,8 @@ type State struct {
 	cycle      cycle
 	background float64 // see cycle.backgroundRate
 
-	nursery nursery
+	nursery   nursery
+	overdraft overdraft
 
 	// See exhaustion.go.
 	credit       int
@@ -86,6 +87,9 @@ func New(t Traits, limit int) State {
 func (s State) After(order Order, o Outcome) State {
 	s.sinceFull += o.Allocated
 	s.headroom.demand += o.Wide + o.Charged
+	if s.overdraft = s.overdraft.after(o, s.Allowance); order.Shrink {
+		s.overdraft = overdraft{}
+	}
 	switch o.Depth {
 	case Nursery:
 		s.nursery = s.nursery.after(o)
@@ -114,15 +118,7 @@ func (s State) After(order Order, o Outcome) State {
 	more := max(0, min(8*max(o.Overhead, s.cycle.overhead)-s.firstRoom, s.usable()-s.ceiling))
 	s.ceiling, s.firstRoom = min(s.ceiling+more, s.usable()), s.firstRoom+more
 	s.schedule()
-	// Spare memory goes back slowly, so that a swinging live size does not keep the system
-	// busy with pages. The quarter is for free blocks that lie too far apart to be used.
-	s.Footprint -= o.Allocated / 32
-	if order.Requested && o.Swept {
-		s.Footprint -= s.Footprint / 4
-	}
-	if s.Footprint = max(s.Footprint, s.ceiling+max(s.ceiling/4, s.Allowance)); order.Shrink {
-		s.Footprint = s.ceiling
-	}
+	s.Footprint = s.nextFootprint(order)
 	return s
 }
 
