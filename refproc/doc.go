@@ -36,7 +36,8 @@ type (
 	Spec = process.Spec
 	// A Field gets, sets and clears their referents. See [process.Field].
 	Field = process.Field
-	// A Notice is what a queue hands out. See [process.Notice].
+	// A Notice is what a queue hands out: a Cause, the Object that it is about, and the Value that
+	// was given at registration. See [process.Notice].
 	Notice = process.Notice
 	// A Cause says why a queue got a notice.
 	Cause = process.Cause

@@ -59,7 +59,12 @@ type buffer struct {
 	room    int // in the holders
 }
 
-const bufferSize = 64
+const (
+	bufferSize = 64
+	// A heap that is past its limit collects at its next allocation, so few touches come before that.
+	// They are still listed, or that collection would have to look at every place.
+	spansPastLimit = 1024
+)
 
 // Price returns the bytes that are set aside for each place of a holder.
 func (k *Kind) Price() int { return k.price }
@@ -115,7 +120,8 @@ func (k *Kind) flush(l *buffer) {
 	withinLimit := k.memory.Reserve(l.room * k.price)
 	k.touches += l.touches
 	if len(l.spans) > 0 {
-		k.flooded = k.flooded || !withinLimit || k.touches > bufferSize+k.old.room || len(k.spans)-k.doubts > k.mostSpans()
+		listed := len(k.spans) - k.doubts
+		k.flooded = k.flooded || !withinLimit && listed > spansPastLimit || k.touches > bufferSize+k.old.room || listed > k.mostSpans()
 	}
 	if !k.flooded {
 		k.spans = append(trace.Grow(k.memory, k.spans, len(l.spans)), l.spans...)

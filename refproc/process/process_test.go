@@ -150,3 +150,35 @@ func TestAnIncompleteSpecIsRefused(t *testing.T) {
 		assert.ErrorContains(t, err, want)
 	}
 }
+
+type exhaustedMemory struct{ goMemory }
+
+func (exhaustedMemory) Reserve(int) bool { return false }
+
+func TestPastTheLimitOnlyManyTouchesMakeANurseryLookAtEveryPlace(t *testing.T) {
+	const holder, young, places = 0, 1, 1 << 18
+	for touched, seen := range map[int]int{100: 100, places / 64: places} {
+		referents := make([]object.Ref, places)
+		p := process.New(process.Config{Memory: exhaustedMemory{}})
+		k, err := p.Define(process.Spec{
+			Strength: process.Weak,
+			Referent: field(func(_ object.Ref, i int) *object.Ref { return &referents[i] }),
+			Len:      func(object.Ref) int { return places },
+		})
+		require.NoError(t, err)
+		k.Register(0, address(holder))
+		f := &fake{children: make([][]int, 2)}
+		f.start(holder)
+		p.Process(f)
+
+		for i := range touched {
+			referents[64*i] = address(young)
+			k.Touch(0, address(holder), 64*i)
+		}
+		f = &fake{children: f.children, nursery: true, old: young}
+		f.start()
+		p.Process(f)
+		require.Len(t, f.tallies, 1)
+		assert.Equal(t, [2]int{seen, touched}, [2]int{f.tallies[0].Seen, f.tallies[0].Cleared})
+	}
+}
