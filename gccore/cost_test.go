@@ -307,9 +307,15 @@ func TestSteadyGarbageReusesItsMemory(t *testing.T) {
 	}
 }
 
-func TestATinyHeapGivesOneLargeBufferBack(t *testing.T) {
-	f := newFixture(t, gccore.Options{})
-	must(f.AllocSized(f.node, 0, 3<<20))
-	f.churn(256 << 10)
-	assert.LessOrEqual(t, f.heap.Stats().Committed, 256<<10)
+func TestATinyHeapGivesLargeBuffersBack(t *testing.T) {
+	for buffers := 1; buffers <= 3; buffers++ {
+		f := newFixture(t, gccore.Options{})
+		for range buffers {
+			must(f.AllocSized(f.node, 0, 30<<20))
+		}
+		if f.churn(256 << 10); buffers > 1 {
+			require.NoError(t, f.Collect())
+		}
+		assert.LessOrEqual(t, f.heap.Stats().Committed, 256<<10, "after %d", buffers)
+	}
 }

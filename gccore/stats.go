@@ -32,7 +32,7 @@ type CollectionStats struct {
 	LastResort bool
 	Aged       bool          // a nursery collection that left its survivors young
 	Concurrent bool          // a full collection that was marked beside the mutators; Pause is its last
-	Hurried    bool          // memory ran out during a marking or its sweep, so the pause did all that was left
+	Hurried    bool          // part of a pause that finished collecting the old objects at once, as memory had run out
 	Pause      time.Duration // includes the wait for mutators to stop
 	Workers    int           // threads that traced
 

@@ -1,8 +1,11 @@
 package block
 
 import (
+	"fmt"
 	"math/rand/v2"
+	"os"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -69,9 +72,27 @@ func TestARegionThatShrinksGivesItsEndBack(t *testing.T) {
 		last := run.Start() + raw.Addr(blocks*Size-raw.WordSize)
 		require.Zero(t, last.Load())
 		last.Store(1)
+		assert.False(t, asksForHugePages(t, last), "the kernel could commit more than the region has")
 		account.ReleaseRegion(run)
 		if !vmem.Lazy {
 			pool.Trim(0)
 		}
 	}
+}
+
+func asksForHugePages(t *testing.T, a raw.Addr) (asks bool) {
+	if !vmem.HugePages {
+		return false
+	}
+	smaps, err := os.ReadFile("/proc/self/smaps")
+	require.NoError(t, err)
+	var start, end raw.Addr
+	for line := range strings.Lines(string(smaps)) {
+		var from, to raw.Addr
+		if _, err := fmt.Sscanf(line, "%x-%x", &from, &to); err == nil {
+			start, end = from, to
+		}
+		asks = asks || start <= a && a < end && strings.HasPrefix(line, "VmFlags:") && strings.Contains(line, " hg")
+	}
+	return asks
 }

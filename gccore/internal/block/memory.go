@@ -32,7 +32,7 @@ type chunk struct {
 	committed uint64 // may have memory behind it
 	dirty     uint64 // may hold something other than zeros
 	huge      bool
-	lentIn    int // the last epoch in which a block was
+	lentIn    int // the last epoch in which a block was lent
 }
 
 // memory places runs of blocks in chunks, first fit. That packs a heap into its
@@ -53,7 +53,7 @@ type memory struct {
 	firstFit [PerChunk]int32
 	released int32
 
-	epoch           int // counts the calls of Pool.Trim, and so collections
+	epoch           int // counts the calls of Pool.Trim, which follows each collection
 	used, committed int
 	grew            func() // hears of memory that is committed, before it is touched, and may have Go collect
 }
@@ -112,7 +112,7 @@ func (m *memory) commit(c *chunk, mask uint64, most int) error {
 	if mask &^= c.committed; mask == 0 {
 		return nil
 	}
-	if c.committed == 0 && c.data == ^metadataBlocks && m.committed >= hugePagesFrom && m.committed+ChunkSize <= most && vmem.HugePages {
+	if c.committed == 0 && c.data == ^metadataBlocks && m.used >= hugePagesFrom && m.committed+ChunkSize <= most && vmem.HugePages {
 		c.huge, mask = true, allBits
 		vmem.UseHugePages(c.base, ChunkSize, true)
 	}

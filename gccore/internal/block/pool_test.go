@@ -114,28 +114,42 @@ func TestTheDescriptorFitsInTheUnusedMarks(t *testing.T) {
 	assert.LessOrEqual(t, int(raw.AddrOf(&pair[1])-raw.AddrOf(&pair[0])), len(Marks{})*raw.WordSize)
 }
 
-// The first chunk serves as a nursery, and the second has one block in use and the rest to spare.
-func TestTrimmingKeepsTheBlocksThatWillBeLentNext(t *testing.T) {
+func takeBlock(t *testing.T, account *Account) Run {
+	run, ok := account.Take(Loan{Borrower: Collector, Blocks: 1})
+	require.True(t, ok)
+	return run
+}
+
+// emptyChunkAndSpareBlocks returns a pool of two committed chunks, with one block on loan in the second.
+func emptyChunkAndSpareBlocks(t *testing.T) (*Pool, *Account) {
 	pool := NewPool(0, false)
-	defer pool.Reset()
+	t.Cleanup(pool.Reset)
 	account := pool.Open(false)
-	take := func() Run {
-		run, ok := account.Take(Loan{Borrower: Collector, Blocks: 1})
-		require.True(t, ok)
-		return run
-	}
 	var lent []Block
 	for range 2 * MaxRun / Size {
-		lent = append(lent, take().Block)
+		lent = append(lent, takeBlock(t, account).Block)
 	}
 	for _, b := range lent[:len(lent)-1] {
 		account.Release(b)
 	}
+	return pool, account
+}
+
+func TestTrimmingKeepsTheBlocksThatWillBeLentNext(t *testing.T) {
+	pool, account := emptyChunkAndSpareBlocks(t)
 	for range 3 {
 		pool.Trim(ChunkSize / 2)
-		run := take()
+		run := takeBlock(t, account)
 		assert.True(t, run.Dirty, "its memory went back to the system")
 		account.Release(run.Block)
 	}
 	assert.LessOrEqual(t, pool.Usage().Committed, ChunkSize/2)
+}
+
+func TestTrimmingTakesAnIdleChunkBeforePartOfOneInUse(t *testing.T) {
+	pool, account := emptyChunkAndSpareBlocks(t)
+	pool.Trim(Unlimited)
+	pool.Trim(ChunkSize)
+	assert.Equal(t, ChunkSize, pool.Usage().Committed)
+	assert.False(t, takeBlock(t, account).Dirty)
 }

@@ -62,8 +62,8 @@ type State struct {
 	cycle      cycle
 	background float64 // see cycle.backgroundRate
 
-	nursery   nursery
-	overdraft overdraft
+	nursery nursery
+	overrun overrun
 
 	// See exhaustion.go.
 	credit       int
@@ -87,9 +87,7 @@ func New(t Traits, limit int) State {
 func (s State) After(order Order, o Outcome) State {
 	s.sinceFull += o.Allocated
 	s.headroom.demand += o.Wide + o.Charged
-	if s.overdraft = s.overdraft.after(o, s.Allowance); order.Shrink {
-		s.overdraft = overdraft{}
-	}
+	s.overrun = s.overrun.after(order, o, s.Allowance)
 	switch o.Depth {
 	case Nursery:
 		s.nursery = s.nursery.after(o)

@@ -68,6 +68,34 @@ func TestAHeapShrinksSlowlyUnlessAsked(t *testing.T) {
 	assert.Equal(t, minSlack, s.After(Order{Requested: true, Shrink: true}, full(0)).Footprint)
 }
 
+func TestMemoryIsRetainedForAnOverrunThatRepeats(t *testing.T) {
+	type step struct {
+		order              Order
+		allocated, charged int // beyond the allowance
+	}
+	buffer := step{allocated: 8 * mib}
+	for name, c := range map[string]struct {
+		steps []step
+		want  int
+	}{
+		"once":            {[]step{buffer}, 0},
+		"twice":           {[]step{buffer, buffer}, 8 * mib},
+		"after a smaller": {[]step{{allocated: mib}, buffer}, 2 * mib},
+		"charges":         {[]step{{allocated: mib, charged: mib}, {allocated: mib, charged: mib}}, 0},
+		"huge":            {[]step{{allocated: 100 * mib}, {allocated: 100 * mib}}, 32 * mib},
+		"then Collect":    {[]step{buffer, buffer, {order: Order{Requested: true}}}, 6 * mib},
+		"then Shrink":     {[]step{buffer, {Order{Requested: true, Shrink: true}, 8 * mib, 0}}, 0},
+	} {
+		s := New(simple, 0)
+		for _, step := range c.steps {
+			o := full(0)
+			o.Allocated, o.Charged = s.Allowance+step.allocated, step.charged
+			s = s.After(step.order, o)
+		}
+		assert.InDelta(t, c.want, s.Retained()-s.Footprint-metadata, block, name)
+	}
+}
+
 func TestHowTheNurserySettles(t *testing.T) {
 	for name, c := range map[string]struct {
 		survive func(allocated int) int

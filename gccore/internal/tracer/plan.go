@@ -10,7 +10,7 @@ import (
 
 // planDelegate is the fast delegate. It reads each space's policy once for a trace,
 // and follows edges in loops that do all three of a delegate's steps at once for the
-// common object: see mark.go and evacuate.go. Those leave the rest to TraceObject.
+// common object: see mark.go and evacuate.go. Those leave the rest to the halves of TraceObject.
 type planDelegate struct {
 	t *Tracer
 	// stays has the header bits that keep an object in place, by its space. Every
@@ -66,7 +66,7 @@ func (d *planDelegate) traceEdges(w *worker) {
 	}
 }
 
-// uncommon returns the header bits that the fused loops leave to TraceObject.
+// uncommon returns the header bits of the objects that the fused loops leave to markObject or evacuateObject.
 func (d *planDelegate) uncommon() raw.Header {
 	if d.t.visited != nil {
 		return ^raw.Header(0)
