@@ -5,6 +5,7 @@ package netpoll_test
 import (
 	"os"
 	"runtime"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -16,32 +17,34 @@ import (
 )
 
 // With Gosched alone, a reader would wait through tens of thousands of yields.
+//
+// Yields also pass while the kernel holds up a thread that the reader depends on. So the
+// reader makes no system call, and the median counts: Go's monitor thread polls now and then.
 func TestAwaitWakesAReaderOnABusyProcessor(t *testing.T) {
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1))
 	r, w, err := os.Pipe()
 	require.NoError(t, err)
-	defer r.Close()
-	var read atomic.Int32
+	defer w.Close()
+	raw, err := r.SyscallConn()
+	require.NoError(t, err)
+	var woken atomic.Int32
 	var reader sync.WaitGroup
 	reader.Go(func() {
-		for b := []byte{0}; ; read.Add(1) {
-			if _, err := r.Read(b); err != nil {
-				return
-			}
-		}
+		assert.Error(t, raw.Read(func(uintptr) (done bool) { woken.Add(1); return false }))
 	})
-	const messages = 100
-	yields := 0
-	for sent := int32(1); sent <= messages; sent++ {
+	yields := make([]int, 101)
+	for i := range yields {
+		before := woken.Load()
 		_, err := w.Write([]byte{0})
 		require.NoError(t, err)
-		for ; read.Load() < sent; yields++ {
+		for ; woken.Load() == before; yields[i]++ {
 			runtime.Gosched()
 			netpoll.Await()
 		}
 	}
-	assert.Less(t, yields, 5*messages)
-	require.NoError(t, w.Close())
+	slices.Sort(yields)
+	assert.Less(t, yields[len(yields)/2], 5)
+	require.NoError(t, r.Close())
 	reader.Wait()
 }
 
