@@ -46,14 +46,8 @@ func find(list []vmem.Region, a raw.Addr) int {
 
 func (r *regions) listed(a raw.Addr) bool {
 	list := r.list()
-	for len(list) > 1 {
-		if half := len(list) / 2; a < list[half].Base {
-			list = list[:half]
-		} else {
-			list = list[half:]
-		}
-	}
-	return len(list) == 1 && a-list[0].Base < raw.Addr(list[0].Size)
+	i := find(list, a)
+	return i < len(list) && list[i].Base <= a
 }
 
 func (r *regions) reserve(size int) (vmem.Region, error) {

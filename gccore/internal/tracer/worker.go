@@ -198,10 +198,11 @@ func (w *worker) rescan(objects []raw.Addr) {
 		// The Marker may have scanned a marked object already, and so has to be handed its old children.
 		// Handing it those of any other in each pause would flood its backlog.
 		onlyYoung := !t.audits && (t.Marker == nil || !block.Marked(o))
+		push := func(first, n int) { w.pushRow(row{o.Slot(first), n, t.Layouts.Of(o).Encoding, onlyYoung}) }
 		cards := func(first, n int) {
 			if n = min(n, o.Slots()-first); !whole {
 				w.rescanned += n * raw.WordSize
-				w.pushRow(row{o.Slot(first), n, t.Layouts.Of(o).Encoding, onlyYoung})
+				push(first, n)
 			}
 		}
 		if !t.Age {
@@ -218,7 +219,7 @@ func (w *worker) rescan(objects []raw.Addr) {
 		if h&raw.Callback != 0 {
 			w.scan(object.Ref(o), w.objects.visit)
 		} else {
-			w.pushRow(row{o.Slot(0), o.Slots(), t.Layouts.Of(o).Encoding, onlyYoung})
+			push(0, o.Slots())
 		}
 	}
 	if t.Age {
