@@ -62,11 +62,12 @@ func (m *Mutator) trySized(l *Layout, slots, bytes int, payload []byte) Ref {
 	if !text {
 		o = m.buffers.Small.Try(size)
 	}
-	// Blocking and Close stop the fast path by emptying Small, and leave the other buffers.
-	if o == 0 && m.usable() == nil {
+	// Only Small is ever interrupted, so the other buffers need these checks.
+	if o == 0 && m.usable() == nil && !m.heap.stopping.Load() {
 		b := m.buffers.For(size, text)
 		if o, dirty = b.Try(size), b.Dirty(); o == 0 {
 			o, dirty = m.buffers.TryElsewhere(b, size)
+			m.keepInterrupt()
 		}
 	}
 	if o == 0 {
@@ -181,7 +182,7 @@ func (m *Mutator) place(r request) Ref {
 	memory := m.heap.plan.Alloc(&m.buffers, plan.Request{
 		Size: size, Immortal: r.immortal, Text: r.layout.isText(r.slots, r.bytes), Pretenured: m.heap.birth != 0,
 	})
-	if memory.Start == 0 {
+	if m.keepInterrupt(); memory.Start == 0 {
 		return Nil
 	}
 	payload := memory.Start.Slot(r.slots)

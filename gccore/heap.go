@@ -203,9 +203,7 @@ func (h *Heap) close() {
 	close(h.done)
 	h.stopped.Broadcast()
 	h.reporters.progress.Broadcast()
-	for _, m := range h.mutators.open {
-		atomic.StoreUintptr(&m.buffers.Small.Limit, 0)
-	}
+	h.interruptAll()
 	h.settle()
 }
 

@@ -2,7 +2,6 @@ package gccore
 
 import (
 	"errors"
-	"sync/atomic"
 	"unsafe"
 
 	"example.com/weft.git/gccore/internal/block"
@@ -103,6 +102,7 @@ func (m *Mutator) close() (last bool) {
 	m.status = closed
 	h.mutators.remove(m)
 	if m.buffers.InUse() {
+		m.buffers.Small.Interrupt() // no leader will find it there
 		h.leftBuffers = append(h.leftBuffers, m.buffers)
 	}
 	m.flushRemembered()
@@ -130,20 +130,16 @@ func (m *Mutator) Safepoint() {
 // to wait, to do I/O and to call C. Of the heap, f may touch only the payloads of
 // pinned and immortal objects, through slices taken beforehand. It may collect.
 func (m *Mutator) Blocking(f func()) {
-	h, buffer := m.heap, &m.buffers.Small
+	h := m.heap
 	h.mu.Lock()
 	if m.status == running {
 		h.leave(m)
-		// With no room in the buffer, an allocation inside f is caught.
-		limit := atomic.SwapUintptr(&buffer.Limit, 0)
+		m.buffers.Small.Interrupt() // so that an allocation inside f is caught
 		defer func() {
 			h.mu.Lock()
 			defer h.mu.Unlock()
 			if m.status == stopped {
 				h.enter(m)
-			}
-			if retired := buffer.Next == 0; !retired && !h.closed.Load() {
-				atomic.StoreUintptr(&buffer.Limit, limit)
 			}
 		}()
 	}

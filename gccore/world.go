@@ -9,10 +9,13 @@ import (
 // Stopping the world. All steps are under Heap.mu.
 //
 //	Leader                            Any other mutator
-//	set stopping, leave               sees stopping at a safepoint, or blocks: leave
+//	leave, set stopping, interrupt    sees stopping at a safepoint, or blocks: leave
 //	wait until running is 0           to go on: enter, which joins the crew if stopping
 //	collect, holding mu               helps trace
 //	clear stopping, dismiss the crew  returns
+//
+// The inlined allocation does not read stopping. An interrupt makes its buffer look full, so that
+// every allocation is a safepoint. TestTheNextAllocationStopsAMutator checks this.
 //
 // The leader counts the dismissed mutators as running on their behalf. If they
 // did that themselves, a leader that collects in a loop could win the lock every
@@ -46,6 +49,20 @@ func (h *Heap) enter(m *Mutator) {
 	m.status = running
 }
 
+func (h *Heap) interruptAll() {
+	for _, m := range h.mutators.open {
+		m.buffers.Small.Interrupt()
+	}
+}
+
+// keepInterrupt is due after a slow path, which may have overwritten an interrupt. Each side stores
+// before it loads, so this sees stopping or else the leader's interrupt comes later.
+func (m *Mutator) keepInterrupt() {
+	if m.heap.stopping.Load() {
+		m.buffers.Small.Interrupt()
+	}
+}
+
 // yield sits out the collection that is about to start, if there is one.
 func (m *Mutator) yield() {
 	h := m.heap
@@ -72,6 +89,7 @@ func (m *Mutator) pause(f func(*pause)) (_ news, led bool) {
 	*p = pause{news: news{leader: m, collections: m.spareStats}, heap: h, since: time.Now()}
 	m.spareStats = nil
 	h.stopping.Store(true)
+	h.interruptAll()
 	h.awaitStop()
 	if h.marker != nil {
 		h.marker.Pause()

@@ -123,6 +123,45 @@ func TestACollectingLoopStarvesNobody(t *testing.T) {
 	}
 }
 
+// Without an interrupt, a mutator that seldom allocates would hold up a pause until its block was full.
+func TestTheNextAllocationStopsAMutator(t *testing.T) {
+	for name, alloc := range map[string]func(*fixture, *gccore.Layout) (gccore.Ref, error){
+		"Alloc":       func(f *fixture, _ *gccore.Layout) (gccore.Ref, error) { return f.Alloc(f.node) },
+		"AllocSized":  func(f *fixture, l *gccore.Layout) (gccore.Ref, error) { return f.AllocSized(l, 20, 0) },
+		"AllocString": func(f *fixture, l *gccore.Layout) (gccore.Ref, error) { return f.AllocString(l, "text") },
+	} {
+		t.Run(name, func(t *testing.T) {
+			eachPlan(t, gccore.Options{}, func(t *testing.T, f *fixture) {
+				layout, leader := f.define(gccore.LayoutSpec{Name: "sized"}), f.sibling("leader")
+				must(alloc(f, layout))
+				var led sync.WaitGroup
+				defer f.Blocking(led.Wait)
+				led.Go(func() {
+					defer leader.Close()
+					check(leader.Collect())
+				})
+				for !gccore.Stopping(f.heap) {
+					runtime.Gosched()
+				}
+				require.Zero(t, f.heap.Stats().Collections) // this waits for the leader to let go of the lock
+				must(alloc(f, layout))
+				assert.Equal(t, 1, f.heap.Stats().Collections)
+			})
+		})
+	}
+}
+
+func TestAnInterruptedMutatorKeepsItsBuffer(t *testing.T) {
+	f := newFixture(t, gccore.Options{Plan: gccore.NoGC, Limit: gccore.MinLimit})
+	for range 100 {
+		f.newNode(0)
+		f.Blocking(func() {})
+		f.newNode(0)
+		require.NoError(t, f.Exclusive(func() {}))
+	}
+	assert.Equal(t, 32<<10, f.heap.Stats().Allocated)
+}
+
 type lineWriter chan string
 
 func (w lineWriter) Write(p []byte) (int, error) {

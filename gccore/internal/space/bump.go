@@ -35,7 +35,7 @@ func (b *Buffers) Apart() *Bumps {
 
 // For returns the bump for a small object.
 func (b *Buffers) For(size int, text bool) *Bump {
-	if text || size > Short && b.Small.block != 0 && !b.Small.fits(size) {
+	if text || size > Short && b.Small.block != 0 && b.Small.Next+raw.Addr(size) > b.Small.end {
 		return b.Apart().For(size)
 	}
 	return &b.Small
@@ -58,8 +58,8 @@ func (b *Buffers) InUse() bool {
 // Abandon sends the owner's next allocation to the pool.
 func (b *Buffers) Abandon() {
 	for _, bump := range [...]*Bump{&b.Small, &b.Wide, &b.Fixed} {
-		bump.Next, bump.holes = 0, 0
-		atomic.StoreUintptr(&bump.Limit, 0)
+		bump.Next, bump.end, bump.holes = 0, 0, 0
+		bump.Interrupt()
 	}
 	b.clearApart()
 	clear(b.cells)
@@ -117,10 +117,10 @@ func (s Strategy) nursery() bool { return s.Fresh && s.Borrower == block.Mutator
 // follow if it can get them.
 type Bump struct {
 	Next raw.Addr
-	// A mutator's Limit is read and written atomically, so that another thread can zero it
-	// and send the owner down its slow path.
+	// Limit is end, or zero after an Interrupt. A mutator's is read and written atomically.
 	Limit uintptr
 
+	end      raw.Addr // of the current hole
 	block    block.Block
 	how      Strategy // by which it was taken
 	dirty    bool     // the holes, as they came, may hold something other than zeros
@@ -131,6 +131,10 @@ type Bump struct {
 func (b *Bump) fits(size int) bool {
 	return uintptr(b.Next)+uintptr(size) <= atomic.LoadUintptr(&b.Limit)
 }
+
+// Interrupt makes Try fail until TryHoles is called, and so sends the owner down its slow path.
+// Any thread may call it.
+func (b *Bump) Interrupt() { atomic.StoreUintptr(&b.Limit, 0) }
 
 // Try returns size bytes of the current hole, or zero.
 func (b *Bump) Try(size int) raw.Addr {
@@ -146,7 +150,10 @@ func (b *Bump) Dirty() bool { return b.dirty && !b.how.Zero }
 
 // TryHoles is [Bump.Try], and moves on through the holes of the current block.
 func (b *Bump) TryHoles(size int) raw.Addr {
-	if !b.fits(size) && b.holes != 0 {
+	if b.Next+raw.Addr(size) > b.end {
+		if b.holes == 0 {
+			return 0
+		}
 		begin, end := b.block.NextHole(b.holes, size)
 		if begin == end {
 			b.holes = 0
@@ -157,7 +164,11 @@ func (b *Bump) TryHoles(size int) raw.Addr {
 		}
 		b.enter(begin, end)
 	}
-	return b.Try(size)
+	if !b.fits(size) { // it was interrupted
+		atomic.StoreUintptr(&b.Limit, uintptr(b.end))
+	}
+	b.Next += raw.Addr(size)
+	return b.Next - raw.Addr(size)
 }
 
 // MarkCopies marks what a collector has allocated. Copies lie end to end, so this
@@ -196,7 +207,7 @@ func (b *Bump) adopt(run block.Run, how Strategy) {
 }
 
 func (b *Bump) enter(begin, end raw.Addr) {
-	if b.how.Borrower != block.Mutator {
+	if b.end = end; b.how.Borrower != block.Mutator {
 		b.MarkCopies()
 		b.Next, b.Limit, b.unmarked = begin, uintptr(end), begin
 		return
@@ -208,8 +219,6 @@ func (b *Bump) enter(begin, end raw.Addr) {
 }
 
 // atEdge reports whether the current hole runs up to the end of its block.
-func (b *Bump) atEdge() bool {
-	return b.block != 0 && raw.Addr(atomic.LoadUintptr(&b.Limit)) == b.block.End()
-}
+func (b *Bump) atEdge() bool { return b.block != 0 && b.end == b.block.End() }
 
 func blocksFor(size int) int { return (size + block.Size - 1) / block.Size }
