@@ -52,6 +52,7 @@ const (
 type Loan struct {
 	Borrower
 	Blocks int
+	Extra  int  // so many more would do too, if they come next and the bounds are far off
 	First  bool // the buffer that it is for has had none since the last collection
 	// If After is not zero, so many of the blocks that follow it would be better.
 	After       Block
@@ -121,7 +122,8 @@ func (a *Account) place(l Loan) (Run, error) {
 	if err != nil {
 		return Run{}, err
 	}
-	return m.take(c, first, l.Blocks, most)
+	extra := min(l.Extra, c.freeFrom(first+l.Blocks), min(a.Allowance(), most.used-m.used)/(4*Size))
+	return m.take(c, first, l.Blocks+max(extra, 0), most)
 }
 
 // Spend draws on the allowance for memory that the space reuses. It reports false if a

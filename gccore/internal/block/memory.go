@@ -180,6 +180,9 @@ func (m *memory) after(b Block, n int) (*chunk, int) {
 	return nil, 0
 }
 
+// freeFrom returns how many blocks in a row are free, from the first on.
+func (c *chunk) freeFrom(first int) int { return bits.TrailingZeros64(^(c.free &^ c.resting >> first)) }
+
 func (m *memory) chunkOf(b Block) *chunk { return &m.chunks[ChunkOf(raw.Addr(b))] }
 
 // runStarts returns the bits of mask at which n set bits in a row begin.

@@ -122,6 +122,7 @@ type Bump struct {
 
 	end      raw.Addr // of the current hole
 	block    block.Block
+	fresh    int      // how many empty blocks it has had
 	how      Strategy // by which it was taken
 	dirty    bool     // the holes, as they came, may hold something other than zeros
 	holes    raw.Addr // where to look for its next hole, or zero

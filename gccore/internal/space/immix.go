@@ -10,8 +10,13 @@ import (
 	"example.com/weft.git/gccore/trace"
 )
 
-// sweepAhead is how many blocks an allocation sweeps in search of a hole.
-const sweepAhead = 16
+const (
+	// sweepAhead is how many blocks an allocation sweeps in search of a hole.
+	sweepAhead = 16
+	// A mutator's loans of empty blocks double, up to so many extra ones. Busy mutators then seldom
+	// meet at the locks, and tend to get the same blocks again, which are in their own caches.
+	maxExtra = 7
+)
 
 // Immix is a mark-region space that has a free map in place of lines. It bumps through the holes
 // between objects, and through empty blocks. An object may run across adjacent blocks, so no size
@@ -150,7 +155,11 @@ func (s *Immix) takeFresh(b *Bump, size int, how Strategy) (block.Run, bool) {
 	if b.atEdge() && (size > Short || how.Borrower == block.Compactor) {
 		loan.After, loan.BlocksAfter = b.block, blocksFor(size-int(b.block.End()-b.Next))
 	}
+	if how.nursery() {
+		loan.Extra = min(b.fresh, maxExtra)
+	}
 	run, ok := s.Take(loan)
+	b.fresh += run.Blocks
 	for i := range run.Blocks {
 		s.active = append(s.active, entry{run.Block + block.Block(i*block.Size), block.Size, how.nursery()})
 	}
