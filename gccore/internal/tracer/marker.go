@@ -40,6 +40,8 @@ type Marker struct {
 	wanted   bool        // a task that gets mu may mark
 }
 
+const leaderAndTask = 2 // threads
+
 // NewMarker returns a paused marker, which has t to itself.
 func NewMarker(t *Tracer, tasks taskapi.TaskSystem) *Marker {
 	m := &Marker{Tracer: t, tasks: tasks}
@@ -127,7 +129,7 @@ func (m *Marker) Finish() Result {
 // Pause stops the background task, which takes a few microseconds.
 func (m *Marker) Pause() {
 	m.pausing.Store(true)
-	if !work.Yield(m.mu.TryLock) {
+	if !work.Await(leaderAndTask, m.mu.TryLock) {
 		m.mu.Lock()
 	}
 }
@@ -147,7 +149,8 @@ func (m *Marker) launch() {
 	var h taskapi.Handle
 	m.tasks.Launch(&h, func(taskapi.Batch) {
 		for again := true; again; again = m.run() {
-			work.Yield(func() bool {
+			// Asleep, it would come too late for the slice, and again after the pause.
+			work.Await(leaderAndTask, func() bool {
 				m.crew.Help()
 				return !m.pausing.Load()
 			})

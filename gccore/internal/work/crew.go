@@ -213,9 +213,7 @@ func (c *Crew) announce() {
 func (c *Crew) await() {
 	seen, threads := c.announcements.Load(), max(c.seats, c.mutators)
 	c.mu.Unlock()
-	announced := func() bool { return c.announcements.Load() != seen }
-	Spin(threads, announced)
-	Yield(announced)
+	Await(threads, func() bool { return c.announcements.Load() != seen })
 	c.mu.Lock()
 	if c.announcements.Load() == seen {
 		c.changed.Wait()

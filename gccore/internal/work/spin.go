@@ -2,32 +2,45 @@ package work
 
 import "runtime"
 
-// Most waits in a collection are shorter than waking a thread takes. Even yielding can cost a
-// goroutine its core, and all that it has in the caches there.
+// Waking a thread takes up to a tenth of a millisecond, which is longer than most waits in a collection.
+// Even yielding can cost a goroutine its core, and all that it has in the caches there.
 const (
-	spins  = 30_000 // some tens of microseconds
-	yields = 500
+	spins = 30_000 // some tens of microseconds
+
+	spinsInAPause  = 50  // with a yield after each, they outlast nearly any pause
+	yieldsInACrowd = 500 // where no thread may spin
 )
 
-// Spin waits a moment for done without giving up the core. It does not wait at all if there are
-// more threads at work than cores, since it would keep one of them from running.
+// crowded reports whether a thread that spins would keep another of so many from running.
+func crowded(threads int) bool { return threads > runtime.GOMAXPROCS(0) }
+
+// Spin waits a moment for done without giving up the core, unless so many threads need it.
 func Spin(threads int, done func() bool) {
-	if threads <= runtime.GOMAXPROCS(0) {
-		for range spins {
-			if done() {
-				return
-			}
-		}
+	if !crowded(threads) {
+		spin(spins, done)
 	}
 }
 
-// Yield waits a little for done without sleeping, and reports whether it came.
-func Yield(done func() bool) bool {
-	for range yields {
-		if done() {
+// Await waits for done without sleeping, for about as long as a pause, and reports whether it came.
+func Await(threads int, done func() bool) bool {
+	rounds, polls := spinsInAPause, spins
+	if crowded(threads) {
+		rounds, polls = yieldsInACrowd, 1
+	}
+	for range rounds {
+		if spin(polls, done) {
 			return true
 		}
 		runtime.Gosched()
+	}
+	return false
+}
+
+func spin(polls int, done func() bool) bool {
+	for range polls {
+		if done() {
+			return true
+		}
 	}
 	return false
 }
