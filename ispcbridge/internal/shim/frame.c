@@ -98,11 +98,19 @@ void weft_within(const weft_call *call, const weft_batch *b, weft_body *body, vo
     weft_leave(&f);
 }
 
+// Other threads read a stop word after every task. Padding keeps it alone in its cache line,
+// since a loader may refuse to align thread-local storage that far.
+typedef struct {
+    uintptr_t before[7], word, after[7];
+} stop_line;
+
 // Package binding describes these three, which generated code calls.
 uintptr_t weft_run_as(uintptr_t system, uintptr_t name, weft_body *body, void *args) {
-    _Alignas(64) uintptr_t own[8]; // other threads read it after every task
-    own[0] = 0;
-    uintptr_t *context = weft_self.stop;
+    static _Thread_local stop_line outermost; // the same from call to call, so it stays in the helpers' caches
+    stop_line nested;
+    nested.word = 0;
+    uintptr_t *own = weft_self.arena.end ? &nested.word : &outermost.word, *context = weft_self.stop;
+    if (unlikely(*own)) *own = 0; // after runtime.Goexit
     weft_call call = new_call(system, context ? context : own, name);
     weft_self.stop = NULL; // a kernel that a callback calls must fail on its own
     weft_within(&call, NULL, body, args);

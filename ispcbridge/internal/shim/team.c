@@ -82,6 +82,7 @@ static inline void drain(weft_frame *f, weft_team *t, part *p, uint64_t *home, b
         if (ran == 0) f->call = t->launch.call, start = staying ? weft_now() : 0;
         int32_t begin = own ? (uint32_t)range : rest >> 32;
         weft_run_range(f, &t->launch, begin, begin + size, t->system->threads, false);
+        if (!helper) __builtin_prefetch(&t->left); // the launcher reads it next
         ran += size, range = peek(home);
     }
     release_lease(); // the next home may hold the tasks of another kernel, which must not keep it
