@@ -95,7 +95,7 @@ void ISPCLaunch(void **handle, void *task, void *params, int32_t count0, int32_t
     const weft_group *open = f->groups;
     const int32_t lease = weft_self.lease;
     ((weft_task *)task)(params, thread_index(f), f->call.system->threads, 0, 1, 0, 0, 0, 1, 1, 1);
-    if (needs_attention(f, open, lease)) attend(f, open, lease);
+    if (needs_attention(f, open, f->call.stop, lease)) attend(f, open, lease);
 }
 
 static out_of_line void sync_group(weft_frame *f, weft_group *g) {

@@ -110,8 +110,8 @@ static inline void check_stop(weft_frame *f) {
 }
 
 // Reports whether a task that has just returned calls for after_task.
-static inline bool needs_attention(const weft_frame *f, const weft_group *open, int32_t lease) {
-    return unlikely(f->groups != open) || unlikely(peek(f->call.stop)) ||
+static inline bool needs_attention(const weft_frame *f, const weft_group *open, const uintptr_t *stop, int32_t lease) {
+    return unlikely(((uintptr_t)f->groups ^ (uintptr_t)open) | peek(stop)) || // one branch for both
            unlikely(lease != WEFT_NO_INDEX && peek(&weft_leases[lease].state) == WEFT_WANTED);
 }
 
