@@ -28,6 +28,14 @@ func TestOutputIsTheSameWhereverAndHoweverTheSourceIsSaved(t *testing.T) {
 	assert.Equal(t, clean.outputs(), messy.outputs())
 }
 
+func TestAPreprocessedFileBindsWithNoCPP(t *testing.T) {
+	compiling(t)
+	f := newFixture(t)
+	f.write("k.ispc", "# 1 \"original.ispc\"\n"+scale)
+	f.succeeds("-target", "sse2-i32x4", "k.ispc", "--", "--nocpp")
+	assert.Contains(t, f.read(bindingsFile), scaleAPI)
+}
+
 func TestFailureLeavesTheOldOutput(t *testing.T) {
 	compiling(t)
 	f := newFixture(t)
@@ -149,7 +157,6 @@ func TestMistakesOnTheCommandLine(t *testing.T) {
 		"-target host k.ispc":       "would tie the objects to this machine",
 		"k.ispc -- --addressing=32": "use ispcgen's -addressing",
 		"k.ispc -- --quiet":         "drop --quiet",
-		"k.ispc -- --nocpp":         "drop --nocpp",
 		"k.ispc --opt=disable-fma":  "go after --",
 	} {
 		f.fails(want, strings.Fields(args)...)

@@ -1,7 +1,6 @@
 package compiler
 
 import (
-	"errors"
 	"fmt"
 	"regexp"
 	"slices"
@@ -60,8 +59,6 @@ func (o Options) Validate() error {
 		return fmt.Errorf("-target host would tie the objects to this machine; name the targets, such as %s", strings.Join(architectures[o.GOARCH].targets, ","))
 	case len(o.Targets) > 1 && slices.ContainsFunc(o.Targets, isGeneric):
 		return fmt.Errorf("a generic target cannot be chosen at run time; name it alone, or drop it from %s", strings.Join(o.Targets, ","))
-	case slices.Contains(o.Extra, "--nocpp"):
-		return errors.New("drop --nocpp: ispcgen needs the preprocessor, which leaves a preprocessed file as it is")
 	}
 	for _, flag := range o.Extra {
 		name, _, _ := strings.Cut(flag, "=")
@@ -93,7 +90,8 @@ func (o Options) Flags() []string {
 	for _, dir := range o.Includes {
 		flags = append(flags, "-I", dir)
 	}
-	return append(flags, o.Extra...)
+	// Probes need the preprocessor, and it leaves a preprocessed file as it is.
+	return slices.DeleteFunc(append(flags, o.Extra...), func(f string) bool { return f == "--nocpp" })
 }
 
 // Relocatable says whether the objects are the same wherever the sources lie.
