@@ -35,7 +35,8 @@ func (h *Heap) chargedUnlessFails(bytes int, f func() error) error {
 }
 
 // Overdraw is [Mutator.Charge] for a little memory that is needed where no
-// collection can start. The next allocation collects or fails if it has to.
+// collection can start. If that passes the limit, the next allocation that needs a new
+// block collects or fails.
 func (h *Heap) Overdraw(bytes int) { h.pool.Reserve(max(bytes, 0)) }
 
 // Uncharge gives back bytes that were charged. It takes no part in stopping the

@@ -15,7 +15,7 @@ import (
 //	clear stopping, dismiss the crew  returns
 //
 // The inlined allocation does not read stopping. An interrupt makes its buffer look full, so that
-// every allocation is a safepoint. TestTheNextAllocationStopsAMutator checks this.
+// every allocation but TryAlloc is a safepoint. TestTheNextAllocationStopsAMutator checks this.
 //
 // The leader counts the dismissed mutators as running on their behalf. If they
 // did that themselves, a leader that collects in a loop could win the lock every
@@ -56,9 +56,9 @@ func (h *Heap) interruptAll() {
 }
 
 // keepInterrupt is due after a slow path, which may have overwritten an interrupt. Each side stores
-// before it loads, so this sees stopping or else the leader's interrupt comes later.
+// before it loads, so this sees the reason for one, or else the interrupt comes later.
 func (m *Mutator) keepInterrupt() {
-	if m.heap.stopping.Load() {
+	if h := m.heap; h.stopping.Load() || h.closed.Load() {
 		m.buffers.Small.Interrupt()
 	}
 }

@@ -107,6 +107,24 @@ func TestCallbackMayRecoverFromItsOwnKernel(t *testing.T) {
 	})
 }
 
+func TestACallbacksKernelLeavesItsCallersFailureAlone(t *testing.T) {
+	pool := newPool(t, 1)
+	on(t, "shortcut", ispcbridge.Shortcut(pool), func(t *testing.T) {
+		var arrived int32
+		kernels.Callback = func() {
+			atomic.AddInt32(&arrived, 1)
+			if await(&arrived, 2); !strings.Contains(string(debug.Stack()), "testing.tRunner") {
+				panic("on the worker")
+			}
+			for pool.IdleWord().Load() == 0 { // until the worker has failed the call, and left
+				runtime.Gosched()
+			}
+			checkGrid(t, 3, 1, 1, 1, 0)
+		}
+		assert.Equal(t, "on the worker", failureOf(t, func() { kernels.CallBack(2) }).Value)
+	})
+}
+
 // namedTasks runs two kernels in turn, each on two threads. It returns the share of
 // the tasks on other goroutines whose stacks, which a profile samples, name their kernel.
 func namedTasks(t *testing.T) float64 {

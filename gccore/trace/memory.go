@@ -6,8 +6,8 @@ import "unsafe"
 // the heap's limit, and what is freed makes room for objects at once.
 //
 // Its methods never collect or fail, and any goroutine may call them. If they take
-// the heap past its limit, the next allocation collects or fails. All arrays and
-// reservations end with the hook's Reset.
+// the heap past its limit, the next allocation that needs a new block collects or
+// fails. All arrays and reservations end with the hook's Reset.
 type Memory interface {
 	// Resize is for [Grow], [Shrink] and [Free].
 	Resize(old []byte, size int) []byte

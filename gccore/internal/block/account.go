@@ -122,7 +122,8 @@ func (a *Account) place(l Loan) (Run, error) {
 	if err != nil {
 		return Run{}, err
 	}
-	extra := min(l.Extra, c.freeFrom(first+l.Blocks), min(a.Allowance(), most.used-m.used)/(4*Size))
+	// A mutator may sit on its blocks while others need the allowance, and notices no overdraft until they are full.
+	extra := min(l.Extra, c.freeFrom(first+l.Blocks), a.Allowance()/(2*max(a.mutators, 1)*Size), (most.used-m.used)/(64*Size))
 	return m.take(c, first, l.Blocks+max(extra, 0), most)
 }
 

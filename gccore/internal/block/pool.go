@@ -34,6 +34,7 @@ type Pool struct {
 	charged  int
 	garbage  goGarbage
 	spent    int   // of the allowance, on charges
+	mutators int   // that share the allowance
 	target   int   // the footprint that the pacer aims at
 	refusal  error // of the system, if that is why the last loan failed
 	salt     uint32
@@ -98,6 +99,13 @@ func (p *Pool) Allow(bytes, target int) {
 	p.target, p.spent = target, 0
 	p.allowance.Store(int64(bytes))
 	p.due.Store(false)
+}
+
+// ShareAmong says how many mutators draw on the allowance.
+func (p *Pool) ShareAmong(mutators int) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.mutators = mutators
 }
 
 // Hasten makes a collection due now.

@@ -153,3 +153,21 @@ func TestTrimmingTakesAnIdleChunkBeforePartOfOneInUse(t *testing.T) {
 	assert.Equal(t, ChunkSize, pool.Usage().Committed)
 	assert.False(t, takeBlock(t, account).Dirty)
 }
+
+func TestExtraBlocksLeaveOthersTheirShare(t *testing.T) {
+	for name, c := range map[string]struct{ limit, allowance, mutators, want int }{
+		"ample":          {0, 64 * Size, 2, 8},
+		"many mutators":  {0, 64 * Size, 64, 1},
+		"little to draw": {0, 8 * Size, 2, 3},
+		"near the limit": {1 << 20, 64 * Size, 1, 1},
+	} {
+		pool := NewPool(c.limit, false)
+		pool.Allow(c.allowance, 0)
+		pool.ShareAmong(c.mutators)
+		run, ok := pool.Open(false).Take(Loan{Borrower: Mutator, Blocks: 1, Extra: 7})
+		require.True(t, ok, name)
+		assert.Equal(t, c.want, run.Blocks, name)
+		assert.Equal(t, c.allowance-c.want*Size, pool.Allowance(), name)
+		pool.Reset()
+	}
+}

@@ -13,7 +13,7 @@ import (
 const (
 	// sweepAhead is how many blocks an allocation sweeps in search of a hole.
 	sweepAhead = 16
-	// A mutator's loans of empty blocks double, up to so many extra ones. Busy mutators then seldom
+	// A mutator asks for as many extra blocks as it has had since the last collection, up to this. Busy mutators then seldom
 	// meet at the locks, and tend to get the same blocks again, which are in their own caches.
 	maxExtra = 7
 )

@@ -101,7 +101,7 @@ func (m *Marker) busy() bool {
 func (m *Marker) Slice(budget int) bool {
 	m.workers[0].shaded.flush(&m.backlog.edges)
 	// A helper that is waiting for the pause to end costs nothing to call.
-	return m.trace(budget, m.launched || m.crew.Standing())
+	return m.trace(budget, m.launched || m.crew.Standing() > 0)
 }
 
 // Progress returns the bytes marked so far.

@@ -138,8 +138,8 @@ func (c *Crew) Standby(shift uint64) {
 	}
 }
 
-// Standing reports whether any mutator is on the shift.
-func (c *Crew) Standing() bool { return c.standing > 0 }
+// Standing returns how many mutators are on the shift.
+func (c *Crew) Standing() int { return c.standing }
 
 // Help works in a stage, if one is open and has a seat. Any thread may call it.
 func (c *Crew) Help() bool {

@@ -7,7 +7,9 @@ import "runtime"
 const (
 	spins = 30_000 // some tens of microseconds
 
-	spinsInAPause  = 50  // with a yield after each, they outlast nearly any pause
+	// These outlast a usual pause. With more, a waiter that shares a core with the thread it waits for
+	// would hold that up for milliseconds.
+	spinsInAPause  = 6
 	yieldsInACrowd = 500 // where no thread may spin
 )
 

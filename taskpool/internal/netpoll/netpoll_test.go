@@ -8,6 +8,7 @@ import (
 	"slices"
 	"sync"
 	"sync/atomic"
+	"syscall"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -41,6 +42,8 @@ func TestAwaitWakesAReaderOnABusyProcessor(t *testing.T) {
 			runtime.Gosched()
 			netpoll.Await()
 		}
+		require.NoError(t, raw.Control(func(fd uintptr) { _, err = syscall.Read(int(fd), []byte{0}) }))
+		require.NoError(t, err)
 	}
 	slices.Sort(yields)
 	assert.Less(t, yields[len(yields)/2], 5)

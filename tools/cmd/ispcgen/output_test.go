@@ -28,12 +28,17 @@ func TestOutputIsTheSameWhereverAndHoweverTheSourceIsSaved(t *testing.T) {
 	assert.Equal(t, clean.outputs(), messy.outputs())
 }
 
-func TestAPreprocessedFileBindsWithNoCPP(t *testing.T) {
+func TestAPreprocessedFileBindsByItsOwnText(t *testing.T) {
 	compiling(t)
 	f := newFixture(t)
-	f.write("k.ispc", "# 1 \"original.ispc\"\n"+scale)
-	f.succeeds("-target", "sse2-i32x4", "k.ispc", "--", "--nocpp")
-	assert.Contains(t, f.read(bindingsFile), scaleAPI)
+	for _, original := range []string{"a.ispc", "z.ispc"} {
+		f.write(original, strings.Replace(scale, "len values n", "name Stale", 1))
+	}
+	for _, marker := range []string{`# 1 "a.ispc"`, `#line 1 "./z.ispc"`, `# 1 "missing.ispc" 1`, `# 1 "k.ispc"`, "#line 40"} {
+		f.write("k.ispc", marker+"\n"+scale)
+		f.succeeds("-target", "sse2-i32x4", "k.ispc", "--", "--nocpp")
+		assert.Contains(t, f.read(bindingsFile), scaleAPI, marker)
+	}
 }
 
 func TestFailureLeavesTheOldOutput(t *testing.T) {

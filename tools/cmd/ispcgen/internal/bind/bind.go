@@ -86,7 +86,10 @@ func (f *File) bindAll(u usage) error {
 	return errors.Join(errs...)
 }
 
+// readSources reads the text that was compiled. The compiler also lists the files that #line names,
+// which may say something else by now.
 func (f *File) readSources(dir string) error {
+	origins := map[string]bool{}
 	for _, name := range f.unit.Files {
 		path := name
 		if !filepath.IsAbs(path) {
@@ -105,7 +108,14 @@ func (f *File) readSources(dir string) error {
 			return err
 		}
 		f.sources = append(f.sources, sourceFile{name, info, parsed})
+		for _, origin := range parsed.Origins {
+			if origin = filepath.Clean(origin); origin != name {
+				origins[origin] = true
+			}
+		}
 	}
+	delete(origins, filepath.Clean(f.unit.Source))
+	f.sources = slices.DeleteFunc(f.sources, func(s sourceFile) bool { return origins[s.name] })
 	return nil
 }
 

@@ -90,7 +90,7 @@ func (o Options) Flags() []string {
 	for _, dir := range o.Includes {
 		flags = append(flags, "-I", dir)
 	}
-	// Probes need the preprocessor, and it leaves a preprocessed file as it is.
+	// Probes need the preprocessor, and must see what the objects were made from.
 	return slices.DeleteFunc(append(flags, o.Extra...), func(f string) bool { return f == "--nocpp" })
 }
 

@@ -9,6 +9,7 @@ import (
 	"bytes"
 	"cmp"
 	"fmt"
+	"strconv"
 	"strings"
 
 	"example.com/weft.git/tools/cmd/ispcgen/internal/lex"
@@ -37,6 +38,7 @@ type File struct {
 	Macros    map[int]Comment
 	Defines   map[string]Define
 	Undefined []string // the macros that an #undef removes
+	Origins   []string // the files that its #line directives and line markers name
 
 	uses pointerUses
 }
@@ -102,7 +104,15 @@ type parser struct {
 
 func (p *parser) preprocessor(line lex.Token) {
 	ts := lex.Tokens(lex.Scan(strings.ReplaceAll(line.Text, "#", " ")))
+	if ts.At(0).Text == "line" {
+		ts.Next()
+	}
 	verb, name := ts.Next().Text, ts.Next().Text
+	if _, err := strconv.Atoi(verb); err == nil {
+		if origin, err := strconv.Unquote(name); err == nil {
+			p.Origins = append(p.Origins, origin)
+		}
+	}
 	switch verb {
 	case "pragma": // such as "ignore warning", between a comment and its function
 		if _, ok := p.comments[line.Line]; ok {
