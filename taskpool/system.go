@@ -106,6 +106,7 @@ func (p *Pool) open(h *taskapi.Handle) *launchGroup {
 	} else {
 		if w, opener.spare = opener.spare, nil; w == nil {
 			w = p.lease()
+			w.releaseSpares() // or it would join them to its opener's chain, out of any launch's reach
 		}
 		w.inherit(opener.index, opener.stolen, opener.depth.Load()+1)
 	}
@@ -114,6 +115,15 @@ func (p *Pool) open(h *taskapi.Handle) *launchGroup {
 	g.scope.open(w.stolen)
 	h.Group = g
 	return g
+}
+
+func (w *Worker) releaseSpares() {
+	var next *Worker
+	for next, w.spare = w.spare, nil; next != nil; {
+		spare := next
+		next, spare.spare = spare.spare, nil
+		w.pool.guests.Release(spare.seat)
+	}
 }
 
 // end recycles a finished group, and raises its panic.
