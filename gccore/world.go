@@ -133,7 +133,7 @@ func (h *Heap) awaitStop() {
 	over := func() bool { return h.running.Load() == 0 || h.closed.Load() }
 	if open := len(h.mutators.open); !over() {
 		h.mu.Unlock()
-		work.Spin(open, over)
+		work.Moment.Spin(open, over)
 		h.mu.Lock()
 	}
 	if over() {

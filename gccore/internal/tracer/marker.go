@@ -1,6 +1,7 @@
 package tracer
 
 import (
+	"runtime"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -129,7 +130,7 @@ func (m *Marker) Finish() Result {
 // Pause stops the background task, which takes a few microseconds.
 func (m *Marker) Pause() {
 	m.pausing.Store(true)
-	if !work.Await(leaderAndTask, m.mu.TryLock) {
+	if !work.Moment.Spin(leaderAndTask, m.mu.TryLock) {
 		m.mu.Lock()
 	}
 }
@@ -150,10 +151,9 @@ func (m *Marker) launch() {
 	m.tasks.Launch(&h, func(taskapi.Batch) {
 		for again := true; again; again = m.run() {
 			// Asleep, it would come too late for the slice, and again after the pause.
-			work.Await(leaderAndTask, func() bool {
-				m.crew.Help()
-				return !m.pausing.Load()
-			})
+			if !work.Pause.Spin(leaderAndTask, func() bool { m.crew.Help(); return !m.pausing.Load() }) {
+				runtime.Gosched() // the leader may not have the lock yet
+			}
 		}
 	}, nil, 1, 1, 1)
 	m.tasks.Sync(h)

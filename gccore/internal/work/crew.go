@@ -213,7 +213,7 @@ func (c *Crew) announce() {
 func (c *Crew) await() {
 	seen, threads := c.announcements.Load(), max(c.seats, c.mutators)
 	c.mu.Unlock()
-	Await(threads, func() bool { return c.announcements.Load() != seen })
+	Pause.Spin(threads, func() bool { return c.announcements.Load() != seen })
 	c.mu.Lock()
 	if c.announcements.Load() == seen {
 		c.changed.Wait()

@@ -2,44 +2,25 @@ package work
 
 import "runtime"
 
-// Waking a thread takes up to a tenth of a millisecond, which is longer than most waits in a collection.
-// Even yielding can cost a goroutine its core, and all that it has in the caches there.
-const (
-	spins = 30_000 // some tens of microseconds
+// Waking a thread takes up to a tenth of a millisecond, which is longer than most waits in a collection, so
+// a waiter spins before it sleeps. It never yields: that would put it behind every other runnable goroutine.
 
-	// These outlast a usual pause. With more, a waiter that shares a core with the thread it waits for
-	// would hold that up for milliseconds.
-	spinsInAPause  = 6
-	yieldsInACrowd = 500 // where no thread may spin
+// A Patience is a number of polls.
+type Patience int
+
+// With more than these, a waiter that shares a core with the thread it waits for would hold that up for milliseconds.
+const (
+	Moment Patience = 30_000     // some tens of microseconds
+	Pause           = 6 * Moment // outlasts a usual one
 )
 
-// crowded reports whether a thread that spins would keep another of so many from running.
-func crowded(threads int) bool { return threads > runtime.GOMAXPROCS(0) }
-
-// Spin waits a moment for done without giving up the core, unless so many threads need it.
-func Spin(threads int, done func() bool) {
-	if !crowded(threads) {
-		spin(spins, done)
+// Spin waits for done without giving up the core, and reports whether it came. It only looks once
+// if there are more threads at work than cores, since it would keep one of them from running.
+func (p Patience) Spin(threads int, done func() bool) bool {
+	if threads > runtime.GOMAXPROCS(0) {
+		p = 1
 	}
-}
-
-// Await waits for done without sleeping, for about as long as a pause, and reports whether it came.
-func Await(threads int, done func() bool) bool {
-	rounds, polls := spinsInAPause, spins
-	if crowded(threads) {
-		rounds, polls = yieldsInACrowd, 1
-	}
-	for range rounds {
-		if spin(polls, done) {
-			return true
-		}
-		runtime.Gosched()
-	}
-	return false
-}
-
-func spin(polls int, done func() bool) bool {
-	for range polls {
+	for range p {
 		if done() {
 			return true
 		}
