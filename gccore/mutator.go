@@ -34,6 +34,7 @@ type Mutator struct {
 	spareStats []CollectionStats // empty; for the news of its next pause
 	countdown  int               // allocations until Debug.Every collects
 
+	turn   turn
 	name   string
 	index  int
 	seat   int    // in the list of open mutators

@@ -19,7 +19,8 @@ import (
 //
 // The leader counts the dismissed mutators as running on their behalf. If they
 // did that themselves, a leader that collects in a loop could win the lock every
-// time and starve them. TestACollectingLoopStarvesNobody checks this.
+// time and starve them. TestACollectingLoopStarvesNobody checks this, and
+// TestALateMutatorGetsATurn that they get somewhere between two pauses.
 //
 // Closing the heap ends the leader's wait. It then collects nothing, and dismisses the
 // others as usual.
@@ -43,10 +44,27 @@ func (h *Heap) enter(m *Mutator) {
 			defer h.mu.Lock()
 			h.crew.Standby(shift)
 		}()
+		if m.turn = (turn{}); h.stopping.Load() {
+			m.turn = newTurn()
+		}
 	} else {
 		h.running.Add(1)
 	}
 	m.status = running
+}
+
+// A turn lets a mutator run past safepoints for a moment. It gets one if the next pause is waiting for it by the
+// time that it has a processor again, or else it could come to make one call for each collection.
+type turn struct {
+	until time.Time
+	left  int // safepoints, since the clock stands still under testing/synctest
+}
+
+func newTurn() turn { return turn{time.Now().Add(50 * time.Microsecond), 4096} }
+
+func (t *turn) goesOn() bool {
+	t.left--
+	return t.left >= 0 && time.Now().Before(t.until)
 }
 
 func (h *Heap) interruptAll() {
@@ -65,6 +83,9 @@ func (m *Mutator) keepInterrupt() {
 
 // yield sits out the collection that is about to start, if there is one.
 func (m *Mutator) yield() {
+	if m.turn.goesOn() {
+		return
+	}
 	h := m.heap
 	h.mu.Lock()
 	defer h.mu.Unlock()

@@ -5,6 +5,7 @@ import (
 	"sync"
 	"sync/atomic"
 	"testing"
+	"testing/synctest"
 
 	"github.com/rs/zerolog"
 	"github.com/stretchr/testify/assert"
@@ -121,6 +122,23 @@ func TestACollectingLoopStarvesNobody(t *testing.T) {
 		require.LessOrEqual(t, now, seen+1, "this mutator must run between any two collections")
 		seen = now
 	}
+}
+
+// On one processor, the next pause is always waiting by the time that this mutator runs again.
+func TestALateMutatorGetsATurn(t *testing.T) {
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1))
+	synctest.Test(t, func(t *testing.T) { // so that no turn ends by the clock
+		f := newFixture(t, gccore.Options{})
+		defer f.spin(func(f *fixture) { check(f.Collect()) })()
+		for f.heap.Stats().Collections < 2 {
+			f.Safepoint()
+			runtime.Gosched()
+		}
+		for range 10_000 {
+			f.Safepoint()
+		}
+		assert.Less(t, f.heap.Stats().Collections, 100)
+	})
 }
 
 // Without an interrupt, a mutator that seldom allocates would hold up a pause until its block was full.
