@@ -120,7 +120,8 @@ func (m *Mutator) close() (last bool) {
 }
 
 // Safepoint lets a collection that another mutator is waiting for go ahead. Call
-// it in loops that may run long without allocating. It may collect.
+// it in loops that may run long without allocating. A mutator that has only just
+// resumed from one collection may pass up the next for 50 µs. It may collect.
 func (m *Mutator) Safepoint() {
 	if m.heap.stopping.Load() {
 		m.yield()

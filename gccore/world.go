@@ -15,7 +15,7 @@ import (
 //	clear stopping, dismiss the crew  returns
 //
 // The inlined allocation does not read stopping. An interrupt makes its buffer look full, so that
-// every allocation but TryAlloc is a safepoint. TestTheNextAllocationStopsAMutator checks this.
+// every allocation but TryAlloc is a safepoint, outside a turn. TestTheNextAllocationStopsAMutator checks this.
 //
 // The leader counts the dismissed mutators as running on their behalf. If they
 // did that themselves, a leader that collects in a loop could win the lock every
@@ -37,14 +37,14 @@ func (h *Heap) leave(m *Mutator) {
 
 // enter may release the lock for the length of a collection.
 func (h *Heap) enter(m *Mutator) {
-	if h.stopping.Load() {
+	if m.turn = (turn{}); h.stopping.Load() {
 		shift := h.crew.Enlist(len(h.mutators.open))
 		h.mu.Unlock()
 		func() {
 			defer h.mu.Lock()
 			h.crew.Standby(shift)
 		}()
-		if m.turn = (turn{}); h.stopping.Load() {
+		if h.stopping.Load() {
 			m.turn = newTurn()
 		}
 	} else {

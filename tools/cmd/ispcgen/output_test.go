@@ -41,6 +41,16 @@ func TestAPreprocessedFileBindsByItsOwnText(t *testing.T) {
 	}
 }
 
+func TestAnIncludedFileCountsThoughALineDirectiveNamesIt(t *testing.T) {
+	compiling(t)
+	f := newFixture(t)
+	f.write("inc/inner.isph", scale)
+	f.write("inc/outer.isph", "#include <inner.isph>\n")
+	f.write("k.ispc", "#if 0\n#line 1 \"inc/inner.isph\"\n#line 1 \"inc/outer.isph\"\n#endif\n#include \"inc/outer.isph\"\n")
+	f.succeeds("-target", "sse2-i32x4", "-Iinc", "k.ispc")
+	assert.Contains(t, f.read(bindingsFile), scaleAPI)
+}
+
 func TestFailureLeavesTheOldOutput(t *testing.T) {
 	compiling(t)
 	f := newFixture(t)

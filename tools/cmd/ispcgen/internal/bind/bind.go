@@ -86,10 +86,7 @@ func (f *File) bindAll(u usage) error {
 	return errors.Join(errs...)
 }
 
-// readSources reads the text that was compiled. The compiler also lists the files that #line names,
-// which may say something else by now.
 func (f *File) readSources(dir string) error {
-	origins := map[string]bool{}
 	for _, name := range f.unit.Files {
 		path := name
 		if !filepath.IsAbs(path) {
@@ -108,15 +105,30 @@ func (f *File) readSources(dir string) error {
 			return err
 		}
 		f.sources = append(f.sources, sourceFile{name, info, parsed})
-		for _, origin := range parsed.Origins {
-			if origin = filepath.Clean(origin); origin != name {
-				origins[origin] = true
+	}
+	f.dropOrigins()
+	return nil
+}
+
+// dropOrigins leaves the sources that were compiled. The compiler also lists the files that
+// #line merely names, which may say something else by now.
+func (f *File) dropOrigins() {
+	unread := map[string]bool{}
+	for _, s := range f.sources {
+		for _, origin := range s.Origins {
+			unread[filepath.Clean(origin)] = true
+		}
+	}
+	delete(unread, filepath.Clean(f.unit.Source))
+	for before := -1; before != len(unread); {
+		before = len(unread)
+		for _, s := range f.sources {
+			if !unread[s.name] {
+				maps.DeleteFunc(unread, func(name string, _ bool) bool { return slices.Contains(s.Includes, filepath.Base(name)) })
 			}
 		}
 	}
-	delete(origins, filepath.Clean(f.unit.Source))
-	f.sources = slices.DeleteFunc(f.sources, func(s sourceFile) bool { return origins[s.name] })
-	return nil
+	f.sources = slices.DeleteFunc(f.sources, func(s sourceFile) bool { return unread[s.name] })
 }
 
 var errTargets = errors.New("differs between targets")
