@@ -118,10 +118,9 @@ func (p *Pool) open(h *taskapi.Handle) *launchGroup {
 }
 
 func (w *Worker) releaseSpares() {
-	var next *Worker
-	for next, w.spare = w.spare, nil; next != nil; {
-		spare := next
-		next, spare.spare = spare.spare, nil
+	for w.spare != nil {
+		spare := w.spare
+		w.spare, spare.spare = spare.spare, nil
 		w.pool.guests.Release(spare.seat)
 	}
 }

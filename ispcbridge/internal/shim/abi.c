@@ -5,33 +5,9 @@
 
 #include <stdlib.h>
 
-// Sets up the thread's first launch, or a plain cgo call's, and refuses one near the end of the stack.
-static out_of_line weft_frame *prepare(void) {
-    weft_frame *f = weft_self.frame ? weft_self.frame : weft_enter_unwrapped();
-    if (weft_self.stack_floor == UINTPTR_MAX) weft_self.stack_floor = weft_find_stack_floor();
-    if ((uintptr_t)&f >= weft_self.stack_floor) return f;
-    weftRefuseNesting(f);
-    weft_abandon(f);
-}
-
-// Prepares to return to a task that may have lent out its index.
-static inline void resume(weft_frame *f, int32_t lease) {
-    restore_lease(f->call.stop, lease);
-    check_stop(f);
-}
-
-// Asks a system that is no Shortcut for a block.
-static out_of_line void *forward_alloc(weft_frame *f, weft_group *g, size_t size, size_t align) {
-    const int32_t lease = release_lease();
-    count_inside(f, g);
-    uintptr_t block = weftAlloc(f, g, most(size, 1), most(align, WEFT_ALIGN));
-    resume(f, lease);
-    return (void *)block;
-}
-
-static inline bool is_prepared(const weft_frame *f) {
+static inline bool stack_is_low(void) {
     char here;
-    return f && (uintptr_t)&here >= weft_self.stack_floor;
+    return (uintptr_t)&here < weft_self.stack_floor;
 }
 
 static inline void *open_group(weft_frame *f, weft_arena mark, weft_group *g) {
@@ -40,17 +16,26 @@ static inline void *open_group(weft_frame *f, weft_arena mark, weft_group *g) {
 }
 
 static out_of_line void *alloc_slowly(void **handle, int64_t size, int32_t align) {
-    weft_frame *f = is_prepared(weft_self.frame) ? weft_self.frame : prepare();
+    weft_frame *f = weft_self.frame ? weft_self.frame : weft_enter_unwrapped();
+    if (weft_self.stack_floor == UINTPTR_MAX) weft_self.stack_floor = weft_find_stack_floor();
+    if (stack_is_low()) weftRefuseNesting(f), weft_abandon(f);
     const weft_arena mark = weft_self.arena;
-    if (!*handle) *handle = open_group(f, mark, allocate(sizeof(weft_group), WEFT_ALIGN));
-    return f->call.team ? allocate(size, align) : forward_alloc(f, *handle, size, align);
+    if (!*handle) *handle = open_group(f, mark, weft_allocate(sizeof(weft_group), WEFT_ALIGN));
+    align = most(align, WEFT_ALIGN);
+    if (f->call.team) return weft_allocate(size, align);
+
+    const int32_t lease = release_lease();
+    count_inside(f, *handle);
+    uintptr_t block = weftAlloc(f, *handle, most(size, 1), align);
+    resume(f, lease);
+    return (void *)block;
 }
 
 // The usual case makes no call, and so saves no registers.
 void *ISPCAlloc(void **handle, int64_t size, int32_t align) {
     weft_frame *f = weft_self.frame;
     const size_t room = (WEFT_ALIGN + sizeof(weft_group)) + (WEFT_ALIGN + size); // each may need padding
-    if (unlikely(!is_prepared(f) || !f->call.team || align > WEFT_ALIGN || !arena_has(room))) return alloc_slowly(handle, size, align);
+    if (unlikely(!f || stack_is_low() || !f->call.team || align > WEFT_ALIGN || !arena_has(room))) return alloc_slowly(handle, size, align);
     const weft_arena mark = weft_self.arena;
     if (!*handle) *handle = open_group(f, mark, bump(sizeof(weft_group), WEFT_ALIGN));
     return bump(size, WEFT_ALIGN);
@@ -71,18 +56,13 @@ static out_of_line void launch(void **handle, weft_task *task, void *params, int
     weft_launch l = {task, params, {count0, count1, count2}, count_tasks(count0, count1, count2), f->call};
     l.call.breadth = least(l.call.breadth * most(l.count, 2), INT32_MAX); // a single task is one side of a fork
     if (!f->call.team || unlikely(l.count < 0)) { // Go refuses a count that overflows
-        weft_launch *record = allocate(sizeof l, WEFT_ALIGN);
+        weft_launch *record = weft_allocate(sizeof l, WEFT_ALIGN);
         *record = l;
         release_lease();
         weftLaunch(f, *handle, record);
     } else if (l.count > 0) {
         weft_share(f, *handle, &l);
     }
-    resume(f, lease);
-}
-
-static out_of_line void attend(weft_frame *f, const weft_group *open, int32_t lease) {
-    after_task(f, open);
     resume(f, lease);
 }
 
@@ -95,7 +75,7 @@ void ISPCLaunch(void **handle, void *task, void *params, int32_t count0, int32_t
     const weft_group *open = f->groups;
     const int32_t lease = weft_self.lease;
     ((weft_task *)task)(params, thread_index(f), f->call.system->threads, 0, 1, 0, 0, 0, 1, 1, 1);
-    if (needs_attention(f, open, f->call.stop, lease)) attend(f, open, lease);
+    if (needs_attention(f, open, f->call.stop, lease)) weft_after_task(f, open, lease);
 }
 
 static out_of_line void sync_group(weft_frame *f, weft_group *g) {

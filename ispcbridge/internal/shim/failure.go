@@ -46,7 +46,7 @@ func guard(f *C.weft_frame, call func()) (returned bool) {
 		if exiting {
 			C.weft_leave(f)
 			if f.batch == nil {
-				_ = TakeFailure(atomic.SwapUintptr(word(f.call.stop), cancelled)) // the wrapper will not
+				_ = TakeFailure(atomic.SwapUintptr(word(f.call.stop), 0)) // the wrapper will not
 			}
 		}
 	}()

@@ -43,10 +43,14 @@ void *weft_malloc(size_t size) {
     abort();
 }
 
-void weft_grow_arena(size_t room) {
-    void **chunk = weft_malloc(room + CHUNK);
-    *chunk = weft_self.arena.chunks;
-    weft_self.arena = (weft_arena){(char *)(chunk + 1), (char *)chunk + room + CHUNK, chunk};
+// Returns memory that lasts until the thread's newest group ends.
+void *weft_allocate(size_t size, size_t align) {
+    if (!arena_has(size + align)) {
+        void **chunk = weft_malloc(size + align + CHUNK);
+        *chunk = weft_self.arena.chunks;
+        weft_self.arena = (weft_arena){(char *)(chunk + 1), (char *)chunk + size + align + CHUNK, chunk};
+    }
+    return bump(size, align);
 }
 
 // Releases all that was allocated after mark.
@@ -107,11 +111,8 @@ typedef struct {
 // Package binding describes these three, which generated code calls.
 uintptr_t weft_run_as(uintptr_t system, uintptr_t name, weft_body *body, void *args) {
     static _Thread_local stop_line outermost; // the same from call to call, so it stays in the helpers' caches
-    stop_line nested;
-    nested.word = 0;
-    uintptr_t *own = weft_self.arena.end ? &nested.word : &outermost.word, *context = weft_self.stop;
-    if (unlikely(*own)) *own = 0; // after runtime.Goexit
-    weft_call call = new_call(system, context ? context : own, name);
+    uintptr_t nested = 0, *context = weft_self.stop;
+    weft_call call = new_call(system, context ? context : weft_self.arena.end ? &nested : &outermost.word, name);
     weft_self.stop = NULL; // a kernel that a callback calls must fail on its own
     weft_within(&call, NULL, body, args);
     weft_self.stop = context;
@@ -140,6 +141,13 @@ void weft_close_groups(weft_frame *f, const weft_group *keep) {
         // Only at the end, since an older group may have allocated after a newer one.
         if (g->outer == keep) shrink_arena(g->mark);
     }
+}
+
+// Syncs what a task left open, lets a waiter have a turn with the thread's lease, and resumes with lease.
+void weft_after_task(weft_frame *f, const weft_group *open, int32_t lease) {
+    weft_close_groups(f, open);
+    release_lease();
+    resume(f, lease);
 }
 
 // Gives up on the ISPC code in a stopped frame, which must not go on to use the

@@ -20,15 +20,16 @@ bool weft_may_be_profiled(void);
 
 // frame.c
 void *weft_malloc(size_t size);
-void weft_grow_arena(size_t room);
+void *weft_allocate(size_t size, size_t align);
 void weft_lease_any(uintptr_t *stop, int32_t preferred, int32_t lo, int32_t hi);
 void weft_within(const weft_call *call, const weft_batch *b, weft_body *body, void *args);
 void weft_close_groups(weft_frame *f, const weft_group *keep);
+void weft_after_task(weft_frame *f, const weft_group *open, int32_t lease);
 _Noreturn void weft_abandon(weft_frame *f);
 weft_frame *weft_enter_unwrapped(void);
 
 // range.c
-int32_t weft_run_range(weft_frame *f, const weft_launch *l, int32_t begin, int32_t end, int32_t threads, bool in_place);
+void weft_run_range(weft_frame *f, const weft_launch *l, int32_t begin, int32_t end, int32_t threads);
 
 // team.c
 void weft_share(weft_frame *f, weft_group *g, const weft_launch *l);
@@ -44,13 +45,6 @@ static inline void *bump(size_t size, size_t align) {
     char *top = weft_self.arena.top, *block = top + (-(uintptr_t)top & (align - 1));
     weft_self.arena.top = block + size;
     return block;
-}
-
-// Returns memory that lasts until the thread's newest group ends.
-static inline void *allocate(size_t size, size_t align) {
-    if (align < WEFT_ALIGN) align = WEFT_ALIGN;
-    if (unlikely(!arena_has(size + align))) weft_grow_arena(size + align);
-    return bump(size, align);
 }
 
 // The top of a frame's backlog counts the helpers in a row that the launcher has run itself, up to UNAIDED.
@@ -109,16 +103,16 @@ static inline void check_stop(weft_frame *f) {
     if (unlikely(peek(f->call.stop))) weft_abandon(f);
 }
 
-// Reports whether a task that has just returned calls for after_task.
+// Prepares to return to a task that held lease, and may have lent it out.
+static inline void resume(weft_frame *f, int32_t lease) {
+    restore_lease(f->call.stop, lease);
+    check_stop(f);
+}
+
+// Reports whether a task that has just returned calls for weft_after_task.
 static inline bool needs_attention(const weft_frame *f, const weft_group *open, const uintptr_t *stop, int32_t lease) {
     return unlikely(((uintptr_t)f->groups ^ (uintptr_t)open) | peek(stop)) || // one branch for both
            unlikely(lease != WEFT_NO_INDEX && peek(&weft_leases[lease].state) == WEFT_WANTED);
-}
-
-// Syncs what the task left open, and lets a waiter have a turn with the lease.
-static inline void after_task(weft_frame *f, const weft_group *open) {
-    weft_close_groups(f, open);
-    release_lease();
 }
 
 #endif

@@ -15,40 +15,29 @@ static inline __attribute__((always_inline)) int32_t run_along(const weft_frame 
     return task;
 }
 
-static inline weft_launch flat(const weft_launch *l) {
-    return (weft_launch){l->task, l->params, .grid = {l->count, 1, 1}, .count = l->count};
-}
-
-// These two run tasks of a grid that is one row. With most arguments constant, and the registers
-// to itself, each loop is much the faster over the smallest tasks.
+// With most arguments constant, and the registers to itself, this loop is much the faster over the smallest tasks.
 static out_of_line int32_t run_flat(const weft_frame *f, const weft_group *open, const weft_launch *l, int32_t threads,
                                     int32_t task, int32_t end) {
-    return run_along(f, open, WEFT_NO_INDEX, flat(l), threads, 0, task, end, 0, 0);
-}
-
-static out_of_line int32_t run_flat_leased(const weft_frame *f, const weft_group *open, const weft_launch *l, int32_t threads,
-                                           int32_t task, int32_t end) {
-    return run_along(f, open, weft_self.lease, flat(l), threads, 0, task, end, 0, 0);
+    const weft_launch flat = {l->task, l->params, .grid = {l->count, 1, 1}, .count = l->count};
+    return run_along(f, open, WEFT_NO_INDEX, flat, threads, 0, task, end, 0, 0);
 }
 
 static out_of_line int32_t run_row(const weft_frame *f, const weft_group *open, const weft_launch *l, int32_t threads,
                                    int32_t task, int32_t end) {
     const int32_t count0 = l->grid[0], count1 = l->grid[1];
-    if (count0 == l->count) return (weft_self.lease == WEFT_NO_INDEX ? run_flat : run_flat_leased)(f, open, l, threads, task, end);
+    if (count0 == l->count && weft_self.lease == WEFT_NO_INDEX) return run_flat(f, open, l, threads, task, end);
     const int32_t row = task / count0, start = row * count0;
     if (end - start > count0) end = start + count0;
     return run_along(f, open, weft_self.lease, *l, threads, start, task, end, row % count1, row / count1);
 }
 
-// Returns end, or stops early if the launch is running in place and another thread could help.
-int32_t weft_run_range(weft_frame *f, const weft_launch *l, int32_t task, int32_t end, int32_t threads, bool in_place) {
+void weft_run_range(weft_frame *f, const weft_launch *l, int32_t task, int32_t end, int32_t threads) {
     const weft_group *open = f->groups;
     do {
         if (l->call.leases && (weft_self.lease == WEFT_NO_INDEX || weft_self.lease >= threads))
             weft_lease_any(f->call.stop, f->thread, 0, threads);
         check_stop(f);
-        task = run_row(f, open, l, threads, task, in_place ? task + 1 : end);
-        if (needs_attention(f, open, f->call.stop, weft_self.lease)) after_task(f, open);
-    } while (task < end && !(in_place && could_be_helped(f)));
-    return task;
+        task = run_row(f, open, l, threads, task, end);
+        if (needs_attention(f, open, f->call.stop, weft_self.lease)) weft_after_task(f, open, WEFT_NO_INDEX);
+    } while (task < end);
 }

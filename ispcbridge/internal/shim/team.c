@@ -81,7 +81,7 @@ static inline void drain(weft_frame *f, weft_team *t, part *p, uint64_t *home, b
         if (!__atomic_compare_exchange_n(home, &range, rest, false, __ATOMIC_ACQUIRE, __ATOMIC_RELAXED)) continue;
         if (ran == 0) f->call = t->launch.call, start = staying ? weft_now() : 0;
         int32_t begin = own ? (uint32_t)range : rest >> 32;
-        weft_run_range(f, &t->launch, begin, begin + size, t->system->threads, false);
+        weft_run_range(f, &t->launch, begin, begin + size, t->system->threads);
         if (!helper) __builtin_prefetch(&t->left); // the launcher reads it next
         ran += size, range = peek(home);
     }
@@ -171,7 +171,7 @@ static void help(void *renamed) {
 // Runs a batch of a system that is no Shortcut.
 static void run_batch(void *args) {
     const weft_batch *b = args;
-    weft_run_range(weft_self.frame, (const weft_launch *)b->launch, b->begin, b->end, b->threads, false);
+    weft_run_range(weft_self.frame, (const weft_launch *)b->launch, b->begin, b->end, b->threads);
 }
 
 bool weft_work(weft_batch b) {
@@ -185,7 +185,9 @@ bool weft_work(weft_batch b) {
 static int32_t run_in_place(weft_frame *f, const weft_launch *l) {
     const int32_t breadth = f->call.breadth;
     f->call.breadth = l->call.breadth;
-    int32_t next = weft_run_range(f, l, 0, l->count, f->call.system->threads, true);
+    int32_t next = 0;
+    do weft_run_range(f, l, next, next + 1, f->call.system->threads);
+    while (++next < l->count && !could_be_helped(f));
     f->call.breadth = breadth;
     return next;
 }
@@ -217,7 +219,7 @@ void weft_share(weft_frame *f, weft_group *g, const weft_launch *l) {
 
     update(&f->call.team->dismissed, true); // those who stand by would not see this launch
     size_t size = sizeof(weft_team) + least(l->count - first, s->threads) * sizeof(struct weft_home);
-    weft_team *t = allocate(size, _Alignof(weft_team));
+    weft_team *t = weft_allocate(size, _Alignof(weft_team));
     t->system = s, t->go_group = NULL, t->backlog = f->backlog;
     t->serial = t->prompt = 0, t->dismissed = true;
     const int32_t helpers = deal(t, l, first);
