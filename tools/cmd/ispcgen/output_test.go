@@ -34,7 +34,8 @@ func TestAPreprocessedFileBindsByItsOwnText(t *testing.T) {
 	for _, original := range []string{"a.ispc", "z.ispc"} {
 		f.write(original, strings.Replace(scale, "len values n", "name Stale", 1))
 	}
-	for _, marker := range []string{`# 1 "a.ispc"`, `#line 1 "./z.ispc"`, `# 1 "missing.ispc" 1`, `# 1 "k.ispc"`, "#line 40"} {
+	f.write("broken.ispc", "//ispcgen:nonsense\n")
+	for _, marker := range []string{`# 1 "a.ispc"`, `#line 1 "./z.ispc"`, `# 1 "missing.ispc" 1`, `# 1 "k.ispc"`, `# 1 "broken.ispc"`, "# 1 \"./\"\n# 1 \"a.ispc\"", "#line 40"} {
 		f.write("k.ispc", marker+"\n"+scale)
 		f.succeeds("-target", "sse2-i32x4", "k.ispc", "--", "--nocpp")
 		assert.Contains(t, f.read(bindingsFile), scaleAPI, marker)

@@ -8,7 +8,6 @@ import (
 	"go/types"
 	"maps"
 	"os"
-	"path/filepath"
 	"reflect"
 	"slices"
 
@@ -87,48 +86,26 @@ func (f *File) bindAll(u usage) error {
 }
 
 func (f *File) readSources(dir string) error {
+	texts := map[string][]byte{}
 	for _, name := range f.unit.Files {
-		path := name
-		if !filepath.IsAbs(path) {
-			path = filepath.Join(dir, name)
+		var err error
+		if texts[name], err = os.ReadFile(compiler.Path(dir, name)); err != nil {
+			return err
 		}
-		info, err := os.Stat(path)
-		if errors.Is(err, os.ErrNotExist) {
-			continue // built into the compiler, or only named by #line
-		}
-		data, err := os.ReadFile(path)
+	}
+	names, err := source.Compiled(f.unit.Source, texts)
+	for _, name := range names {
+		parsed, err := source.Parse(name, texts[name])
 		if err != nil {
 			return err
 		}
-		parsed, err := source.Parse(name, data)
+		info, err := os.Stat(compiler.Path(dir, name))
 		if err != nil {
 			return err
 		}
 		f.sources = append(f.sources, sourceFile{name, info, parsed})
 	}
-	f.dropOrigins()
-	return nil
-}
-
-// dropOrigins leaves the sources that were compiled. The compiler also lists the files that
-// #line merely names, which may say something else by now.
-func (f *File) dropOrigins() {
-	unread := map[string]bool{}
-	for _, s := range f.sources {
-		for _, origin := range s.Origins {
-			unread[filepath.Clean(origin)] = true
-		}
-	}
-	delete(unread, filepath.Clean(f.unit.Source))
-	for before := -1; before != len(unread); {
-		before = len(unread)
-		for _, s := range f.sources {
-			if !unread[s.name] {
-				maps.DeleteFunc(unread, func(name string, _ bool) bool { return slices.Contains(s.Includes, filepath.Base(name)) })
-			}
-		}
-	}
-	f.sources = slices.DeleteFunc(f.sources, func(s sourceFile) bool { return unread[s.name] })
+	return err
 }
 
 var errTargets = errors.New("differs between targets")

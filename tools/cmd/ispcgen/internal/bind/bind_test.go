@@ -30,7 +30,7 @@ func bindCell(t *testing.T, source, headerText string, size, align, offset, exte
 	h, err := header.Parse([]byte(headerText))
 	require.NoError(t, err)
 	unit := &compiler.Unit{
-		Source: "k.ispc", Files: []string{"/built-in/core.isph", "k.ispc"},
+		Source: "k.ispc", Files: []string{"k.ispc"},
 		Entry:    &object.File{Symbols: []object.Symbol{{Name: "f", Defined: true}}},
 		Variants: []compiler.Variant{{Header: h}},
 	}

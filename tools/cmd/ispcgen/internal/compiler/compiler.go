@@ -57,12 +57,20 @@ func Find(ctx context.Context, dir string, options Options) (*Compiler, error) {
 // A Unit is one source file, compiled for every target.
 type Unit struct {
 	Source   string
-	Files    []string // the source and all that it includes, as ispc names them
+	Files    []string // the source and those that it includes or #line names, as ispc names them
 	Warnings string
 	// Entry defines the exports: it is the dispatcher, or the only object.
 	Entry *object.File
 	// Variants has one element for each target.
 	Variants []Variant
+}
+
+// Path returns where the file is that a compiler in dir calls name.
+func Path(dir, name string) string {
+	if filepath.IsAbs(name) {
+		return name
+	}
+	return filepath.Join(dir, name)
 }
 
 // Redefines says whether a macro got a new value with no #undef, which the
@@ -102,6 +110,10 @@ func (c *Compiler) compile(ctx context.Context, source string, flags []string) (
 	if u.Files, err = read(stem+".d", dependencies); err != nil {
 		return nil, err
 	}
+	u.Files = slices.DeleteFunc(u.Files, func(name string) bool { // built into the compiler, or only named by #line
+		info, err := os.Stat(Path(c.dir, name))
+		return errors.Is(err, os.ErrNotExist) || err == nil && info.IsDir()
+	})
 	if u.Entry, err = read(stem+".o", object.Parse); err != nil {
 		return nil, err
 	}

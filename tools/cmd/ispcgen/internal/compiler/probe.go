@@ -43,9 +43,7 @@ type Answers struct {
 // They are read from optimised LLVM IR and its debug information. Nothing is
 // run, so a probe works for any target on any machine.
 func (c *Compiler) Probe(ctx context.Context, file, declarations string, expressions []string) ([]Answers, error) {
-	if !filepath.IsAbs(file) {
-		file = filepath.Join(c.dir, file)
-	}
+	file = Path(c.dir, file)
 	var text strings.Builder
 	opening, closing := `"`, `"`
 	if strings.Contains(file, `"`) {
@@ -99,9 +97,7 @@ func readIR(ir, isa string, expressions []string) Answers {
 			}
 		case strings.Contains(line, "!DIFile("):
 			if m := irFile.FindStringSubmatch(line); m != nil {
-				if files[m[1]] = irString(m[2]); !filepath.IsAbs(files[m[1]]) {
-					files[m[1]] = filepath.Join(irString(m[3]), files[m[1]])
-				}
+				files[m[1]] = Path(irString(m[3]), irString(m[2]))
 			}
 		case strings.Contains(line, "!DISubprogram("):
 			// Only an export is linked under its plain name.

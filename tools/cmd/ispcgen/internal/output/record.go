@@ -5,7 +5,6 @@ import (
 	"crypto/sha256"
 	"errors"
 	"fmt"
-	"io/fs"
 	"maps"
 	"path/filepath"
 	"slices"
@@ -39,9 +38,7 @@ func (d Dir) Seal(p Platform, files Files, r Record, sources []string) error {
 	digests := map[string]string{}
 	for _, name := range sources {
 		data, err := d.read(name)
-		if errors.Is(err, fs.ErrNotExist) {
-			continue // built into the compiler
-		} else if err != nil {
+		if err != nil {
 			return err
 		}
 		digests[filepath.ToSlash(name)] = digest(data)

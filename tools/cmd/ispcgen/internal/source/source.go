@@ -9,8 +9,6 @@ import (
 	"bytes"
 	"cmp"
 	"fmt"
-	"path/filepath"
-	"strconv"
 	"strings"
 
 	"example.com/weft.git/tools/cmd/ispcgen/internal/lex"
@@ -39,8 +37,6 @@ type File struct {
 	Macros    map[int]Comment
 	Defines   map[string]Define
 	Undefined []string // the macros that an #undef removes
-	Origins   []string // the files that its #line directives and line markers name
-	Includes  []string // the base names of those that it includes
 
 	uses pointerUses
 }
@@ -104,28 +100,13 @@ type parser struct {
 	open     int             // how many of the last Exports have a body that has not ended
 }
 
-var delimiters = strings.NewReplacer("<", `"`, ">", `"`)
-
 func (p *parser) preprocessor(line lex.Token) {
 	ts := lex.Tokens(lex.Scan(strings.ReplaceAll(line.Text, "#", " ")))
-	if ts.At(0).Text == "line" {
-		ts.Next()
-	}
 	verb, name := ts.Next().Text, ts.Next().Text
-	if _, err := strconv.Atoi(verb); err == nil {
-		if origin, err := strconv.Unquote(name); err == nil {
-			p.Origins = append(p.Origins, origin)
-		}
-	}
 	switch verb {
 	case "pragma": // such as "ignore warning", between a comment and its function
 		if _, ok := p.comments[line.Line]; ok {
 			p.comments[line.EndLine+1] = p.take(line.Line)
-		}
-	case "include":
-		if _, quoted, ok := strings.Cut(delimiters.Replace(line.Text), `"`); ok {
-			included, _, _ := strings.Cut(quoted, `"`)
-			p.Includes = append(p.Includes, filepath.Base(included))
 		}
 	case "undef":
 		p.Undefined = append(p.Undefined, name)

@@ -1,0 +1,48 @@
+package source_test
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"example.com/weft.git/tools/cmd/ispcgen/internal/source"
+)
+
+// files pairs names with texts.
+func files(pairs ...string) map[string][]byte {
+	texts := map[string][]byte{}
+	for i := 0; i < len(pairs); i += 2 {
+		texts[pairs[i]] = []byte(pairs[i+1])
+	}
+	return texts
+}
+
+func TestCompiledLeavesOutOrigins(t *testing.T) {
+	for name, c := range map[string]struct {
+		texts map[string][]byte
+		want  []string
+	}{
+		"no markers":        {files("k", "#include HEADER", "h", ""), []string{"h", "k"}},
+		"a marker":          {files("k", `# 1 "old" 2`, "old", `#include HEADER`), []string{"k"}},
+		"a messy directive": {files("k", "\ufeff# /* a\r\nb */ line 1 \\\r\n \"./old\"\r\n", "old", ""), []string{"k"}},
+		"a comment":         {files("k", "/*\n#line 1 \"h\"\n*/\n#include HEADER", "h", ""), []string{"h", "k"}},
+		"the source itself": {files("k", `#line 1 "k"`), []string{"k"}},
+		"a missing origin":  {files("k", "#line 1 \"gone\"\n#include HEADER", "h", ""), []string{"h", "k"}},
+		"a namesake":        {files("k", `#include "h"`, "gen/h", `#line 1 "a/h"`, "a/h", ""), []string{"gen/h", "k"}},
+		"part of a name":    {files("k", "#line 1 \"oldh\"\n#if 0\n#include \"h\"\n#endif", "oldh", ""), []string{"k"}},
+		"included as well": {
+			files("k", "#include <a>", "inc/a", "#line 1 \"inc/a\"\n#include \"../b/c\"", "b/c", `#line 1 "b/c"`),
+			[]string{"b/c", "inc/a", "k"},
+		},
+	} {
+		got, err := source.Compiled("./k", c.texts)
+		require.NoError(t, err, name)
+		assert.Equal(t, c.want, got, name)
+	}
+}
+
+func TestCompiledRefusesToGuessWhatAMacroIncludes(t *testing.T) {
+	_, err := source.Compiled("k", files("k", "#line 1 \"h\"\n#include HEADER", "h", ""))
+	assert.ErrorContains(t, err, "k:2: cannot tell whether this includes h")
+}
