@@ -35,7 +35,7 @@ func (b *Buffers) Apart() *Bumps {
 
 // For returns the bump for a small object.
 func (b *Buffers) For(size int, text bool) *Bump {
-	if text || size > Short && b.Small.block != 0 && b.Small.Next+raw.Addr(size) > b.Small.end {
+	if text || size > Short && b.Small.block != 0 && !b.Small.Has(size) {
 		return b.Apart().For(size)
 	}
 	return &b.Small
@@ -133,6 +133,9 @@ func (b *Bump) fits(size int) bool {
 	return uintptr(b.Next)+uintptr(size) <= atomic.LoadUintptr(&b.Limit)
 }
 
+// Has reports whether size bytes are left in the current hole, whatever the limit.
+func (b *Bump) Has(size int) bool { return b.Next+raw.Addr(size) <= b.end }
+
 // Interrupt makes Try fail until TryHoles is called, and so sends the owner down its slow path.
 // Any thread may call it.
 func (b *Bump) Interrupt() { atomic.StoreUintptr(&b.Limit, 0) }
@@ -151,7 +154,7 @@ func (b *Bump) Dirty() bool { return b.dirty && !b.how.Zero }
 
 // TryHoles is [Bump.Try], and moves on through the holes of the current block.
 func (b *Bump) TryHoles(size int) raw.Addr {
-	if b.Next+raw.Addr(size) > b.end {
+	if !b.Has(size) {
 		if b.holes == 0 {
 			return 0
 		}
@@ -165,7 +168,7 @@ func (b *Bump) TryHoles(size int) raw.Addr {
 		}
 		b.enter(begin, end)
 	}
-	if !b.fits(size) { // it was interrupted
+	if !b.fits(size) { // it was interrupted; enter needs this load too
 		atomic.StoreUintptr(&b.Limit, uintptr(b.end))
 	}
 	b.Next += raw.Addr(size)

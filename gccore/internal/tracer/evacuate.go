@@ -8,78 +8,104 @@ import (
 	"example.com/weft.git/gccore/trace"
 )
 
-// evacuate is the hot loop of a trace that copies. It goes depth first, so that a
-// child comes to lie next to its parent. Most of what it reads was allocated a moment
-// ago and is still in the cache, so unlike mark it takes edges one at a time.
+// evacuate follows a step's edges in a trace that copies, and does what evacuateCommon leaves to it.
+func (d *planDelegate) evacuate(w *worker) {
+	before, uncommon := w.survived, d.uncommon()|raw.Hashed
+	for w.edgesLeft = stepSize; ; w.edgesLeft-- {
+		full, size := d.evacuateCommon(w, uncommon)
+		if w.traced += w.survived - before; w.edgesLeft == 0 || w.top == 0 {
+			break
+		}
+		if full == nil {
+			w.top--
+			slot := w.stack[w.top]
+			retarget(slot, d.evacuateObject(w, &w.objects.queue, raw.Addr(slot.Load()&raw.AddrBits)))
+		} else if to := w.allocCopy(full, size); to != 0 {
+			full.Next = to
+		}
+		before = w.survived
+	}
+	for _, o := range w.stayed.take() {
+		block.Mark(o, o.Header().SmallSize(), d.t.shared)
+	}
+}
+
+// evacuateCommon is the hot loop. It goes depth first, so that a child comes to lie next to its parent.
+// Most of what it reads was allocated a moment ago and is still in the cache, so unlike mark it takes
+// edges one at a time.
+//
+// It makes no call, since Go would then keep its variables in memory. So it stops short of an edge that
+// needs one. If that is only to refill a bump, it returns the bump and the size that has to fit.
 //
 //go:norace
-func (d *planDelegate) evacuate(w *worker) {
-	t, uncommon := d.t, d.uncommon()|raw.Hashed
-	stack, top, layouts, survived := &w.stack, w.top, t.Layouts, 0
-	for budget := stepSize; budget > 0 && top > 0; budget-- {
-		top--
-		slot := stack[top&(stackSize-1)]
-		o := raw.Addr(slot.Load() & raw.AddrBits)
-		h := raw.Old
-		if !t.Young || !block.AllOld(o) {
+func (d *planDelegate) evacuateCommon(w *worker, uncommon raw.Header) (full *space.Bump, size int) {
+	t, top := d.t, w.top
+	for ; w.edgesLeft > 0 && uint(top-1) < stackSize-maxPush; w.edgesLeft-- {
+		slot := w.stack[top-1]
+		o, h := raw.Addr(slot.Load()&raw.AddrBits), raw.Old
+		if !block.AllOld(o) || !t.Young {
 			h = o.Header()
 		}
-		switch {
-		case t.visitedBefore(h):
-			if t.Marker != nil {
-				w.shade(o)
+		if t.visitedBefore(h) {
+			if t.Marker != nil && !block.Marked(o) {
+				if w.shaded.full() {
+					break
+				}
+				w.shaded.add(o)
 			}
+			top--
 			continue
-		case block.OwnerOf(o) != t.owner:
-			t.faults.Foreign.Store(uintptr(o))
-			continue
-		case h&raw.AgeBits == raw.Forwarded:
+		}
+		if block.OwnerOf(o) != t.owner {
+			break
+		}
+		if h&raw.AgeBits == raw.Forwarded {
 			retarget(slot, h.Forwardee())
+			top--
 			continue
-		case h&uncommon != 0 || top > stackSize-maxPush:
-			retarget(slot, d.evacuateObject(w, &w.objects.queue, o))
-			continue
+		}
+		if h&uncommon != 0 {
+			break
 		}
 
-		size, next := h.SmallSize(), t.stamped(h)
-		b := w.bumpFor(h, size)
-		var to raw.Addr
+		// If a swap fails, another worker was first, and the edge is looked at again.
+		size := h.SmallSize()
 		if d.moves(o, h) && !w.exhausted {
-			if to = b.Try(size); to == 0 {
-				to = w.allocCopy(b, size)
+			b := w.bumpFor(h, size)
+			if !b.Has(size) {
+				w.top = top
+				return b, size
 			}
-		}
-		if to != 0 {
-			to.SetHeader(next)
+			to := b.Next
+			to.SetHeader(t.stamped(h))
 			raw.CopyBody(to, o, size)
-			next = raw.Header(to) | raw.Forwarded
-		}
-		switch {
-		case !t.swapHeader(o, h, next): // another worker was first, so look again
-			if top++; to != 0 {
-				b.Next = to
+			if !t.shared {
+				o.SetHeader(raw.Header(to) | raw.Forwarded)
+			} else if !o.SwapHeader(h, raw.Header(to)|raw.Forwarded) {
+				continue
 			}
-			continue
-		case to != 0:
+			b.Next, o = to+raw.Addr(size), to
 			retarget(slot, to)
-		default:
-			to = o
-			block.Mark(o, size, t.shared)
+		} else if t.swapHeader(o, h, t.stamped(h)) {
+			w.stayed.add(o)
+		} else {
+			continue
 		}
-		if survived += size; h&(raw.AgedA|raw.AgedB) != 0 {
+		if w.survived += size; h&(raw.AgedA|raw.AgedB) != 0 {
 			w.resurvived += size
 		}
 
-		e := layouts[h.Layout()].Encoding
-		for at := raw.Addr(h.SmallSlots()) * raw.WordSize; at > 0; at -= raw.WordSize {
-			// The original is in the cache, and the copy may not be yet.
-			if child := object.Word((o + at).Peek()); child&e.Mask == e.Tag && child.Ref() != object.Nil {
-				stack[top&(stackSize-1)] = to + at
+		top--
+		e := &t.Layouts[h.Layout()].Encoding
+		for slot := o.Slot(h.SmallSlots() - 1); slot > o; slot -= raw.WordSize {
+			if child := object.Word(slot.Peek()); child.Ref() != object.Nil && child&e.Mask == e.Tag {
+				w.stack[top&(stackSize-1)] = slot
 				top++
 			}
 		}
 	}
-	w.top, w.survived, w.traced = top, w.survived+survived, w.traced+survived
+	w.top = top
+	return nil, 0
 }
 
 // evacuateObject is TraceObject in a trace that copies. Workers claim an object by swapping its

@@ -35,28 +35,38 @@ type scratch struct {
 	queue            [maxQueue]object.Ref
 	taken, reporting [stepSize]raw.Addr
 	shaded           outbox // for the Marker
+	stayed           outbox // survivors that were not copied, until the end of the step marks them
 	visits           outbox
 }
 
 var scratches = sync.Pool{New: func() any { return new(scratch) }}
 
-// An outbox gathers addresses for a shared list.
+// An outbox gathers addresses, to pass on together.
 type outbox struct {
 	n     int
 	addrs [stepSize]raw.Addr
 }
 
 func (b *outbox) put(a raw.Addr, to *worklist.List) {
-	if b.n == len(b.addrs) {
+	if b.full() {
 		b.flush(to)
 	}
+	b.add(a)
+}
+
+func (b *outbox) flush(to *worklist.List) { to.Put(b.take()) }
+
+func (b *outbox) full() bool { return b.n == len(b.addrs) }
+
+func (b *outbox) add(a raw.Addr) {
 	b.addrs[b.n] = a
 	b.n++
 }
 
-func (b *outbox) flush(to *worklist.List) {
-	to.Put(b.addrs[:b.n])
-	b.n = 0
+// take empties the outbox. The result lasts until the next add.
+func (b *outbox) take() (addrs []raw.Addr) {
+	addrs, b.n = b.addrs[:b.n], 0
+	return addrs
 }
 
 // A worker is the state of one tracing thread.
@@ -71,6 +81,7 @@ type worker struct {
 	copies    space.Bump
 	apart     space.Bumps
 	exhausted bool // it copies no more in this trace
+	edgesLeft int  // in this step
 
 	// In bytes. Wide is part of survived. Traced is like survived, but counts a long row as
 	// it is scanned.
