@@ -42,7 +42,7 @@ func TestObjectsAreBornZeroWhateverTheCollectorIsDoing(t *testing.T) {
 			order := pacer.Order{Mark: r.IntN(6) == 0, Step: 1 + r.IntN(1<<r.IntN(22))}
 			if r.IntN(2) == 0 {
 				check(probe.Pretenure(f.Mutator, order))
-				gccore.PoolOf(f.heap).Allow(1<<20, 8<<20)
+				gccore.PoolOf(f.heap).Allow(1<<20, 1, 8<<20)
 			} else {
 				order.Age = r.IntN(2) == 0
 				check(probe.Collect(f.Mutator, order))
@@ -66,7 +66,7 @@ func TestObjectsThatAreBornOldAreZero(t *testing.T) {
 	for round := range 5 {
 		check(f.Collect())
 		check(probe.Pretenure(f.Mutator, pacer.Order{}))
-		gccore.PoolOf(f.heap).Allow(4<<20, 8<<20)
+		gccore.PoolOf(f.heap).Allow(4<<20, 1, 8<<20)
 		for n := 50 * round; n < len(ones); n++ {
 			for _, l := range []*gccore.Layout{text, record} {
 				o := must(f.AllocBytes(l, ones[:n]))
@@ -85,7 +85,7 @@ func TestAnotherHeapsObjectIsRefusedWhileObjectsAreBornOld(t *testing.T) {
 	foreign := other.Root(must(other.Alloc(other.node)))
 	check(other.Collect())
 	check(probe.Pretenure(f.Mutator, pacer.Order{}))
-	gccore.PoolOf(f.heap).Allow(1<<20, 8<<20)
+	gccore.PoolOf(f.heap).Allow(1<<20, 1, 8<<20)
 	own := must(f.Alloc(f.node))
 	require.False(t, own.Young())
 	f.Store(own, 0, own)

@@ -87,14 +87,11 @@ func (h *Heap) repace(order pacer.Order, out pacer.Outcome) {
 	if h.marking { // its lists grow only into room that is spare, and are not promotion
 		out.Used -= h.marker.Backlog()
 	}
-	if out.Mutators = len(h.mutators.open); out.Mutators > 2 {
-		// Only so many run at once. But each of the others that had to be stopped took a turn on a processor for it.
-		procs := max(2, runtime.GOMAXPROCS(0))
-		out.Mutators = min(out.Mutators, procs+min(h.crew.Standing()/8, 3*procs))
+	if out.Mutators = len(h.mutators.open); out.Mutators > 2 { // asking for GOMAXPROCS takes a lock
+		out.Mutators = pacer.Weight(out.Mutators, h.crew.Standing(), runtime.GOMAXPROCS(0))
 	}
 	h.pace = h.pace.After(order, out)
-	h.pool.Allow(h.pace.Allowance, h.pace.FreshBelow())
-	h.pool.ShareAmong(len(h.mutators.open))
+	h.pool.Allow(h.pace.Allowance, len(h.mutators.open), h.pace.FreshBelow())
 	h.setBirth(h.pace.Next.Pretenure)
 	if keep := h.pace.Retained(); out.Depth == pacer.Nursery || out.Depth == pacer.Finish {
 		h.pool.Trim(max(keep, usage.Committed-maxTrim))

@@ -264,7 +264,7 @@ func TestSmallObjectsThatDieAtRandomLeaveRoomThatIsUsed(t *testing.T) {
 
 func TestANurseryThatSurvivesWholeIsNotCopiedWhole(t *testing.T) {
 	f := newFixture(t, gccore.Options{Tasks: taskapi.Serial{}})
-	gccore.PoolOf(f.heap).Allow(32<<20, 64<<20)
+	gccore.PoolOf(f.heap).Allow(32<<20, 1, 64<<20)
 	list := f.newList(16 << 20 / 32)
 	require.NoError(t, f.CollectNursery())
 	s := f.heap.Stats()

@@ -126,7 +126,7 @@ func (h *Heap) start() {
 		h.verifier = new(verify.Verifier)
 	}
 	h.pace = pacer.New(h.traits(), h.options.Limit)
-	h.pool.Allow(h.pace.Allowance, h.pace.FreshBelow())
+	h.pool.Allow(h.pace.Allowance, 1, h.pace.FreshBelow())
 	h.setBirth(false)
 }
 

@@ -95,7 +95,7 @@ func (p *pause) restore(im *Image, roots []Local) error {
 	}
 	if h.pace.Collects {
 		h.stats.Allocated += h.allocated()
-		h.pool.Allow(block.Unlimited, 0)
+		h.pool.Allow(block.Unlimited, 1, 0)
 		defer h.repace(pacer.Order{}, pacer.Outcome{Depth: pacer.Full, Swept: true, Survived: im.Size()})
 	}
 

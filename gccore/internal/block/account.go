@@ -57,6 +57,7 @@ type Loan struct {
 	// If After is not zero, so many of the blocks that follow it would be better.
 	After       Block
 	BlocksAfter int
+	Affinity    *Affinity // if not nil, the borrower's, for a loan of one block
 }
 
 // A Run is a row of blocks on loan.
@@ -77,12 +78,18 @@ func (a *Account) Take(l Loan) (Run, bool) {
 	}
 	a.mu.Lock()
 	defer a.mu.Unlock()
+	if a.mutators <= 1 {
+		l.Affinity = nil // first fit does as well, and packs the heap
+	}
 	var run Run
 	if run, a.refusal = a.place(l); a.refusal != nil {
 		return Run{}, false
 	}
 	if l.Borrower == Mutator {
 		a.allowance.Add(int64(-run.Blocks * Size))
+	}
+	if l.Affinity != nil {
+		l.Affinity.note(run)
 	}
 	a.lent += run.Blocks * Size
 	a.salt++
@@ -118,9 +125,16 @@ func (a *Account) place(l Loan) (Run, error) {
 	case l.Blocks*Size > MaxRun:
 		return m.takeRegion(l.Blocks, most)
 	}
-	c, first, err := m.find(gap)
-	if err != nil {
-		return Run{}, err
+	var c *chunk
+	var first int
+	if l.Affinity != nil {
+		c, first = l.Affinity.find(m)
+	}
+	if c == nil {
+		var err error
+		if c, first, err = m.find(gap); err != nil {
+			return Run{}, err
+		}
 	}
 	// A mutator may sit on its blocks while others need the allowance, and notices no overdraft until they are full.
 	extra := min(l.Extra, c.freeFrom(first+l.Blocks), a.Allowance()/(2*max(a.mutators, 1)*Size), (most.used-m.used)/(64*Size))

@@ -35,6 +35,9 @@ type chunk struct {
 	lentIn    int // the last epoch in which a block was lent
 }
 
+// ready returns the blocks that are free, and not resting.
+func (c *chunk) ready() uint64 { return c.free &^ c.resting }
+
 // memory places runs of blocks in chunks, first fit. That packs a heap into its
 // oldest chunks, reuses what is warm in the cache, and leaves the newest chunks
 // to be trimmed.
@@ -159,7 +162,7 @@ func (m *memory) find(n int) (*chunk, int, error) {
 			}
 		}
 		c := &m.chunks[*i]
-		starts := runStarts(c.free&^c.resting, n)
+		starts := runStarts(c.ready(), n)
 		if starts == 0 && c.resting != 0 {
 			c.resting = 0
 			starts = runStarts(c.free, n)
@@ -173,7 +176,7 @@ func (m *memory) find(n int) (*chunk, int, error) {
 // after returns the chunk and place of the n blocks that follow b, if they are free.
 func (m *memory) after(b Block, n int) (*chunk, int) {
 	if first := b.Index() + 1; b != 0 && first+n <= PerChunk {
-		if c := m.chunkOf(b); runMask(first, n)&^(c.free&^c.resting) == 0 {
+		if c := m.chunkOf(b); runMask(first, n)&^c.ready() == 0 {
 			return c, first
 		}
 	}
@@ -181,7 +184,7 @@ func (m *memory) after(b Block, n int) (*chunk, int) {
 }
 
 // freeFrom returns how many blocks in a row are free, from the first on.
-func (c *chunk) freeFrom(first int) int { return bits.TrailingZeros64(^(c.free &^ c.resting >> first)) }
+func (c *chunk) freeFrom(first int) int { return bits.TrailingZeros64(^(c.ready() >> first)) }
 
 func (m *memory) chunkOf(b Block) *chunk { return &m.chunks[ChunkOf(raw.Addr(b))] }
 

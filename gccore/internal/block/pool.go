@@ -92,20 +92,13 @@ func (p *Pool) allowed(grace int64) bool { return p.allowance.Load()+grace > 0 &
 // Allowance returns what is left to spend. The last loan may overdraw it.
 func (p *Pool) Allowance() int { return int(p.allowance.Load()) }
 
-// Allow sets the allowance, and the footprint up to which [Pool.Roomy] holds.
-func (p *Pool) Allow(bytes, target int) {
+// Allow sets the allowance, how many mutators share it, and the footprint up to which [Pool.Roomy] holds.
+func (p *Pool) Allow(bytes, mutators, target int) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	p.target, p.spent = target, 0
+	p.mutators, p.target, p.spent = mutators, target, 0
 	p.allowance.Store(int64(bytes))
 	p.due.Store(false)
-}
-
-// ShareAmong says how many mutators draw on the allowance.
-func (p *Pool) ShareAmong(mutators int) {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	p.mutators = mutators
 }
 
 // Hasten makes a collection due now.

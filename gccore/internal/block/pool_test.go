@@ -162,12 +162,40 @@ func TestExtraBlocksLeaveOthersTheirShare(t *testing.T) {
 		"near the limit": {1 << 20, 64 * Size, 1, 1},
 	} {
 		pool := NewPool(c.limit, false)
-		pool.Allow(c.allowance, 0)
-		pool.ShareAmong(c.mutators)
+		pool.Allow(c.allowance, c.mutators, 0)
 		run, ok := pool.Open(false).Take(Loan{Borrower: Mutator, Blocks: 1, Extra: 7})
 		require.True(t, ok, name)
 		assert.Equal(t, c.want, run.Blocks, name)
 		assert.Equal(t, c.allowance-c.want*Size, pool.Allowance(), name)
 		pool.Reset()
 	}
+}
+
+func TestMutatorsGetTheirOwnBlocksAgain(t *testing.T) {
+	pool := NewPool(0, false)
+	defer pool.Reset()
+	account := pool.Open(false)
+	var affinities [2]Affinity
+	// round has the mutators take a block each in some order, and then frees all.
+	round := func(order ...int) (had [2][]Block) {
+		pool.Allow(Unlimited, len(affinities), 0)
+		for _, m := range order {
+			run, ok := account.Take(Loan{Blocks: 1, Affinity: &affinities[m]})
+			require.True(t, ok)
+			had[m] = append(had[m], run.Block)
+		}
+		for m := range had {
+			for _, b := range had[m] {
+				account.Release(b)
+			}
+			affinities[m].Renew()
+		}
+		return had
+	}
+	first := round(0, 1, 1, 0)
+	assert.Equal(t, first, round(1, 1, 0, 0))
+	assert.Equal(t, [2][]Block{nil, slices.Concat(first[1], first[0])}, round(1, 1, 1, 1), "nothing is reserved")
+
+	pool.Trim(0)
+	assert.Equal(t, first[0][:1], round(1)[1], "a block that has lost its memory is in no cache")
 }

@@ -106,6 +106,13 @@ func (n nursery) afterFull() nursery {
 	return n
 }
 
+// Weight returns how many mutators to make room for, of so many that are open and that a pause had to stop.
+// Only procs run at once, but each of the others that was stopped took a turn on a processor for it.
+func Weight(open, stopped, procs int) int {
+	procs = max(procs, 2)
+	return min(open, procs+min(stopped/8, 3*procs))
+}
+
 func (n nursery) size(mutators int) int {
 	least := minNursery
 	if n.pretenures() {

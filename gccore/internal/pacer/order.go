@@ -98,7 +98,7 @@ type Outcome struct {
 	Used        int // by objects, metadata and charges
 	Spare       int // of the limit, outside any hole
 	CopyReserve int // for copying
-	Mutators    int // that can run at once
+	Mutators    int // their [Weight]
 }
 
 // cost is the work that the collection did, in bytes traced.

@@ -264,3 +264,15 @@ func TestLostHeadroomIsWonBackByCompacting(t *testing.T) {
 		assert.Equal(t, want, next.Depth)
 	}
 }
+
+func TestOnlyMutatorsThatRunOrWereStoppedEarnRoom(t *testing.T) {
+	for _, c := range []struct{ open, stopped, procs, want int }{
+		{open: 3, stopped: 2, procs: 8, want: 3},
+		{open: 1000, stopped: 0, procs: 4, want: 4},
+		{open: 1000, stopped: 0, procs: 1, want: 2},
+		{open: 1000, stopped: 16, procs: 4, want: 6},
+		{open: 1000, stopped: 999, procs: 4, want: 16},
+	} {
+		assert.Equal(t, c.want, Weight(c.open, c.stopped, c.procs), "%+v", c)
+	}
+}

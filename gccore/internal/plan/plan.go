@@ -116,7 +116,7 @@ func allocIn(s *space.Immix, b *space.Bump, size int, how space.Strategy) Memory
 // AllocSmall bumps through a space. With fresh set, it prefers empty blocks to holes.
 func AllocSmall(s *space.Immix, b *space.Buffers, r Request, fresh bool) Memory {
 	how := r.strategy()
-	how.Fresh = fresh
+	how.Fresh, how.Affinity = fresh, &b.Affinity
 	if r.Pretenured && s.Frugal() {
 		b.Apart().BySize = true // until the buffers are retired
 	}

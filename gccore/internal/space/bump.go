@@ -19,6 +19,8 @@ type Buffers struct {
 	Wide  Bump    // not zeroed ahead
 	Fixed Bump    // immortal objects; not zeroed ahead
 	cells []cells // by size class, for MarkSweep
+
+	Affinity block.Affinity
 }
 
 // Short is the size of the largest object that may move a bump on from a hole that smaller
@@ -68,7 +70,8 @@ func (b *Buffers) Abandon() {
 // Retire empties the buffers, with the world stopped.
 func (b *Buffers) Retire() {
 	b.clearApart()
-	*b = Buffers{apart: b.apart}
+	b.Affinity.Renew()
+	*b = Buffers{apart: b.apart, Affinity: b.Affinity}
 }
 
 func (b *Buffers) clearApart() {
@@ -103,7 +106,8 @@ func (b *Bumps) MarkCopies() {
 // A Strategy says where a [Bump] looks for memory, and how it prepares it.
 type Strategy struct {
 	Borrower block.Borrower
-	Fresh    bool // prefer empty blocks to holes; a mutator, only while the heap can afford them
+	Affinity *block.Affinity // of a mutator that prefers empty blocks
+	Fresh    bool            // prefer empty blocks to holes; a mutator, only while the heap can afford them
 	// Zero zeroes a block's holes on taking it, which also brings them into the cache. Each then
 	// holds objects end to end up to a zero word, as [Immix.Pretenure] needs in order to scan them.
 	Zero bool

@@ -14,7 +14,7 @@ const (
 	// sweepAhead is how many blocks an allocation sweeps in search of a hole.
 	sweepAhead = 16
 	// A mutator asks for as many extra blocks as it has had since the last collection, up to this. Busy mutators then seldom
-	// meet at the locks, and tend to get the same blocks again, which are in their own caches.
+	// meet at the locks.
 	maxExtra = 7
 )
 
@@ -156,7 +156,7 @@ func (s *Immix) takeFresh(b *Bump, size int, how Strategy) (block.Run, bool) {
 		loan.After, loan.BlocksAfter = b.block, blocksFor(size-int(b.block.End()-b.Next))
 	}
 	if how.nursery() {
-		loan.Extra = min(b.fresh, maxExtra)
+		loan.Extra, loan.Affinity = min(b.fresh, maxExtra), how.Affinity
 	}
 	run, ok := s.Take(loan)
 	b.fresh += run.Blocks
