@@ -78,7 +78,7 @@ func (n *nursery) judgeSize(o Outcome, objects int) {
 		n.wanted = 0
 	}
 	if n.noGrowth.waiting() && o.Survived-o.Resurvived > objects/2 {
-		n.pretenuring.fail(16)
+		n.pretenuring.fail(64)
 	} else {
 		n.pretenuring = backoff{}
 	}
