@@ -39,11 +39,7 @@ func ClassFor(size int) int {
 func (b Block) freeMap() *Marks { return raw.At[Marks](raw.AddrOf(b.Marks()) + Size) }
 
 // FreeAll makes the whole block one hole.
-func (b Block) FreeAll() {
-	for i, free := 0, b.freeMap(); i < len(free); i++ {
-		free[i] = allBits
-	}
-}
+func (b Block) FreeAll() { *b.freeMap() = allSet }
 
 // Occupy takes size bytes from a on out of the free map.
 func Occupy(a raw.Addr, size int) {
@@ -75,38 +71,32 @@ type HoleSummary struct {
 	Free  int // bytes
 	Class int // if there are any
 	Short int // bytes in short holes, whether they were kept or not
+	Lost  int // bytes in the gaps that were not kept
 }
 
 // TrimHoles takes what is marked out of the free map, and any gap that is then too short to be a
 // hole. Short holes go too, unless keepShort is set.
 func (b Block) TrimHoles(keepShort bool) (h HoleSummary) {
-	free, marks := b.freeMap(), b.Marks()
-	var before uint64 // the last bit of the word before
-	begin, longest := 0, 0
-	for i := 0; i <= len(free); i++ {
-		var word uint64
-		if i < len(free) {
-			word = free[i] &^ marks[i]
-			free[i] = word
+	free, marks, longest := b.freeMap(), b.Marks(), 0
+	if free.Empty() {
+		return h
+	}
+	for i := 0; i < len(free); i += 4 {
+		f, m := (*[4]uint64)(free[i:]), (*[4]uint64)(marks[i:])
+		f[0], f[1], f[2], f[3] = f[0]&^m[0], f[1]&^m[1], f[2]&^m[2], f[3]&^m[3]
+	}
+	for begin, end := free.next(0, 0), uint(0); begin < Size/raw.WordSize; begin = free.next(end, 0) {
+		end = free.next(begin, allBits)
+		size := int(end-begin) * raw.WordSize
+		if minHole <= size && size < longHole {
+			h.Short += size
 		}
-		// Edges has a bit wherever a free word follows a taken one, or the reverse.
-		for edges := word ^ (word<<1 | before); edges != 0; edges &= edges - 1 {
-			at := (64*i + bits.TrailingZeros64(edges)) * raw.WordSize
-			size := at - begin
-			if word&edges&-edges != 0 { // the word at this edge is free, so a run begins
-				begin = at
-				continue
-			}
-			if minHole <= size && size < longHole {
-				h.Short += size
-			}
-			if size >= longHole || keepShort && size >= minHole {
-				h.Free, longest = h.Free+size, max(longest, size)
-			} else {
-				Occupy(b.Start()+raw.Addr(begin), size)
-			}
+		if size >= longHole || keepShort && size >= minHole {
+			h.Free, longest = h.Free+size, max(longest, size)
+		} else {
+			h.Lost += size
+			Occupy(b.Start()+raw.Addr(begin*raw.WordSize), size)
 		}
-		before = word >> 63
 	}
 	h.Class = classOf(max(longest, minHole))
 	return h

@@ -2,6 +2,7 @@ package block
 
 import (
 	"math/bits"
+	"slices"
 	"sync/atomic"
 
 	"example.com/weft.git/gccore/internal/raw"
@@ -94,9 +95,9 @@ func (b Block) NextMarked(a raw.Addr) raw.Addr {
 
 // next returns the first bit from i on that differs from those of same, or the number of bits.
 func (m *Marks) next(i uint, same uint64) uint {
-	for ; i/64 < uint(len(m)); i = i&^63 + 64 {
-		if rest := (m[i/64] ^ same) >> (i % 64); rest != 0 {
-			return i + uint(bits.TrailingZeros64(rest))
+	for word, mask := i/64, allBits<<(i%64); word < uint(len(m)); word, mask = word+1, allBits {
+		if rest := (m[word] ^ same) & mask; rest != 0 {
+			return 64*word + uint(bits.TrailingZeros64(rest))
 		}
 	}
 	return 64 * uint(len(m))
@@ -104,6 +105,11 @@ func (m *Marks) next(i uint, same uint64) uint {
 
 // Empty reports whether nothing is marked.
 func (m *Marks) Empty() bool { return *m == Marks{} }
+
+// Full reports whether all is marked.
+func (m *Marks) Full() bool { return *m == allSet }
+
+var allSet = Marks(slices.Repeat([]uint64{allBits}, len(Marks{})))
 
 // Bytes returns how many bytes are marked.
 func (m *Marks) Bytes() (n int) {

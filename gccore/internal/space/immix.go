@@ -263,18 +263,16 @@ func (s *Immix) sweepOne() bool {
 
 func (s *Immix) sweep(e entry) {
 	marks := e.block.Marks()
-	live, free, class := marks.Bytes(), block.Size, 0
-	switch s.live += live; live {
-	case 0:
-	case block.Size:
-		free = 0
-	default:
+	var holes block.HoleSummary
+	if marks.Empty() {
+		holes.Free = block.Size
+	} else if !marks.Full() {
 		e.block.FreeAll()
-		holes := e.block.TrimHoles(s.frugal)
-		free, class, s.short = holes.Free, holes.Class, s.short+holes.Short
+		holes = e.block.TrimHoles(s.frugal)
 	}
 	*marks = block.Marks{}
-	s.file(e, free, class)
+	s.live, s.short = s.live+block.Size-holes.Free-holes.Lost, s.short+holes.Short
+	s.file(e, holes.Free, holes.Class)
 }
 
 // ClearMarks drops the marks of a marking that will not be finished.
