@@ -76,7 +76,7 @@ func (h *Heap) interruptAll() {
 // keepInterrupt is due after a slow path, which may have overwritten an interrupt. Each side stores
 // before it loads, so this sees the reason for one, or else the interrupt comes later.
 func (m *Mutator) keepInterrupt() {
-	if h := m.heap; h.stopping.Load() || h.closed.Load() {
+	if h := m.heap; h.stopping.Load() && m.status == running || h.closed.Load() { // a leader allocates while stopped
 		m.buffers.Small.Interrupt()
 	}
 }
