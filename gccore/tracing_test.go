@@ -231,13 +231,14 @@ func TestAStoreToALargeArrayRemembersOneSlot(t *testing.T) {
 	young := f.Root(must(f.AllocSized(f.node, 2, 0)))
 	o := f.newNode(9)
 	young.Get().Init(1, o)
+	before := f.heap.Stats().Charged
 	for range 100_000 {
 		f.Store(array.Get(), 70_000, o)
 		f.CopySlots(array.Get(), 99_998, young.Get(), 0, 2)
 	}
 	young.Set(gccore.Nil)
 	require.NoError(t, f.Charge(0))
-	assert.Less(t, f.heap.Stats().Charged, 1024)
+	assert.Less(t, f.heap.Stats().Charged-before, 1024)
 	require.NoError(t, f.CollectNursery())
 	assert.Equal(t, 9, *number(array.Get().Get(70_000)))
 	assert.Equal(t, array.Get().Get(70_000), array.Get().Get(99_999))
