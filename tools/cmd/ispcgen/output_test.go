@@ -52,6 +52,38 @@ func TestAnIncludedFileCountsThoughALineDirectiveNamesIt(t *testing.T) {
 	assert.Contains(t, f.read(bindingsFile), scaleAPI)
 }
 
+// Each source has a right directive for stereo, and a wrong one where its line number might lead.
+func TestLineDirectivesNeverLeadToAnotherFunctionsLength(t *testing.T) {
+	compiling(t)
+	const (
+		body   = "(uniform float v[], uniform int n) { v[0] = n; }\n"
+		wrong  = "//ispcgen:len v 111\nexport void stereo" + body
+		right  = "//ispcgen:len v 222\nexport void stereo" + body
+		chosen = "#ifdef MONO\n" + wrong + "#else\n" + right + "#endif\n"
+		macros = "#define FILL(name) export void name" + body + "//ispcgen:len v 111\nFILL(mono)\n//ispcgen:len v 222\nFILL(stereo)\n"
+	)
+	f := newFixture(t)
+	f.write("old.isph", wrong)
+	for source, ambiguous := range map[string]bool{
+		"\n\n#line 1\n" + chosen:                                                           false,
+		"\n#line 1\n" + macros:                                                             false,
+		"#line 1 \"k.ispc.in\"\n" + macros:                                                 false,
+		"#line __LINE__\n" + right:                                                         false,
+		"#ifndef GUARD\n#line 1\n" + macros + "#endif\n":                                   false,
+		"#line __LINE__ \"old.isph\"\n" + right:                                            true,
+		"#if 1\n#line 1\n#endif\n" + macros:                                                true,
+		"#define ORIGIN \"old.isph\"\n#line 1 ORIGIN\n" + right:                            true,
+		"#if 0\n#include \"old.isph\"\n#else\n#line 1 \"old.isph\"\n" + right + "#endif\n": true,
+	} {
+		if f.write("k.ispc", source); ambiguous {
+			f.fails("has another signature", "-target", "sse2-i32x4", "-only", "stereo", "k.ispc")
+			continue
+		}
+		f.succeeds("-target", "sse2-i32x4", "-only", "stereo", "k.ispc")
+		assert.Contains(t, f.read(bindingsFile), "222", source)
+	}
+}
+
 func TestFailureLeavesTheOldOutput(t *testing.T) {
 	compiling(t)
 	f := newFixture(t)

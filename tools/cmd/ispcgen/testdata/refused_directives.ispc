@@ -28,7 +28,7 @@ export void sized(uniform int a[4]) {}
 #endif
 
 #ifndef SMALL
-export void two_sizes(uniform int a[64]) // error: two_sizes has another signature at line 33
+export void two_sizes(uniform int a[64]) // error: two_sizes has another signature at k.ispc:33
 #else
 export void two_sizes(uniform int a[4])
 #endif
@@ -36,7 +36,7 @@ export void two_sizes(uniform int a[4])
 
 #ifndef SMALL
 //ispcgen:len a 2*n
-export void two_lengths(uniform int a[], uniform int n) { // error: two_lengths has another signature at line 42
+export void two_lengths(uniform int a[], uniform int n) { // error: two_lengths has another signature at k.ispc:42
 #else
 //ispcgen:len a n
 export void two_lengths(uniform int a[], uniform int n) {

@@ -93,8 +93,7 @@ func (f *File) readSources(dir string) error {
 			return err
 		}
 	}
-	names, err := source.Compiled(f.unit.Source, texts)
-	for _, name := range names {
+	for _, name := range source.Compiled(f.unit.Source, texts) {
 		parsed, err := source.Parse(name, texts[name])
 		if err != nil {
 			return err
@@ -105,7 +104,7 @@ func (f *File) readSources(dir string) error {
 		}
 		f.sources = append(f.sources, sourceFile{name, info, parsed})
 	}
-	return err
+	return nil
 }
 
 var errTargets = errors.New("differs between targets")

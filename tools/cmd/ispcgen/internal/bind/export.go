@@ -138,8 +138,8 @@ func (f *File) definitions(name string) ([]source.Export, error) {
 		if f.unit.Defines(v, name) {
 			heads := f.heads(name, f.answers[i].Exports[name])
 			if other := disagreeing(heads); other != nil {
-				return nil, heads[0].Pos.Errorf("%s has another signature at line %d, with other parameters or directives, and the compiler does not tell which is in force; give each its own body, or put the difference in a macro",
-					name, other.Pos.Line)
+				return nil, heads[0].Pos.Errorf("%s has another signature at %v, with other parameters or directives, and the compiler does not tell which is in force; give each its own body, put the difference in a macro, or remove any #line that leads to both",
+					name, other.Pos)
 			}
 			found = append(found, heads[0])
 		}
@@ -149,14 +149,15 @@ func (f *File) definitions(name string) ([]source.Export, error) {
 
 // heads returns the signatures that may belong to the function whose first
 // statement is at pos. There is one, unless an #if chooses among several for one
-// body. If a macro makes the function, only the comment above it is known.
+// body, or #line leaves the place in doubt. If a macro makes the function, only the comment above it is known.
 func (f *File) heads(name string, pos source.Pos) []source.Export {
 	info, _ := os.Stat(pos.File) // on an error info is nil, for which SameFile is false
 	var own, fromMacros, sameName []source.Export
+	place := pos // as the user knows it
 	for _, s := range f.sources {
-		here := os.SameFile(s.info, info)
+		lines := s.Lines(pos, os.SameFile(s.info, info))
 		for _, e := range s.Exports {
-			covers := here && e.First <= pos.Line && pos.Line <= e.Last
+			covers := slices.ContainsFunc(lines, func(line int) bool { return e.First <= line && line <= e.Last })
 			switch {
 			case e.Prototype:
 			case e.Name == name && covers:
@@ -167,12 +168,11 @@ func (f *File) heads(name string, pos source.Pos) []source.Export {
 				fromMacros = append(fromMacros, source.Export{Pos: e.Pos, Comment: e.Comment})
 			}
 		}
-		if !here {
-			continue
-		}
-		pos.File = s.name
-		if comment, ok := s.Macros[pos.Line]; ok {
-			fromMacros = append(fromMacros, source.Export{Pos: pos, Comment: comment})
+		for _, line := range lines {
+			place = source.Pos{File: s.name, Line: line}
+			if comment, ok := s.Macros[line]; ok {
+				fromMacros = append(fromMacros, source.Export{Pos: place, Comment: comment})
+			}
 		}
 	}
 	switch {
@@ -183,7 +183,7 @@ func (f *File) heads(name string, pos source.Pos) []source.Export {
 	case len(sameName) == 1: // its body comes from another file, or pos is unknown
 		return sameName
 	}
-	return []source.Export{{Pos: pos}}
+	return []source.Export{{Pos: place}}
 }
 
 func (f *File) prototypes(name string) []source.Export {

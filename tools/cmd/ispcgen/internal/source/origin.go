@@ -6,66 +6,54 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
 	"example.com/weft.git/tools/cmd/ispcgen/internal/lex"
 )
 
-var (
-	comments = `(?:\s|\\\n|/\*(?s:.*?)\*/)*`
-	// These match a whole preprocessor line. An include that a macro names has no submatch.
-	lineMarker = regexp.MustCompile(`^#` + comments + `(?:line` + comments + `)?\d+` + comments + `("(?:[^"\\]|\\.)*")`)
-	include    = regexp.MustCompile(`^#` + comments + `(?:include|include_next|import)\b` + comments + `(?:"([^"]*)"|<([^>]*)>)?`)
-)
+var includeLine = regexp.MustCompile(`^#` + space + `(?:include|include_next|import)\b` + space + `(?:"([^"]*)"|<([^>]*)>)?`)
 
-// An inclusion is an #include line. Its path is empty if a macro names the file.
-type inclusion struct {
-	Pos
-	path string
-}
+// An inclusion is the path in an #include line. It is empty if a macro names the file.
+type inclusion string
 
-// mayName says whether some folder joined with the included path gives name.
+// mayName says whether some folder joined with the path gives name.
 func (i inclusion) mayName(name string) bool {
-	tail := path.Clean("/" + strings.ReplaceAll(i.path, `\`, "/")) // without any leading ".."
-	return strings.HasSuffix("/"+filepath.ToSlash(name), tail)
+	tail := path.Clean("/" + strings.ReplaceAll(string(i), `\`, "/")) // without any leading ".."
+	return i == "" || strings.HasSuffix("/"+filepath.ToSlash(name), tail)
 }
 
-// Compiled returns, in order, the names of those texts that were compiled as part of main. The
-// compiler's list also has origins, the files that #line merely names, and does not say which
-// they are. They may say something else by now.
-func Compiled(main string, texts map[string][]byte) ([]string, error) {
-	names := slices.Sorted(maps.Keys(texts))
+// Compiled returns, in order, the names of those texts that may have been compiled as part of main.
+// The compiler's list also has origins, the files that #line merely names, and does not say which they are.
+// They may say something else by now. One that stays for doubt cannot mislead, since a function that two
+// texts define differently is refused.
+func Compiled(main string, texts map[string][]byte) []string {
 	origins, inclusions := map[string]bool{}, map[string][]inclusion{}
 	for name, text := range texts {
 		for _, t := range lex.Scan(lex.Normalize(text)) {
 			if t.Kind != lex.Directive {
 				continue
 			}
-			if m := lineMarker.FindStringSubmatch(t.Text); m != nil {
-				origin, _ := strconv.Unquote(m[1])
-				origins[filepath.Clean(origin)] = true
-			} else if m := include.FindStringSubmatch(t.Text); m != nil {
-				inclusions[name] = append(inclusions[name], inclusion{Pos{name, t.Line}, m[1] + m[2]})
+			if m, ok := readMarker(t); ok && filepath.Clean(m.file) != name {
+				origins[filepath.Clean(m.file)] = true
+			} else if match := includeLine.FindStringSubmatch(t.Text); match != nil {
+				inclusions[name] = append(inclusions[name], inclusion(match[1]+match[2]))
 			}
 		}
 	}
-	compiled := slices.DeleteFunc(slices.Clone(names), func(name string) bool { return origins[name] && name != filepath.Clean(main) })
+	delete(origins, filepath.Clean(main))
+	names := slices.Sorted(maps.Keys(texts))
+	certain := slices.DeleteFunc(slices.Clone(names), func(name string) bool { return origins[name] })
 
-	// An origin was compiled after all if an inclusion can mean nothing else.
-	var byMacro *inclusion
-	for next := 0; next < len(compiled); next++ {
-		for _, i := range inclusions[compiled[next]] {
-			if i.path == "" {
-				byMacro = &i
-			} else if at := slices.IndexFunc(names, i.mayName); at >= 0 && !slices.ContainsFunc(compiled, i.mayName) {
-				compiled = append(compiled, names[at])
+	// An origin may have been compiled too, if an inclusion can mean it and is not explained otherwise.
+	for pending := slices.Clone(certain); len(pending) > 0; pending = pending[1:] {
+		for _, i := range inclusions[pending[0]] {
+			explained := i != "" && slices.ContainsFunc(certain, func(name string) bool { return name != pending[0] && i.mayName(name) })
+			for _, name := range names {
+				if !explained && origins[name] && i.mayName(name) {
+					origins[name], pending = false, append(pending, name)
+				}
 			}
 		}
 	}
-	if at := slices.IndexFunc(names, func(name string) bool { return !slices.Contains(compiled, name) }); at >= 0 && byMacro != nil {
-		return nil, byMacro.Errorf("cannot tell whether this includes %s, which a #line directive names; write the file's name in place of the macro", names[at])
-	}
-	slices.Sort(compiled)
-	return compiled, nil
+	return slices.DeleteFunc(names, func(name string) bool { return origins[name] })
 }

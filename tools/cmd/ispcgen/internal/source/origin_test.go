@@ -4,7 +4,6 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/assert"
-	"github.com/stretchr/testify/require"
 
 	"example.com/weft.git/tools/cmd/ispcgen/internal/source"
 )
@@ -31,18 +30,13 @@ func TestCompiledLeavesOutOrigins(t *testing.T) {
 		"a missing origin":  {files("k", "#line 1 \"gone\"\n#include HEADER", "h", ""), []string{"h", "k"}},
 		"a namesake":        {files("k", `#include "h"`, "gen/h", `#line 1 "a/h"`, "a/h", ""), []string{"gen/h", "k"}},
 		"part of a name":    {files("k", "#line 1 \"oldh\"\n#if 0\n#include \"h\"\n#endif", "oldh", ""), []string{"k"}},
+		"named by itself":   {files("k", `#include "h"`, "a/h", "", "b/h", `#line 1 "b/h"`), []string{"a/h", "b/h", "k"}},
+		"a macro's choice":  {files("k", "#line 1 \"h\"\n#include HEADER", "h", ""), []string{"h", "k"}},
 		"included as well": {
 			files("k", "#include <a>", "inc/a", "#line 1 \"inc/a\"\n#include \"../b/c\"", "b/c", `#line 1 "b/c"`),
 			[]string{"b/c", "inc/a", "k"},
 		},
 	} {
-		got, err := source.Compiled("./k", c.texts)
-		require.NoError(t, err, name)
-		assert.Equal(t, c.want, got, name)
+		assert.Equal(t, c.want, source.Compiled("./k", c.texts), name)
 	}
-}
-
-func TestCompiledRefusesToGuessWhatAMacroIncludes(t *testing.T) {
-	_, err := source.Compiled("k", files("k", "#line 1 \"h\"\n#include HEADER", "h", ""))
-	assert.ErrorContains(t, err, "k:2: cannot tell whether this includes h")
 }

@@ -38,7 +38,8 @@ type File struct {
 	Defines   map[string]Define
 	Undefined []string // the macros that an #undef removes
 
-	uses pointerUses
+	uses      pointerUses
+	numbering numbering
 }
 
 // A Define sums up the definitions of a macro.
@@ -88,6 +89,7 @@ func Parse(name string, data []byte) (*File, error) {
 	if err != nil {
 		return nil, err
 	}
+	p.numbering.lines = bytes.Count(data, []byte("\n")) + 1
 	p.declarations(code)
 	p.uses = readPointerUses(code)
 	return &p.File, p.stray()
@@ -103,7 +105,7 @@ type parser struct {
 func (p *parser) preprocessor(line lex.Token) {
 	ts := lex.Tokens(lex.Scan(strings.ReplaceAll(line.Text, "#", " ")))
 	verb, name := ts.Next().Text, ts.Next().Text
-	switch verb {
+	switch p.numbering.read(line, verb); verb {
 	case "pragma": // such as "ignore warning", between a comment and its function
 		if _, ok := p.comments[line.Line]; ok {
 			p.comments[line.EndLine+1] = p.take(line.Line)
