@@ -18,10 +18,10 @@ import (
 // at a [Mutator.Safepoint], or inside [Mutator.Blocking]. So a goroutine must
 // not use two mutators of one heap, except the second inside the first's
 // Blocking.
-//
-// The owner uses the fields while the mutator runs, and a collection while it
-// does not. The heap's lock orders the two.
 type Mutator struct {
+	// The owner uses the fields while the mutator runs, and a collection while it
+	// does not. The heap's lock orders the two.
+
 	_       [64]byte // keeps mutators out of each other's cache lines
 	buffers space.Buffers
 	locals  []Word // an array of the pool's; see scope.go
@@ -121,7 +121,7 @@ func (m *Mutator) close() (last bool) {
 
 // Safepoint lets a collection that another mutator is waiting for go ahead. Call
 // it in loops that may run long without allocating. A mutator that has only just
-// resumed from one collection may pass up the next for 50 µs. It may collect.
+// resumed from one collection may hold up the next for 50 µs. It may collect.
 func (m *Mutator) Safepoint() {
 	if m.heap.stopping.Load() {
 		m.yield()

@@ -37,7 +37,8 @@ func (h *Heap) leave(m *Mutator) {
 
 // enter may release the lock for the length of a collection.
 func (h *Heap) enter(m *Mutator) {
-	if m.turn = (turn{}); h.stopping.Load() {
+	m.turn = turn{}
+	if h.stopping.Load() {
 		shift := h.crew.Enlist(len(h.mutators.open))
 		h.mu.Unlock()
 		func() {

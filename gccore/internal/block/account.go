@@ -57,7 +57,7 @@ type Loan struct {
 	// If After is not zero, so many of the blocks that follow it would be better.
 	After       Block
 	BlocksAfter int
-	Affinity    *Affinity // if not nil, the borrower's, for a loan of one block
+	Affinity    *Affinity // the borrower's, or nil
 }
 
 // A Run is a row of blocks on loan.
@@ -78,8 +78,8 @@ func (a *Account) Take(l Loan) (Run, bool) {
 	}
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	if a.mutators <= 1 {
-		l.Affinity = nil // first fit does as well, and packs the heap
+	if a.mutators <= 1 || l.Blocks > 1 { // for one mutator, first fit does as well, and packs the heap
+		l.Affinity = nil
 	}
 	var run Run
 	if run, a.refusal = a.place(l); a.refusal != nil {

@@ -32,6 +32,7 @@ func TestHolesMatchASearchOfTheMarks(t *testing.T) {
 				Mark(at(first), n*raw.WordSize, r.IntN(2) == 0)
 			}
 		}
+		unmarked := bytes.Count(text, []byte(".")) * raw.WordSize
 		longest, short, keepShort := 0, 0, r.IntN(2) == 0
 		for hole := range bytes.SplitSeq(text, []byte("x")) {
 			size := len(hole) * raw.WordSize
@@ -43,6 +44,7 @@ func TestHolesMatchASearchOfTheMarks(t *testing.T) {
 			}
 		}
 		holes := run.TrimHoles(keepShort)
+		require.Equal(t, unmarked, holes.Free+holes.Lost)
 		free, class := holes.Free, holes.Class
 		require.Equal(t, short, holes.Short)
 		require.Equal(t, bytes.Count(text, []byte("."))*raw.WordSize, free)

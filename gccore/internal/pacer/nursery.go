@@ -78,7 +78,7 @@ func (n *nursery) judgeSize(o Outcome, objects int) {
 		n.wanted = 0
 	}
 	if n.noGrowth.waiting() && o.Survived-o.Resurvived > objects/2 {
-		n.pretenuring.fail(64)
+		n.pretenuring.fail(max(16, o.Used/4/n.size(o.Mutators))) // bounds the garbage that is born old after a change of phase
 	} else {
 		n.pretenuring = backoff{}
 	}

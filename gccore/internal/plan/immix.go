@@ -29,7 +29,7 @@ func (p *immix) alloc(b *space.Buffers, r Request, fresh bool) Memory {
 	case r.Immortal || r.Size > block.MaxRun:
 		return p.Base.Alloc(b, r)
 	}
-	return allocIn(p.main, &b.Wide, r.Size, r.strategy())
+	return allocIn(p.main, b, &b.Wide, r.Size, r.strategy())
 }
 
 func (p *immix) Collect(w World, o pacer.Order) pacer.Outcome {

@@ -105,18 +105,18 @@ func (p *Base) Alloc(b *space.Buffers, r Request) Memory {
 		start, dirty := p.Large.Alloc(r.Size)
 		return Memory{start, dirty}
 	}
-	return allocIn(p.Fixed, &b.Fixed, r.Size, r.strategy())
+	return allocIn(p.Fixed, b, &b.Fixed, r.Size, r.strategy())
 }
 
-func allocIn(s *space.Immix, b *space.Bump, size int, how space.Strategy) Memory {
-	start := s.Alloc(b, size, how)
-	return Memory{start, b.Dirty()}
+func allocIn(s *space.Immix, b *space.Buffers, bump *space.Bump, size int, how space.Strategy) Memory {
+	start := s.Alloc(bump, size, how, &b.Affinity)
+	return Memory{start, bump.Dirty()}
 }
 
 // AllocSmall bumps through a space. With fresh set, it prefers empty blocks to holes.
 func AllocSmall(s *space.Immix, b *space.Buffers, r Request, fresh bool) Memory {
 	how := r.strategy()
-	how.Fresh, how.Affinity = fresh, &b.Affinity
+	how.Fresh = fresh
 	if r.Pretenured && s.Frugal() {
 		b.Apart().BySize = true // until the buffers are retired
 	}
@@ -126,7 +126,7 @@ func AllocSmall(s *space.Immix, b *space.Buffers, r Request, fresh bool) Memory 
 		// are copied in. Without Occupy the marker may read a hole, and needs the zeros.
 		how.Zero = false
 	}
-	return allocIn(s, bump, r.Size, how)
+	return allocIn(s, b, bump, r.Size, how)
 }
 
 // Sweep sweeps the base's spaces after a full trace.

@@ -106,8 +106,7 @@ func (b *Bumps) MarkCopies() {
 // A Strategy says where a [Bump] looks for memory, and how it prepares it.
 type Strategy struct {
 	Borrower block.Borrower
-	Affinity *block.Affinity // of a mutator that prefers empty blocks
-	Fresh    bool            // prefer empty blocks to holes; a mutator, only while the heap can afford them
+	Fresh    bool // prefer empty blocks to holes; a mutator, only while the heap can afford them
 	// Zero zeroes a block's holes on taking it, which also brings them into the cache. Each then
 	// holds objects end to end up to a zero word, as [Immix.Pretenure] needs in order to scan them.
 	Zero bool
@@ -172,7 +171,7 @@ func (b *Bump) TryHoles(size int) raw.Addr {
 		}
 		b.enter(begin, end)
 	}
-	if !b.fits(size) { // it was interrupted; enter needs this load too
+	if !b.fits(size) { // it was interrupted; the load also orders the zeroing, as enter says
 		atomic.StoreUintptr(&b.Limit, uintptr(b.end))
 	}
 	b.Next += raw.Addr(size)

@@ -117,7 +117,7 @@ func (c *Compaction) moveGroup(s *Immix) {
 	if total == 0 {
 		return
 	}
-	to := s.Alloc(&c.copies, total, Strategy{Borrower: block.Compactor, Fresh: true})
+	to := s.Alloc(&c.copies, total, Strategy{Borrower: block.Compactor, Fresh: true}, nil)
 	if to == 0 {
 		return
 	}

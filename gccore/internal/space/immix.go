@@ -69,13 +69,13 @@ func NewImmix(pool *block.Pool, moves Moves) *Immix {
 func (s *Immix) Moves() Moves { return s.moves }
 
 // Alloc returns size bytes, or zero if a collection must come first. Threads call it
-// at once, each with its own b.
-func (s *Immix) Alloc(b *Bump, size int, how Strategy) raw.Addr {
+// at once, each with its own b, and a mutator with its affinity.
+func (s *Immix) Alloc(b *Bump, size int, how Strategy, affinity *block.Affinity) raw.Addr {
 	for {
 		if o := b.TryHoles(size); o != 0 {
 			return o
 		}
-		run, ok := s.take(b, size, how)
+		run, ok := s.take(b, size, how, affinity)
 		if !ok {
 			return 0
 		}
@@ -84,14 +84,14 @@ func (s *Immix) Alloc(b *Bump, size int, how Strategy) raw.Addr {
 }
 
 // take returns empty blocks for b, or else a block that has holes, as a run of length zero.
-func (s *Immix) take(b *Bump, size int, how Strategy) (block.Run, bool) {
+func (s *Immix) take(b *Bump, size int, how Strategy, affinity *block.Affinity) (block.Run, bool) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if how.nursery() && len(s.swept[nurseryBlocks]) > 0 {
 		return s.takeFrom(nurseryBlocks, b, how)
 	}
 	if how.Fresh && (how.Borrower != block.Mutator || s.Roomy()) {
-		if run, ok := s.takeFresh(b, size, how); ok || how.Borrower == block.Compactor {
+		if run, ok := s.takeFresh(b, size, how, affinity); ok || how.Borrower == block.Compactor {
 			return run, ok
 		}
 	}
@@ -106,7 +106,7 @@ func (s *Immix) take(b *Bump, size int, how Strategy) (block.Run, bool) {
 			return run, true
 		}
 	}
-	return s.takeFresh(b, size, how)
+	return s.takeFresh(b, size, how, affinity)
 }
 
 // findHoles returns the list whose holes fit most tightly, which leaves the long holes to the
@@ -150,13 +150,13 @@ func (s *Immix) takeFrom(class int, b *Bump, how Strategy) (block.Run, bool) {
 
 // takeFresh borrows empty blocks. For an object of some size it asks for those that
 // follow the current hole, so that the rest of the hole is not lost.
-func (s *Immix) takeFresh(b *Bump, size int, how Strategy) (block.Run, bool) {
+func (s *Immix) takeFresh(b *Bump, size int, how Strategy, affinity *block.Affinity) (block.Run, bool) {
 	loan := block.Loan{Borrower: how.Borrower, Blocks: blocksFor(size), First: b.block == 0}
 	if b.atEdge() && (size > Short || how.Borrower == block.Compactor) {
 		loan.After, loan.BlocksAfter = b.block, blocksFor(size-int(b.block.End()-b.Next))
 	}
 	if how.nursery() {
-		loan.Extra, loan.Affinity = min(b.fresh, maxExtra), how.Affinity
+		loan.Extra, loan.Affinity = min(b.fresh, maxExtra), affinity
 	}
 	run, ok := s.Take(loan)
 	b.fresh += run.Blocks

@@ -10,20 +10,20 @@ import (
 
 // evacuate follows a step's edges in a trace that copies, and does what evacuateCommon leaves to it.
 func (d *planDelegate) evacuate(w *worker) {
-	before, uncommon := w.survived, d.uncommon()|raw.Hashed
 	for w.edgesLeft = stepSize; ; w.edgesLeft-- {
-		full, size := d.evacuateCommon(w, uncommon)
-		if w.traced += w.survived - before; w.edgesLeft == 0 || w.top == 0 {
+		before := w.survived
+		spent, size := d.evacuateCommon(w, d.uncommon()|raw.Hashed)
+		w.traced += w.survived - before
+		if w.edgesLeft == 0 || w.top == 0 {
 			break
 		}
-		if full == nil {
+		if spent == nil {
 			w.top--
 			slot := w.stack[w.top]
 			retarget(slot, d.evacuateObject(w, &w.objects.queue, raw.Addr(slot.Load()&raw.AddrBits)))
-		} else if to := w.allocCopy(full, size); to != 0 {
-			full.Next = to
+		} else if to := w.allocCopy(spent, size); to != 0 {
+			spent.Next = to // this only refills it
 		}
-		before = w.survived
 	}
 	for _, o := range w.stayed.take() {
 		block.Mark(o, o.Header().SmallSize(), d.t.shared)
@@ -38,9 +38,9 @@ func (d *planDelegate) evacuate(w *worker) {
 // needs one. If that is only to refill a bump, it returns the bump and the size that has to fit.
 //
 //go:norace
-func (d *planDelegate) evacuateCommon(w *worker, uncommon raw.Header) (full *space.Bump, size int) {
+func (d *planDelegate) evacuateCommon(w *worker, uncommon raw.Header) (spent *space.Bump, size int) {
 	t, top := d.t, w.top
-	for ; w.edgesLeft > 0 && uint(top-1) < stackSize-maxPush; w.edgesLeft-- {
+	for ; w.edgesLeft > 0 && uint(top-1) < stackSize-maxPush; w.edgesLeft-- { // neither empty nor nearly full
 		slot := w.stack[top-1]
 		o, h := raw.Addr(slot.Load()&raw.AddrBits), raw.Old
 		if !block.AllOld(o) || !t.Young {
@@ -114,8 +114,6 @@ func (d *planDelegate) evacuateObject(w *worker, q *trace.Queue, o raw.Addr) raw
 	for t := d.t; ; {
 		h := o.Header()
 		switch {
-		case h&raw.AgeBits == raw.Forwarded:
-			return h.Forwardee()
 		case t.visitedBefore(h):
 			if t.Marker != nil {
 				w.shade(o)
@@ -124,6 +122,8 @@ func (d *planDelegate) evacuateObject(w *worker, q *trace.Queue, o raw.Addr) raw
 		case block.OwnerOf(o) != t.owner:
 			t.faults.Foreign.Store(uintptr(o))
 			return o
+		case h&raw.AgeBits == raw.Forwarded:
+			return h.Forwardee()
 		}
 		now := d.claim(w, o, h)
 		if now == 0 {

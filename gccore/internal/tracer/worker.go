@@ -355,7 +355,7 @@ func (w *worker) allocCopy(b *space.Bump, size int) raw.Addr {
 	if w.exhausted = w.exhausted || t.Young && w.survived-w.wide > maxCopied; w.exhausted {
 		return 0
 	}
-	to := t.Target.Alloc(b, size, space.Strategy{Borrower: block.Collector, Fresh: t.toFresh()})
+	to := t.Target.Alloc(b, size, space.Strategy{Borrower: block.Collector, Fresh: t.toFresh()}, nil)
 	w.exhausted = to == 0
 	return to
 }
