@@ -81,6 +81,7 @@ func (p *pause) collect(order pacer.Order) {
 func (h *Heap) repace(order pacer.Order, out pacer.Outcome) {
 	usage := h.pool.Usage()
 	out.Used, out.Spare, out.CopyReserve = usage.Metadata+usage.Charged, usage.Spare, usage.CopyReserve
+	out.Trimmed, out.Grown = usage.Trimmed, usage.Grown
 	for _, s := range h.spaces {
 		out.Used += s.Occupied()
 	}

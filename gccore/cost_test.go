@@ -307,6 +307,47 @@ func TestSteadyGarbageReusesItsMemory(t *testing.T) {
 	}
 }
 
+// The longer buffers fit none of the free blocks that the shorter ones leave.
+func TestBuffersOfMixedSizesReuseTheirMemory(t *testing.T) {
+	f, r := newFixture(t, gccore.Options{Tasks: taskapi.Serial{}}), rand.New(rand.NewPCG(1, 1))
+	const entries, rounds = 2000, 100_000
+	table, allocated, committed, regained := f.Root(must(f.AllocSized(f.node, entries, 0))), 0, 0, 0
+	for round := range rounds {
+		size := r.IntN(400)
+		if kind := r.IntN(1000); kind < 3 {
+			size = r.IntN(2 << 20)
+		} else if kind < 200 {
+			size = r.IntN(64 << 10)
+		}
+		buffer := must(f.AllocSized(f.node, 0, size))
+		f.Store(table.Get(), r.IntN(entries), buffer)
+		now := f.heap.Stats().Committed
+		if round >= rounds/2 {
+			allocated, regained = allocated+size, regained+max(0, now-committed)
+		}
+		committed = now
+	}
+	assert.Less(t, regained, allocated/32)
+}
+
+func TestEachMutatorAllocatesWhereItDidBefore(t *testing.T) {
+	f := newFixture(t, gccore.Options{})
+	f.Root(f.newNode(0)) // keeps the chunk in use
+	var other *fixture
+	f.Blocking(func() { other = f.sibling("other") })
+	defer other.Close()
+	// These two let one goroutine drive both mutators, since neither allocation collects.
+	collect := func() { other.Blocking(func() { check(f.CollectNursery()) }) }
+	both := func(first, second *fixture) (gccore.Ref, gccore.Ref) { return first.newNode(1), second.newNode(2) }
+	collect()
+	mine, theirs := both(f, other)
+	for range 3 {
+		collect()
+		theirsNow, mineNow := both(other, f)
+		assert.Equal(t, [2]gccore.Ref{mine, theirs}, [2]gccore.Ref{mineNow, theirsNow})
+	}
+}
+
 func TestATinyHeapGivesLargeBuffersBack(t *testing.T) {
 	for buffers := 1; buffers <= 3; buffers++ {
 		f := newFixture(t, gccore.Options{})

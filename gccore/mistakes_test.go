@@ -34,6 +34,13 @@ func TestAnotherHeapsRefPanicsAndDamagesNeither(t *testing.T) {
 	}
 }
 
+func TestAnotherHeapsObjectIsFoundThoughItHasMoved(t *testing.T) {
+	f, other := newFixture(t, gccore.Options{}), newFixture(t, gccore.Options{})
+	f.Root(other.Root(other.newNode(1)).Get())
+	require.NoError(t, other.CollectNursery())
+	assert.ErrorContains(t, panicOf(func() { _ = f.CollectNursery() }), "is another heap's")
+}
+
 func TestTheSpaceTableDelegateFindsAnotherHeapsOldObjectInANurseryCollection(t *testing.T) {
 	f, other := newFixture(t, gccore.Options{Delegate: gccore.SpaceTableDelegate}), newFixture(t, gccore.Options{})
 	holder, foreign := f.Root(f.newNode(1)), other.Root(other.newNode(2))

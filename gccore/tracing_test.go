@@ -224,6 +224,35 @@ func TestHashesDifferThoughAddressesRepeat(t *testing.T) {
 	assert.Len(t, hashes, 1000)
 }
 
+// There are enough survivors that some are copied and the rest stay where they are.
+func TestWorkersThatMeetAtAnObjectAgreeOnWhereItGoes(t *testing.T) {
+	const objects, holders, width = 80_000, 1500, 500
+	for _, plan := range []gccore.Plan{gccore.GenImmix, gccore.SemiSpace} {
+		f := newFixture(t, gccore.Options{Plan: plan, Debug: gccore.Debug{Poison: true}})
+		gccore.PoolOf(f.heap).Allow(64<<20, 1, 128<<20)
+		all, fan := f.Root(must(f.AllocSized(f.node, objects, 0))), f.Root(must(f.AllocSized(f.node, holders, 0)))
+		for i := range objects {
+			o := must(f.AllocSized(f.node, 2, 8+8*(i%10)))
+			*number(o) = i
+			f.Store(all.Get(), i, o)
+		}
+		first := func(holder int) int { return holder * (objects - width) / holders }
+		for i := range holders {
+			holder := must(f.AllocSized(f.node, width, 0))
+			f.CopySlots(holder, 0, all.Get(), first(i), width)
+			f.Store(fan.Get(), i, holder)
+		}
+		require.NoError(t, f.CollectNursery())
+		for i := range holders {
+			for k := range width {
+				if o := fan.Get().Get(i).Get(k); o != all.Get().Get(first(i)+k) || *number(o) != first(i)+k {
+					require.Failf(t, "an object has two versions", "%v: holder %d, slot %d", plan, i, k)
+				}
+			}
+		}
+	}
+}
+
 func TestAStoreToALargeArrayRemembersOneSlot(t *testing.T) {
 	f := newFixture(t, gccore.Options{})
 	array := f.Root(must(f.AllocSized(f.node, 100_000, 0)))

@@ -39,7 +39,7 @@ func (h *Heap) leave(m *Mutator) {
 func (h *Heap) enter(m *Mutator) {
 	m.turn = turn{}
 	if h.stopping.Load() {
-		shift := h.crew.Enlist(len(h.mutators.open))
+		shift := h.crew.Enlist(h.awake() + 1)
 		h.mu.Unlock()
 		func() {
 			defer h.mu.Lock()
@@ -151,11 +151,15 @@ func (h *Heap) stopMarker() {
 	}
 }
 
+// awake returns how many mutators want a processor in a pause. Those inside Blocking do not count.
+func (h *Heap) awake() int { return 1 + int(h.running.Load()) + h.crew.Standing() }
+
 func (h *Heap) awaitStop() {
 	over := func() bool { return h.running.Load() == 0 || h.closed.Load() }
-	if open := len(h.mutators.open); !over() {
+	if !over() {
+		awake := h.awake()
 		h.mu.Unlock()
-		work.Moment.Spin(open, over)
+		work.Moment.Spin(awake, over)
 		h.mu.Lock()
 	}
 	if over() {

@@ -38,6 +38,8 @@ type Pool struct {
 	target   int   // the footprint that the pacer aims at
 	refusal  error // of the system, if that is why the last loan failed
 	salt     uint32
+
+	trimmed, kept int // by the last Trim
 }
 
 var owners atomic.Uint64
@@ -126,6 +128,8 @@ type Usage struct {
 	Used        int // blocks on loan, and Metadata
 	Metadata    int
 	Committed   int // Used, and memory that is free but has not gone back
+	Trimmed     int // what the last [Pool.Trim] gave back
+	Grown       int // the rise in Committed since then
 	Charged     int
 	CopyReserve int // what mutators must leave for copying
 	Spent       int // the part of the allowance that went on charges
@@ -142,6 +146,7 @@ func (p *Pool) Usage() Usage {
 	defer p.mu.Unlock()
 	u := Usage{
 		Used: p.memory.used, Metadata: p.memory.used, Committed: p.memory.committed,
+		Trimmed: p.trimmed, Grown: max(0, p.memory.committed-p.kept),
 		Charged: p.charged, CopyReserve: p.copyReserve(), Spent: p.spent, Dying: p.Dying(),
 	}
 	u.Spare = p.limit - u.Charged - u.Used - u.CopyReserve
@@ -155,7 +160,9 @@ func (p *Pool) Usage() Usage {
 func (p *Pool) Trim(keep int) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
+	before := p.memory.committed
 	p.memory.trim(min(keep, p.room()))
+	p.trimmed, p.kept = before-p.memory.committed, p.memory.committed
 	p.memory.epoch++
 }
 
@@ -166,5 +173,5 @@ func (p *Pool) Reset() {
 	p.memory.reset()
 	// A little of what is still charged, such as a handler's reserve, stands for no memory.
 	p.garbage.bytes += max(0, p.charged-p.garbageSlack())
-	p.accounts, p.charged, p.refusal = nil, 0, nil
+	p.accounts, p.charged, p.refusal, p.trimmed, p.kept = nil, 0, nil, 0, 0
 }

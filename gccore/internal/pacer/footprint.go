@@ -19,19 +19,26 @@ func (s State) nextFootprint(order Order) int {
 	return max(fade(s.Footprint, order, s.last), s.ceiling+max(s.ceiling/4, s.Allowance))
 }
 
-// An overrun is how far the last loan before a collection went past the allowance. In a small heap, one
-// buffer can be many times the footprint. Its memory is worth keeping only if another follows.
-type overrun struct{ seen, repeated int }
+// A surplus is memory that a heap keeps beyond its footprint, because it has had to commit again what it gave back.
+// That happens where large objects fit none of the free blocks, or are many times the footprint.
+type surplus struct {
+	size    int
+	trimmed int // lately, and not committed again since
+}
 
-func (r overrun) after(order Order, o Outcome, allowance int) overrun {
+func (s State) nextSurplus(order Order) surplus {
 	if order.Shrink {
-		return overrun{}
+		return surplus{}
 	}
-	const most = 32 * mib
-	now := min(o.Allocated-o.Charged-allowance, most)
-	return overrun{seen: max(fade(r.seen, order, o), now), repeated: max(fade(r.repeated, order, o), min(now, 2*r.seen))}
+	o := s.last
+	trimmed := fade(s.surplus.trimmed, order, o) + o.Trimmed
+	again := min(o.Grown, trimmed)
+	// It fades, though not below what the heap has just gone through. A 128th of all that is
+	// allocated may then have to be committed again, to keep it up.
+	left := max(fade(s.surplus.size, order, o), min(s.surplus.size, o.Allocated-o.Charged))
+	return surplus{min(left+4*again, max(32*mib, s.ceiling/2)), trimmed - again}
 }
 
 // Retained returns the most bytes that the heap should keep committed. Beside its footprint, the next
 // objects may need a chunk that is empty now, and so that chunk's metadata.
-func (s State) Retained() int { return s.Footprint + s.overrun.repeated + metadata }
+func (s State) Retained() int { return s.Footprint + s.surplus.size + metadata }

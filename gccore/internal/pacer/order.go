@@ -96,6 +96,8 @@ type Outcome struct {
 	Allocated   int // since the collection before
 	Charged     int // the part of that which is not objects
 	Used        int // by objects, metadata and charges
+	Trimmed     int // given back after the collection before
+	Grown       int // committed since
 	Spare       int // of the limit, outside any hole
 	CopyReserve int // for copying
 	Mutators    int // their [Weight]

@@ -63,7 +63,7 @@ type State struct {
 	background float64 // see cycle.backgroundRate
 
 	nursery nursery
-	overrun overrun
+	surplus surplus
 
 	// See exhaustion.go.
 	credit       int
@@ -87,7 +87,6 @@ func New(t Traits, limit int) State {
 func (s State) After(order Order, o Outcome) State {
 	s.sinceFull += o.Allocated
 	s.headroom.demand += o.Wide + o.Charged
-	s.overrun = s.overrun.after(order, o, s.Allowance)
 	switch o.Depth {
 	case Nursery:
 		s.nursery = s.nursery.after(o)
@@ -116,7 +115,7 @@ func (s State) After(order Order, o Outcome) State {
 	more := max(0, min(8*max(o.Overhead, s.cycle.overhead)-s.firstRoom, s.usable()-s.ceiling))
 	s.ceiling, s.firstRoom = min(s.ceiling+more, s.usable()), s.firstRoom+more
 	s.schedule()
-	s.Footprint = s.nextFootprint(order)
+	s.Footprint, s.surplus = s.nextFootprint(order), s.nextSurplus(order)
 	return s
 }
 

@@ -1,6 +1,7 @@
 package pacer
 
 import (
+	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -68,31 +69,35 @@ func TestAHeapShrinksSlowlyUnlessAsked(t *testing.T) {
 	assert.Equal(t, minSlack, s.After(Order{Requested: true, Shrink: true}, full(0)).Footprint)
 }
 
-func TestMemoryIsRetainedForAnOverrunThatRepeats(t *testing.T) {
+func TestMemoryThatHadToBeCommittedAgainIsRetained(t *testing.T) {
 	type step struct {
-		order              Order
-		allocated, charged int // beyond the allowance
+		order                     Order
+		trimmed, grown, allocated int
 	}
-	buffer := step{allocated: 8 * mib}
+	first, again := step{grown: 2 * mib}, step{trimmed: 2 * mib, grown: 2 * mib}
 	for name, c := range map[string]struct {
 		steps []step
 		want  int
 	}{
-		"once":            {[]step{buffer}, 0},
-		"twice":           {[]step{buffer, buffer}, 8 * mib},
-		"after a smaller": {[]step{{allocated: mib}, buffer}, 2 * mib},
-		"charges":         {[]step{{allocated: mib, charged: mib}, {allocated: mib, charged: mib}}, 0},
-		"huge":            {[]step{{allocated: 100 * mib}, {allocated: 100 * mib}}, 32 * mib},
-		"then Collect":    {[]step{buffer, buffer, {order: Order{Requested: true}}}, 6 * mib},
-		"then Shrink":     {[]step{buffer, {Order{Requested: true, Shrink: true}, 8 * mib, 0}}, 0},
+		"growth":          {[]step{first, first}, 0},
+		"given back":      {[]step{first, {trimmed: 2 * mib}}, 0},
+		"again":           {[]step{first, again}, 8 * mib},
+		"again, later":    {[]step{first, {trimmed: 2 * mib}, {}, first, first}, 8 * mib},
+		"much later":      {[]step{first, {trimmed: 2 * mib}, {allocated: 64 * mib}, first}, 0},
+		"after a smaller": {[]step{{trimmed: mib, grown: 8 * mib}}, 4 * mib},
+		"huge":            {[]step{{trimmed: 100 * mib, grown: 100 * mib}}, 32 * mib},
+		"then allocation": {append([]step{again}, slices.Repeat([]step{{allocated: mib}}, 64)...), 6 * mib},
+		"then buffers":    {append([]step{again}, slices.Repeat([]step{{allocated: 7 * mib}}, 64)...), 7 * mib},
+		"then Collect":    {[]step{again, {order: Order{Requested: true}}}, 6 * mib},
+		"then Shrink":     {[]step{again, {order: Order{Requested: true, Shrink: true}}}, 0},
 	} {
 		s := New(simple, 0)
 		for _, step := range c.steps {
 			o := full(0)
-			o.Allocated, o.Charged = s.Allowance+step.allocated, step.charged
+			o.Trimmed, o.Grown, o.Allocated = step.trimmed, step.grown, step.allocated
 			s = s.After(step.order, o)
 		}
-		assert.InDelta(t, c.want, s.Retained()-s.Footprint-metadata, block, name)
+		assert.Equal(t, c.want, s.Retained()-s.Footprint-metadata, name)
 	}
 }
 

@@ -34,7 +34,7 @@ type Crew struct {
 	seated   int    // those given out
 	running  int    // workers inside a packet
 	standing int    // mutators that wait for Dismiss
-	mutators int    // that were open when the last of those came
+	mutators int    // that were awake when the last of those came
 	shift    uint64
 	failure  *taskapi.PanicError
 
