@@ -128,6 +128,18 @@ func TestSystemMayCallGoexit(t *testing.T) {
 	})
 }
 
+// A stack takes some tens of KiB to record, and longer the deeper it is.
+func TestGoexitRecordsOneStackHoweverDeepItIs(t *testing.T) {
+	const depth = 300
+	var before, after runtime.MemStats
+	runtime.ReadMemStats(&before)
+	concurrently(1, func(int) {
+		ispcbridge.With(failAt(taskapi.Serial{}, "Launch", depth, runtime.Goexit), func() { kernels.Descend(1) })
+	})
+	runtime.ReadMemStats(&after)
+	assert.Less(t, after.TotalAlloc-before.TotalAlloc, uint64(depth*4<<10))
+}
+
 func TestGoexitEndsGroupsEvenIfItPanics(t *testing.T) {
 	s := failAt(taskapi.Serial{}, "Launch", 2, func() {
 		defer func() { panic("on the way out") }()

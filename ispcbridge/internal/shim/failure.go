@@ -20,7 +20,11 @@ func word(p *C.uintptr_t) *uintptr { return (*uintptr)(unsafe.Pointer(p)) }
 
 // fail stops a call with the result of recover, which outranks a cancellation.
 func fail(call *C.weft_call, recovered any) {
-	h, stop := cgo.NewHandle(taskapi.NewPanicError(recovered)), word(call.stop)
+	stop := word(call.stop)
+	if first := atomic.LoadUintptr(stop); first != 0 && first != cancelled {
+		return // taking a stack at each level that a Goexit passes would take quadratic time
+	}
+	h := cgo.NewHandle(taskapi.NewPanicError(recovered))
 	if !atomic.CompareAndSwapUintptr(stop, 0, uintptr(h)) && !atomic.CompareAndSwapUintptr(stop, cancelled, uintptr(h)) {
 		h.Delete()
 	}
