@@ -14,17 +14,11 @@
 // The builtins cost a few stores, but not every compiler has them elsewhere. There
 // plain setjmp may save the signal mask, which on macOS takes two system calls.
 #if defined(__x86_64__)
-typedef void *exit_point[5];
-#define set_exit(e) __builtin_setjmp(e)
-#define take_exit(e) __builtin_longjmp(e, 1)
+#define cheap(jump) __builtin_##jump
 #elif defined(_WIN32)
-typedef jmp_buf exit_point;
-#define set_exit(e) setjmp(e)
-#define take_exit(e) longjmp(e, 1)
+#define cheap(jump) jump
 #else
-typedef jmp_buf exit_point;
-#define set_exit(e) _setjmp(e)
-#define take_exit(e) _longjmp(e, 1)
+#define cheap(jump) _##jump
 #endif
 
 _Thread_local weft_thread weft_self = {.lease = WEFT_NO_INDEX, .stack_floor = UINTPTR_MAX};
@@ -66,7 +60,7 @@ void weft_lease_any(uintptr_t *stop, int32_t preferred, int32_t lo, int32_t hi) 
     if (hi > WEFT_MAX_INDICES) hi = WEFT_MAX_INDICES;
     int32_t index = preferred & (WEFT_MAX_INDICES - 1), next = hi;
     // Then from the top, since every caller from outside a pool prefers index zero.
-    while (index >= lo && !__sync_bool_compare_and_swap(&weft_leases[index].state, WEFT_FREE, WEFT_HELD)) index = --next;
+    while (index >= lo && !cas(&weft_leases[index].state, WEFT_FREE, WEFT_HELD)) index = --next;
     weft_self.lease = index >= lo ? index : weftAwaitIndex(stop, lo, hi);
 }
 
@@ -86,7 +80,7 @@ static inline void enter(weft_frame *f, const weft_call *call, const weft_batch 
 }
 
 void weft_leave(weft_frame *f) {
-    if (unlikely(f->groups)) weft_close_groups(f, NULL);
+    weft_close_groups(f, NULL);
     shrink_arena(f->outer_arena);
     restore_lease(NULL, f->outer_lease); // the outer task goes on, even if this call was stopped
     weft_self.frame = f->outer;
@@ -95,28 +89,24 @@ void weft_leave(weft_frame *f) {
 // Calls body in a new frame, and returns when that returns or is abandoned.
 void weft_within(const weft_call *call, const weft_batch *b, weft_body *body, void *args) {
     weft_frame f;
-    exit_point exit;
+    jmp_buf exit;
     enter(&f, call, b, exit);
     if (!weft_self.arena.end) weft_self.arena.top = __builtin_alloca(CHUNK), weft_self.arena.end = weft_self.arena.top + CHUNK;
-    if (!set_exit(exit)) body(args);
+    if (!cheap(setjmp)(f.exit)) body(args);
     weft_leave(&f);
 }
 
-// Other threads read a stop word after every task. Padding keeps it alone in its cache line,
-// since a loader may refuse to align thread-local storage that far.
-typedef struct {
-    uintptr_t before[7], word, after[7];
-} stop_line;
-
 // Package binding describes these three, which generated code calls.
 uintptr_t weft_run_as(uintptr_t system, uintptr_t name, weft_body *body, void *args) {
-    static _Thread_local stop_line outermost; // the same from call to call, so it stays in the helpers' caches
+    // An outermost call's stop word is the same each time, and alone in its line, so it stays in the
+    // helpers' caches. It is padded since a loader may refuse to align thread-local storage that far.
+    static _Thread_local uintptr_t padded[15];
     uintptr_t nested = 0, *context = weft_self.stop;
-    weft_call call = new_call(system, context ? context : weft_self.arena.end ? &nested : &outermost.word, name);
+    weft_call call = new_call(system, context ? context : weft_self.arena.end ? &nested : &padded[7], name);
     weft_self.stop = NULL; // a kernel that a callback calls must fail on its own
     weft_within(&call, NULL, body, args);
     weft_self.stop = context;
-    return unlikely(peek(call.stop)) ? __atomic_exchange_n(call.stop, 0, __ATOMIC_ACQUIRE) : 0;
+    return unlikely(peek(call.stop)) ? swap(call.stop, 0) : 0;
 }
 
 uintptr_t weft_run(uintptr_t system, weft_body *body, void *args) { return weft_run_as(system, 0, body, args); }
@@ -155,7 +145,7 @@ void weft_after_task(weft_frame *f, const weft_group *open, int32_t lease) {
 void weft_abandon(weft_frame *f) {
     weft_close_groups(f, NULL);
     if (f->unwrapped) weftCrash(f);
-    take_exit(f->exit);
+    cheap(longjmp)(f->exit, 1);
 }
 
 // Makes a frame for an unwrapped kernel: one that plain cgo has called, and no

@@ -7,7 +7,14 @@
 #define likely(condition) __builtin_expect(!!(condition), 1)
 #define unlikely(condition) __builtin_expect(!!(condition), 0)
 #define out_of_line __attribute__((noinline))
+
+// Atomic operations. All but the first two are sequentially consistent, which costs nothing more on amd64.
 #define peek(word) __atomic_load_n(word, __ATOMIC_RELAXED)
+#define publish(word, value) __atomic_store_n(word, value, __ATOMIC_RELEASE)
+#define load(word) __atomic_load_n(word, __ATOMIC_SEQ_CST)
+#define swap(word, value) __atomic_exchange_n(word, value, __ATOMIC_SEQ_CST)
+#define add(word, value) __sync_fetch_and_add(word, value)
+#define cas(word, old, value) __sync_bool_compare_and_swap(word, old, value)
 
 static inline int64_t least(int64_t a, int64_t b) { return a < b ? a : b; }
 static inline int64_t most(int64_t a, int64_t b) { return a > b ? a : b; }
@@ -35,7 +42,7 @@ void weft_run_range(weft_frame *f, const weft_launch *l, int32_t begin, int32_t 
 void weft_share(weft_frame *f, weft_group *g, const weft_launch *l);
 void weft_join(weft_frame *f, weft_group *g);
 
-// Every allocation is aligned to the widest register, and so to a cache line.
+// Every allocation must be aligned to the widest register, and so to a cache line.
 // The compiler can ask for less than that, and then rely on it.
 enum { WEFT_ALIGN = 64 };
 
@@ -71,14 +78,14 @@ static inline bool nobody_needs_work(const weft_frame *f) {
 
 // Stores only a new value, so that threads which poll the word keep its cache line.
 static inline void update(int32_t *word, int32_t value) {
-    if (peek(word) != value) __atomic_store_n(word, value, __ATOMIC_RELAXED);
+    if (peek(word) != value) publish(word, value);
 }
 
 // Gives up the thread's lease, if it has one, as it must before it waits, and says which it was.
 static inline int32_t release_lease(void) {
     int32_t index = weft_self.lease;
     weft_self.lease = WEFT_NO_INDEX;
-    if (index != WEFT_NO_INDEX && __atomic_exchange_n(&weft_leases[index].state, WEFT_FREE, __ATOMIC_ACQ_REL) == WEFT_WANTED)
+    if (index != WEFT_NO_INDEX && swap(&weft_leases[index].state, WEFT_FREE) == WEFT_WANTED)
         weftPassOnIndex();
     return index;
 }
@@ -94,7 +101,7 @@ static inline void restore_lease(uintptr_t *stop, int32_t index) {
 static inline void count_inside(weft_frame *f, const weft_group *g) {
     if (g->go_group || f->batch || f->counted) return;
     f->counted = g;
-    __atomic_fetch_add(&weft_inside[f->call.leases], 1, __ATOMIC_RELAXED);
+    add(&weft_inside[f->call.leases], 1);
 }
 
 static inline int32_t thread_index(const weft_frame *f) { return f->call.leases ? weft_self.lease : f->thread; }

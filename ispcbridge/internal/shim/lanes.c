@@ -9,13 +9,13 @@ weft_site *weft_sites[WEFT_SITE_BUCKETS];
 static weft_site *find_site(const char *file, const char *note, int32_t line, int32_t width, int32_t index) {
     uint64_t hash = ((uintptr_t)note + (uint64_t)line * 4099 + ((uint64_t)index << 32)) * 0x9e3779b97f4a7c15;
     weft_site **bucket = &weft_sites[(hash >> 40) % WEFT_SITE_BUCKETS];
-    weft_site *head = __atomic_load_n(bucket, __ATOMIC_ACQUIRE);
+    weft_site *head = load(bucket);
     for (weft_site *s = head; s; s = s->next)
         if (s->note == note && s->file == file && s->line == line && s->width == width && s->index == index) return s;
 
     weft_site *s = weft_malloc(sizeof *s);
     *s = (weft_site){head, file, note, line, width, index};
-    while (!__atomic_compare_exchange_n(bucket, &s->next, s, true, __ATOMIC_RELEASE, __ATOMIC_RELAXED)) {}
+    while (!cas(bucket, s->next, s)) s->next = peek(bucket);
     return s;
 }
 
@@ -27,6 +27,6 @@ void ISPCInstrument(const char *file, const char *note, int32_t line, uint64_t m
     if (f && f->call.lanes < active) f->call.lanes = active;
 
     weft_site *s = find_site(file, note, line, f ? f->call.lanes : active, f ? thread_index(f) : 0);
-    __atomic_fetch_add(&s->calls, 1, __ATOMIC_RELAXED);
-    __atomic_fetch_add(active ? &s->active : &s->all_off, active ? active : 1, __ATOMIC_RELAXED);
+    add(&s->calls, 1);
+    add(active ? &s->active : &s->all_off, active ? active : 1);
 }

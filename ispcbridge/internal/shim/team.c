@@ -1,5 +1,5 @@
-// Who runs a task on a Shortcut. That is decided here alone: the pool lends threads,
-// and never sees the tasks.
+// Who runs a task on a Shortcut. The pool lends threads, and never sees the tasks. The test
+// for running a launch in place is in frame.h, so that ISPCLaunch can inline it.
 //
 // A launch that another thread could help with goes to a team. Its tasks are dealt into
 // one range for each thread, that thread's home, so a thread meets the same data in launch
@@ -51,12 +51,12 @@ static inline int32_t tasks_in(uint64_t range) { return (range >> 32) - (uint32_
 static int32_t deal(weft_team *t, const weft_launch *l, int32_t first) {
     const int32_t tasks = l->count - first, homes = least(tasks, peek(&t->system->width));
     t->launch = *l;
-    __atomic_store_n(&t->left, tasks, __ATOMIC_RELAXED);
+    publish(&t->left, tasks);
     for (int32_t h = 0, end; h < homes; h++, first = end) {
         end = first + tasks / homes + (h < tasks % homes);
-        __atomic_store_n(&t->home[h].range, (uint64_t)end << 32 | first, __ATOMIC_RELEASE);
+        publish(&t->home[h].range, (uint64_t)end << 32 | first);
     }
-    __atomic_store_n(&t->homes, homes, __ATOMIC_RELEASE); // last: others may hold a stopped launch's tasks
+    publish(&t->homes, homes); // last: others may hold a stopped launch's tasks
     return homes;
 }
 
@@ -74,16 +74,15 @@ static inline void drain(weft_frame *f, weft_team *t, part *p, uint64_t *home, b
     int32_t ran = 0;
     int64_t start = 0;
     // A write fetches the cache line once, where a read and then a claim would twice.
-    uint64_t range = own && staying ? __atomic_fetch_add(home, 0, __ATOMIC_RELAXED) : peek(home);
-    while (tasks_in(range) > 0) {
+    for (uint64_t range = own && staying ? add(home, 0) : peek(home); tasks_in(range) > 0; range = peek(home)) {
         uint64_t size = least(7 * (int64_t)ran + 1, tasks_in(range) - tasks_in(range) / 2);
         uint64_t rest = own ? range + size : range - (size << 32);
-        if (!__atomic_compare_exchange_n(home, &range, rest, false, __ATOMIC_ACQUIRE, __ATOMIC_RELAXED)) continue;
+        if (!cas(home, range, rest)) continue;
         if (ran == 0) f->call = t->launch.call, start = staying ? weft_now() : 0;
         int32_t begin = own ? (uint32_t)range : rest >> 32;
         weft_run_range(f, &t->launch, begin, begin + size, t->system->threads);
         if (!helper) __builtin_prefetch(&t->left); // the launcher reads it next
-        ran += size, range = peek(home);
+        ran += size;
     }
     release_lease(); // the next home may hold the tasks of another kernel, which must not keep it
     if (staying && ran > 0) {
@@ -91,16 +90,16 @@ static inline void drain(weft_frame *f, weft_team *t, part *p, uint64_t *home, b
         update(t->system->standby, true); // before the launcher can go on to queue other work
     }
     if (!helper) p->kept += ran;
-    else if (ran > 0) __atomic_fetch_sub(&t->left, ran, __ATOMIC_RELEASE);
+    else if (ran > 0) add(&t->left, -ran);
 }
 
 // Runs tasks of the latest launch until none is left to claim.
 static part take_part(weft_frame *f, weft_team *t) {
-    part p = {__atomic_load_n(&t->serial, __ATOMIC_SEQ_CST)};
+    part p = {load(&t->serial)};
     __builtin_prefetch(peek(&t->launch.params)); // so that these misses overlap the claim's
     __builtin_prefetch(peek(&t->launch.call.stop));
     __builtin_prefetch(&t->launch.call.lanes);
-    const int32_t homes = __atomic_load_n(&t->homes, __ATOMIC_ACQUIRE), own = f->thread < homes ? f->thread : f->thread % homes;
+    const int32_t homes = load(&t->homes), own = f->thread < homes ? f->thread : f->thread % homes;
     drain(f, t, &p, &t->home[own].range, true);
     bool over = false;
     if (peek(&t->prompt)) // leave the other homes to their threads for a moment
@@ -117,9 +116,9 @@ static bool stand_by(const weft_team *t, const int32_t *word, int32_t old, int64
     bool idle = false;
     for (int64_t brief = now + MAX_BACKOFF; (now < first_poll || peek(word) == old) && now < deadline; now = weft_now()) {
         if (peek(&t->dismissed) || !peek(t->system->standby)) break;
-        if (now > brief && !idle) __atomic_fetch_add(t->system->idle, idle = true, __ATOMIC_RELAXED);
+        if (now > brief && !idle) add(t->system->idle, idle = true);
     }
-    if (idle) __atomic_fetch_sub(t->system->idle, 1, __ATOMIC_RELAXED);
+    if (idle) add(t->system->idle, -1);
     return peek(word) != old;
 }
 
@@ -128,9 +127,9 @@ static bool stand_by(const weft_team *t, const int32_t *word, int32_t old, int64
 static inline void begin_helper(weft_frame *f, int32_t *backlog) {
     const bool own = f->outer && f->outer->backlog == backlog;
     if (own) f->backlog = backlog;
-    int32_t old = peek(backlog), rest;
-    do rest = (!own ? pending(old) : old < UNAIDED ? old + OWN_HELPER : old) - 1;
-    while (!__atomic_compare_exchange_n(backlog, &old, rest, true, __ATOMIC_RELAXED, __ATOMIC_RELAXED));
+    int32_t old;
+    do old = peek(backlog);
+    while (!cas(backlog, old, (!own ? pending(old) : old < UNAIDED ? old + OWN_HELPER : old) - 1));
 }
 
 // Takes part in a launch, and on a standing team in those that follow. Time spent on tasks extends
@@ -141,14 +140,14 @@ static void help(void *renamed) {
     weft_frame *f = weft_self.frame;
     weft_team *t = (weft_team *)f->batch->team;
     if (t->backlog) begin_helper(f, t->backlog);
-    if (!peek(&t->dismissed)) update(t->system->standby, true);
+    else if (!peek(&t->dismissed)) update(t->system->standby, true);
     part p = take_part(f, t);
-    if (!t->go_group) return;
+    if (t->backlog) return; // the team has only this launch
 
     bool asked = false; // whether a profile is on, which takes a system call
     for (int64_t now = weft_now(), deadline = 0, backoff = 0;; now = weft_now()) {
         if (now > peek(&next_yield) && p.worked < 2 * YIELD_PERIOD) {
-            __atomic_store_n(&next_yield, now + YIELD_PERIOD, __ATOMIC_RELAXED);
+            publish(&next_yield, now + YIELD_PERIOD);
             update(&weft_yield_due, true);
         }
         backoff = p.worked >= WORTHWHILE ? 0 : least(2 * backoff + WORTHWHILE / 4, MAX_BACKOFF);
@@ -164,8 +163,8 @@ static void help(void *renamed) {
         p = take_part(f, t);
     }
     update(&t->prompt, false);
-    __atomic_fetch_sub(&t->helpers, 1, __ATOMIC_SEQ_CST);
-    if (__atomic_load_n(&t->serial, __ATOMIC_SEQ_CST) != p.serial) take_part(f, t);
+    add(&t->helpers, -1);
+    if (load(&t->serial) != p.serial) take_part(f, t);
 }
 
 // Runs a batch of a system that is no Shortcut.
@@ -197,11 +196,11 @@ static void post(weft_frame *f, weft_group *g, weft_team *t, const weft_launch *
     g->team = t, g->go_group = t->go_group;
     update(&t->dismissed, false);
     int32_t wanted = least(deal(t, l, 0), peek(&t->system->width) - 1);
-    __atomic_fetch_add(&t->serial, 1, __ATOMIC_SEQ_CST);
-    int32_t missing = wanted - __atomic_load_n(&t->helpers, __ATOMIC_SEQ_CST);
+    add(&t->serial, 1);
+    int32_t missing = wanted - load(&t->helpers);
     if (missing <= 0) return;
-    __atomic_fetch_add(&t->helpers, missing, __ATOMIC_RELAXED);
-    __atomic_store_n(&t->retire_at, weft_now() + MAX_STAY, __ATOMIC_RELAXED);
+    add(&t->helpers, missing);
+    publish(&t->retire_at, weft_now() + MAX_STAY);
     t->recruits++;
     weftRecruit(f, g, t, missing);
 }
@@ -210,7 +209,7 @@ static void post(weft_frame *f, weft_group *g, weft_team *t, const weft_launch *
 void weft_share(weft_frame *f, weft_group *g, const weft_launch *l) {
     const weft_system *s = f->call.system;
     if (f->call.breadth == 1 && !g->go_group) {
-        if (!__atomic_exchange_n(&f->call.team->owned, 1, __ATOMIC_ACQUIRE)) return post(f, g, f->call.team, l);
+        if (!swap(&f->call.team->owned, 1)) return post(f, g, f->call.team, l);
         weft_self.team++;
     }
     bool far_ahead = pending(peek(f->backlog)) >= AMPLE_BACKLOG * s->threads;
@@ -223,7 +222,7 @@ void weft_share(weft_frame *f, weft_group *g, const weft_launch *l) {
     t->system = s, t->go_group = NULL, t->backlog = f->backlog;
     t->serial = t->prompt = 0, t->dismissed = true;
     const int32_t helpers = deal(t, l, first);
-    __atomic_fetch_add(t->backlog, helpers, __ATOMIC_RELAXED);
+    add(t->backlog, helpers);
     count_inside(f, g);
     weftRecruit(f, g, t, helpers);
 }
@@ -239,8 +238,8 @@ void weft_join(weft_frame *f, weft_group *g) {
         int64_t now = weft_now(), deadline = now + MAX_STANDBY;
         for (int32_t left; (left = peek(&t->left)) > kept && stand_by(t, &t->left, left, now, now, deadline);) {}
     }
-    if (__atomic_load_n(&t->left, __ATOMIC_ACQUIRE) == kept && !peek(&t->dismissed) && t->recruits < MAX_RECRUITS) {
+    if (load(&t->left) == kept && !peek(&t->dismissed) && t->recruits < MAX_RECRUITS) {
         g->go_group = NULL;
-        __atomic_store_n(&t->owned, 0, __ATOMIC_RELEASE);
+        publish(&t->owned, 0);
     }
 }
