@@ -64,10 +64,15 @@ func TestLineDirectivesNeverLeadToAnotherFunctionsLength(t *testing.T) {
 	)
 	f := newFixture(t)
 	f.write("old.isph", wrong)
+	f.write("é/macros.isph", "#ifdef MONO\n"+wrong+"#else\n"+macros+"#endif\n")
+	f.write("renumbered.isph", "#line 1\n\n\n\n\n//ispcgen:len v 111\nFILL(third)\n")
 	for source, ambiguous := range map[string]bool{
 		"\n\n#line 1\n" + chosen:                                                           false,
 		"\n#line 1\n" + macros:                                                             false,
 		"#line 1 \"k.ispc.in\"\n" + macros:                                                 false,
+		"#include \"é/macros.isph\"\n":                                                     false,
+		"#line 1 \"src\\\\k.in\"\n" + macros:                                               false,
+		"\n" + macros + "#include \"renumbered.isph\"\n":                                   false,
 		"#line __LINE__\n" + right:                                                         false,
 		"#ifndef GUARD\n#line 1\n" + macros + "#endif\n":                                   false,
 		"#line __LINE__ \"old.isph\"\n" + right:                                            true,

@@ -157,7 +157,8 @@ func (f *File) heads(name string, pos source.Pos) []source.Export {
 	for _, s := range f.sources {
 		lines := s.Lines(pos, os.SameFile(s.info, info))
 		for _, e := range s.Exports {
-			covers := slices.ContainsFunc(lines, func(line int) bool { return e.First <= line && line <= e.Last })
+			next, _ := slices.BinarySearch(lines, e.First)
+			covers := next < len(lines) && lines[next] <= e.Last
 			switch {
 			case e.Prototype:
 			case e.Name == name && covers:

@@ -198,16 +198,19 @@ func read[T any](path string, parse func([]byte) (T, error)) (T, error) {
 	return parse(data)
 }
 
-// dependencies reads the list that -MMM writes. Its names are escaped as the
-// preprocessor wrote them.
+// dependencies reads the list that -MMM writes.
 func dependencies(list []byte) ([]string, error) {
 	var files []string
 	for line := range strings.Lines(string(list)) {
-		name := strings.TrimRight(line, "\r\n")
-		if plain, err := strconv.Unquote(`"` + name + `"`); err == nil {
-			name = plain
-		}
-		files = append(files, filepath.Clean(name))
+		files = append(files, filepath.Clean(unescape(strings.TrimRight(line, "\r\n"))))
 	}
 	return files, nil
+}
+
+// unescape returns a file's name, which the compiler passes on as its preprocessor wrote it.
+func unescape(name string) string {
+	if plain, err := strconv.Unquote(`"` + name + `"`); err == nil {
+		return plain
+	}
+	return name
 }

@@ -97,7 +97,11 @@ func readIR(ir, isa string, expressions []string) Answers {
 			}
 		case strings.Contains(line, "!DIFile("):
 			if m := irFile.FindStringSubmatch(line); m != nil {
-				files[m[1]] = Path(irString(m[3]), irString(m[2]))
+				dir := irString(m[3])
+				if filepath.Separator != '\\' { // it begins with the working directory, which is not escaped
+					dir = unescape(dir)
+				}
+				files[m[1]] = Path(dir, unescape(irString(m[2])))
 			}
 		case strings.Contains(line, "!DISubprogram("):
 			// Only an export is linked under its plain name.

@@ -2,7 +2,6 @@ package source
 
 import (
 	"math"
-	"path/filepath"
 	"regexp"
 	"slices"
 	"strconv"
@@ -12,7 +11,7 @@ import (
 
 const space = `(?:\s|\\\n|/\*(?s:.*?)\*/)*` // within a preprocessor line
 
-var markerLine = regexp.MustCompile(`^#` + space + `(?:line\b` + space + `(\d*)|(\d+))` + space + `("(?:[^"\\]|\\.)*")?`)
+var markerLine = regexp.MustCompile(`^#` + space + `(?:line\b` + space + `(\d*)|(\d+))` + space + `("(?:[^"\\]|\\.)*"|\w)?`)
 
 // A marker is a #line directive, or the short form that a preprocessor writes. The compiler
 // numbers the lines after it anew.
@@ -21,6 +20,7 @@ type marker struct {
 	until int    // the last of its branch of an #if, after which it may or may not be in force
 	line  int    // the number that from gets, or unknown if a macro gives it
 	file  string // empty if it is left out, or a macro gives it
+	macro bool   // one may give the file
 }
 
 const unknown = -1
@@ -35,6 +35,7 @@ func readMarker(t lex.Token) (m marker, ok bool) {
 		m.line = n
 	}
 	m.file, _ = strconv.Unquote(match[3])
+	m.macro = m.file == "" && match[3] != ""
 	return m, true
 }
 
@@ -61,7 +62,7 @@ func (n *numbering) read(t lex.Token, verb string) {
 	}
 }
 
-// Lines returns every line of the file that the compiler may mean by pos. Named says that pos has
+// Lines returns, in order, every line of the file that the compiler may mean by pos. Named says that pos has
 // the file's own name.
 func (f *File) Lines(pos Pos, named bool) (lines []int) {
 	add := func(line int, later []marker) {
@@ -74,8 +75,10 @@ func (f *File) Lines(pos Pos, named bool) (lines []int) {
 		add(pos.Line, markers)
 	}
 	for i, m := range markers {
-		switch {
-		case m.file != "" && filepath.Base(m.file) != filepath.Base(pos.File):
+		names := m.macro || m.file != "" && endsIn(pos.File, m.file)
+		// One that gives no name keeps that of the file, or of an earlier marker.
+		switch named = named || names; {
+		case !names && (m.file != "" || !named):
 		case m.line == unknown:
 			for line := m.from; line <= f.numbering.lines; line++ {
 				add(line, markers[i+1:])
@@ -84,5 +87,6 @@ func (f *File) Lines(pos Pos, named bool) (lines []int) {
 			add(m.from+pos.Line-m.line, markers[i+1:])
 		}
 	}
+	slices.Sort(lines)
 	return lines
 }

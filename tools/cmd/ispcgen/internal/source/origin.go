@@ -16,10 +16,12 @@ var includeLine = regexp.MustCompile(`^#` + space + `(?:include|include_next|imp
 // An inclusion is the path in an #include line. It is empty if a macro names the file.
 type inclusion string
 
-// mayName says whether some folder joined with the path gives name.
-func (i inclusion) mayName(name string) bool {
-	tail := path.Clean("/" + strings.ReplaceAll(string(i), `\`, "/")) // without any leading ".."
-	return i == "" || strings.HasSuffix("/"+filepath.ToSlash(name), tail)
+func (i inclusion) mayName(name string) bool { return i == "" || endsIn(name, string(i)) }
+
+// endsIn says whether some folder joined with tail gives name.
+func endsIn(name, tail string) bool {
+	rooted := func(p string) string { return path.Clean("/" + strings.ReplaceAll(p, `\`, "/")) } // without any leading ".."
+	return strings.HasSuffix(rooted(name), rooted(tail))
 }
 
 // Compiled returns, in order, the names of those texts that may have been compiled as part of main.
