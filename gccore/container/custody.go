@@ -101,14 +101,22 @@ func (ts *Tables) newUntracedPage(m *gccore.Mutator, c Custodian, room int) (Pag
 }
 
 // Trim shrinks the table of a page if few of its entries are left. It is for the end of a full
-// collection, when all words are up to date.
-func (c Custody) Trim(p Page) {
+// collection, when all words are up to date. It returns the page's share of the bytes that the table
+// then has for no entry, with its index and the custodian's price.
+func (c Custody) Trim(p Page) (vacant int) {
 	if p.Len() == 0 {
-		return
+		return 0
 	}
-	if t := p.table(); t.live == 0 || t.walked != t.added && t.live < t.capacity/8 && t.capacity > PageEntries {
+	t := p.table()
+	if t.live == 0 || t.walked != t.added && t.live < t.capacity/8 && t.capacity > PageEntries {
 		c.tables.compact(nil, t)
 	}
+	share := 1.0
+	if p.Len() > 0 {
+		share -= float64(t.live) / float64(t.capacity)
+	}
+	const cellBytes = 2 * 4 // at least half of an index is free
+	return int(share * float64(p.Cap()*(entryBytes+cellBytes+c.tables.custodians[t.custodian-1].Price())))
 }
 
 // owner is Nil in a page that is no table's, or is not a custodian's.
