@@ -23,20 +23,25 @@ func (s State) nextFootprint(order Order) int {
 // That happens where large objects fit none of the free blocks, or are many times the footprint.
 type surplus struct {
 	size    int
-	trimmed int // lately, and not committed again since
+	trimmed int  // lately, and not committed again since
+	asked   bool // the last trim was the runtime's wish, and so no mistake to learn from
 }
 
 func (s State) nextSurplus(order Order) surplus {
 	if order.Shrink {
-		return surplus{}
+		return surplus{asked: true}
 	}
 	o := s.last
-	trimmed := fade(s.surplus.trimmed, order, o) + o.Trimmed
+	trimmed := fade(s.surplus.trimmed, order, o)
+	if !s.surplus.asked {
+		trimmed += o.Trimmed
+	}
 	again := min(o.Grown, trimmed)
 	// It fades, though not below what the heap has just gone through. A 128th of all that is
 	// allocated may then have to be committed again, to keep it up.
 	left := max(fade(s.surplus.size, order, o), min(s.surplus.size, o.Allocated-o.Charged))
-	return surplus{min(left+4*again, max(32*mib, s.ceiling/2)), trimmed - again}
+	buffer := min(max(left, 2*again), 32*mib) // what a small heap may keep
+	return surplus{size: min(left+4*again, max(buffer, s.ceiling/2)), trimmed: trimmed - again}
 }
 
 // Retained returns the most bytes that the heap should keep committed. Beside its footprint, the next

@@ -74,6 +74,7 @@ func TestMemoryThatHadToBeCommittedAgainIsRetained(t *testing.T) {
 		order                     Order
 		trimmed, grown, allocated int
 	}
+	shrink := step{order: Order{Requested: true, Shrink: true}}
 	first, again := step{grown: 2 * mib}, step{trimmed: 2 * mib, grown: 2 * mib}
 	for name, c := range map[string]struct {
 		steps []step
@@ -81,15 +82,16 @@ func TestMemoryThatHadToBeCommittedAgainIsRetained(t *testing.T) {
 	}{
 		"growth":          {[]step{first, first}, 0},
 		"given back":      {[]step{first, {trimmed: 2 * mib}}, 0},
-		"again":           {[]step{first, again}, 8 * mib},
-		"again, later":    {[]step{first, {trimmed: 2 * mib}, {}, first, first}, 8 * mib},
+		"again":           {[]step{first, again}, 4 * mib},
+		"again, later":    {[]step{first, {trimmed: 2 * mib}, {}, first, first}, 4 * mib},
 		"much later":      {[]step{first, {trimmed: 2 * mib}, {allocated: 64 * mib}, first}, 0},
-		"after a smaller": {[]step{{trimmed: mib, grown: 8 * mib}}, 4 * mib},
+		"after a smaller": {[]step{{trimmed: mib, grown: 8 * mib}}, 2 * mib},
 		"huge":            {[]step{{trimmed: 100 * mib, grown: 100 * mib}}, 32 * mib},
-		"then allocation": {append([]step{again}, slices.Repeat([]step{{allocated: mib}}, 64)...), 6 * mib},
-		"then buffers":    {append([]step{again}, slices.Repeat([]step{{allocated: 7 * mib}}, 64)...), 7 * mib},
-		"then Collect":    {[]step{again, {order: Order{Requested: true}}}, 6 * mib},
-		"then Shrink":     {[]step{again, {order: Order{Requested: true, Shrink: true}}}, 0},
+		"then allocation": {append([]step{again}, slices.Repeat([]step{{allocated: mib}}, 64)...), 2 * mib},
+		"then buffers":    {append([]step{again}, slices.Repeat([]step{{allocated: 3 * mib}}, 64)...), 3 * mib},
+		"then Collect":    {[]step{again, {order: Order{Requested: true}}}, 3 * mib},
+		"then Shrink":     {[]step{again, shrink}, 0},
+		"after Shrink":    {[]step{shrink, again}, 0},
 	} {
 		s := New(simple, 0)
 		for _, step := range c.steps {
