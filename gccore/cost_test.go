@@ -332,7 +332,6 @@ func TestBuffersOfMixedSizesReuseTheirMemory(t *testing.T) {
 
 func TestEachMutatorAllocatesWhereItDidBefore(t *testing.T) {
 	f := newFixture(t, gccore.Options{})
-	f.Root(f.newNode(0)) // keeps the chunk in use
 	var other *fixture
 	f.Blocking(func() { other = f.sibling("other") })
 	defer other.Close()

@@ -127,7 +127,7 @@ func (a *Account) place(l Loan) (Run, error) {
 	}
 	var c *chunk
 	var first int
-	if l.Affinity != nil {
+	if l.Affinity != nil && m.used+Size+metadataSize <= most.used { // it may lead to an empty chunk
 		c, first = l.Affinity.find(m)
 	}
 	if c == nil {

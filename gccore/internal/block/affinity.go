@@ -19,12 +19,11 @@ func (f *Affinity) note(run Run) {
 }
 
 // find returns the chunk and place of the next of those blocks that is free and has kept its memory, or nil.
-// It passes over an empty chunk, whose metadata might not fit the limit.
 func (f *Affinity) find(m *memory) (*chunk, int) {
 	for ; f.next < len(f.before); f.next++ {
 		index, first := int(f.before[f.next])/PerChunk, int(f.before[f.next])%PerChunk
 		if index < len(m.chunks) {
-			if c := &m.chunks[index]; (c.ready()&c.committed)>>first&1 != 0 && c.free != c.data {
+			if c := &m.chunks[index]; (c.ready()&c.committed)>>first&1 != 0 {
 				return c, first
 			}
 		}

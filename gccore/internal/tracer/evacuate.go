@@ -86,10 +86,11 @@ func (d *planDelegate) evacuateCommon(w *worker, uncommon raw.Header) (spent *sp
 			}
 			b.Next, o = to+raw.Addr(size), to
 			retarget(slot, to)
-		} else if t.swapHeader(o, h, t.stamped(h)) {
-			w.stayed.add(o)
 		} else {
-			continue
+			if !t.swapHeader(o, h, t.stamped(h)) {
+				continue
+			}
+			w.stayed.add(o)
 		}
 		if w.survived += size; h&(raw.AgedA|raw.AgedB) != 0 {
 			w.resurvived += size
