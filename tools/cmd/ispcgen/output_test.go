@@ -89,6 +89,18 @@ func TestLineDirectivesNeverLeadToAnotherFunctionsLength(t *testing.T) {
 	}
 }
 
+func TestAnIncludeIsFoundThroughALinkAsTheCompilerFindsIt(t *testing.T) {
+	compiling(t)
+	f := newFixture(t)
+	f.write("real/inc/outer.isph", "#include \"../inner.isph\"\n")
+	f.write("real/inner.isph", scale)
+	f.write("inner.isph", strings.Replace(scale, "len values n", "name Decoy", 1))
+	f.write("k.ispc", "#include \"outer.isph\"\n")
+	require.NoError(t, os.Symlink("real/inc", filepath.Join(f.dir, "link")))
+	f.succeeds("-Ilink", "k.ispc")
+	assert.Contains(t, f.read(bindingsFile), scaleAPI)
+}
+
 func TestFailureLeavesTheOldOutput(t *testing.T) {
 	compiling(t)
 	f := newFixture(t)

@@ -65,14 +65,6 @@ type Unit struct {
 	Variants []Variant
 }
 
-// Path returns where the file is that a compiler in dir calls name.
-func Path(dir, name string) string {
-	if filepath.IsAbs(name) {
-		return name
-	}
-	return filepath.Join(dir, name)
-}
-
 // Redefines says whether a macro got a new value with no #undef, which the
 // preprocessor allows with a warning.
 func (u *Unit) Redefines(macro string) bool {
@@ -107,13 +99,9 @@ func (c *Compiler) compile(ctx context.Context, source string, flags []string) (
 	if u.Warnings, err = c.run(ctx, source, flags, "-o", stem+".o", "-h", stem+".h", "-MMM", stem+".d"); err != nil {
 		return nil, err
 	}
-	if u.Files, err = read(stem+".d", dependencies); err != nil {
+	if u.Files, err = read(stem+".d", c.dependencies); err != nil {
 		return nil, err
 	}
-	u.Files = slices.DeleteFunc(u.Files, func(name string) bool { // built into the compiler, or only named by #line
-		info, err := os.Stat(Path(c.dir, name))
-		return errors.Is(err, os.ErrNotExist) || err == nil && info.IsDir()
-	})
 	if u.Entry, err = read(stem+".o", object.Parse); err != nil {
 		return nil, err
 	}
@@ -196,21 +184,4 @@ func read[T any](path string, parse func([]byte) (T, error)) (T, error) {
 		return zero, err
 	}
 	return parse(data)
-}
-
-// dependencies reads the list that -MMM writes.
-func dependencies(list []byte) ([]string, error) {
-	var files []string
-	for line := range strings.Lines(string(list)) {
-		files = append(files, filepath.Clean(unescape(strings.TrimRight(line, "\r\n"))))
-	}
-	return files, nil
-}
-
-// unescape returns a file's name, which the compiler passes on as its preprocessor wrote it.
-func unescape(name string) string {
-	if plain, err := strconv.Unquote(`"` + name + `"`); err == nil {
-		return plain
-	}
-	return name
 }
