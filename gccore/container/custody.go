@@ -108,7 +108,10 @@ func (c Custody) Trim(p Page) (vacant int) {
 		return 0
 	}
 	t := p.table()
-	if t.live == 0 || t.walked != t.added && t.live < t.capacity/8 && t.capacity > PageEntries {
+	if t.live > 0 && t.walked == t.added {
+		return 0 // a cursor may need the tombstones, for as long as no key is added
+	}
+	if t.live == 0 || t.live < t.capacity/8 && t.capacity > PageEntries {
 		c.tables.compact(nil, t)
 	}
 	share := 1.0

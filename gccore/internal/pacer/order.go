@@ -88,7 +88,7 @@ type Outcome struct {
 	// From the trace.
 	Survived   int
 	Resurvived int // those of them that had aged before
-	Discounted int // those that the hook keeps only for now
+	Discounted int // objects and charges that the hook keeps only for now
 	Overhead   int // work that may recur however little is allocated, such as the roots
 	Rescanned  int // work on the remembered set and the hook's entries
 

@@ -72,7 +72,7 @@ func (s *Env) Region(name string, f func()) {
 type Result struct {
 	Survived   int // objects visited
 	Resurvived int // those of them that had aged before
-	Discounted int // those of them that the hook keeps only for now
+	Discounted int // objects and charges that the hook keeps only for now
 	Overhead   int // work that may recur however little is allocated: roots, and wide callbacks
 	Rescanned  int // work on the remembered set and the hook's entries
 	Workers    int
