@@ -35,7 +35,7 @@ var layers = map[string]string{
 	"gccore": "raw block layout object trace space work worklist tracer plan pacer agelist verify image pprof probe",
 	"gctest": "gccore object trace pacer probe",
 
-	"container": "gccore object raw",
+	"container": "gccore object trace raw",
 }
 
 func TestPackagesImportOnlyWhatIsBelowThem(t *testing.T) {

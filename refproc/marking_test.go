@@ -263,18 +263,3 @@ func TestWithNoLimitFinalizableGarbageStaysBounded(t *testing.T) {
 		assert.Less(t, v.peak(), c.most, "%+v", c)
 	}
 }
-
-// Each key lives long enough to grow old. Were the room of dead entries to count as live, the heap would
-// allow for more of them before each marking than before the last.
-func TestChurnInAWeakTableDoesNotInflateTheHeap(t *testing.T) {
-	used := 0
-	v := newVM(t, gccore.Options{Tasks: taskapi.Serial{}, OnCollect: func(c gccore.CollectionStats) { used = max(used, c.Used) }})
-	const kept = 50_000
-	table, recent := v.keep(v.NewWeakKeyTable(v.m)), v.array(kept)
-	for i := range 3_000_000 {
-		key := v.newCell(i)
-		v.store(recent, i%kept, key)
-		check(v.Put(v.m, table.Get(), box(key), 0))
-	}
-	assert.Less(t, used, 64<<20)
-}

@@ -6,6 +6,7 @@ import (
 
 	"example.com/weft.git/gccore"
 	"example.com/weft.git/gccore/container"
+	"example.com/weft.git/gccore/trace"
 	"example.com/weft.git/refproc/process"
 )
 
@@ -93,7 +94,7 @@ func (p *Processor) defineTables(strings *container.Strings) (err error) {
 	// This kind has no places. It is there so that each full collection offers its pages to Trim.
 	large := define(Spec{
 		Strength: Ephemeron, Referent: nothing{}, Value: nothing{}, Len: func(gccore.Ref) int { return 0 },
-		Collected: func(page gccore.Ref) { p.core.Discount(p.custody.Trim(container.Page(page))) },
+		Collected: func(c trace.Collection, page gccore.Ref) { p.custody.Trim(c, container.Page(page)) },
 	})
 	care := func(kinds ...*process.Kind) container.Custodian { return &custodian{p, kinds, large} }
 	custodians := [...]container.Custodian{

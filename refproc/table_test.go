@@ -209,7 +209,7 @@ func TestAFullHeapLeavesATableIntactAndAnEmptiedOneShrinks(t *testing.T) {
 	assert.Less(t, v.heap.Stats().Last.Survived, 1<<10)
 }
 
-// The heap has no room for another page of entries, nor for a larger index.
+// The heap has no room for another page of entries, nor for a larger index. Too few entries die for the table to shrink.
 func TestAFullHeapLetsATableReuseTheRoomOfItsDeadEntries(t *testing.T) {
 	const n, rounds = 1 << 14, 3
 	for _, plan := range collectingPlans {
@@ -222,7 +222,7 @@ func TestAFullHeapLetsATableReuseTheRoomOfItsDeadEntries(t *testing.T) {
 			require.NoError(t, put(i))
 		}
 		for round := range rounds {
-			for i := round; i < n; i += 4 {
+			for i := round; i < n; i += 5 {
 				v.store(keys, i, later.slot(i).Ref())
 			}
 			for err := error(nil); err == nil; {
@@ -230,7 +230,7 @@ func TestAFullHeapLetsATableReuseTheRoomOfItsDeadEntries(t *testing.T) {
 				ballast, err = v.m.AllocSized(v.cells, 0, 20<<10)
 				v.m.Root(ballast)
 			}
-			for i := round; i < n; i += 4 {
+			for i := round; i < n; i += 5 {
 				require.NoError(t, put(i), plan)
 			}
 			require.Equal(t, n, v.Len(table.Get()))

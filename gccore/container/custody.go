@@ -5,6 +5,7 @@ import (
 
 	"example.com/weft.git/gccore"
 	"example.com/weft.git/gccore/internal/raw"
+	"example.com/weft.git/gccore/trace"
 )
 
 // A Custodian looks after the pages of some tables in the collector's place, from a
@@ -100,26 +101,31 @@ func (ts *Tables) newUntracedPage(m *gccore.Mutator, c Custodian, room int) (Pag
 	return Page(page), err
 }
 
-// Trim shrinks the table of a page if few of its entries are left. It is for the end of a full
-// collection, when all words are up to date. It returns the page's share of the bytes that the table
-// then has for no entry, with its index and the custodian's price.
-func (c Custody) Trim(p Page) (vacant int) {
+// Trim shrinks the table of a page if it has much room to spare. It is for the end of a full
+// collection, when all words are up to date, and has that collection free the pages that it drops.
+// Left for the next, they would take as much of the heap as the entries that die meanwhile.
+func (c Custody) Trim(collection trace.Collection, p Page) {
 	if p.Len() == 0 {
-		return 0
+		return
 	}
 	t := p.table()
 	if t.live > 0 && t.walked == t.added {
-		return 0 // a cursor may need the tombstones, for as long as no key is added
+		return // a cursor may need the tombstones, for as long as no key is added
 	}
-	if t.live == 0 || t.live < t.capacity/8 && t.capacity > PageEntries {
-		c.tables.compact(nil, t)
+	spare := t.capacity - t.live
+	if collection.Marking() && t.live >= t.capacity/8 {
+		spare = t.had - t.live // a short pause may take only about as long again as removing those did
 	}
-	share := 1.0
-	if p.Len() > 0 {
-		share -= float64(t.live) / float64(t.capacity)
+	if t.had = t.live; t.live > 0 && spare < max(t.capacity/4, PageEntries) {
+		return
 	}
-	const cellBytes = 2 * 4 // at least half of an index is free
-	return int(share * float64(p.Cap()*(entryBytes+cellBytes+c.tables.custodians[t.custodian-1].Price())))
+	c.tables.slideInPlace(nil, t, min(t.mask+1, cellsFor(t.live)))
+	for t.canDropPage(t.used) {
+		collection.Free(gccore.Ref(t.dropPage(nil)))
+	}
+	if t.live == 0 {
+		t.empty()
+	}
 }
 
 // owner is Nil in a page that is no table's, or is not a custodian's.

@@ -125,7 +125,7 @@ func (ts *Tables) beginRebuild(m *gccore.Mutator, root gccore.Local, cells uint3
 
 // slide takes up to budget entries further, and ends the rebuild if those were the last.
 //
-// The mutator is nil at the end of a full collection, when no store needs a barrier.
+// The mutator is nil in [Custody.Trim], where no store needs a barrier, and which drops pages itself.
 func (ts *Tables) slide(m *gccore.Mutator, t *table, budget uint32) {
 	next := index{t.next, t.nextMask}
 	end := min(t.used, t.read+budget)
@@ -156,7 +156,9 @@ func (ts *Tables) slide(m *gccore.Mutator, t *table, budget uint32) {
 		t.set(m, indexSlot, t.next)
 		t.used, t.mask = t.write, t.nextMask
 		t.dropRebuild()
-		t.dropPages(m, t.used+t.used/2)
+		for m != nil && t.canDropPage(t.used+t.used/2) {
+			t.dropPage(m)
+		}
 	}
 }
 
@@ -198,23 +200,28 @@ func (ts *Tables) slideInPlace(m *gccore.Mutator, t *table, cells uint32) {
 	t.limit = min(t.limit, t.used)
 }
 
-// dropPages lets go of the pages that so many entries do not need.
-func (t *table) dropPages(m *gccore.Mutator, entries uint32) {
-	for t.capacity > PageEntries && t.capacity-PageEntries >= entries {
-		t.capacity -= PageEntries
-		last := child(t.pages, t.capacity/PageEntries)
-		Page(*last).disown()
-		if *last = gccore.Nil; t.capacity == PageEntries {
-			t.set(m, pagesSlot, t.pages.Get(0))
-		}
+// canDropPage reports whether the table has several pages, and so many entries do not need the last.
+func (t *table) canDropPage(entries uint32) bool {
+	return t.capacity > PageEntries && t.capacity-PageEntries >= entries
+}
+
+// dropPage lets go of the last page, to which no object then refers.
+func (t *table) dropPage(m *gccore.Mutator) Page {
+	t.capacity -= PageEntries
+	last := child(t.pages, t.capacity/PageEntries)
+	page := Page(*last)
+	page.disown()
+	if *last = gccore.Nil; t.capacity == PageEntries {
+		t.set(m, pagesSlot, t.pages.Get(0))
 	}
+	return page
 }
 
 func (t *table) empty() {
 	t.disownPages()
 	t.dropRebuild()
 	t.pages, t.index = gccore.Nil, gccore.Nil
-	t.live, t.used, t.limit, t.capacity, t.first, t.mask = 0, 0, 0, 0, 0, 0
+	t.live, t.had, t.used, t.limit, t.capacity, t.first, t.mask = 0, 0, 0, 0, 0, 0, 0
 }
 
 // addPage doubles a table's only page, or adds one of the full size. It may collect.
@@ -247,6 +254,9 @@ func (ts *Tables) addPage(m *gccore.Mutator, root gccore.Local) error {
 	if larger := directory.Get(); larger != gccore.Nil {
 		for i := range pages {
 			m.Store(larger, i, gccore.Ref(t.page(uint32(i)*PageEntries)))
+		}
+		if pages > 1 { // a marking may keep the old directory for longer than its pages
+			m.FillSlots(t.pages, 0, pages, 0)
 		}
 		m.Store(root.Get(), pagesSlot, larger)
 	}

@@ -26,6 +26,7 @@ type table struct {
 	walked uint64 // added, at the last First or After; while the two are equal, After may need the tombstones
 
 	live     uint32 // entries; workers of a collection lower it, through Page.Remove
+	had      uint32 // live, after the last key was added or deleted, or Trim looked
 	used     uint32 // entries and tombstones
 	limit    uint32 // used may grow to this before makeRoom is due
 	capacity uint32 // of the pages

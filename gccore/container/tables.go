@@ -162,6 +162,7 @@ func (ts *Tables) append(m *gccore.Mutator, t *table, hash uint64, key, value gc
 	n := t.used
 	t.used++
 	t.live++
+	t.had = t.live
 	t.added++
 	*t.meta(n) = entryMeta{hash, t.added<<serialShift | isLive}
 	if t.mask != 0 {
@@ -202,7 +203,8 @@ func (ts *Tables) Delete(table gccore.Ref, key gccore.Word) bool {
 	}
 	t := at(table)
 	makeTombstone(e, t.meta(n))
-	switch t.live--; {
+	t.live--
+	switch t.had = t.live; {
 	case t.live == 0 && t.capacity > PageEntries:
 		t.empty()
 	case t.sparse():

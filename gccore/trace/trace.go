@@ -174,6 +174,11 @@ type Collection interface {
 	// as softly held and revived objects are. The heap does not grow on their account.
 	Discount(bytes int)
 
+	// Free takes back the visit of an old object whose last reference the hook has removed, once a full
+	// collection has nothing more to trace. The object then counts as not reached, unless objects
+	// may move, in which case it is left for the next collection.
+	Free(object.Ref)
+
 	// Record adds to the collection's statistics and log event.
 	Record(Tally)
 }

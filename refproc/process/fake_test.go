@@ -123,6 +123,7 @@ func (*fake) Judges() bool                           { return true }
 func (*fake) Promotes() bool                         { return true }
 func (*fake) Marking() bool                          { return false }
 func (*fake) Reached() int                           { return 0 }
+func (*fake) Free(object.Ref)                        {}
 func (*fake) Discount(int)                           {}
 func (*fake) LastResort() bool                       { return false }
 func (*fake) Usage() (used, limit int)               { return 0, 0 }

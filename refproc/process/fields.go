@@ -64,10 +64,10 @@ func (r *round) linkPlace(k *Kind, holder object.Ref, i int, held bool) {
 		r.keep(k.Strong.Get(holder, i))
 	}
 	if value := k.Value.Get(holder, i); r.unreached(value) {
-		if key := k.Referent.Get(holder, i); r.unreached(key) {
-			r.await(link{on: key, target: value})
-		} else {
+		if key := k.Referent.Get(holder, i); !r.unreached(key) {
 			r.retain(value)
+		} else if key != value {
+			r.await(link{on: key, target: value})
 		}
 	}
 }

@@ -80,10 +80,6 @@ func (p *Processor) Cleared(s Strength) int { return int(p.cleared[s].Load()) }
 // a marking may have set the place aside. Only a collection changes the answer.
 func (p *Processor) Stepping() bool { return p.stepping.begun }
 
-// Discount is [trace.Collection.Discount] for a [Spec]'s Collected. Room that cleared places have left must
-// not let the heap grow, or more would be cleared next time, and leave more room.
-func (p *Processor) Discount(bytes int) { p.round.c.Discount(bytes) }
-
 // Prepare implements [trace.Hook].
 func (*Processor) Prepare(trace.Collection) {}
 

@@ -1,6 +1,7 @@
 package process
 
 import (
+	"slices"
 	"time"
 
 	"example.com/weft.git/gccore/object"
@@ -70,13 +71,29 @@ func (r *round) judge() {
 }
 
 func (r *round) holdersCollected() {
+	freed := false
 	for _, k := range r.kinds {
 		if k.Collected != nil && !r.c.Nursery() {
 			for _, holder := range k.holders {
-				k.Collected(holder)
+				k.Collected(r.c, holder)
 			}
+			freed = freed || !r.delegate.MayMoveObjects() && slices.ContainsFunc(k.holders, r.unreached)
 		}
 	}
+	for _, k := range r.kinds {
+		if freed && k.Len != nil {
+			r.forgetFreed(k)
+		}
+	}
+}
+
+func (r *round) forgetFreed(k *Kind) {
+	k.holders = slices.DeleteFunc(k.holders, r.unreached)
+	left := part{end: len(k.holders)}
+	for _, holder := range k.holders {
+		left.room += k.room(holder, k.places(holder))
+	}
+	k.collected(r.c, left, false)
 }
 
 func (r *round) report(softly, revived int) {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"example.com/weft.git/gccore/object"
+	"example.com/weft.git/gccore/trace"
 )
 
 // A Strength says when a field lets go of its referent.
@@ -90,7 +91,8 @@ type Spec struct {
 
 	// Collected, if set, is called alone on each holder at the end of a full collection,
 	// and may store any survivor in another without a barrier. It suits kinds with few holders.
-	Collected func(holder object.Ref)
+	// It may have the collection free some of them, if all their kinds have a Len.
+	Collected func(c trace.Collection, holder object.Ref)
 }
 
 func (s Spec) validate() error {

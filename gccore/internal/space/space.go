@@ -52,11 +52,18 @@ const (
 
 // MarkExtent marks all the memory of a reached object, so that no sweep reclaims it.
 func MarkExtent(o raw.Addr) {
-	start, size := o.Extent()
-	if size > block.MaxRun {
-		start, size = o, raw.WordSize // the rest of a region has no bitmap
-	}
+	start, size := markedExtent(o)
 	block.Mark(start, size, true)
+}
+
+// UnmarkExtent undoes MarkExtent, while no other thread is marking.
+func UnmarkExtent(o raw.Addr) { block.Unmark(markedExtent(o)) }
+
+func markedExtent(o raw.Addr) (start raw.Addr, size int) {
+	if start, size = o.Extent(); size > block.MaxRun {
+		return o, raw.WordSize // the rest of a region has no bitmap
+	}
+	return start, size
 }
 
 // eachMarked calls f with each marked object that starts in b, from the address

@@ -3,6 +3,7 @@ package tracer
 import (
 	"example.com/weft.git/gccore/internal/block"
 	"example.com/weft.git/gccore/internal/raw"
+	"example.com/weft.git/gccore/internal/space"
 	"example.com/weft.git/gccore/object"
 	"example.com/weft.git/gccore/trace"
 )
@@ -111,6 +112,13 @@ func (t *Tracer) Reached() (bytes int) {
 
 // Discount implements [trace.Collection].
 func (t *Tracer) Discount(bytes int) { t.result.Discounted += bytes }
+
+// Free implements [trace.Collection].
+func (t *Tracer) Free(o object.Ref) {
+	if !t.bySlot() {
+		space.UnmarkExtent(raw.Addr(o))
+	}
+}
 
 // Record implements [trace.Collection].
 func (t *Tracer) Record(tally trace.Tally) {

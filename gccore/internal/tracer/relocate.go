@@ -108,5 +108,8 @@ func (*Relocation) Reached() int { return 0 }
 // Discount implements [trace.Collection].
 func (*Relocation) Discount(int) {}
 
+// Free implements [trace.Collection].
+func (*Relocation) Free(object.Ref) {}
+
 // Record implements [trace.Collection]. The trace before has counted the same entries.
 func (*Relocation) Record(trace.Tally) {}
