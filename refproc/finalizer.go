@@ -44,7 +44,7 @@ func (p *Processor) AddCleanup(m *gccore.Mutator, object gccore.Word, queue gcco
 
 // register may collect.
 func (p *Processor) register(m *gccore.Mutator, queue gccore.Ref, n Notice) (Finalizer, error) {
-	if m.Heap() != p.heap || !p.mayStore(n.Object) || !p.mayStore(n.Value) {
+	if m.Heap() != p.heap || p.foreign(p.words.Unbox(n.Object)) || p.foreign(p.words.Unbox(n.Value)) {
 		return Finalizer{}, p.admit(m, n.Object, n.Value)
 	}
 	queues := &p.core.Queues

@@ -242,6 +242,38 @@ func TestARevivedQueueStillFires(t *testing.T) {
 	})
 }
 
+// There are enough for several workers. One queue is reached, one is revived with the last
+// object of the first, and one is dead.
+func TestManyFinalizersFireInOrderAndOnlyForQueuesThatLive(t *testing.T) {
+	const n = 100_000
+	for _, plan := range collectingPlans {
+		v := newVM(t, gccore.Options{Plan: plan, Tasks: fourWorkers(), Debug: gccore.Debug{Poison: true}})
+		queues := [...]handle{v.queue(refproc.InOrder), v.queue(refproc.InOrder), v.queue(refproc.InOrder)}
+		objects := v.array(n)
+		var want [len(queues)][]int
+		for i := range n {
+			q := i / 100 % len(queues)
+			v.store(objects, i, v.newCell(i))
+			v.finalize(objects.slot(i), queues[q])
+			want[q] = append(want[q], i)
+		}
+		v.m.StoreWord(objects.slot(want[0][len(want[0])-1]).Ref(), 0, queues[1].word())
+		objects.drop()
+		queues[1].drop()
+		queues[2].drop()
+		v.collect()
+
+		require.Equal(t, len(want[0])+len(want[1]), v.Cleared(refproc.Final), plan)
+		var got []int
+		for notice := range v.Drain(queues[0]) {
+			got = append(got, v.number(notice.Object))
+			queues[1].Set(notice.Object.Ref().Word(0).Ref())
+		}
+		assert.Equal(t, want[0], got, plan)
+		assert.Equal(t, want[1], v.finalized(queues[1]), plan)
+	}
+}
+
 func TestFinalizersAndCallbacksMayAllocateRegisterAndCollect(t *testing.T) {
 	var v *vm
 	var queue handle

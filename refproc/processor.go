@@ -66,19 +66,17 @@ func (p *Processor) admit(m *gccore.Mutator, words ...gccore.Word) error {
 		return errOtherHeap
 	}
 	for _, w := range words {
-		if !p.mayStore(w) {
+		if p.foreign(p.words.Unbox(w)) {
 			return foreignError(w.Ref())
 		}
 	}
 	return nil
 }
 
-func (p *Processor) mayStore(w gccore.Word) bool {
-	return p.words.Unbox(w) == gccore.Nil || p.heap.Contains(w.Ref())
-}
+func (p *Processor) foreign(o gccore.Ref) bool { return o != gccore.Nil && !p.heap.Contains(o) }
 
 func (p *Processor) admitRef(o gccore.Ref) error {
-	if o != gccore.Nil && !p.heap.Contains(o) {
+	if p.foreign(o) {
 		return foreignError(o)
 	}
 	return nil

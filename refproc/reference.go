@@ -14,7 +14,7 @@ func (p *Processor) NewReference(m *gccore.Mutator, s Strength, referent gccore.
 	}
 	// Most calls need none of create's rooting.
 	c, r := p.plain[s], gccore.Nil
-	if p.mayStore(referent) {
+	if !p.foreign(p.words.Unbox(referent)) {
 		r = m.TryAlloc(c.layout)
 	}
 	if r != gccore.Nil {

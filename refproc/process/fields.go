@@ -103,7 +103,7 @@ func (r *round) noteCleared(k *Kind, holder object.Ref, i int) (uncounted int) {
 	}
 	s := &r.Queues
 	s.list = trace.Grow(s.memory, s.list, 1)
-	s.add(pending, object.Ref(k.number), Notice{Cleared, object.Word(holder), object.Word(i)})
+	s.addNotice(pending, object.Ref(k.number), Notice{Cleared, object.Word(holder), object.Word(i)})
 	return 0
 }
 
@@ -123,8 +123,7 @@ func (r *round) sendNotices(first int) {
 		if queue != object.Nil {
 			q := s.queueOf(queue)
 			s.list[at].object, s.list[at].value, s.list[at].queue = s.encoding.Box(holder), value, queue
-			s.enqueue(q, id(at+1))
-			q.announce()
+			s.enqueue(q, id(at+1), &s.list[at])
 		}
 	}
 }

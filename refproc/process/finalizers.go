@@ -110,103 +110,92 @@ func (r *round) linkQueue(queue object.Ref) {
 	}
 }
 
-// choose picks the finalizers whose objects are outside R1, and reports whether there
-// are any.
-func (r *round) choose(spans []span, from int) (some bool) {
-	for _, run := range r.Queues.runs(spans, from) {
-		for i := range run {
-			if f := &run[i]; f.status() == watching && f.cause() == Revived && r.unreached(r.Queues.encoding.Unbox(f.object)) {
-				f.set(chosen)
-				some = true
-			}
-		}
-	}
-	return some
-}
-
-// revive traces the chosen objects. Those of a queue that is not reached wait with it.
-func (r *round) revive(spans []span, from int) bool {
-	var q queueCache
-	for first, run := range r.Queues.runs(spans, from) {
-		for i := range run {
-			f := &run[i]
-			if f.status() != chosen {
-				continue
-			}
-			// One that leads to its value is waiting already, if it has to.
-			if q.load(r, f.queue); q.reached {
-				r.retain(f.object.Ref())
-			} else if !r.Queues.leads(f) {
-				r.awaitQueue(&q, f, first+id(i))
-			}
-		}
-	}
-	return true
-}
-
 // settleRecords fires finalizers in the order of their tickets, updates the records,
 // and closes the gaps that void ones leave.
 func (r *round) settleRecords(spans []span, from int) bool {
-	s, moves := &r.Queues, r.delegate.MayMoveObjects()
+	s, voids := &r.Queues, false
 	var q queueCache
-	for _, span := range spans {
-		for i := range span.places {
-			r.settleRecord(id(i+1), &q, moves)
-		}
+	for first, run := range s.runs(spans, from) {
+		voids = r.settleRun(first, run, &q) // the last run is the one that can be closed up
 	}
 	kept := from
 	if !r.c.Nursery() && r.c.Marking() {
 		kept = s.kept
 	}
-	for at := from; at < len(s.list); at++ {
-		if !r.settleRecord(id(at+1), &q, moves) {
-			s.drop(&s.list[at])
-		} else if kept++; kept != at+1 {
-			s.move(q.Queue, id(at+1), id(kept))
-		}
+	if voids || kept != from {
+		r.closeGaps(from, kept)
 	}
-	if s.list = s.list[:kept]; r.tallies[Final].Seen > 0 {
+	if r.tallies[Final].Seen > 0 {
 		r.tallies[Final].Kind = Final.String()
 	}
 	return true
 }
 
-// settleRecord reports false if the record is void.
-func (r *round) settleRecord(i id, q *queueCache, moves bool) bool {
+// settleRun reports whether it leaves any record void.
+func (r *round) settleRun(first id, run []record, q *queueCache) (voids bool) {
 	s, tally := &r.Queues, &r.tallies[Final]
-	f := s.at(i)
-	status := f.status()
-	if status == void {
-		return false
-	}
-	// A notice that stays young counts, or the heap would not see what keeping it so costs.
-	if status == watching || status == chosen || !r.c.Promotes() {
-		tally.Seen++
-	}
-	if q.load(r, f.queue); !q.reached || status == cancelled {
-		if !q.reached {
-			q.head = 0
-		} else {
-			s.relink(q.Queue, i, f.next, f.prev)
+	moves, promotes := r.delegate.MayMoveObjects(), r.c.Promotes()
+	for at := range run {
+		f, i := &run[at], first+id(at)
+		status := f.status()
+		if status == void {
+			voids = true
+			continue
 		}
-		f.set(void)
-		return false
+		// A notice that stays young counts, or the heap would not see what keeping it so costs.
+		if status == watching || status == chosen || !promotes {
+			tally.Seen++
+		}
+		if q.load(r, f.queue); !q.reached || status == cancelled {
+			if !q.reached {
+				q.head = 0
+			} else {
+				s.relink(q.Queue, i, f.next, f.prev)
+			}
+			f.set(void)
+			voids = true
+			continue
+		}
+		fires := status == chosen
+		if moves || status == watching && f.cause() == Gone {
+			fires = !r.updateRecord(f, q.now) || fires
+		}
+		if fires {
+			tally.Cleared++
+			s.enqueue(q.Queue, i, f)
+		}
 	}
-	fires := status == chosen
-	if o := s.encoding.Unbox(f.object); o != object.Nil && (moves || status == watching && f.cause() == Gone) {
-		now, reached := r.c.Locate(o)
-		f.object, fires = f.object.WithRef(now), fires || !reached
+	return voids
+}
+
+// updateRecord follows the objects of a record if they moved, and reports false if its own is gone.
+func (r *round) updateRecord(f *record, queue object.Ref) (reached bool) {
+	f.queue, reached = queue, true
+	if o := r.Queues.encoding.Unbox(f.object); o != object.Nil {
+		o, reached = r.c.Locate(o)
+		f.object = f.object.WithRef(o)
 	}
-	if o := s.encoding.Unbox(f.value); o != object.Nil && moves {
-		now, _ := r.c.Locate(o)
-		f.value = f.value.WithRef(now)
+	if o := r.Queues.encoding.Unbox(f.value); o != object.Nil {
+		o, _ = r.c.Locate(o)
+		f.value = f.value.WithRef(o)
 	}
-	if f.queue = q.now; fires {
-		tally.Cleared++
-		s.enqueue(q.Queue, i)
-		q.announce()
+	return reached
+}
+
+// closeGaps drops the void records from an index on, and moves the others down to follow list[:kept].
+func (r *round) closeGaps(from, kept int) {
+	s := &r.Queues
+	var q queueCache
+	for at := from; at < len(s.list); at++ {
+		if f := &s.list[at]; f.status() == void {
+			s.drop(f)
+		} else {
+			q.load(r, f.queue)
+			kept++
+			s.move(q.Queue, id(at+1), id(kept))
+		}
 	}
-	return true
+	s.list = s.list[:kept]
 }
 
 // recordsCollected is due at the end of each collection.

@@ -130,8 +130,8 @@ func (s *Queues) Send(queue object.Ref, n Notice) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.list = trace.Grow(s.memory, s.list, 1)
-	s.enqueue(q, s.add(queued, queue, n))
-	q.announce()
+	r := s.addNotice(queued, queue, n)
+	s.enqueue(q, id(len(s.list)), r)
 }
 
 // Take removes the next notice from q.
@@ -169,7 +169,7 @@ func (s *Queues) Close(queue object.Ref) {
 	defer s.mu.Unlock()
 	for i := range s.list {
 		if r := &s.list[i]; r.status() == watching && r.queue == queue {
-			s.enqueue(q, id(i+1))
+			s.enqueue(q, id(i+1), r)
 		}
 	}
 	q.closed, s.open = true, object.Nil

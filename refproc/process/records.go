@@ -69,15 +69,21 @@ type records struct {
 func (l *records) at(i id) *record { return &l.list[i-1] }
 
 // add needs room.
-func (l *records) add(s status, queue object.Ref, n Notice) id {
-	if l.tickets++; n.Cause == Cleared {
-		l.cleared++
-	}
+func (l *records) add(s status, queue object.Ref, n Notice) *record {
+	l.tickets++
 	l.list = l.list[:len(l.list)+1]
 	// A composite literal would go through the stack, and wait there for its own stores.
 	r := &l.list[len(l.list)-1]
 	r.object, r.value, r.queue, r.state, r.prev, r.next = n.Object, n.Value, queue, newState(l.tickets, s, n.Cause), 0, 0
-	return id(len(l.list))
+	return r
+}
+
+// addNotice is add for a record that may be of a cleared place, which has paid for it.
+func (l *records) addNotice(s status, queue object.Ref, n Notice) *record {
+	if n.Cause == Cleared {
+		l.cleared++
+	}
+	return l.add(s, queue, n)
 }
 
 func (l *records) find(t Ticket) *record {
@@ -125,9 +131,8 @@ func (l *records) due(c trace.Collection) ([]span, int) {
 	return nil, 0
 }
 
-// enqueue makes a record a notice. A cleanup lets go of its object.
-func (l *records) enqueue(q *Queue, i id) {
-	r := l.at(i)
+// enqueue makes record i, which is r, a notice. A cleanup lets go of its object.
+func (l *records) enqueue(q *Queue, i id, r *record) {
 	l.strong = true
 	if r.set(queued); r.cause() == Gone {
 		r.object = 0
@@ -135,6 +140,7 @@ func (l *records) enqueue(q *Queue, i id) {
 	switch {
 	case q.head == 0:
 		r.next, q.head, q.tail = 0, i, i
+		q.announce()
 	case q.Reversed:
 		r.next, l.at(q.head).prev, q.head = q.head, i, i
 	default:

@@ -24,6 +24,7 @@ type round struct {
 	cutoff   uint64 // soft places with an earlier stamp are not retained
 	retained int    // calls of retain
 	tallies  [strengths]trace.Tally
+	choice   choice
 	waitlist
 }
 

@@ -77,7 +77,7 @@ func (p *Pool) Poisons() bool { return p.poison }
 
 // Contains reports whether a lies in the pool's address space. It takes no lock.
 func (p *Pool) Contains(a raw.Addr) bool {
-	return p.memory.regions.cached(a) || p.memory.regions.listed(a)
+	return p.memory.regions.contains(a, (*regions).listed)
 }
 
 // graceFor lets the first loan for each of a mutator's buffers overdraw the allowance. A tiny

@@ -21,7 +21,10 @@ type regions struct {
 
 func (r *regions) entry(a raw.Addr) *atomic.Uintptr { return &r.chunks[uint8(a/ChunkSize)] }
 
-func (r *regions) cached(a raw.Addr) bool { return r.entry(a).Load() == uintptr(a|(ChunkSize-1)) }
+// contains takes its slow path as a parameter, which keeps its callers within the inliner's budget.
+func (r *regions) contains(a raw.Addr, listed func(*regions, raw.Addr) bool) bool {
+	return r.entry(a).Load() == uintptr(a|(ChunkSize-1)) || listed(r, a)
+}
 
 // chunkEnds yields the last address of each whole chunk of a region.
 func chunkEnds(region vmem.Region) iter.Seq[raw.Addr] {

@@ -107,20 +107,25 @@ func (w *worker) warm(batch *[batchSize]raw.Addr, objects []raw.Addr) (n int) {
 func (w *worker) markObject(q *trace.Queue, o raw.Addr) {
 	t, h := w.tracer, o.Header()
 	word, bit := block.MarkWord(o)
+	marks, words := uint64(1)<<bit, h.SmallWords()
+	whole := !mayHaveChildren(h) && h&raw.Wide == 0 && bit+words <= 64 // one write can mark all of it
+	if whole {
+		marks = marks<<words - marks
+	}
 	switch {
 	case t.tooNew(h), block.Marked(o):
 		return
 	case block.OwnerOf(o) != t.owner:
 		t.faults.Foreign.Store(uintptr(o))
 		return
-	case !block.SetMarks(word, 1<<bit, t.shared):
+	case !block.SetMarks(word, marks, t.shared):
 		return
 	case h&raw.Old == 0:
 		o.SetHeader(t.stamped(h))
 	}
 	if w.admit(o, o, h); mayHaveChildren(h) {
 		w.enqueue(q, o)
-	} else {
+	} else if !whole {
 		t.markExtent(o)
 	}
 }

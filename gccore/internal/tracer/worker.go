@@ -312,15 +312,16 @@ func (w *worker) shareObjects(q *trace.Queue, n int) {
 
 // admit accounts for the first visit of the object that was at old with the header h.
 func (w *worker) admit(old, now raw.Addr, h raw.Header) {
-	size := now.Size()
-	if w.survived += size; h&(raw.AgedA|raw.AgedB) != 0 {
-		w.resurvived += size
-	}
+	size := now.Header().SmallSize()
 	if h&raw.Wide != 0 {
-		w.wide += size
+		size = now.Size()
+		if w.wide += size; h&raw.Callback == 0 && now.Slots() > maxPush {
+			w.traced -= now.Slots() * raw.WordSize
+		}
 	}
-	if w.traced += size; h&raw.Callback == 0 && now.Slots() > maxPush {
-		w.traced -= now.Slots() * raw.WordSize
+	w.survived, w.traced = w.survived+size, w.traced+size
+	if h&(raw.AgedA|raw.AgedB) != 0 {
+		w.resurvived += size
 	}
 	if w.tracer.visited != nil {
 		w.visits.put(old, &w.tracer.backlog.visits)
