@@ -4,6 +4,8 @@ import (
 	"errors"
 	"fmt"
 	"math/bits"
+	"runtime"
+	"unsafe"
 
 	"example.com/weft.git/gccore"
 	"example.com/weft.git/gccore/internal/raw"
@@ -21,6 +23,7 @@ import (
 const (
 	stepEntries = PageEntries
 	stepKeys    = stepEntries / 8 // added between two steps
+	warmEntries = 128             // whose cells are touched together; it divides a page
 )
 
 // cellsFor returns the size of an index that so many entries leave room in.
@@ -133,6 +136,9 @@ func (ts *Tables) slide(m *gccore.Mutator, t *table, budget uint32) {
 		t.first = min(t.first, t.write)
 	}
 	for ; t.read < end; t.read++ {
+		if t.read%warmEntries == 0 && next.mask >= pageCells {
+			t.warm(next, t.read, min(t.read+warmEntries, end))
+		}
 		e, n := t.pair(t.read), t.meta(t.read)
 		entry, meta := *e, *n
 		if t.write != t.read || meta.state&isLive == 0 {
@@ -160,6 +166,16 @@ func (ts *Tables) slide(m *gccore.Mutator, t *table, budget uint32) {
 			t.dropPage(m)
 		}
 	}
+}
+
+// warm touches the cells that some entries of one page will be linked in. Nothing waits for these
+// loads, so the processor overlaps their cache misses.
+func (t *table) warm(x index, from, to uint32) {
+	var cells uint32
+	for _, meta := range unsafe.Slice(t.meta(from), to-from) {
+		cells |= *x.cell(uint32(meta.hash) & x.mask & -uint32(meta.state&isLive))
+	}
+	runtime.KeepAlive(cells)
 }
 
 func (t *table) dropRebuild() { t.next, t.nextMask, t.ready, t.write, t.read = gccore.Nil, 0, 0, 0, 0 }
