@@ -99,6 +99,11 @@ func TestAnIncludeIsFoundThroughALinkAsTheCompilerFindsIt(t *testing.T) {
 	require.NoError(t, os.Symlink("real/inc", filepath.Join(f.dir, "link")))
 	f.succeeds("-Ilink", "k.ispc")
 	assert.Contains(t, f.read(bindingsFile), scaleAPI)
+
+	direct, linked := f.outputs(), fixture{t, filepath.Join(t.TempDir(), "linked")}
+	require.NoError(t, os.Symlink(f.dir, linked.dir))
+	linked.succeeds("-Ilink", "k.ispc")
+	assert.Equal(t, direct, linked.outputs(), "the way to the module is no part of what is generated")
 }
 
 func TestFailureLeavesTheOldOutput(t *testing.T) {

@@ -57,7 +57,7 @@ func Find(ctx context.Context, dir string, options Options) (*Compiler, error) {
 // A Unit is one source file, compiled for every target.
 type Unit struct {
 	Source   string
-	Files    []string // the source and those that it includes or #line names, as ispc names them
+	Files    []string // the source and those that it includes or #line names; see Path
 	Warnings string
 	// Entry defines the exports: it is the dispatcher, or the only object.
 	Entry *object.File
