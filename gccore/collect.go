@@ -178,7 +178,7 @@ func (p *pause) audit(c trace.Collection) {
 	h := p.heap
 	p.raiseFaults()
 	if h.verifier != nil {
-		h.verifyAfter(c.Locate)
+		h.verifyAfter(c)
 	}
 	if h.observer != nil {
 		h.observer.Traced(h.stats.Collections+1, c)

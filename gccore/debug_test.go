@@ -7,6 +7,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"example.com/weft.git/gccore"
+	"example.com/weft.git/taskapi"
 )
 
 func TestStressFromTheEnvironmentMakesAStaleRefFailAtOnce(t *testing.T) {
@@ -36,6 +37,24 @@ func TestTheEnvironmentSetsHowOftenToCollect(t *testing.T) {
 		t.Setenv("WEFT_GCDEBUG", bad)
 		assert.ErrorContains(t, errorOf(gccore.New(gccore.Options{})), `WEFT_GCDEBUG has "`+bad)
 	}
+}
+
+// A lazy sweep clears marks block by block, and these objects lie across blocks.
+func TestVerifyAcceptsAHalfSweptHeap(t *testing.T) {
+	markings := 0
+	f := newFixture(t, gccore.Options{Tasks: taskapi.Serial{}, Debug: gccore.Debug{Verify: true}, OnCollect: func(c gccore.CollectionStats) {
+		if c.Concurrent {
+			markings++
+		}
+	}})
+	const kept = 1000
+	all := f.Root(must(f.AllocSized(f.node, kept, 0)))
+	assert.NotPanics(t, func() {
+		for i := 0; markings < 3; i++ {
+			o := must(f.AllocSized(f.node, 0, 40_000+i*7919%40_000))
+			f.Store(all.Get(), i*31%kept, o)
+		}
+	})
 }
 
 func TestVerifyNamesTheLayoutAndSlot(t *testing.T) {

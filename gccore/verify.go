@@ -5,6 +5,7 @@ import (
 
 	"example.com/weft.git/gccore/internal/tracer"
 	"example.com/weft.git/gccore/internal/verify"
+	"example.com/weft.git/gccore/trace"
 )
 
 // These run the verifier's checks around a collection, and panic if one fails.
@@ -32,10 +33,11 @@ func (h *Heap) verifyClosure(t *tracer.Tracer) {
 	}
 }
 
-func (h *Heap) verifyAfter(locate func(Ref) (Ref, bool)) {
-	h.verifier.Forward(locate)
+func (h *Heap) verifyAfter(c trace.Collection) {
+	h.verifier.Forward(c.Locate)
 	check := h.checkEdges()
-	if h.marker == nil || !h.marker.Active() { // or else some are marked and not yet scanned
+	// A marking has objects that are marked and not yet scanned, and a lazy sweep some whose marks it has half cleared.
+	if !c.Nursery() || !c.Marking() && !h.pace.Sweeping() {
 		check.Extents()
 	}
 	h.report(check, "after")

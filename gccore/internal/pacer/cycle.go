@@ -23,6 +23,9 @@ func (c cycle) after(o Outcome) cycle {
 	return c
 }
 
+// Sweeping reports whether a cycle's sweep is under way.
+func (s State) Sweeping() bool { return s.last.Phase == Sweeping }
+
 // backgroundRate returns the bytes that were marked beside the mutators for each that they
 // promoted. It is zero if there was no thread to spare.
 func (c cycle) backgroundRate() float64 {
