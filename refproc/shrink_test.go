@@ -8,6 +8,7 @@ import (
 
 	"example.com/weft.git/gccore"
 	"example.com/weft.git/gccore/container"
+	"example.com/weft.git/refproc"
 	"example.com/weft.git/taskapi"
 )
 
@@ -91,6 +92,30 @@ func TestAMarkingShrinksATableOnlyIfItRemovesMuchOfIt(t *testing.T) {
 	assert.Less(t, v.heap.Stats().Charged, charged/2)
 	k.requireIntact()
 }
+
+func TestShrinkingATableTakesNoTimeForOtherHolders(t *testing.T) {
+	const n = 4 * container.PageEntries
+	v := newWatchedVM(t)
+	v.ballast(16 << 20)
+	asked := 0
+	kind := must(v.Define(refproc.Spec{Strength: refproc.Weak, Referent: noReferents{}, Len: func(gccore.Ref) int { asked++; return 0 }}))
+	require.NoError(t, kind.Register(v.m, v.cell(0).Get()))
+	k := v.newKeyedTable(n)
+	k.add(n)
+	v.collect()
+	charged := v.heap.Stats().Charged
+	k.dropEvery(2)
+	asked = 0
+	v.finishMarking(func() {})
+	require.Less(t, v.heap.Stats().Charged, charged-n/2*16, "the table has not shrunk")
+	assert.Equal(t, 1, asked, "one step of the marking settles the holder")
+}
+
+type noReferents struct{}
+
+func (noReferents) Get(gccore.Ref, int) gccore.Ref  { return gccore.Nil }
+func (noReferents) Set(gccore.Ref, int, gccore.Ref) {}
+func (noReferents) Clear(gccore.Ref, int)           {}
 
 // Each key lives long enough to grow old, so entries are most of what each marking finds dead.
 func TestChurnInAWeakTableNeitherInflatesTheHeapNorStopsItForLong(t *testing.T) {

@@ -76,10 +76,12 @@ func (p *Processor) defineTables(strings *container.Strings) (err error) {
 		err = errors.Join(err, failure)
 		return k
 	}
-	entries := func(spec Spec) *process.Kind {
+	entries := func(spec Spec) pageKind {
 		spec.Len = func(page gccore.Ref) int { return container.Page(page).Len() }
 		spec.Cap = func(page gccore.Ref) int { return container.Page(page).Cap() }
-		return define(spec)
+		full := spec
+		full.Collected = func(c trace.Collection, page gccore.Ref) { p.custody.Trim(c, container.Page(page)) }
+		return pageKind{define(spec), define(full)}
 	}
 
 	// The keys are one Field and the values another. With Strings, each is split in two: its strings,
@@ -91,12 +93,7 @@ func (p *Processor) defineTables(strings *container.Strings) (err error) {
 		mortalValues, stringValues = &columnPart{*values, false}, &columnPart{*values, true}
 	}
 	weakValues := entries(Spec{Strength: Weak, Referent: mortalValues})
-	// This kind has no places. It is there so that each full collection offers its pages to Trim.
-	large := define(Spec{
-		Strength: Ephemeron, Referent: nothing{}, Value: nothing{}, Len: func(gccore.Ref) int { return 0 },
-		Collected: func(c trace.Collection, page gccore.Ref) { p.custody.Trim(c, container.Page(page)) },
-	})
-	care := func(kinds ...*process.Kind) container.Custodian { return &custodian{p, kinds, large} }
+	care := func(kinds ...pageKind) container.Custodian { return &custodian{p, kinds} }
 	custodians := [...]container.Custodian{
 		WeakKeys:          care(entries(Spec{Strength: Ephemeron, Referent: mortalKeys, Value: values, Strong: stringKeys})),
 		WeakValues:        care(weakValues, entries(Spec{Strength: Ephemeron, Referent: nothing{}, Value: stringValues, Strong: keys})),
@@ -107,33 +104,40 @@ func (p *Processor) defineTables(strings *container.Strings) (err error) {
 	return err
 }
 
+// A pageKind keeps pages of the full size apart. Each full collection offers all of those to Trim, and
+// must not take time for the many small tables that a program may have.
+type pageKind struct{ small, full *process.Kind }
+
+func (k pageKind) of(page container.Page) *process.Kind {
+	if page.Cap() == container.PageEntries {
+		return k.full
+	}
+	return k.small
+}
+
 // A custodian looks after the pages of one weakness, as holders of one or two kinds.
 type custodian struct {
 	p     *Processor
-	kinds []*process.Kind
-	large *process.Kind // pages of the full size, whose tables a collection may shrink
+	kinds []pageKind
 }
 
 func (c *custodian) Price() (bytes int) {
 	for _, k := range c.kinds {
-		bytes += k.Price()
+		bytes += k.small.Price()
 	}
 	return bytes
 }
 
 func (c *custodian) Adopt(mutator int, page container.Page) {
 	for _, k := range c.kinds {
-		k.Register(mutator, gccore.Ref(page))
-	}
-	if page.Cap() == container.PageEntries {
-		c.large.Register(mutator, gccore.Ref(page))
+		k.of(page).Register(mutator, gccore.Ref(page))
 	}
 }
 
 func (c *custodian) Touch(mutator int, page container.Page, i int) {
 	if c.p.matters(*page.At(container.Keys, i)) || c.p.matters(*page.At(container.Values, i)) {
 		for _, k := range c.kinds {
-			k.Touch(mutator, gccore.Ref(page), i)
+			k.of(page).Touch(mutator, gccore.Ref(page), i)
 		}
 	}
 }

@@ -112,11 +112,9 @@ func (c Custody) Trim(collection trace.Collection, p Page) {
 	if t.live > 0 && t.walked == t.added {
 		return // a cursor may need the tombstones, for as long as no key is added
 	}
-	spare := t.capacity - t.live
-	if collection.Marking() && t.live >= t.capacity/8 {
-		spare = t.had - t.live // a short pause may take only about as long again as removing those did
-	}
-	if t.had = t.live; t.live > 0 && spare < max(t.capacity/4, PageEntries) {
+	worthwhile := t.worthTrimming(collection.Marking())
+	t.had = t.live
+	if !worthwhile {
 		return
 	}
 	c.tables.slideInPlace(nil, t, min(t.mask+1, cellsFor(t.live)))
@@ -126,6 +124,16 @@ func (c Custody) Trim(collection trace.Collection, p Page) {
 	if t.live == 0 {
 		t.empty()
 	}
+}
+
+// worthTrimming weighs the room to be gained against the time, which is for every entry. The last pause of a
+// marking is meant to be short, so unless the table is nearly empty, only the entries that it has just removed count.
+func (t *table) worthTrimming(marking bool) bool {
+	gain := t.capacity - t.live
+	if marking && t.live >= t.capacity/8 {
+		gain = t.had - t.live
+	}
+	return t.live == 0 || gain >= max(t.capacity/4, PageEntries)
 }
 
 // owner is Nil in a page that is no table's, or is not a custodian's.

@@ -173,7 +173,11 @@ func (ts *Tables) slide(m *gccore.Mutator, t *table, budget uint32) {
 func (t *table) warm(x index, from, to uint32) {
 	var cells uint32
 	for _, meta := range unsafe.Slice(t.meta(from), to-from) {
-		cells |= *x.cell(uint32(meta.hash) & x.mask & -uint32(meta.state&isLive))
+		i := uint32(meta.hash) & x.mask
+		if meta.state&isLive == 0 {
+			i = 0 // unlike skipping it, this needs no branch
+		}
+		cells |= *x.cell(i)
 	}
 	runtime.KeepAlive(cells)
 }

@@ -204,7 +204,8 @@ func (ts *Tables) Delete(table gccore.Ref, key gccore.Word) bool {
 	t := at(table)
 	makeTombstone(e, t.meta(n))
 	t.live--
-	switch t.had = t.live; {
+	t.had = t.live
+	switch {
 	case t.live == 0 && t.capacity > PageEntries:
 		t.empty()
 	case t.sparse():

@@ -174,9 +174,10 @@ type Collection interface {
 	// as softly held and revived objects are. The heap does not grow on their account.
 	Discount(bytes int)
 
-	// Free takes back the visit of an old object whose last reference the hook has removed, once a full
-	// collection has nothing more to trace. The object then counts as not reached, unless objects
-	// may move, in which case it is left for the next collection.
+	// Free has a full collection that has nothing more to trace reclaim an object that it has reached.
+	// Nothing may refer to the object any more: no weak reference, and no garbage that was reached too.
+	// Locate then reports it as not reached, though its bytes stay in the counts of those that were.
+	// If objects may move, Free does nothing.
 	Free(object.Ref)
 
 	// Record adds to the collection's statistics and log event.

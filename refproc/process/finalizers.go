@@ -113,11 +113,14 @@ func (r *round) linkQueue(queue object.Ref) {
 // settleRecords fires finalizers in the order of their tickets, updates the records,
 // and closes the gaps that void ones leave.
 func (r *round) settleRecords(spans []span, from int) bool {
-	s, voids := &r.Queues, false
+	s := &r.Queues
 	var q queueCache
-	for first, run := range s.runs(spans, from) {
-		voids = r.settleRun(first, run, &q) // the last run is the one that can be closed up
+	for _, span := range spans {
+		for i := range span.places {
+			r.settleRun(id(i+1), s.list[i:i+1], &q)
+		}
 	}
+	voids := r.settleRun(id(from+1), s.list[from:], &q)
 	kept := from
 	if !r.c.Nursery() && r.c.Marking() {
 		kept = s.kept

@@ -2,6 +2,7 @@ package process
 
 import (
 	"math/bits"
+	"slices"
 	"sync"
 
 	"example.com/weft.git/gccore/object"
@@ -177,6 +178,20 @@ func (k *Kind) collected(c trace.Collection, survivors part, stepping bool) {
 	if k.touches, k.flooded = 0, false; !c.Nursery() {
 		k.holders, k.spans = trace.Shrink(k.memory, k.holders), trace.Shrink(k.memory, k.spans)
 	}
+}
+
+// forget drops the holders that a full collection has freed since it kept them.
+func (k *Kind) forget(freed func(holder object.Ref) bool) {
+	paid := k.paid
+	k.holders = slices.DeleteFunc(k.holders, func(holder object.Ref) bool {
+		if !freed(holder) {
+			return false
+		}
+		k.paid -= k.room(holder, k.places(holder))
+		return true
+	})
+	k.old = part{len(k.holders), k.paid}
+	k.memory.Reserve((k.paid - paid) * k.price)
 }
 
 func (k *Kind) reset() {

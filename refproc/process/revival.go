@@ -66,7 +66,7 @@ func (r *round) revive(spans []span, from int) bool {
 	if r.choice.waits.Load() {
 		r.awaitChosen(spans, from)
 	}
-	r.retained++
+	r.retained++ // so that a closure follows
 	r.eachRun(spans, from, (*round).reviveIn)
 	return true
 }

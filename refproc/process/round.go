@@ -1,7 +1,6 @@
 package process
 
 import (
-	"slices"
 	"time"
 
 	"example.com/weft.git/gccore/object"
@@ -10,9 +9,9 @@ import (
 
 // A round is the processor's part in one collection, or one step of a marking.
 //
-// It traces only on the hook's own goroutine, between drains, and reads a holder only
-// at the address that Locate has just given. So no holder is moved or scanned while
-// the runtime's accessors are using it.
+// Where it calls the runtime's accessors, it traces only on the hook's own goroutine, between
+// drains, and reads a holder only at the address that Locate has just given. So no holder is moved
+// or scanned while they are using it.
 type round struct {
 	*Processor
 	c        trace.Collection
@@ -66,35 +65,26 @@ func (r *round) judge() {
 	r.eachKind(func(*Kind) bool { return true }, r.settleKind)
 	r.sendNotices(notices)
 	r.timeRecords(r.settleRecords)
-	r.recordsCollected()
-	r.holdersCollected()
+	if r.recordsCollected(); !r.c.Nursery() {
+		r.holdersCollected()
+	}
 	r.report(softly, revived)
 }
 
+// holdersCollected ends a full collection for the kinds that have a Collected.
 func (r *round) holdersCollected() {
-	freed := false
 	for _, k := range r.kinds {
-		if k.Collected != nil && !r.c.Nursery() {
-			for _, holder := range k.holders {
-				k.Collected(r.c, holder)
+		for i := 0; k.Collected != nil && i < len(k.holders); i++ {
+			if !r.unreached(k.holders[i]) {
+				k.Collected(r.c, k.holders[i])
 			}
-			freed = freed || !r.delegate.MayMoveObjects() && slices.ContainsFunc(k.holders, r.unreached)
 		}
 	}
-	for _, k := range r.kinds {
-		if freed && k.Len != nil {
-			r.forgetFreed(k)
+	for _, k := range r.kinds { // only now, as a holder may be of several kinds
+		if k.Collected != nil {
+			k.forget(r.unreached)
 		}
 	}
-}
-
-func (r *round) forgetFreed(k *Kind) {
-	k.holders = slices.DeleteFunc(k.holders, r.unreached)
-	left := part{end: len(k.holders)}
-	for _, holder := range k.holders {
-		left.room += k.room(holder, k.places(holder))
-	}
-	k.collected(r.c, left, false)
 }
 
 func (r *round) report(softly, revived int) {

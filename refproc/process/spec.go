@@ -91,7 +91,7 @@ type Spec struct {
 
 	// Collected, if set, is called alone on each holder at the end of a full collection,
 	// and may store any survivor in another without a barrier. It suits kinds with few holders.
-	// It may have the collection free some of them, if all their kinds have a Len.
+	// It may have the collection free some of them, if all their kinds have a Collected.
 	Collected func(c trace.Collection, holder object.Ref)
 }
 
