@@ -4,7 +4,9 @@ import (
 	"context"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -369,6 +371,27 @@ func TestWaitersTakeEveryFinalizerOnce(t *testing.T) {
 	v.m.Blocking(group.Wait)
 	slices.Sort(got)
 	assert.Equal(t, upTo(rounds*each), got)
+}
+
+func TestALoopThatWaitsOnALongQueueLetsOthersCollect(t *testing.T) {
+	const n = 20_000
+	v := newVM(t, gccore.Options{})
+	queue := v.queue(refproc.InOrder)
+	for range n {
+		must(v.AddCleanup(v.m, 0, queue.Get(), 0))
+	}
+	require.NoError(t, v.Close(v.m, queue.Get()))
+	var collected atomic.Bool
+	go func() {
+		other := v.onThread()
+		defer other.m.Close()
+		check(other.m.Exclusive(func() { collected.Store(true) }))
+	}()
+	for !collected.Load() {
+		_, err := v.Wait(t.Context(), v.m, queue.Get())
+		require.NoError(t, err, "the queue ran out first")
+		time.Sleep(time.Millisecond)
+	}
 }
 
 func TestWaitEndsWithItsContextOrItsHeap(t *testing.T) {

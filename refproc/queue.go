@@ -86,6 +86,7 @@ func (p *Processor) Wait(ctx context.Context, m *gccore.Mutator, queue gccore.Re
 	defer m.Scope().Close()
 	m.Root(queue)
 	for q := p.queueOf(queue); ; {
+		m.Safepoint() // or else a loop over a long queue would hold up every other mutator
 		if n, ok := p.core.Queues.Take(q); ok {
 			return n, nil
 		}
