@@ -69,6 +69,13 @@ func TestAHeapShrinksSlowlyUnlessAsked(t *testing.T) {
 	assert.Equal(t, minSlack, s.After(Order{Requested: true, Shrink: true}, full(0)).Footprint)
 }
 
+func TestSpareMemoryGoesBackAsTheProgramAllocates(t *testing.T) {
+	s, emptied := holding(incremental, 0, 400*mib), full(0)
+	want := s.Footprint - 100*mib
+	emptied.Allocated = 800 * mib
+	assert.Equal(t, want, s.After(Order{}, emptied).Footprint)
+}
+
 func TestMemoryThatHadToBeCommittedAgainIsRetained(t *testing.T) {
 	type step struct {
 		order                     Order
