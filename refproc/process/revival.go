@@ -11,19 +11,37 @@ import (
 // is revived, or reviving one object would keep the finalizer of another from firing.
 
 // A shard has about as many records as can be looked at while a worker wakes.
-const shardRecords = 32 << 10
+const (
+	shardRecords = 32 << 10
+	shardSpans   = shardRecords / 64
+)
+
+// A runStep is a step on adjacent records, for any worker.
+type runStep func(*round, []record, *trace.Queue, trace.Worker)
 
 // eachRun takes a step on the records that are due, on several workers if they are many.
-func (r *round) eachRun(spans []span, from int, step func(*round, []record, *trace.Queue, trace.Worker)) {
-	for _, run := range r.Queues.runs(spans, from) {
-		if len(run) <= shardRecords {
-			step(r, run, r.queue, r.worker)
-			continue
-		}
-		r.c.Parallel((len(run)+shardRecords-1)/shardRecords, func(i int, q *trace.Queue, w trace.Worker) {
-			step(r, run[i*shardRecords:min((i+1)*shardRecords, len(run))], q, w)
-		})
+func (r *round) eachRun(spans []span, from int, step runStep) {
+	rest := r.Queues.list[from:]
+	shards := 1 + max(len(spans)/shardSpans, len(rest)/shardRecords)
+	if shards == 1 {
+		r.stepShard(spans, rest, step, r.queue, r.worker)
+		return
 	}
+	r.c.Parallel(shards, func(i int, q *trace.Queue, w trace.Worker) {
+		r.stepShard(share(spans, i, shards), share(rest, i, shards), step, q, w)
+	})
+}
+
+// share returns part i of n.
+func share[T any](all []T, i, n int) []T { return all[len(all)*i/n : len(all)*(i+1)/n] }
+
+func (r *round) stepShard(spans []span, rest []record, step runStep, q *trace.Queue, w trace.Worker) {
+	for _, s := range spans {
+		for i := range s.places {
+			step(r, r.Queues.list[i:i+1], q, w)
+		}
+	}
+	step(r, rest, q, w)
 }
 
 // choose picks the finalizers whose objects are outside R1, and reports whether there
