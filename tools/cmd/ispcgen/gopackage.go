@@ -17,6 +17,7 @@ import (
 
 	"golang.org/x/mod/modfile"
 
+	"example.com/weft.git/tools/cmd/ispcgen/internal/compiler"
 	"example.com/weft.git/tools/cmd/ispcgen/internal/output"
 )
 
@@ -111,13 +112,33 @@ func (p *goPackage) cgoExports(goos, goarch string) (found []cgoExport) {
 	return found
 }
 
-// relative makes a path inside the module relative to the package, so that the
-// output does not depend on where the module lies.
+// relative makes a path inside the module relative to the package, so that the output does
+// not depend on where the module lies. It keeps the spelling of symbolic links, unless that
+// would lead to another file or hide that this one is in the module.
 func (p *goPackage) relative(name string) string {
-	if inModule, err := filepath.Rel(p.moduleDir, name); err == nil && filepath.IsLocal(inModule) {
-		name, _ = filepath.Rel(p.dir, name)
+	target := resolved(compiler.Path(p.dir, name))
+	name = relativeIn(p.moduleDir, p.dir, name)
+	physical := relativeIn(resolved(p.moduleDir), resolved(p.dir), target)
+	if resolved(compiler.Path(p.dir, name)) != target || filepath.IsAbs(name) && !filepath.IsAbs(physical) {
+		name = physical
 	}
-	return filepath.ToSlash(filepath.Clean(name))
+	return filepath.ToSlash(name)
+}
+
+// relativeIn makes a path that is below root relative to dir.
+func relativeIn(root, dir, name string) string {
+	if below, err := filepath.Rel(root, name); err == nil && filepath.IsLocal(below) {
+		name, _ = filepath.Rel(dir, name)
+	}
+	return filepath.Clean(name)
+}
+
+// resolved returns a path without symbolic links, or as it is spelled if it leads nowhere.
+func resolved(name string) string {
+	if target, err := filepath.EvalSymlinks(name); err == nil {
+		return target
+	}
+	return name
 }
 
 var (

@@ -89,21 +89,51 @@ func TestLineDirectivesNeverLeadToAnotherFunctionsLength(t *testing.T) {
 	}
 }
 
+// The header includes "../inner.isph", and a decoy lies wherever that would lead if links were plain folders.
 func TestAnIncludeIsFoundThroughALinkAsTheCompilerFindsIt(t *testing.T) {
 	compiling(t)
-	f := newFixture(t)
-	f.write("real/inc/outer.isph", "#include \"../inner.isph\"\n")
-	f.write("real/inner.isph", scale)
-	f.write("inner.isph", strings.Replace(scale, "len values n", "name Decoy", 1))
-	f.write("k.ispc", "#include \"outer.isph\"\n")
-	require.NoError(t, os.Symlink("real/inc", filepath.Join(f.dir, "link")))
-	f.succeeds("-Ilink", "k.ispc")
-	assert.Contains(t, f.read(bindingsFile), scaleAPI)
-
-	direct, linked := f.outputs(), fixture{t, filepath.Join(t.TempDir(), "linked")}
-	require.NoError(t, os.Symlink(f.dir, linked.dir))
-	linked.succeeds("-Ilink", "k.ispc")
-	assert.Equal(t, direct, linked.outputs(), "the way to the module is no part of what is generated")
+	for name, c := range map[string]struct {
+		from, include string // the package and the -I folder; a leading slash is the module's parent
+		recorded      string // the name of the inner header, or empty if it is outside the module
+	}{
+		"a linked folder":                 {"/module/a/pkg", "link", "../real/inner.isph"},
+		"dots after a link":               {"/module/a/pkg", "link/../inc", "../real/inner.isph"},
+		"a linked module":                 {"/via/a/pkg", "link", "../real/inner.isph"},
+		"a linked package":                {"/module/pkg", "../real/inc", "../real/inner.isph"},
+		"an absolute folder":              {"/via/a/pkg", "/module/a/real/inc", "../real/inner.isph"},
+		"an absolute folder, with a link": {"/module/a/pkg", "/via/a/real/inc", "../real/inner.isph"},
+		"a link out of the module":        {"/module/a/pkg", "out", ""},
+	} {
+		t.Run(name, func(t *testing.T) {
+			root := fixture{t, t.TempDir()}
+			root.write("module/go.mod", "module example.com/m\n")
+			root.write("module/a/pkg/doc.go", "package kernels\n")
+			root.write("module/a/pkg/k.ispc", "#include \"outer.isph\"\n")
+			decoy := strings.Replace(scale, "len values n", "name Decoy", 1)
+			for dir, text := range map[string]string{"module/a/real": scale, "outside": scale, "module/a/pkg": decoy, "module/real": decoy} {
+				root.write(dir+"/inc/outer.isph", "#include \"../inner.isph\"\n")
+				root.write(dir+"/inner.isph", text)
+			}
+			for link, target := range map[string]string{
+				"via": "module", "module/pkg": "a/pkg", "module/a/pkg/link": "../real/inc", "module/a/pkg/out": "../../../outside/inc",
+			} {
+				require.NoError(t, os.Symlink(target, filepath.Join(root.dir, link)))
+			}
+			if strings.HasPrefix(c.include, "/") {
+				c.include = root.dir + c.include
+			}
+			f := fixture{t, root.dir + c.from}
+			f.succeeds("-I"+c.include, "k.ispc")
+			bindings := f.read(bindingsFile)
+			assert.Contains(t, bindings, scaleAPI)
+			assert.NotContains(t, bindings, root.dir)
+			if c.recorded == "" {
+				assert.NotContains(t, bindings, "inner.isph\"")
+			} else {
+				assert.Contains(t, bindings, " \""+c.recorded+"\"\n")
+			}
+		})
+	}
 }
 
 func TestFailureLeavesTheOldOutput(t *testing.T) {

@@ -34,27 +34,13 @@ func (c *Compiler) dependencies(list []byte) ([]string, error) {
 		if errors.Is(err, os.ErrNotExist) || err == nil && info.IsDir() {
 			continue // built into the compiler, or only named by #line
 		}
-		clean, _ := os.Stat(Path(c.dir, filepath.Clean(name))) // on an error it is nil, for which SameFile is false
+		clean, _ := os.Stat(filepath.Clean(Path(c.dir, name))) // on an error it is nil, for which SameFile is false
 		if !os.SameFile(info, clean) {
-			if name, err = c.resolve(name); err != nil {
+			if name, err = filepath.EvalSymlinks(Path(c.dir, name)); err != nil {
 				return nil, err
 			}
 		}
 		files = append(files, filepath.Clean(name))
 	}
 	return files, nil
-}
-
-// resolve returns a name with no symbolic link in it. A relative one stays so, whichever way the
-// compiler's folder was reached.
-func (c *Compiler) resolve(name string) (string, error) {
-	file, err := filepath.EvalSymlinks(Path(c.dir, name))
-	if err != nil || filepath.IsAbs(name) {
-		return file, err
-	}
-	dir, err := filepath.EvalSymlinks(c.dir)
-	if err != nil {
-		return "", err
-	}
-	return filepath.Rel(dir, file)
 }

@@ -18,6 +18,8 @@ import (
 
 	"example.com/weft.git/tools/cmd/ispcgen/internal/emit"
 	"example.com/weft.git/tools/cmd/ispcgen/internal/lex"
+
+	"example.com/weft.git/tools/cmd/ispcgen/internal/compiler"
 )
 
 // StubsName is the name of the file for platforms that have no objects.
@@ -59,12 +61,7 @@ type Files map[string][]byte
 type Dir string
 
 // Path returns where a file is, whose name may be relative to the directory.
-func (d Dir) Path(name string) string {
-	if filepath.IsAbs(name) {
-		return name
-	}
-	return filepath.Join(string(d), name)
-}
+func (d Dir) Path(name string) string { return compiler.Path(string(d), name) }
 
 // read returns a file's contents, with text as a Unix checkout would have it.
 func (d Dir) read(name string) ([]byte, error) {
