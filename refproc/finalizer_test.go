@@ -382,15 +382,17 @@ func TestALoopThatWaitsOnALongQueueLetsOthersCollect(t *testing.T) {
 	}
 	require.NoError(t, v.Close(v.m, queue.Get()))
 	var collected atomic.Bool
-	go func() {
+	var leader sync.WaitGroup
+	defer v.m.Blocking(leader.Wait)
+	leader.Go(func() {
 		other := v.onThread()
 		defer other.m.Close()
 		check(other.m.Exclusive(func() { collected.Store(true) }))
-	}()
+	})
 	for !collected.Load() {
 		_, err := v.Wait(t.Context(), v.m, queue.Get())
 		require.NoError(t, err, "the queue ran out first")
-		time.Sleep(time.Millisecond)
+		time.Sleep(time.Millisecond) // the finalizer's work, which has no safepoint
 	}
 }
 

@@ -76,9 +76,9 @@ func (p *Processor) Drain(queue Root) iter.Seq[Notice] {
 	}
 }
 
-// Wait is [Processor.Poll], but waits while the queue is empty, and lets other
-// mutators collect meanwhile. It fails with ctx's error, [ErrQueueClosed] or
-// [gccore.ErrClosed]. It may collect.
+// Wait is [Processor.Poll], but waits while the queue is empty. It lets other mutators
+// collect meanwhile, and is a safepoint even if it need not wait. It fails with ctx's error,
+// [ErrQueueClosed] or [gccore.ErrClosed]. It may collect.
 func (p *Processor) Wait(ctx context.Context, m *gccore.Mutator, queue gccore.Ref) (Notice, error) {
 	if err := p.admit(m, p.words.Box(queue)); err != nil {
 		return Notice{}, err

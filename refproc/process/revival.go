@@ -10,7 +10,7 @@ import (
 // The steps of a round that choose finalizers and revive their objects. All are chosen before any
 // is revived, or reviving one object would keep the finalizer of another from firing.
 
-// A shard has about as many records as can be looked at while a worker wakes.
+// A shard has up to about as many records as can be looked at while a worker wakes.
 const (
 	shardRecords = 32 << 10
 	shardSpans   = shardRecords / 64

@@ -65,7 +65,8 @@ func (r *round) judge() {
 	r.eachKind(func(*Kind) bool { return true }, r.settleKind)
 	r.sendNotices(notices)
 	r.timeRecords(r.settleRecords)
-	if r.recordsCollected(); !r.c.Nursery() {
+	r.recordsCollected()
+	if !r.c.Nursery() {
 		r.holdersCollected()
 	}
 	r.report(softly, revived)
