@@ -16,10 +16,9 @@ import (
 	"strconv"
 	"strings"
 
+	"example.com/weft.git/tools/cmd/ispcgen/internal/compiler"
 	"example.com/weft.git/tools/cmd/ispcgen/internal/emit"
 	"example.com/weft.git/tools/cmd/ispcgen/internal/lex"
-
-	"example.com/weft.git/tools/cmd/ispcgen/internal/compiler"
 )
 
 // StubsName is the name of the file for platforms that have no objects.
