@@ -113,24 +113,26 @@ func (p *goPackage) cgoExports(goos, goarch string) (found []cgoExport) {
 }
 
 // relative makes a path inside the module relative to the package, so that the output does
-// not depend on where the module lies. It keeps the spelling of symbolic links, unless that
-// would lead to another file or hide that this one is in the module.
+// not depend on where the module lies, or on the link by which it was reached. Links further
+// on keep their names, since the compiler looks for includes beside those.
 func (p *goPackage) relative(name string) string {
-	target := resolved(compiler.Path(p.dir, name))
-	name = relativeIn(p.moduleDir, p.dir, name)
-	physical := relativeIn(resolved(p.moduleDir), resolved(p.dir), target)
-	if resolved(compiler.Path(p.dir, name)) != target || filepath.IsAbs(name) && !filepath.IsAbs(physical) {
-		name = physical
+	name = compiler.Clean(p.dir, name)
+	dir, module := resolved(p.dir), resolved(p.moduleDir)
+	for end := len(name); end > 0 && filepath.IsAbs(name); end-- {
+		if end < len(name) && !os.IsPathSeparator(name[end-1]) {
+			continue
+		}
+		if folder := resolved(name[:end]); folder == dir || within(module, folder) && within(folder, dir) {
+			up, _ := filepath.Rel(dir, folder)
+			name = compiler.Clean(p.dir, compiler.Path(up, name[end:]))
+		}
 	}
 	return filepath.ToSlash(name)
 }
 
-// relativeIn makes a path that is below root relative to dir.
-func relativeIn(root, dir, name string) string {
-	if below, err := filepath.Rel(root, name); err == nil && filepath.IsLocal(below) {
-		name, _ = filepath.Rel(dir, name)
-	}
-	return filepath.Clean(name)
+func within(root, name string) bool {
+	below, err := filepath.Rel(root, name)
+	return err == nil && filepath.IsLocal(below)
 }
 
 // resolved returns a path without symbolic links, or as it is spelled if it leads nowhere.

@@ -119,7 +119,7 @@ func (j *job) verifyPlatforms() error {
 }
 
 // recordedSources returns the files that a unit was compiled from, except those
-// outside the module, which another machine may lack.
+// that an absolute path finds outside the module, which another machine may lack.
 func (j *job) recordedSources(u *compiler.Unit) []string {
 	var names []string
 	for _, name := range u.Files {

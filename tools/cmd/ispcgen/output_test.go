@@ -94,15 +94,18 @@ func TestAnIncludeIsFoundThroughALinkAsTheCompilerFindsIt(t *testing.T) {
 	compiling(t)
 	for name, c := range map[string]struct {
 		from, include string // the package and the -I folder; a leading slash is the module's parent
-		recorded      string // the name of the inner header, or empty if it is outside the module
+		recorded      string // the name of the inner header
 	}{
-		"a linked folder":                 {"/module/a/pkg", "link", "../real/inner.isph"},
-		"dots after a link":               {"/module/a/pkg", "link/../inc", "../real/inner.isph"},
-		"a linked module":                 {"/via/a/pkg", "link", "../real/inner.isph"},
+		"a linked folder":                 {"/module/a/pkg", "link", "link/../inner.isph"},
+		"dots after a link":               {"/module/a/pkg", "link/../inc", "link/../inc/../inner.isph"},
+		"a linked module":                 {"/via/a/pkg", "link", "link/../inner.isph"},
 		"a linked package":                {"/module/pkg", "../real/inc", "../real/inner.isph"},
+		"a linked package and folder":     {"/module/pkg", "../up", "../up/../inner.isph"},
 		"an absolute folder":              {"/via/a/pkg", "/module/a/real/inc", "../real/inner.isph"},
 		"an absolute folder, with a link": {"/module/a/pkg", "/via/a/real/inc", "../real/inner.isph"},
-		"a link out of the module":        {"/module/a/pkg", "out", ""},
+		"an absolute link":                {"/via/a/pkg", "/module/a/pkg/link", "link/../inner.isph"},
+		"a link out of the module":        {"/module/a/pkg", "out", "out/../inner.isph"},
+		"dots out of a linked module":     {"/outside/via/a/pkg", "../../../outside/inc", "../../../outside/inner.isph"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			root := fixture{t, t.TempDir()}
@@ -110,12 +113,15 @@ func TestAnIncludeIsFoundThroughALinkAsTheCompilerFindsIt(t *testing.T) {
 			root.write("module/a/pkg/doc.go", "package kernels\n")
 			root.write("module/a/pkg/k.ispc", "#include \"outer.isph\"\n")
 			decoy := strings.Replace(scale, "len values n", "name Decoy", 1)
-			for dir, text := range map[string]string{"module/a/real": scale, "outside": scale, "module/a/pkg": decoy, "module/real": decoy} {
+			for dir, text := range map[string]string{
+				"module": scale, "module/a/real": scale, "outside": scale, "module/a": decoy, "module/a/pkg": decoy, "module/real": decoy,
+			} {
 				root.write(dir+"/inc/outer.isph", "#include \"../inner.isph\"\n")
 				root.write(dir+"/inner.isph", text)
 			}
 			for link, target := range map[string]string{
-				"via": "module", "module/pkg": "a/pkg", "module/a/pkg/link": "../real/inc", "module/a/pkg/out": "../../../outside/inc",
+				"via": "module", "outside/via": "../module", "module/pkg": "a/pkg",
+				"module/a/up": "../inc", "module/a/pkg/link": "../real/inc", "module/a/pkg/out": "../../../outside/inc",
 			} {
 				require.NoError(t, os.Symlink(target, filepath.Join(root.dir, link)))
 			}
@@ -123,15 +129,14 @@ func TestAnIncludeIsFoundThroughALinkAsTheCompilerFindsIt(t *testing.T) {
 				c.include = root.dir + c.include
 			}
 			f := fixture{t, root.dir + c.from}
-			f.succeeds("-I"+c.include, "k.ispc")
+			f.succeeds("-I"+c.include, "-I./missing/", "k.ispc")
 			bindings := f.read(bindingsFile)
 			assert.Contains(t, bindings, scaleAPI)
 			assert.NotContains(t, bindings, root.dir)
-			if c.recorded == "" {
-				assert.NotContains(t, bindings, "inner.isph\"")
-			} else {
-				assert.Contains(t, bindings, " \""+c.recorded+"\"\n")
-			}
+			assert.Contains(t, bindings, " \""+c.recorded+"\"\n")
+
+			require.NoError(t, os.WriteFile(f.dir+"/"+c.recorded, []byte(decoy), 0o644)) // Join would take out the dots
+			f.fails(c.recorded+" changed", "-check", "-I"+c.include, "-I./missing/", "k.ispc")
 		})
 	}
 }

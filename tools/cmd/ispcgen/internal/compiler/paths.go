@@ -17,6 +17,18 @@ func Path(dir, name string) string {
 	return dir + string(filepath.Separator) + name
 }
 
+// Clean returns the shortest spelling of name, or name itself if that would lead a compiler
+// in dir to another file. No link is resolved, so the result is the same wherever dir lies.
+func Clean(dir, name string) string {
+	short := filepath.Clean(name)
+	file, err := os.Stat(Path(dir, name))
+	other, _ := os.Stat(Path(dir, short)) // on an error it is nil, for which SameFile is false
+	if err == nil && !os.SameFile(file, other) {
+		return name
+	}
+	return short
+}
+
 // unescape returns a file's name, which the compiler passes on as its preprocessor wrote it.
 func unescape(name string) string {
 	if plain, err := strconv.Unquote(`"` + name + `"`); err == nil {
@@ -25,7 +37,7 @@ func unescape(name string) string {
 	return name
 }
 
-// dependencies reads the list that -MMM writes, and returns clean names.
+// dependencies reads the list that -MMM writes, and returns names as [Clean] does.
 func (c *Compiler) dependencies(list []byte) ([]string, error) {
 	var files []string
 	for line := range strings.Lines(string(list)) {
@@ -34,13 +46,7 @@ func (c *Compiler) dependencies(list []byte) ([]string, error) {
 		if errors.Is(err, os.ErrNotExist) || err == nil && info.IsDir() {
 			continue // built into the compiler, or only named by #line
 		}
-		clean, _ := os.Stat(filepath.Clean(Path(c.dir, name))) // on an error it is nil, for which SameFile is false
-		if !os.SameFile(info, clean) {
-			if name, err = filepath.EvalSymlinks(Path(c.dir, name)); err != nil {
-				return nil, err
-			}
-		}
-		files = append(files, filepath.Clean(name))
+		files = append(files, Clean(c.dir, name))
 	}
 	return files, nil
 }
