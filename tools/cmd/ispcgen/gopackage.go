@@ -116,15 +116,18 @@ func (p *goPackage) cgoExports(goos, goarch string) (found []cgoExport) {
 // not depend on where the module lies, or on the link by which it was reached. Links further
 // on keep their names, since the compiler looks for includes beside those.
 func (p *goPackage) relative(name string) string {
-	name = compiler.Clean(p.dir, name)
-	dir, module := resolved(p.dir), resolved(p.moduleDir)
-	for end := len(name); end > 0 && filepath.IsAbs(name); end-- {
-		if end < len(name) && !os.IsPathSeparator(name[end-1]) {
+	if name = compiler.Clean(p.dir, name); !filepath.IsAbs(name) {
+		return filepath.ToSlash(name)
+	}
+	// Start from the last folder that is the package or above it, or else from the first in the module.
+	dir, module, whole := resolved(p.dir), resolved(p.moduleDir), name+string(filepath.Separator)
+	for i := range len(whole) {
+		if !os.IsPathSeparator(whole[i]) {
 			continue
 		}
-		if folder := resolved(name[:end]); folder == dir || within(module, folder) && within(folder, dir) {
-			up, _ := filepath.Rel(dir, folder)
-			name = compiler.Clean(p.dir, compiler.Path(up, name[end:]))
+		if folder := resolved(whole[:i+1]); folder == dir || within(module, folder) && (within(folder, dir) || filepath.IsAbs(name)) {
+			start, _ := filepath.Rel(dir, folder)
+			name = compiler.Clean(p.dir, compiler.Path(start, whole[i+1:]))
 		}
 	}
 	return filepath.ToSlash(name)

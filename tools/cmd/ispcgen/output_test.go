@@ -97,13 +97,14 @@ func TestAnIncludeIsFoundThroughALinkAsTheCompilerFindsIt(t *testing.T) {
 		recorded      string // the name of the inner header
 	}{
 		"a linked folder":                 {"/module/a/pkg", "link", "link/../inner.isph"},
-		"dots after a link":               {"/module/a/pkg", "link/../inc", "link/../inc/../inner.isph"},
+		"dots after a link":               {"/module/a/pkg", "link/../inc", "link/../inner.isph"},
 		"a linked module":                 {"/via/a/pkg", "link", "link/../inner.isph"},
 		"a linked package":                {"/module/pkg", "../real/inc", "../real/inner.isph"},
 		"a linked package and folder":     {"/module/pkg", "../up", "../up/../inner.isph"},
 		"an absolute folder":              {"/via/a/pkg", "/module/a/real/inc", "../real/inner.isph"},
 		"an absolute folder, with a link": {"/module/a/pkg", "/via/a/real/inc", "../real/inner.isph"},
 		"an absolute link":                {"/via/a/pkg", "/module/a/pkg/link", "link/../inner.isph"},
+		"a link into the module":          {"/module/a/pkg", "/outside/in", "../real/inner.isph"},
 		"a link out of the module":        {"/module/a/pkg", "out", "out/../inner.isph"},
 		"dots out of a linked module":     {"/outside/via/a/pkg", "../../../outside/inc", "../../../outside/inner.isph"},
 	} {
@@ -120,7 +121,7 @@ func TestAnIncludeIsFoundThroughALinkAsTheCompilerFindsIt(t *testing.T) {
 				root.write(dir+"/inner.isph", text)
 			}
 			for link, target := range map[string]string{
-				"via": "module", "outside/via": "../module", "module/pkg": "a/pkg",
+				"via": "module", "outside/via": "../module", "outside/in": "../module/a/real/inc", "module/pkg": "a/pkg",
 				"module/a/up": "../inc", "module/a/pkg/link": "../real/inc", "module/a/pkg/out": "../../../outside/inc",
 			} {
 				require.NoError(t, os.Symlink(target, filepath.Join(root.dir, link)))
@@ -139,6 +140,18 @@ func TestAnIncludeIsFoundThroughALinkAsTheCompilerFindsIt(t *testing.T) {
 			f.fails(c.recorded+" changed", "-check", "-I"+c.include, "-I./missing/", "k.ispc")
 		})
 	}
+}
+
+func TestALineDirectiveThroughALinkIsNotTakenForItsNamesake(t *testing.T) {
+	compiling(t)
+	f := newFixture(t)
+	f.write("k.ispc", "#line 1 \"link/../inner.isph\"\n#include \"inner.isph\"\n")
+	f.write("inner.isph", scale)
+	f.write("real/inner.isph", strings.Replace(scale, "len values n", "len values 1", 1))
+	f.write("real/inc/empty.isph", "")
+	require.NoError(t, os.Symlink("real/inc", filepath.Join(f.dir, "link")))
+	f.succeeds("k.ispc")
+	assert.Contains(t, f.read(bindingsFile), `"values", values, binding.Int(n))`)
 }
 
 func TestFailureLeavesTheOldOutput(t *testing.T) {

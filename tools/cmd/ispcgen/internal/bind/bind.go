@@ -93,7 +93,8 @@ func (f *File) readSources(dir string) error {
 			return err
 		}
 	}
-	for _, name := range source.Compiled(f.unit.Source, texts) {
+	clean := func(name string) string { return compiler.Clean(dir, name) }
+	for _, name := range source.Compiled(f.unit.Source, texts, clean) {
 		parsed, err := source.Parse(name, texts[name])
 		if err != nil {
 			return err

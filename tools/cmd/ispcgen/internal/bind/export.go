@@ -120,7 +120,7 @@ func (f *File) findExport(decl header.Func) error {
 func (f *File) doc(def source.Export, prototypes []source.Export) []string {
 	annotations := slices.DeleteFunc(slices.Clone(prototypes), func(p source.Export) bool {
 		forward := p.Pos.File == def.Pos.File && p.Pos.Line < def.Pos.Line
-		return forward || filepath.Clean(p.Pos.File) != filepath.Clean(f.unit.Source)
+		return forward || filepath.ToSlash(p.Pos.File) != f.unit.Source
 	})
 	for _, e := range slices.Concat(annotations, []source.Export{def}, prototypes) {
 		if strings.Join(e.Doc, "") != "" {

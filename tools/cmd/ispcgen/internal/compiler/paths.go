@@ -8,25 +8,35 @@ import (
 	"strings"
 )
 
+const separator = string(filepath.Separator)
+
 // Path returns where the file is that a compiler in dir calls name. It is not cleaned,
 // since ".." after a symbolic link leads elsewhere.
 func Path(dir, name string) string {
 	if filepath.IsAbs(name) || dir == "" {
 		return name
 	}
-	return dir + string(filepath.Separator) + name
+	return dir + separator + name
 }
 
-// Clean returns the shortest spelling of name, or name itself if that would lead a compiler
-// in dir to another file. No link is resolved, so the result is the same wherever dir lies.
+// Clean is [filepath.Clean] for a name in dir, except that ".." stays after a symbolic link.
+// No link is resolved, so the result is the same wherever dir lies.
 func Clean(dir, name string) string {
-	short := filepath.Clean(name)
-	file, err := os.Stat(Path(dir, name))
-	other, _ := os.Stat(Path(dir, short)) // on an error it is nil, for which SameFile is false
-	if err == nil && !os.SameFile(file, other) {
-		return name
+	parts := strings.Split(filepath.FromSlash(name), separator)
+	for i, part := range parts {
+		if part != ".." {
+			continue
+		}
+		head := filepath.Clean(strings.Join(parts[:i], separator))
+		if _, err := os.Readlink(Path(dir, head)); err == nil {
+			head = Path(head, "..")
+			if tail := Clean(Path(dir, head), "./"+strings.Join(parts[i+1:], separator)); tail != "." {
+				return Path(head, tail)
+			}
+			return head
+		}
 	}
-	return short
+	return filepath.Clean(name)
 }
 
 // unescape returns a file's name, which the compiler passes on as its preprocessor wrote it.

@@ -3,7 +3,6 @@ package source
 import (
 	"maps"
 	"path"
-	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -27,22 +26,22 @@ func endsIn(name, tail string) bool {
 // Compiled returns, in order, the names of those texts that may have been compiled as part of main.
 // The compiler's list also has origins, the files that #line merely names, and does not say which they are.
 // They may say something else by now. One that stays for doubt cannot mislead, since a function that two
-// texts define differently is refused.
-func Compiled(main string, texts map[string][]byte) []string {
+// texts define differently is refused. Clean spells a name as the keys of texts do.
+func Compiled(main string, texts map[string][]byte, clean func(string) string) []string {
 	origins, inclusions := map[string]bool{}, map[string][]inclusion{}
 	for name, text := range texts {
 		for _, t := range lex.Scan(lex.Normalize(text)) {
 			if t.Kind != lex.Directive {
 				continue
 			}
-			if m, ok := readMarker(t); ok && filepath.Clean(m.file) != name {
-				origins[filepath.Clean(m.file)] = true
+			if m, ok := readMarker(t); ok && clean(m.file) != name {
+				origins[clean(m.file)] = true
 			} else if match := includeLine.FindStringSubmatch(t.Text); match != nil {
 				inclusions[name] = append(inclusions[name], inclusion(match[1]+match[2]))
 			}
 		}
 	}
-	delete(origins, filepath.Clean(main))
+	delete(origins, clean(main))
 	names := slices.Sorted(maps.Keys(texts))
 	certain := slices.DeleteFunc(slices.Clone(names), func(name string) bool { return origins[name] })
 

@@ -1,6 +1,7 @@
 package source_test
 
 import (
+	"path/filepath"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -37,6 +38,6 @@ func TestCompiledLeavesOutOrigins(t *testing.T) {
 			[]string{"b/c", "inc/a", "k"},
 		},
 	} {
-		assert.Equal(t, c.want, source.Compiled("./k", c.texts), name)
+		assert.Equal(t, c.want, source.Compiled("./k", c.texts, filepath.Clean), name)
 	}
 }
