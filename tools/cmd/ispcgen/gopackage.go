@@ -130,6 +130,9 @@ func (p *goPackage) relative(name string) string {
 			name = compiler.Clean(p.dir, compiler.Path(start, whole[i+1:]))
 		}
 	}
+	if full := compiler.Clean("", compiler.Path(dir, name)); !within(module, full) && !within(dir, full) {
+		name = full // dots after a link led out again
+	}
 	return filepath.ToSlash(name)
 }
 

@@ -154,6 +154,32 @@ func TestALineDirectiveThroughALinkIsNotTakenForItsNamesake(t *testing.T) {
 	assert.Contains(t, f.read(bindingsFile), `"values", values, binding.Int(n))`)
 }
 
+func TestAFileWithTwoNamesIsReadOnce(t *testing.T) {
+	compiling(t)
+	f := newFixture(t)
+	f.write("k.ispc", "#include \"head.isph\"\n#include \"link/outer.isph\"\n")
+	f.write("real/outer.isph", "#include \"../head.isph\"\n")
+	head, _, _ := strings.Cut(scale, "    foreach")
+	f.write("head.isph", "#ifndef HEAD\n#define HEAD\n"+head+"#include \"body.isph\"\n}\n#endif\n#define UNGUARDED\n")
+	f.write("body.isph", "values[n-1] = k;\n")
+	require.NoError(t, os.Symlink("real", filepath.Join(f.dir, "link")))
+	f.succeeds("k.ispc")
+	assert.Contains(t, f.read(bindingsFile), scaleAPI)
+}
+
+func TestALinkToTheModuleDoesNotChangeAPathThatLeavesIt(t *testing.T) {
+	compiling(t)
+	root := fixture{t, resolved(t.TempDir())}
+	root.write("module/go.mod", "module example.com/m\n")
+	root.write("module/pkg/doc.go", "package kernels\n")
+	root.write("module/pkg/k.ispc", "#include \"scale.isph\"\n")
+	root.write("outside/scale.isph", scale)
+	require.NoError(t, os.Symlink("module", filepath.Join(root.dir, "via")))
+	linked, plain := fixture{t, root.dir + "/via/pkg"}, fixture{t, root.dir + "/module/pkg"}
+	linked.succeeds("-I"+linked.dir+"/../../outside", "k.ispc")
+	plain.succeeds("-check", "-I"+plain.dir+"/../../outside", "k.ispc")
+}
+
 func TestFailureLeavesTheOldOutput(t *testing.T) {
 	compiling(t)
 	f := newFixture(t)

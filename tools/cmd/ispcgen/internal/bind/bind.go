@@ -95,11 +95,14 @@ func (f *File) readSources(dir string) error {
 	}
 	clean := func(name string) string { return compiler.Clean(dir, name) }
 	for _, name := range source.Compiled(f.unit.Source, texts, clean) {
-		parsed, err := source.Parse(name, texts[name])
+		info, err := os.Stat(compiler.Path(dir, name))
 		if err != nil {
 			return err
 		}
-		info, err := os.Stat(compiler.Path(dir, name))
+		if slices.ContainsFunc(f.sources, func(s sourceFile) bool { return os.SameFile(s.info, info) }) {
+			continue // links give it several names
+		}
+		parsed, err := source.Parse(name, texts[name])
 		if err != nil {
 			return err
 		}

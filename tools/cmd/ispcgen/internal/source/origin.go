@@ -3,6 +3,7 @@ package source
 import (
 	"maps"
 	"path"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -10,12 +11,17 @@ import (
 	"example.com/weft.git/tools/cmd/ispcgen/internal/lex"
 )
 
-var includeLine = regexp.MustCompile(`^#` + space + `(?:include|include_next|import)\b` + space + `(?:"([^"]*)"|<([^>]*)>)?`)
+var includeLine = regexp.MustCompile(`^#` + space + `(?:include|include_next|import)\b` + space + `("[^"]*"|<[^>]*>)?`)
 
-// An inclusion is the path in an #include line. It is empty if a macro names the file.
-type inclusion string
+// An inclusion is an #include line. Equal ones lead to the same file, unless a macro names it.
+type inclusion struct {
+	folder string // of the file that has the line
+	quoted string // the path with its quotes or brackets; empty for a macro
+}
 
-func (i inclusion) mayName(name string) bool { return i == "" || endsIn(name, string(i)) }
+func (i inclusion) mayName(name string) bool {
+	return i.quoted == "" || endsIn(name, i.quoted[1:len(i.quoted)-1])
+}
 
 // endsIn says whether some folder joined with tail gives name.
 func endsIn(name, tail string) bool {
@@ -30,6 +36,7 @@ func endsIn(name, tail string) bool {
 func Compiled(main string, texts map[string][]byte, clean func(string) string) []string {
 	origins, inclusions := map[string]bool{}, map[string][]inclusion{}
 	for name, text := range texts {
+		folder, _ := filepath.Split(name)
 		for _, t := range lex.Scan(lex.Normalize(text)) {
 			if t.Kind != lex.Directive {
 				continue
@@ -37,7 +44,7 @@ func Compiled(main string, texts map[string][]byte, clean func(string) string) [
 			if m, ok := readMarker(t); ok && clean(m.file) != name {
 				origins[clean(m.file)] = true
 			} else if match := includeLine.FindStringSubmatch(t.Text); match != nil {
-				inclusions[name] = append(inclusions[name], inclusion(match[1]+match[2]))
+				inclusions[name] = append(inclusions[name], inclusion{folder, match[1]})
 			}
 		}
 	}
@@ -45,12 +52,20 @@ func Compiled(main string, texts map[string][]byte, clean func(string) string) [
 	names := slices.Sorted(maps.Keys(texts))
 	certain := slices.DeleteFunc(slices.Clone(names), func(name string) bool { return origins[name] })
 
-	// An origin may have been compiled too, if an inclusion can mean it and is not explained otherwise.
-	for pending := slices.Clone(certain); len(pending) > 0; pending = pending[1:] {
+	// Something included each certain file. If only one inclusion can have, then it included nothing else.
+	all, explained := slices.Concat(slices.Collect(maps.Values(inclusions))...), map[inclusion]bool{}
+	for _, name := range certain {
+		leads := slices.Compact(slices.DeleteFunc(slices.Clone(all), func(i inclusion) bool { return !i.mayName(name) }))
+		if name != clean(main) && len(leads) == 1 && leads[0].quoted != "" {
+			explained[leads[0]] = true
+		}
+	}
+
+	// An origin may have been compiled too, if any other inclusion can mean it.
+	for pending := certain; len(pending) > 0; pending = pending[1:] {
 		for _, i := range inclusions[pending[0]] {
-			explained := i != "" && slices.ContainsFunc(certain, func(name string) bool { return name != pending[0] && i.mayName(name) })
 			for _, name := range names {
-				if !explained && origins[name] && i.mayName(name) {
+				if origins[name] && !explained[i] && i.mayName(name) {
 					origins[name], pending = false, append(pending, name)
 				}
 			}

@@ -33,6 +33,22 @@ func TestCompiledLeavesOutOrigins(t *testing.T) {
 		"part of a name":    {files("k", "#line 1 \"oldh\"\n#if 0\n#include \"h\"\n#endif", "oldh", ""), []string{"k"}},
 		"named by itself":   {files("k", `#include "h"`, "a/h", "", "b/h", `#line 1 "b/h"`), []string{"a/h", "b/h", "k"}},
 		"a macro's choice":  {files("k", "#line 1 \"h\"\n#include HEADER", "h", ""), []string{"h", "k"}},
+		"a namesake included twice": {
+			files("k", "#include <h>\n#include <g>", "g", "#include <h>", "gen/h", `#line 1 "a/h"`, "a/h", ""),
+			[]string{"g", "gen/h", "k"},
+		},
+		"a namesake with its own line": {
+			files("k", "#include \"a/h\"\n#line 1 \"h\"\n#include \"h\"", "a/h", "", "h", ""),
+			[]string{"a/h", "h", "k"},
+		},
+		"a namesake that the origin includes": {
+			files("k", "#line 1 \"inc/h\"\n#include <h>", "inc/h", `#include "a/h"`, "inc/a/h", ""),
+			[]string{"inc/a/h", "inc/h", "k"},
+		},
+		"one spelling in two folders": {
+			files("k", "#include \"h\"\n#include \"a/g\"", "h", `#line 1 "a/h"`, "a/g", `#include "h"`, "a/h", ""),
+			[]string{"a/g", "a/h", "h", "k"},
+		},
 		"included as well": {
 			files("k", "#include <a>", "inc/a", "#line 1 \"inc/a\"\n#include \"../b/c\"", "b/c", `#line 1 "b/c"`),
 			[]string{"b/c", "inc/a", "k"},
