@@ -147,6 +147,23 @@ func TestASerialHeapCollectsAtTheSamePointsInEveryRun(t *testing.T) {
 	assert.Equal(t, runs[0], runs[1])
 }
 
+// Systems tend to map each region below the last. If addresses gave the order, runs would differ.
+func TestChunksAreVisitedInTheOrderThatTheHeapGotThem(t *testing.T) {
+	const nodes = 16 << 20 / 32
+	f := newFixture(t, gccore.Options{Plan: gccore.NoGC})
+	list := f.Root(gccore.Nil)
+	for n := range nodes {
+		check(f.push(list, n))
+	}
+	inOrder := 0
+	check(f.Walk(func(o gccore.Ref) {
+		if *number(o) == inOrder {
+			inOrder++
+		}
+	}))
+	assert.Equal(t, nodes, inOrder)
+}
+
 func TestSurvivorsThatDieSoonAfterAreSeldomPromoted(t *testing.T) {
 	survived := map[bool]int{}
 	f := newFixture(t, gccore.Options{OnCollect: func(c gccore.CollectionStats) {

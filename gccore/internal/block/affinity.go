@@ -4,7 +4,7 @@ package block
 // still in its cache, whereas taking a line from another processor's can cost more than a miss to memory.
 // It reserves nothing, so it is only a hint.
 type Affinity struct {
-	// Blocks by their number in the pool, since a chunk that has gone back cannot be found by address.
+	// Blocks by [Block.Number], since a chunk that has gone back cannot be found by address.
 	before, now []int32
 	next        int // in before
 }
@@ -14,7 +14,7 @@ func (f *Affinity) Renew() { *f = Affinity{before: f.now, now: f.before[:0]} }
 
 func (f *Affinity) note(run Run) {
 	for i := range run.Blocks {
-		f.now = append(f.now, int32(ChunkOf(run.Start())*PerChunk+run.Index()+i))
+		f.now = append(f.now, int32(run.Number()+i))
 	}
 }
 

@@ -80,3 +80,6 @@ func SaltOf(o raw.Addr) uint32 { return describe(o).salt[o%ChunkSize/Size] }
 // ChunkOf returns the number of an object's chunk, counting from zero, or -1 if the
 // object has a region of its own.
 func ChunkOf(o raw.Addr) int { return describe(o).index }
+
+// Number returns the place of a chunk's block in its pool. Unlike the address, it is the same in every run.
+func (b Block) Number() int { return ChunkOf(b.Start())*PerChunk + b.Index() }

@@ -63,17 +63,16 @@ func (c *Compaction) Move(s *Immix, all bool) {
 		s.swept[class] = s.swept[class][:0]
 	}
 	s.active = s.active[:0]
-	for len(sources) > 0 {
-		n, live := 0, 0
-		for ; n < len(sources) && sources[n].block^sources[0].block < block.ChunkSize; n++ {
-			live += sources[n].block.Marks().Bytes()
+	for chunk := range byChunk(sources) {
+		live := 0
+		for _, e := range chunk {
+			live += e.block.Marks().Bytes()
 		}
-		if all || n < block.PerChunk/4 || live < n*block.Size*63/64 {
-			c.moveChunk(s, sources[:n])
+		if all || len(chunk) < block.PerChunk/4 || live < len(chunk)*block.Size*63/64 {
+			c.moveChunk(s, chunk)
 		} else {
-			s.active = append(s.active, sources[:n]...)
+			s.active = append(s.active, chunk...)
 		}
-		sources = sources[n:]
 	}
 	c.copies.MarkCopies()
 }

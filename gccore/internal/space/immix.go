@@ -2,6 +2,7 @@ package space
 
 import (
 	"cmp"
+	"iter"
 	"slices"
 	"sync"
 
@@ -284,28 +285,41 @@ func (s *Immix) ClearMarks() {
 	}
 }
 
-// all returns the blocks in the order of their addresses, in an array to be freed. No
-// sweep may be going on.
+// all returns the blocks in an array to be freed. No sweep may be going on.
 func (s *Immix) all() []entry {
 	all := append(trace.Grow[entry](s.Pool, nil, s.Lent()/block.Size), s.active...)
 	for _, list := range s.swept {
 		all = append(all, list...)
 	}
-	return sorted(all)
+	return all
 }
 
-func sorted(entries []entry) []entry {
-	slices.SortFunc(entries, func(a, b entry) int { return cmp.Compare(a.block, b.block) })
-	return entries
+// byChunk sorts entries, and yields those of each chunk. Chunks come by number and not by address,
+// or the heap's course would depend on where the system put them.
+func byChunk(entries []entry) iter.Seq[[]entry] {
+	return func(yield func([]entry) bool) {
+		slices.SortFunc(entries, func(a, b entry) int { return cmp.Compare(a.block.Number(), b.block.Number()) })
+		first := 0
+		for i, e := range entries {
+			if i+1 == len(entries) || e.block^entries[i+1].block >= block.ChunkSize {
+				if !yield(entries[first : i+1]) {
+					return
+				}
+				first = i + 1
+			}
+		}
+	}
 }
 
 // Each implements [Space].
 func (s *Immix) Each(f func(raw.Addr)) {
-	var next raw.Addr
 	all := s.all()
 	defer trace.Free(s.Pool, all)
-	for _, e := range all {
-		next = eachMarked(e.block, next, f)
+	for chunk := range byChunk(all) {
+		var next raw.Addr
+		for _, e := range chunk {
+			next = eachMarked(e.block, next, f)
+		}
 	}
 }
 

@@ -25,14 +25,16 @@ func EachInRow(f func(raw.Addr)) RowFunc {
 
 // walkActive calls row for each hole of the active blocks, which must have been zeroed ahead.
 func (s *Immix) walkActive(row RowFunc) {
-	var next raw.Addr // an object may end in a later block
-	for _, e := range sorted(s.active) {
-		if e.free == block.Size {
-			next = row(max(next, e.block.Start()), e.block.End())
-			continue
-		}
-		for begin, end := range e.block.Holes {
-			next = row(max(next, begin), end)
+	for chunk := range byChunk(s.active) {
+		var next raw.Addr // an object may end in a later block
+		for _, e := range chunk {
+			if e.free == block.Size {
+				next = row(max(next, e.block.Start()), e.block.End())
+				continue
+			}
+			for begin, end := range e.block.Holes {
+				next = row(max(next, begin), end)
+			}
 		}
 	}
 }
