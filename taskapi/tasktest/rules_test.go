@@ -1,6 +1,7 @@
 package tasktest
 
 import (
+	"runtime"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -46,6 +47,8 @@ func (s oneIndex) Launch(h *taskapi.Handle, f taskapi.Func, data []byte, c0, c1,
 }
 
 func TestRulesCatchBrokenSystems(t *testing.T) {
+	// On one processor a yield lets another batch in. A second one could be held up with all the other batches.
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1))
 	twice := tampered{run: func(f taskapi.Func, b taskapi.Batch) { f(b); f(b) }}
 	never := tampered{run: func(taskapi.Func, taskapi.Batch) {}}
 	badIndex := tampered{run: func(f taskapi.Func, b taskapi.Batch) { b.ThreadIndex = b.ThreadCount; f(b) }}
