@@ -155,13 +155,17 @@ func TestChunksAreVisitedInTheOrderThatTheHeapGotThem(t *testing.T) {
 	for n := range nodes {
 		check(f.push(list, n))
 	}
-	inOrder := 0
-	check(f.Walk(func(o gccore.Ref) {
-		if *number(o) == inOrder {
-			inOrder++
-		}
-	}))
-	assert.Equal(t, nodes, inOrder)
+	clone := newFixture(t, gccore.Options{Plan: gccore.NoGC})
+	clone.Root(must(clone.Restore(must(f.Capture(list.Get()))))[0])
+	for name, f := range map[string]*fixture{"original": f, "clone": clone} {
+		inOrder := 0
+		check(f.Walk(func(o gccore.Ref) {
+			if *number(o) == inOrder {
+				inOrder++
+			}
+		}))
+		assert.Equal(t, nodes, inOrder, name)
+	}
 }
 
 func TestSurvivorsThatDieSoonAfterAreSeldomPromoted(t *testing.T) {

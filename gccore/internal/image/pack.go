@@ -31,7 +31,6 @@ type placed struct {
 func Pack(each func(func(object.Ref)), immortal map[object.Ref]bool, layouts layout.Table) *Packing {
 	p := &Packing{Image: new(Image)}
 	each(func(o object.Ref) { p.copies = append(p.copies, placed{original: raw.Addr(o)}) })
-	slices.SortFunc(p.copies, func(a, b placed) int { return cmp.Compare(a.original, b.original) })
 
 	end := 0
 	for _, immortals := range [...]bool{true, false} {
@@ -41,6 +40,8 @@ func Pack(each func(func(object.Ref)), immortal map[object.Ref]bool, layouts lay
 			}
 		}
 	}
+	// Not before, or the image would depend on where the system put the heap.
+	slices.SortFunc(p.copies, func(a, b placed) int { return cmp.Compare(a.original, b.original) })
 	p.words = make([]object.Word, end/raw.WordSize+1) // so that even an empty image has an address
 	p.refs = make([]uint64, len(p.words)/64+1)
 	for _, c := range p.copies {
