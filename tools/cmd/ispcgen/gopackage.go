@@ -130,7 +130,8 @@ func (p *goPackage) relative(name string) string {
 			name = compiler.Clean(p.dir, compiler.Path(start, whole[i+1:]))
 		}
 	}
-	if full := compiler.Clean("", compiler.Path(dir, name)); !within(module, full) && !within(dir, full) {
+	inside := func(name string) bool { return within(module, name) || within(dir, name) }
+	if full := compiler.Clean("", compiler.Path(dir, name)); !inside(full) && !inside(resolved(full)) {
 		name = full // dots after a link led out again
 	}
 	return filepath.ToSlash(name)

@@ -180,6 +180,19 @@ func TestALinkToTheModuleDoesNotChangeAPathThatLeavesIt(t *testing.T) {
 	plain.succeeds("-check", "-I"+plain.dir+"/../../outside", "k.ispc")
 }
 
+func TestDotsAfterADeepLinkStayInTheModule(t *testing.T) {
+	compiling(t)
+	f := fixture{t, t.TempDir()}
+	f.write("go.mod", "module example.com/m\n")
+	f.write("doc.go", "package kernels\n")
+	f.write("k.ispc", "#include \"scale.isph\"\n")
+	f.write("third/lib/inc/empty.isph", "")
+	f.write("third/common/scale.isph", scale)
+	require.NoError(t, os.Symlink("third/lib/inc", filepath.Join(f.dir, "link")))
+	f.succeeds("-I"+f.dir+"/link/../../common", "k.ispc")
+	assert.Contains(t, f.read(bindingsFile), " -I link/../../common")
+}
+
 func TestFailureLeavesTheOldOutput(t *testing.T) {
 	compiling(t)
 	f := newFixture(t)

@@ -86,27 +86,29 @@ func (f *File) bindAll(u usage) error {
 }
 
 func (f *File) readSources(dir string) error {
-	texts := map[string][]byte{}
+	texts, infos := map[string][]byte{}, map[string]os.FileInfo{}
 	for _, name := range f.unit.Files {
 		var err error
 		if texts[name], err = os.ReadFile(compiler.Path(dir, name)); err != nil {
 			return err
 		}
-	}
-	clean := func(name string) string { return compiler.Clean(dir, name) }
-	for _, name := range source.Compiled(f.unit.Source, texts, clean) {
-		info, err := os.Stat(compiler.Path(dir, name))
-		if err != nil {
+		if infos[name], err = os.Stat(compiler.Path(dir, name)); err != nil {
 			return err
 		}
-		if slices.ContainsFunc(f.sources, func(s sourceFile) bool { return os.SameFile(s.info, info) }) {
+	}
+	find := func(path string) []string {
+		info, _ := os.Stat(compiler.Path(dir, path)) // on an error info is nil, for which SameFile is false
+		return slices.DeleteFunc(slices.Clone(f.unit.Files), func(name string) bool { return !os.SameFile(infos[name], info) })
+	}
+	for _, name := range (source.Listing{Texts: texts, Includes: f.unit.Includes, Find: find}).Compiled(f.unit.Source) {
+		if slices.ContainsFunc(f.sources, func(s sourceFile) bool { return os.SameFile(s.info, infos[name]) }) {
 			continue // links give it several names
 		}
 		parsed, err := source.Parse(name, texts[name])
 		if err != nil {
 			return err
 		}
-		f.sources = append(f.sources, sourceFile{name, info, parsed})
+		f.sources = append(f.sources, sourceFile{name, infos[name], parsed})
 	}
 	return nil
 }

@@ -58,6 +58,7 @@ func Find(ctx context.Context, dir string, options Options) (*Compiler, error) {
 type Unit struct {
 	Source   string
 	Files    []string // the source and those that it includes or #line names; see Path
+	Includes []string // the folders that were searched for them, in order
 	Warnings string
 	// Entry defines the exports: it is the dispatcher, or the only object.
 	Entry *object.File
@@ -95,7 +96,7 @@ func (c *Compiler) compile(ctx context.Context, source string, flags []string) (
 	}
 	defer os.RemoveAll(tmp)
 	stem := filepath.Join(tmp, "out")
-	u := &Unit{Source: source}
+	u := &Unit{Source: source, Includes: includeFolders(flags)}
 	if u.Warnings, err = c.run(ctx, source, flags, "-o", stem+".o", "-h", stem+".h", "-MMM", stem+".d"); err != nil {
 		return nil, err
 	}

@@ -39,6 +39,19 @@ func Clean(dir, name string) string {
 	return filepath.Clean(name)
 }
 
+// includeFolders returns those of a command line. One -I can give a list.
+func includeFolders(flags []string) (folders []string) {
+	for i, flag := range flags {
+		if list, ok := strings.CutPrefix(flag, "-I"); ok {
+			if list == "" && i+1 < len(flags) {
+				list = flags[i+1]
+			}
+			folders = append(folders, filepath.SplitList(list)...)
+		}
+	}
+	return folders
+}
+
 // unescape returns a file's name, which the compiler passes on as its preprocessor wrote it.
 func unescape(name string) string {
 	if plain, err := strconv.Unquote(`"` + name + `"`); err == nil {

@@ -31,3 +31,8 @@ func TestCleanKeepsOnlyTheDotsThatFollowALink(t *testing.T) {
 		assert.Equal(t, filepath.FromSlash(want), Clean(dir, name), name)
 	}
 }
+
+func TestIncludeFoldersComeInEverySpelling(t *testing.T) {
+	flags := []string{"-O2", "-I", "a", "-Ib", "-DI", "-I", "c" + string(filepath.ListSeparator) + "d"}
+	assert.Equal(t, []string{"a", "b", "c", "d"}, includeFolders(flags))
+}

@@ -2,9 +2,11 @@ package source
 
 import (
 	"math"
+	"path"
 	"regexp"
 	"slices"
 	"strconv"
+	"strings"
 
 	"example.com/weft.git/tools/cmd/ispcgen/internal/lex"
 )
@@ -89,4 +91,10 @@ func (f *File) Lines(pos Pos, named bool) (lines []int) {
 	}
 	slices.Sort(lines)
 	return lines
+}
+
+// endsIn says whether some folder joined with tail gives name.
+func endsIn(name, tail string) bool {
+	rooted := func(p string) string { return path.Clean("/" + strings.ReplaceAll(p, `\`, "/")) } // without any leading ".."
+	return strings.HasSuffix(rooted(name), rooted(tail))
 }

@@ -2,74 +2,74 @@ package source
 
 import (
 	"maps"
-	"path"
 	"path/filepath"
 	"regexp"
 	"slices"
-	"strings"
 
 	"example.com/weft.git/tools/cmd/ispcgen/internal/lex"
 )
 
-var includeLine = regexp.MustCompile(`^#` + space + `(?:include|include_next|import)\b` + space + `("[^"]*"|<[^>]*>)?`)
+var includeLine = regexp.MustCompile(`^#` + space + `(include|include_next|import)\b` + space + `(?:"([^"]*)"|<([^>]*)>)?`)
 
-// An inclusion is an #include line. Equal ones lead to the same file, unless a macro names it.
-type inclusion struct {
-	folder string // of the file that has the line
-	quoted string // the path with its quotes or brackets; empty for a macro
+// A Listing is the compiler's list of the files that a source depends on. It also has origins, the files
+// that #line merely names, and does not say which they are. They may say something else by now.
+type Listing struct {
+	Texts    map[string][]byte
+	Includes []string                   // the -I folders
+	Find     func(path string) []string // returns the names in Texts of the file at path
 }
 
-func (i inclusion) mayName(name string) bool {
-	return i.quoted == "" || endsIn(name, i.quoted[1:len(i.quoted)-1])
-}
-
-// endsIn says whether some folder joined with tail gives name.
-func endsIn(name, tail string) bool {
-	rooted := func(p string) string { return path.Clean("/" + strings.ReplaceAll(p, `\`, "/")) } // without any leading ".."
-	return strings.HasSuffix(rooted(name), rooted(tail))
-}
-
-// Compiled returns, in order, the names of those texts that may have been compiled as part of main.
-// The compiler's list also has origins, the files that #line merely names, and does not say which they are.
-// They may say something else by now. One that stays for doubt cannot mislead, since a function that two
-// texts define differently is refused. Clean spells a name as the keys of texts do.
-func Compiled(main string, texts map[string][]byte, clean func(string) string) []string {
-	origins, inclusions := map[string]bool{}, map[string][]inclusion{}
-	for name, text := range texts {
-		folder, _ := filepath.Split(name)
+// Compiled returns, in order, the names of the texts that may have been compiled as part of main. An origin
+// is among them only if an #include leads to it, or may do so because a macro names its file.
+func (l Listing) Compiled(main string) []string {
+	origins, included := map[string]bool{}, map[string][]string{}
+	for name, text := range l.Texts {
 		for _, t := range lex.Scan(lex.Normalize(text)) {
 			if t.Kind != lex.Directive {
 				continue
 			}
-			if m, ok := readMarker(t); ok && clean(m.file) != name {
-				origins[clean(m.file)] = true
-			} else if match := includeLine.FindStringSubmatch(t.Text); match != nil {
-				inclusions[name] = append(inclusions[name], inclusion{folder, match[1]})
-			}
-		}
-	}
-	delete(origins, clean(main))
-	names := slices.Sorted(maps.Keys(texts))
-	certain := slices.DeleteFunc(slices.Clone(names), func(name string) bool { return origins[name] })
-
-	// Something included each certain file. If only one inclusion can have, then it included nothing else.
-	all, explained := slices.Concat(slices.Collect(maps.Values(inclusions))...), map[inclusion]bool{}
-	for _, name := range certain {
-		leads := slices.Compact(slices.DeleteFunc(slices.Clone(all), func(i inclusion) bool { return !i.mayName(name) }))
-		if name != clean(main) && len(leads) == 1 && leads[0].quoted != "" {
-			explained[leads[0]] = true
-		}
-	}
-
-	// An origin may have been compiled too, if any other inclusion can mean it.
-	for pending := certain; len(pending) > 0; pending = pending[1:] {
-		for _, i := range inclusions[pending[0]] {
-			for _, name := range names {
-				if origins[name] && !explained[i] && i.mayName(name) {
-					origins[name], pending = false, append(pending, name)
+			if m, ok := readMarker(t); ok {
+				if named := l.Find(m.file); !slices.Contains(named, name) {
+					for _, origin := range named {
+						origins[origin] = true
+					}
 				}
+			} else if match := includeLine.FindStringSubmatch(t.Text); match != nil {
+				included[name] = append(included[name], l.search(name, match[1], match[2], match[3])...)
 			}
 		}
 	}
-	return slices.DeleteFunc(names, func(name string) bool { return origins[name] })
+	for _, name := range l.Find(main) {
+		delete(origins, name)
+	}
+	compiled := slices.DeleteFunc(slices.Collect(maps.Keys(l.Texts)), func(name string) bool { return origins[name] })
+	for i := 0; i < len(compiled); i++ {
+		for _, name := range included[compiled[i]] {
+			if origins[name] {
+				origins[name], compiled = false, append(compiled, name)
+			}
+		}
+	}
+	slices.Sort(compiled)
+	return compiled
+}
+
+// search returns the texts that a line of the includer may lead to, by the preprocessor's rules.
+func (l Listing) search(includer, verb, quoted, bracketed string) (found []string) {
+	path, folders := quoted+bracketed, l.Includes
+	switch {
+	case path == "":
+		return slices.Collect(maps.Keys(l.Texts))
+	case filepath.IsAbs(path):
+		return l.Find(path)
+	case quoted != "":
+		own, _ := filepath.Split(includer) // Dir and Join would take out ".." after a link
+		folders = slices.Concat([]string{own + "."}, folders)
+	}
+	for _, folder := range folders {
+		if found = append(found, l.Find(folder+"/"+path)...); len(found) > 0 && verb != "include_next" {
+			break
+		}
+	}
+	return found
 }

@@ -1,7 +1,7 @@
 package source_test
 
 import (
-	"path/filepath"
+	"path"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -34,9 +34,19 @@ func TestCompiledLeavesOutOrigins(t *testing.T) {
 		"named by itself":   {files("k", `#include "h"`, "a/h", "", "b/h", `#line 1 "b/h"`), []string{"a/h", "b/h", "k"}},
 		"a macro's choice":  {files("k", "#line 1 \"h\"\n#include HEADER", "h", ""), []string{"h", "k"}},
 		"a namesake included twice": {
-			files("k", "#include <h>\n#include <g>", "g", "#include <h>", "gen/h", `#line 1 "a/h"`, "a/h", ""),
-			[]string{"g", "gen/h", "k"},
+			files("k", "#include \"h\"\n#include \"b/g\"", "b/g", `#include "h"`, "gen/h", `#line 1 "a/h"`, "a/h", ""),
+			[]string{"b/g", "gen/h", "k"},
 		},
+		"generated siblings": {
+			files("k", `#include "b/g"`, "b/g", "#line 1 \"a/g\"\n#include \"h\"", "b/h", `#line 1 "a/h"`, "a/g", `#include "h"`, "a/h", ""),
+			[]string{"b/g", "b/h", "k"},
+		},
+		"a later folder": {files("k", "#include <h>", "gen/h", `#line 1 "inc/h"`, "inc/h", ""), []string{"gen/h", "k"}},
+		"the next folder": {
+			files("k", "#include <h>", "gen/h", "#include_next <h>\n#line 1 \"inc/h\"", "inc/h", ""),
+			[]string{"gen/h", "inc/h", "k"},
+		},
+		"brackets": {files("k", "#include <h>", "gen/h", `#line 1 "h"`, "h", ""), []string{"gen/h", "k"}},
 		"a namesake with its own line": {
 			files("k", "#include \"a/h\"\n#line 1 \"h\"\n#include \"h\"", "a/h", "", "h", ""),
 			[]string{"a/h", "h", "k"},
@@ -54,6 +64,13 @@ func TestCompiledLeavesOutOrigins(t *testing.T) {
 			[]string{"b/c", "inc/a", "k"},
 		},
 	} {
-		assert.Equal(t, c.want, source.Compiled("./k", c.texts, filepath.Clean), name)
+		find := func(name string) []string {
+			if name = path.Clean(name); c.texts[name] != nil {
+				return []string{name}
+			}
+			return nil
+		}
+		listing := source.Listing{Texts: c.texts, Includes: []string{"gen", "inc"}, Find: find}
+		assert.Equal(t, c.want, listing.Compiled("./k"), name)
 	}
 }
