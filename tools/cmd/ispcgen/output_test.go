@@ -154,6 +154,18 @@ func TestALineDirectiveThroughALinkIsNotTakenForItsNamesake(t *testing.T) {
 	assert.Contains(t, f.read(bindingsFile), `"values", values, binding.Int(n))`)
 }
 
+func TestAPrototypeThatMayNotHaveBeenCompiledAddsNoDirective(t *testing.T) {
+	compiling(t)
+	const prototype = "export void scale(uniform float values[], uniform int n, uniform float k);\n"
+	f := newFixture(t)
+	f.write("k.ispc", "#define HEADER \"made.isph\"\n#include HEADER\n"+scale)
+	f.write("made.isph", "#line 1 \"template.isph\"\n"+prototype)
+	f.write("template.isph", "//ispcgen:len values n\n"+prototype)
+	f.succeeds("k.ispc")
+	f.write("template.isph", "//ispcgen:optional values\n"+prototype)
+	f.fails("template.isph:1: ispcgen:optional may not be in force", "k.ispc")
+}
+
 func TestAFileWithTwoNamesIsReadOnce(t *testing.T) {
 	compiling(t)
 	f := newFixture(t)

@@ -26,6 +26,7 @@ type File struct {
 	unit             *compiler.Unit
 	header           *header.Header // of the first target
 	sources          []sourceFile
+	doubtful         []string           // those of them that may not have been compiled
 	answers          []compiler.Answers // for each target
 	exports          []*export
 	named            map[string]*namedType // by the name in the header
@@ -100,7 +101,9 @@ func (f *File) readSources(dir string) error {
 		info, _ := os.Stat(compiler.Path(dir, path)) // on an error info is nil, for which SameFile is false
 		return slices.DeleteFunc(slices.Clone(f.unit.Files), func(name string) bool { return !os.SameFile(infos[name], info) })
 	}
-	for _, name := range (source.Listing{Texts: texts, Includes: f.unit.Includes, Find: find}).Compiled(f.unit.Source) {
+	compiled, doubtful := source.Listing{Texts: texts, Includes: f.unit.Includes, Find: find}.Compiled(f.unit.Source)
+	f.doubtful = doubtful
+	for _, name := range slices.Concat(compiled, doubtful) {
 		if slices.ContainsFunc(f.sources, func(s sourceFile) bool { return os.SameFile(s.info, infos[name]) }) {
 			continue // links give it several names
 		}

@@ -57,6 +57,9 @@ func (f *File) findExport(decl header.Func) error {
 	}
 	prototypes := f.prototypes(decl.Name)
 	all := slices.Concat(definitions, prototypes)
+	if err := f.checkDoubtful(all); err != nil {
+		return err
+	}
 	if slices.ContainsFunc(all, skipped) {
 		return nil
 	}
@@ -101,7 +104,7 @@ func (f *File) findExport(decl header.Func) error {
 			if !slices.EqualFunc(p.Params, e.params, func(a source.Param, b sourceParam) bool { return a.Name == b.name }) {
 				return p.Pos.Errorf("%s names its parameters otherwise at %v; put the directives there", decl.Name, pos)
 			}
-			if !slices.ContainsFunc(directives, func(o source.Directive) bool { return o.Verb == d.Verb && o.Args == d.Args }) {
+			if !hasDirective(directives, d) {
 				directives = append(directives, d)
 			}
 		}
@@ -112,6 +115,29 @@ func (f *File) findExport(decl header.Func) error {
 		}
 	}
 	f.exports = append(f.exports, e)
+	return nil
+}
+
+func hasDirective(all []source.Directive, d source.Directive) bool {
+	return slices.ContainsFunc(all, func(o source.Directive) bool { return o.Verb == d.Verb && o.Args == d.Args })
+}
+
+// checkDoubtful refuses a directive that only prototypes give which may not have been compiled.
+// The compiler vouches for a definition, by saying where it is.
+func (f *File) checkDoubtful(declarations []source.Export) error {
+	var sure, unsure []source.Directive
+	for _, e := range declarations {
+		if e.Prototype && slices.Contains(f.doubtful, e.Pos.File) {
+			unsure = append(unsure, e.Directives...)
+		} else {
+			sure = append(sure, e.Directives...)
+		}
+	}
+	for _, d := range unsure {
+		if !hasDirective(sure, d) {
+			return d.Pos.Errorf("ispcgen:%s may not be in force: #line names this file, and a macro hides whether it is also included; spell out the file of each #include, or remove the #line", d.Verb)
+		}
+	}
 	return nil
 }
 

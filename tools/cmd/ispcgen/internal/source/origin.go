@@ -19,10 +19,10 @@ type Listing struct {
 	Find     func(path string) []string // returns the names in Texts of the file at path
 }
 
-// Compiled returns, in order, the names of the texts that may have been compiled as part of main. An origin
-// is among them only if an #include leads to it, or may do so because a macro names its file.
-func (l Listing) Compiled(main string) []string {
-	origins, included := map[string]bool{}, map[string][]string{}
+// Compiled returns, in order, the names of the texts that were compiled as part of main. An origin is among
+// them only if an #include leads to it. If a macro names the file of an #include, the other origins are doubtful.
+func (l Listing) Compiled(main string) (compiled, doubtful []string) {
+	origins, included, byMacro := map[string]bool{}, map[string][]string{}, map[string]bool{}
 	for name, text := range l.Texts {
 		for _, t := range lex.Scan(lex.Normalize(text)) {
 			if t.Kind != lex.Directive {
@@ -34,7 +34,9 @@ func (l Listing) Compiled(main string) []string {
 						origins[origin] = true
 					}
 				}
-			} else if match := includeLine.FindStringSubmatch(t.Text); match != nil {
+			} else if match := includeLine.FindStringSubmatch(t.Text); match != nil && match[2]+match[3] == "" {
+				byMacro[name] = true
+			} else if match != nil {
 				included[name] = append(included[name], l.search(name, match[1], match[2], match[3])...)
 			}
 		}
@@ -42,27 +44,29 @@ func (l Listing) Compiled(main string) []string {
 	for _, name := range l.Find(main) {
 		delete(origins, name)
 	}
-	compiled := slices.DeleteFunc(slices.Collect(maps.Keys(l.Texts)), func(name string) bool { return origins[name] })
+	compiled = slices.DeleteFunc(slices.Collect(maps.Keys(l.Texts)), func(name string) bool { return origins[name] })
 	for i := 0; i < len(compiled); i++ {
 		for _, name := range included[compiled[i]] {
 			if origins[name] {
-				origins[name], compiled = false, append(compiled, name)
+				delete(origins, name)
+				compiled = append(compiled, name)
 			}
 		}
 	}
+	if slices.ContainsFunc(compiled, func(name string) bool { return byMacro[name] }) {
+		doubtful = slices.Sorted(maps.Keys(origins))
+	}
 	slices.Sort(compiled)
-	return compiled
+	return compiled, doubtful
 }
 
 // search returns the texts that a line of the includer may lead to, by the preprocessor's rules.
 func (l Listing) search(includer, verb, quoted, bracketed string) (found []string) {
 	path, folders := quoted+bracketed, l.Includes
-	switch {
-	case path == "":
-		return slices.Collect(maps.Keys(l.Texts))
-	case filepath.IsAbs(path):
+	if filepath.IsAbs(path) {
 		return l.Find(path)
-	case quoted != "":
+	}
+	if quoted != "" {
 		own, _ := filepath.Split(includer) // Dir and Join would take out ".." after a link
 		folders = slices.Concat([]string{own + "."}, folders)
 	}

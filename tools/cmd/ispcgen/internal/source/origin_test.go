@@ -32,7 +32,7 @@ func TestCompiledLeavesOutOrigins(t *testing.T) {
 		"a namesake":        {files("k", `#include "h"`, "gen/h", `#line 1 "a/h"`, "a/h", ""), []string{"gen/h", "k"}},
 		"part of a name":    {files("k", "#line 1 \"oldh\"\n#if 0\n#include \"h\"\n#endif", "oldh", ""), []string{"k"}},
 		"named by itself":   {files("k", `#include "h"`, "a/h", "", "b/h", `#line 1 "b/h"`), []string{"a/h", "b/h", "k"}},
-		"a macro's choice":  {files("k", "#line 1 \"h\"\n#include HEADER", "h", ""), []string{"h", "k"}},
+		"a macro's choice":  {files("k", "#line 1 \"h\"\n#include HEADER", "h", ""), []string{"k", "h?"}},
 		"a namesake included twice": {
 			files("k", "#include \"h\"\n#include \"b/g\"", "b/g", `#include "h"`, "gen/h", `#line 1 "a/h"`, "a/h", ""),
 			[]string{"b/g", "gen/h", "k"},
@@ -71,6 +71,10 @@ func TestCompiledLeavesOutOrigins(t *testing.T) {
 			return nil
 		}
 		listing := source.Listing{Texts: c.texts, Includes: []string{"gen", "inc"}, Find: find}
-		assert.Equal(t, c.want, listing.Compiled("./k"), name)
+		found, doubtful := listing.Compiled("./k")
+		for _, name := range doubtful {
+			found = append(found, name+"?")
+		}
+		assert.Equal(t, c.want, found, name)
 	}
 }
